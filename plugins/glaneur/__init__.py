@@ -1,0 +1,1 @@
+"""What a connector needs, and nothing else."""

@@ -1,0 +1,31 @@
+"""The `glaneur` command. Each command imports its work when it runs, so that `--help` stays quick."""
+
+import click
+
+from glaneur.cli import read, services
+from glaneur.errors import GlaneurError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except GlaneurError as error:
+            click.echo(f"glaneur: {error}", err=True)
+            ctx.exit(error.exit_status)
+
+
+@click.group(
+    cls=Commands,
+    commands=[*services.COMMANDS, read.read],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="glaneur")
+def main() -> None:
+    """Collect many small public websites every night, and know each morning whether it worked.
+
+    Start with `glaneur demo`. Settings come from GLANEUR_* variables or from `.env`, and a service
+    that is not set is started for you.
+
+    Exit status: 0 fine, 1 something failed or is unhealthy, 2 wrong usage or input.
+    """

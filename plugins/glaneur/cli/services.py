@@ -1,0 +1,5 @@
+"""Commands that start and stop the services."""
+
+import click
+
+COMMANDS: list[click.Command] = []

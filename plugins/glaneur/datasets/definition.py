@@ -1,0 +1,49 @@
+"""All that the pipeline needs to know about one kind of thing to collect."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TextIO
+
+from pydantic import BaseModel
+
+from glaneur.capture.content import Capture, Raw
+from glaneur.extract.model import Model
+from glaneur.extract.reading import Context, Fields, Reading
+
+Exporter = Callable[[Iterable[Fields], TextIO], None]
+
+
+@dataclass(frozen=True)
+class Format:
+    """How to capture and read one kind of document. `versions` goes into each reading's recipe."""
+
+    capture: Callable[[Raw], Capture]
+    read: Callable[[Capture, Context, Model], Reading]
+    versions: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    schema: type[BaseModel]
+    """The fields of a record, in the order of an export."""
+    formats: Mapping[str, Format]
+    """By the name that a connector gives. A link that names none is `html`."""
+    part: Callable[[Fields], str]
+    """What tells a record from the others of its document."""
+    suite: Path
+    """The Great Expectations suite that judges each run."""
+    models: Path | None = None
+    """A folder of dbt models, where they are not in Glaneur's own dbt project."""
+    order: tuple[str, ...] = ()
+    """The fields that an export is sorted by."""
+    image_fields: tuple[str, ...] = ()
+    """The fields that hold the address of an image to keep."""
+    exporters: Mapping[str, Exporter] = field(default_factory=dict)
+    """Formats besides JSON Lines and CSV, which every dataset has."""
+    revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
+    """When a document with these records is due for another look, if ever."""
+    retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
+    """What a published item becomes once no source states it any more."""

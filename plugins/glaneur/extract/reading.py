@@ -1,0 +1,34 @@
+"""What a reader is given besides the capture, and what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, TypedDict
+
+Fields = Mapping[str, Any]
+"""A record's or an item's values, as JSON. Unknown is None."""
+
+Evidence = TypedDict("Evidence", {"from": Literal["text", "structured", "connector"], "quote": str})
+
+
+@dataclass(frozen=True)
+class Context:
+    """The fetch's clock, and what the connector declares about every document of its site."""
+
+    fetched_at: datetime
+    timezone: str | None = None
+    declared: Fields = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Record:
+    fields: Fields
+    evidence: Mapping[str, Evidence]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The records of one capture, or the reason why it holds none."""
+
+    records: tuple[Record, ...] = ()
+    discarded: str | None = None

@@ -1,0 +1,64 @@
+"""Settings, from the environment or `.env`. An unset service means the embedded one."""
+
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from glaneur.errors import InputError
+
+PREFIX = "GLANEUR_"
+
+NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    home: Path = user_data_path("glaneur")
+    cache: Path = user_cache_path("glaneur")
+    connectors: Path = Path("plugins/connectors")
+    datasets: Path = Path("plugins/datasets")
+
+    database_url: SecretStr | None = None
+
+    s3_endpoint: str | None = None
+    s3_bucket: str = "glaneur"
+    s3_access_key: str | None = None
+    s3_secret_key: SecretStr | None = None
+
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+
+    requests_per_second: float = Field(default=1, gt=0)
+
+    @field_validator("home", "cache", "connectors", "datasets")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    def environment(self) -> dict[str, str]:
+        """Return the variables that give a child process these same settings."""
+        return {
+            PREFIX + name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            for name, value in self
+            if value is not None
+        }
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg']}.") from None
