@@ -24,5 +24,27 @@ class Capture(BaseModel):
     url: str
     title: str = ""
     text: str = ""
+    """What a model is shown: the body and the footer, abridged."""
     images: list[str] = []
+    """The likeliest illustration first."""
     structured: list[dict[str, Any]] = []
+    heading: str = ""
+    site_name: str = ""
+    language: str = ""
+    published: str = ""
+    """The day on which the page says that it was posted, as YYYY-MM-DD."""
+    body: str = ""
+    """The main content, whole, one block a line."""
+    footer: str = ""
+    """The lines around the main content that give an address or a copyright."""
+    links: dict[str, str] = {}
+    """The main content's addresses, each with its words."""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.title}\n{self.text}".strip()
+
+    @property
+    def whole(self) -> str:
+        """All the text that a quote may come from."""
+        return "\n".join((self.body or self.text, self.title, self.site_name, self.footer))

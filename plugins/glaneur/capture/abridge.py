@@ -1,0 +1,50 @@
+"""Shorten a page for a model: prose goes first, and facts last."""
+
+import re
+from collections.abc import Sequence
+
+from glaneur.capture.words import fold
+
+BUDGET = 1300
+CEILING = 2400
+GAP = "[…]"
+SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) (?=[^\Wa-z])")
+FACT = re.compile(
+    r"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\d[./]\d\d?[./]|\b\d{5}\b|"
+    r"\b[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|sep|o[ck]t|nov|de[cz])|"
+    r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d)|"
+    r"\b(?:free|gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
+)
+
+
+def abridge(lines: Sequence[str], heading: int) -> str:
+    """Keep the sentences that matter most, in their order, and mark each gap."""
+    pieces = [(row, part) for row, line in enumerate(lines) for part in SENTENCE_END.split(line)]
+    kept: set[int] = set()
+    seen: set[str] = set()
+    size = 0
+    facts = [bool(FACT.search(fold(part))) for _, part in pieces]
+
+    def rank(index: int) -> float:
+        row = pieces[index][0]
+        beside_fact = any(facts[max(index - 2, 0) : index + 3])
+        weight = 8 if facts[index] else 1 if len(lines[row]) > 80 else 5 if beside_fact else 2
+        return (abs(row - heading) + 4 + index / 4) / weight if row != heading else 0
+
+    for index in sorted(range(len(pieces)), key=rank):
+        part = pieces[index][1][:BUDGET]
+        repeated = part in seen and (len(part) > 25 or not facts[index])
+        if not repeated and size + len(part) <= (CEILING if facts[index] else BUDGET):
+            kept.add(index)
+            seen.add(part)
+            size += len(part) + 1
+    rows: dict[int, list[str]] = {}
+    last = GAP
+    for index, (row, part) in enumerate(pieces):
+        if index in kept:
+            last = part if len(part) <= BUDGET else f"{part[:BUDGET]} {GAP}"
+            rows.setdefault(row, []).append(last)
+        elif part not in seen and not last.endswith(GAP):
+            last = GAP
+            rows.setdefault(row, []).append(GAP)
+    return "\n".join(" ".join(parts) for parts in rows.values())

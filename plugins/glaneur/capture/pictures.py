@@ -1,0 +1,71 @@
+"""The real addresses of a page's pictures, the likeliest illustration first."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from lxml.html import HtmlElement
+
+from glaneur.capture.markup import absolute
+from glaneur.capture.words import fold, squeeze
+
+MOST = 8
+SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-image", "src")
+SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+FURNITURE = re.compile(
+    r"logo|favicon|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|blank|"
+    r"pixel|placeholder|default|defaut|fallback|emoji|badge|button|btn|flags?|captcha|staticmap)(?![a-z])|"
+    r"/(?:themes?|plugins|squelettes)/|\.(?:svg|ico)\b"
+)
+FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
+
+
+def rank_pictures(
+    placed: Iterable[tuple[int, HtmlElement]], shared: Iterable[str], heading: str, base: str
+) -> list[str]:
+    """`placed` gives each picture's distance in lines from the heading; `shared` is from the metadata."""
+    scores: dict[str, tuple[float, str]] = {}
+    for distance, element in placed:
+        url = absolute(_address(element), base)
+        names = fold(f"{element.get('class', '')} {element.get('id', '')}")
+        if url and not _small(element) and not FURNITURE.search(f"{_path(url)} {names}"):
+            score = 2 - min(abs(distance), 60) / 30 + bool(FEATURED.search(names))
+            score += _echoes(heading, f"{element.get('alt', '')} {_name(url)}")
+            scores.setdefault(_name(url), (score, url))
+    for url in dict.fromkeys(filter(None, (absolute(address, base) for address in shared))):
+        if not FURNITURE.search(_path(url)):
+            # A share image that the page itself does not show is often the same for the whole site.
+            score = 5 if _name(url) in scores else 1.2 + 2 * _echoes(heading, _name(url))
+            scores[_name(url)] = (score, url)
+    return [url for _, url in sorted(scores.values(), key=lambda scored: -scored[0])[:MOST]]
+
+
+def _address(element: HtmlElement) -> str | None:
+    if element.tag != "img":
+        found = re.search(r"""url\(\s*['"]?([^'")]+)""", element.get("style", ""))
+        return found[1] if found else None
+    for name in SOURCES:
+        if (address := element.get(name, "").strip()) and not address.startswith("data:"):
+            return address
+    sets = " ".join(element.get(name, "") for name in SOURCE_SETS)
+    sizes = re.findall(r"(?<!\S),?(\S+)\s+(\d{1,5})(?:\.\d+)?[wx]\b", re.sub(r"(?<=\d[wx]),", " ", sets))
+    return max(sizes, key=lambda size: int(size[1]))[0] if sizes else None
+
+
+def _small(element: HtmlElement) -> bool:
+    sizes = (element.get(name, "").removesuffix("px") for name in ("width", "height"))
+    return any(size.isdecimal() and len(size) < 3 for size in sizes)
+
+
+def _path(url: str) -> str:
+    return fold(unquote(urlsplit(url).path))
+
+
+def _name(url: str) -> str:
+    """Name a picture whatever the size that it is served in."""
+    return re.sub(r"-(?:\d+x\d+|scaled)$", "", PurePosixPath(_path(url)).stem)
+
+
+def _echoes(heading: str, words: str) -> bool:
+    return any(word in squeeze(words) for word in re.findall(r"[^\W\d_]{5,}", fold(heading))[:6])

@@ -1,0 +1,46 @@
+"""Compare text regardless of case, accents and layout."""
+
+import re
+import unicodedata
+
+UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\ud800-\uf8ff\ufeff\ufffe\uffff]")
+PLAIN = {"’": "'", "‘": "'", "–": "-", "—": "-", "‑": "-", "−": "-"}
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = unicodedata.normalize("NFKD", chr(code))[0].lower()[0]
+        self[code] = PLAIN.get(chr(code), letter)
+        return self[code]
+
+
+_FOLDS = _Folds()
+
+
+def tidy(text: str) -> str:
+    """Return one line that JSONB can hold, without control characters or the glyphs of icon fonts."""
+    return unicodedata.normalize("NFC", " ".join(UNSTORABLE.sub("", text).split()))
+
+
+def fold(text: str) -> str:
+    """Drop case and accents, one character for one, so that a match's offsets hold in the original."""
+    return text.translate(_FOLDS)
+
+
+def squeeze(text: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(text))
+
+
+def locate(quote: str, text: str) -> str | None:
+    """Return the text's own spelling of a quote. Whole words only: "5 €" is not in "15 €" or "2,5 €"."""
+    tokens = re.findall(r"\d+|[^\W\d_]+|[$€£¥₹]", fold(tidy(quote)))
+    if not tokens:
+        return None
+    before = r"(?<!\d)(?<!\d[.,:])" if tokens[0].isdecimal() else r"(?<![^\W\d_])" * tokens[0].isalpha()
+    after = r"(?!\d)" if tokens[-1].isdecimal() else r"(?![^\W\d_])" * tokens[-1].isalpha()
+    gaps = [r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}" for a, b in zip(tokens, tokens[1:], strict=False)]
+    pattern = "".join(re.escape(token) + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
+    found = re.search(before + pattern + after, fold(text))
+    if not found:
+        return None
+    return tidy(quote) if tidy(quote) in text else text[found.start() : found.end()]

@@ -1,0 +1,116 @@
+"""One exchange with an OpenAI-compatible `/chat/completions`, and what its failures mean."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+from tenacity import RetryCallState, retry, retry_if_exception_type, retry_if_result, stop_after_attempt
+
+from glaneur.errors import ModelUnavailableError, ReplyError, first_line
+
+TIMEOUT = httpx.Timeout(300, connect=5)
+LONGEST_PAUSE = 20
+REASONING_TOKENS = 4000
+PAGE_AT_FAULT = re.compile(r"context.{0,12}(length|size|window)|too (long|large)|content.(filter|policy)", re.I)
+# Local servers need these to be repeatable and to stop. Some hosted models refuse them by name.
+OPTIONS = ("max_tokens", "temperature", "maxLength")
+ADVICE = {401: "GLANEUR_LLM_KEY", 403: "GLANEUR_LLM_KEY", 404: "GLANEUR_LLM_URL and GLANEUR_LLM_MODEL"}
+
+
+class Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class Choice(BaseModel):
+    message: Message
+    finish_reason: str | None = None
+
+
+class Tokens(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Completion(BaseModel):
+    choices: list[Choice] = Field(min_length=1)
+    usage: Tokens | None = None
+
+
+def _pause(state: RetryCallState) -> float:
+    answered = state.outcome is not None and not state.outcome.failed
+    asked = state.outcome.result().headers.get("retry-after", "") if state.outcome and answered else ""
+    return min(float(asked), LONGEST_PAUSE) if asked.isdecimal() else 0.5 * state.attempt_number
+
+
+def _without(keyword: str, schema: Any) -> Any:
+    if isinstance(schema, dict):
+        return {key: _without(keyword, value) for key, value in schema.items() if key != keyword}
+    return [_without(keyword, item) for item in schema] if isinstance(schema, list) else schema
+
+
+@dataclass
+class Chat:
+    url: str
+    key: str | None = field(repr=False)
+    _refused: set[str] = field(default_factory=set)
+    _client: httpx.Client = field(default_factory=lambda: httpx.Client(timeout=TIMEOUT))
+
+    def close(self) -> None:
+        self._client.close()
+
+    def complete(self, request: dict[str, Any]) -> Completion:
+        try:
+            response = self._post(self._adapted(request))
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise self._unavailable(f"does not answer ({first_line(error)})", "GLANEUR_LLM_URL") from None
+        if response.is_success:
+            try:
+                return Completion.model_validate_json(response.content)
+            except ValidationError:
+                raise self._unavailable("does not speak the OpenAI chat API", "GLANEUR_LLM_URL") from None
+        status, said = response.status_code, self._complaint(response)
+        if status == 413 or (status in (400, 422) and PAGE_AT_FAULT.search(said)):
+            raise ReplyError(f"The model cannot take this page: {said}")
+        if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - self._refused):
+            self._refused |= named
+            return self.complete(request)
+        raise self._unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
+
+    def _adapted(self, request: dict[str, Any]) -> dict[str, Any]:
+        body = {name: value for name, value in request.items() if name not in self._refused}
+        if "max_tokens" in self._refused:
+            body["max_completion_tokens"] = request["max_tokens"] + REASONING_TOKENS
+        if "maxLength" in self._refused:
+            body["response_format"] = _without("maxLength", request["response_format"])
+        return body
+
+    @retry(
+        retry=retry_if_exception_type((httpx.NetworkError, httpx.RemoteProtocolError))
+        | retry_if_result(lambda response: response.status_code in (408, 429) or response.is_server_error),
+        stop=stop_after_attempt(3),
+        wait=_pause,
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
+    def _post(self, body: dict[str, Any]) -> httpx.Response:
+        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        return self._client.post(f"{self.url.rstrip('/')}/chat/completions", json=body, headers=headers)
+
+    def _complaint(self, response: httpx.Response) -> str:
+        # Providers echo part of a wrong key, so what they say about one is never repeated.
+        if response.status_code in (401, 403):
+            return "the key is refused"
+        found = re.search(r'"(?:message|error|detail)"\s*:\s*("(?:[^"\\]|\\["\\/nt]|\\u[0-9a-f]{4})*")', response.text)
+        said = json.loads(found[1], strict=False) if found else response.reason_phrase
+        return " ".join(self._masked(said).split())[:200]
+
+    def _masked(self, text: str) -> str:
+        return text.replace(self.key, "***") if self.key else text
+
+    def _unavailable(self, what: str, check: str) -> ModelUnavailableError:
+        host = urlsplit(self.url).netloc.rpartition("@")[2]
+        return ModelUnavailableError(f"The model at {host} {self._masked(what)}. Check {check}.")

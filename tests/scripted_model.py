@@ -1,0 +1,70 @@
+"""A real HTTP server on loopback that speaks the OpenAI chat protocol, and says what a test tells it to."""
+
+import json
+import threading
+from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+
+Request = dict[str, Any]
+Answer = Callable[[Request], dict[str, Any] | str | int | tuple[int, dict[str, Any]]]
+"""Returns the reply's content as JSON or as raw text, an HTTP status, or a status and a whole body."""
+
+
+def nothing_quoted(request: Request) -> dict[str, Any]:
+    """Say that the page is relevant, and quote none of it."""
+    fields = request["response_format"]["json_schema"]["schema"]["properties"]
+    return {name: True if field.get("type") == "boolean" else None for name, field in fields.items()}
+
+
+def page_of(request: Request) -> str:
+    return str(request["messages"][-1]["content"])
+
+
+class ScriptedModel:
+    def __init__(self, answer: Answer = nothing_quoted) -> None:
+        self.answer = answer
+        self.requests: list[Request] = []
+        self.keys: list[str | None] = []
+        scripted = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                scripted.requests.append(request)
+                scripted.keys.append(self.headers["Authorization"])
+                known = self.path == "/v1/chat/completions"
+                status, body = scripted._respond(request) if known else (404, {"error": "No such path"})
+                payload = json.dumps(body).encode()
+                self.send_response(status)
+                self.send_header("Content-Type", "application/json")
+                self.send_header("Content-Length", str(len(payload)))
+                self.send_header("Retry-After", "0")
+                self.end_headers()
+                self.wfile.write(payload)
+
+            def log_message(self, format: str, *args: Any) -> None:
+                """Keep the test output clean."""
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _respond(self, request: Request) -> tuple[int, dict[str, Any]]:
+        answer = self.answer(request)
+        if isinstance(answer, tuple):
+            return answer
+        if isinstance(answer, int):
+            return answer, {"error": {"message": "Scripted failure"}}
+        content = answer if isinstance(answer, str) else json.dumps(answer)
+        return 200, {
+            "choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}],
+            "usage": {"prompt_tokens": len(str(request["messages"])) // 4, "completion_tokens": len(content) // 4},
+        }
