@@ -1,1 +1,20 @@
 """What a connector needs, and nothing else."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from glaneur.acquire.connector import connector
+    from glaneur.acquire.listed import Entry, Link
+    from glaneur.acquire.site import Site
+
+__all__ = ["Entry", "Link", "Site", "connector"]
+
+_HOMES = {"Entry": "listed", "Link": "listed", "Site": "site", "connector": "connector"}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that a command which runs no connector does not wait for lxml.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'glaneur' has no attribute {name!r}")
+    return getattr(import_module(f"glaneur.acquire.{_HOMES[name]}"), name)

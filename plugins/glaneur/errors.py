@@ -37,6 +37,10 @@ class TransientFetchError(FetchError):
     """A request failed in a way that usually passes."""
 
 
+class HostBusyError(TransientFetchError):
+    """The host must be left alone for now, so no request was sent."""
+
+
 class CaptureError(DocumentError):
     """A blob cannot be parsed as its format."""
 

@@ -1,0 +1,90 @@
+"""Exact bytes in S3, under their SHA-256."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from glaneur.errors import CaptureError, InputError, ServiceError, first_line
+from glaneur.settings import Settings
+from glaneur.store.masking import mask
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+CONFIG = Config(
+    connect_timeout=5,
+    read_timeout=30,
+    retries={"mode": "standard", "total_max_attempts": 3},
+    max_pool_connections=32,
+    # Many S3-compatible servers do not know the checksums that boto3 adds by default.
+    request_checksum_calculation="when_required",
+    response_checksum_validation="when_required",
+)
+
+
+def blob_key(sha256: str) -> str:
+    return f"blobs/{sha256}"
+
+
+class Blobs:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.s3_endpoint is None:
+            raise InputError("GLANEUR_S3_ENDPOINT is not set. Set it, or start Airflow with `glaneur up`.")
+        self.bucket = settings.s3_bucket
+        self._where = f"S3 at {mask(settings.s3_endpoint)}, bucket {self.bucket}"
+        with self._translated():
+            self.client: S3Client = boto3.Session().client(
+                "s3",
+                endpoint_url=settings.s3_endpoint,
+                aws_access_key_id=settings.s3_access_key,
+                aws_secret_access_key=settings.s3_secret_key and settings.s3_secret_key.get_secret_value(),
+                config=CONFIG,
+            )
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (BotoCoreError, ClientError, ValueError) as error:
+            raise ServiceError(
+                f"{self._where}: {mask(first_line(error)).rstrip('.')}. "
+                "Check GLANEUR_S3_ENDPOINT, GLANEUR_S3_ACCESS_KEY and GLANEUR_S3_SECRET_KEY."
+            ) from error
+
+    def ensure_bucket(self) -> None:
+        with self._translated():
+            try:
+                # Unlike HEAD, a listing's refusal says why.
+                self.client.list_objects_v2(Bucket=self.bucket, MaxKeys=1)
+            except self.client.exceptions.NoSuchBucket:
+                self._create_bucket()
+
+    def _create_bucket(self) -> None:
+        try:
+            self.client.create_bucket(Bucket=self.bucket)
+        except ClientError:
+            # Another command may just have made it. If not, this fails too.
+            self.client.list_objects_v2(Bucket=self.bucket, MaxKeys=1)
+
+    def put(self, body: bytes) -> str:
+        sha256 = hashlib.sha256(body).hexdigest()
+        with self._translated():
+            self.client.put_object(Bucket=self.bucket, Key=blob_key(sha256), Body=body)
+        return sha256
+
+    def get(self, sha256: str) -> bytes:
+        with self._translated():
+            try:
+                body = self.client.get_object(Bucket=self.bucket, Key=blob_key(sha256))["Body"].read()
+            except self.client.exceptions.NoSuchKey:
+                raise CaptureError(f"{self._where} has lost {blob_key(sha256)}.") from None
+        if hashlib.sha256(body).hexdigest() != sha256:
+            raise CaptureError(f"{self._where} holds other bytes under {blob_key(sha256)}.")
+        return body

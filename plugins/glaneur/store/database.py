@@ -1,0 +1,67 @@
+"""Connections to Postgres. They commit each statement, unless it is inside `db.transaction()`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any
+
+import psycopg
+from psycopg.abc import Params, QueryNoTemplate
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row
+
+from glaneur.errors import InputError, ServiceError, first_line
+
+SCHEMA = "glaneur"
+
+Db = psycopg.Connection[DictRow]
+Connect = Callable[[], psycopg.Connection[Any]]
+
+
+class Lock(IntEnum):
+    """The first half of each advisory lock's key. The server frees a dead session's locks."""
+
+    MIGRATION = 0x676C00
+    WORKER = 0x676C01
+    RUN = 0x676C02
+    BUILD = 0x676C03
+
+
+def connect_to(url: str) -> Connect:
+    try:
+        parameters: dict[str, Any] = {"connect_timeout": 10, **conninfo_to_dict(url)}
+    except psycopg.ProgrammingError:
+        # Its message would quote the address, password included.
+        raise InputError(
+            "GLANEUR_DATABASE_URL must look like postgresql://user:password@host/name."
+        ) from None
+    return lambda: psycopg.connect(**parameters)
+
+
+@contextmanager
+def session(connect: Connect) -> Iterator[Db]:
+    try:
+        with connect() as db:
+            db.autocommit = True
+            db.row_factory = dict_row
+            # Keepalives free the claims of a worker whose machine vanished within minutes, not hours.
+            db.execute(f"set search_path = {SCHEMA}; set timezone = 'UTC'; set tcp_keepalives_idle = 60")
+            yield db
+    except (psycopg.OperationalError, psycopg.errors.InsufficientPrivilege) as error:
+        raise ServiceError(f"Postgres: {first_line(error)}. Check GLANEUR_DATABASE_URL.") from error
+
+
+def one(db: Db, query: QueryNoTemplate, params: Params | None = None) -> DictRow:
+    """Return the row of a query that always gives exactly one."""
+    (row,) = db.execute(query, params).fetchall()
+    return row
+
+
+@contextmanager
+def locked(db: Db, lock: Lock, key: int = 0) -> Iterator[None]:
+    db.execute("select pg_advisory_lock(%s::int, %s::int)", (int(lock), key))
+    try:
+        yield
+    finally:
+        if not db.closed:
+            db.execute("select pg_advisory_unlock(%s::int, %s::int)", (int(lock), key))

@@ -1,0 +1,25 @@
+"""Takes credentials out of whatever is stored for people to read."""
+
+import re
+from collections.abc import Mapping
+
+MASK = "***"
+SECRET_NAME = r"(?:[\w.-]*(?:token|secret|password|passwd|signature|credential|api[_-]?key|sess(?:ion)?_?id))"
+SECRET_PARAMETER = re.compile(rf"([?&;#](?:{SECRET_NAME}|key|sig|auth|pwd)=)[^&#\s\"']+", re.IGNORECASE)
+USER_INFO = re.compile(r"(://)[^/?#\s]+@")
+SECRET_HEADER = re.compile(rf"{SECRET_NAME}|.*cookie.*|.*authorization", re.IGNORECASE)
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Drop the characters that Postgres refuses."""
+    return UNSTORABLE.sub("", text)
+
+
+def mask(text: str) -> str:
+    """Hide the secret parts of every address in a text."""
+    return SECRET_PARAMETER.sub(rf"\1{MASK}", USER_INFO.sub(rf"\1{MASK}@", storable(text)))
+
+
+def mask_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: MASK if SECRET_HEADER.fullmatch(name) else mask(value) for name, value in headers.items()}

@@ -1,0 +1,281 @@
+"""Sites, runs, fetches, documents, readings and items."""
+
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+RUNS = """
+create table datasets (
+    name text primary key,
+    -- Rises with each change to the current readings. The next two say how far dbt and publishing have got.
+    revision bigint not null default 0,
+    built text,
+    published text
+);
+
+create table sites (
+    name text primary key,
+    -- Where the connector may reach a private address.
+    origins text[] not null default '{}'
+);
+
+create table runs (
+    id bigint generated always as identity primary key,
+    site text not null references sites,
+    dataset text references datasets,
+    connector_version integer,
+    -- The scheduler's name for the run, by which its tasks find it.
+    scheduler_key text,
+    interval_start timestamptz not null,
+    interval_end timestamptz not null,
+    status text not null default 'running'
+        check (status in ('running', 'success', 'partial', 'failed', 'cancelled')),
+    verdict text not null default 'pending' check (verdict in ('pending', 'accepted', 'held', 'undone')),
+    counters jsonb not null default '{}',
+    started_at timestamptz not null default now(),
+    finished_at timestamptz
+);
+create index on runs (site, id);
+create index on runs (site) where verdict = 'pending' or status = 'running';
+
+create table steps (
+    run_id bigint not null references runs,
+    name text not null,
+    status text not null check (status in ('running', 'success', 'partial', 'failed')),
+    error text,
+    attempts integer not null default 1,
+    started_at timestamptz not null default now(),
+    finished_at timestamptz,
+    primary key (run_id, name)
+);
+
+create table log_lines (
+    id bigint generated always as identity primary key,
+    run_id bigint not null references runs,
+    logged_at timestamptz not null default now(),
+    level text not null,
+    step text,
+    message text not null
+);
+create index on log_lines (run_id);
+
+create table check_results (
+    id bigint generated always as identity primary key,
+    run_id bigint not null references runs,
+    suite text not null,
+    expectation text not null,
+    success boolean not null,
+    details jsonb not null
+);
+create index on check_results (run_id);
+"""
+
+FETCHES = """
+create table hosts (
+    name text primary key,
+    next_slot timestamptz not null
+);
+
+create table robots (
+    origin text primary key,
+    rules text not null,
+    read_at timestamptz not null default now()
+);
+
+create table fetches (
+    id bigint generated always as identity primary key,
+    run_id bigint not null references runs,
+    purpose text not null check (purpose in ('listing', 'document', 'image')),
+    method text not null,
+    url text not null,
+    final_url text not null,
+    request_sha256 text,
+    status integer not null,
+    headers jsonb not null,
+    size bigint not null,
+    sha256 text not null,
+    fetched_at timestamptz not null,
+    latency_ms integer not null,
+    connector_version integer not null
+);
+create index on fetches (run_id);
+
+create table listings (
+    run_id bigint primary key references runs,
+    coverage text not null check (coverage in ('complete', 'partial', 'window')),
+    fingerprint text not null,
+    size integer not null,
+    document_ids bigint[] not null
+);
+"""
+
+DOCUMENTS = """
+create sequence workers as integer cycle;
+
+create table documents (
+    id bigint generated always as identity primary key,
+    site text not null references sites,
+    key text not null,
+    url text not null,
+    format text not null,
+    state text not null check (state in (
+        'listed', 'fetched', 'captured', 'submitted', 'extracted', 'published', 'failed', 'discarded', 'gone'
+    )),
+    fetch_id bigint references fetches,
+    -- For an entry of a feed: where it is in the blob, and the hash of what it says.
+    locator text,
+    content_hash text,
+    capture_id bigint,
+    due_at timestamptz,
+    claimed_by integer,
+    failures integer not null default 0,
+    failed_stage text,
+    error_class text,
+    error_message text,
+    discarded_reason text,
+    discarded_by text,
+    first_listed_at timestamptz not null default now(),
+    unique (site, key),
+    check ((state = 'failed') <= (error_message is not null)),
+    check ((state = 'discarded') <= (discarded_reason is not null))
+);
+create index on documents (site, state, id);
+
+create table captures (
+    id bigint generated always as identity primary key,
+    document_id bigint not null references documents,
+    fetch_id bigint not null references fetches,
+    locator text,
+    content_hash text not null,
+    content jsonb not null
+);
+create index on captures (document_id);
+alter table documents add foreign key (capture_id) references captures;
+
+create table readings (
+    id bigint generated always as identity primary key,
+    run_id bigint not null references runs,
+    document_id bigint not null references documents,
+    capture_id bigint not null references captures,
+    fetch_id bigint not null references fetches,
+    recipe jsonb not null,
+    discarded text
+);
+create index on readings (document_id, fetch_id, id);
+create index on readings (run_id);
+
+create table records (
+    reading_id bigint not null references readings,
+    -- With the document, the record's lasting identity. `part_key` is what its fields give today.
+    part text not null,
+    part_key text not null,
+    fields jsonb not null,
+    evidence jsonb not null,
+    primary key (reading_id, part)
+);
+
+create table model_replies (
+    request_sha256 text primary key,
+    model text not null,
+    reply text not null,
+    received_at timestamptz not null default now()
+);
+
+create table images (
+    id bigint generated always as identity primary key,
+    site text not null references sites,
+    url text not null,
+    fetch_id bigint references fetches,
+    error text,
+    tries_left integer not null default 3,
+    claimed_by integer,
+    unique (site, url)
+);
+create index on images (site, id) where tries_left > 0;
+
+create view current_readings as
+select distinct on (readings.document_id) readings.*, runs.dataset
+from readings join runs on runs.id = readings.run_id
+where runs.verdict = 'accepted'
+order by readings.document_id, readings.fetch_id desc, readings.id desc;
+
+create view current_records as
+select
+    readings.dataset, documents.site, documents.key, documents.url, readings.document_id,
+    records.reading_id, records.part, records.fields, records.evidence, fetches.fetched_at
+from current_readings as readings
+join records on records.reading_id = readings.id
+join documents on documents.id = readings.document_id
+join fetches on fetches.id = readings.fetch_id;
+
+create function refuse_update() returns trigger language plpgsql as $$
+begin
+    raise exception 'A row of % never changes.', tg_table_name;
+end $$;
+"""
+
+ITEMS = """
+create table items (
+    id uuid primary key,
+    seniority bigint generated always as identity,
+    dataset text not null references datasets,
+    version integer not null default 0,
+    -- False once no current record states the item.
+    stated boolean not null default true,
+    merged_into uuid references items
+);
+create index on items (merged_into) where merged_into is not null;
+
+create table item_versions (
+    item_id uuid not null references items,
+    version integer not null,
+    fields jsonb not null,
+    sources jsonb not null,
+    published_at timestamptz not null default now(),
+    primary key (item_id, version)
+);
+
+create table item_records (
+    document_id bigint not null references documents,
+    part text not null,
+    item_id uuid not null references items,
+    reading_id bigint not null references readings,
+    primary key (document_id, part)
+);
+create index on item_records (item_id);
+
+create view published_items as
+select items.dataset, items.id, items.version, items.stated, versions.fields, versions.sources
+from items join item_versions as versions on (versions.item_id, versions.version) = (items.id, items.version)
+where items.merged_into is null;
+
+create table outbox (
+    id bigint generated always as identity primary key,
+    topic text not null,
+    key text not null,
+    payload jsonb not null,
+    created_at timestamptz not null default now(),
+    delivered_at timestamptz
+);
+
+create table incidents (
+    id bigint generated always as identity primary key,
+    kind text not null,
+    -- A site or a dataset, whichever the kind is about.
+    subject text not null,
+    site text references sites,
+    message text not null,
+    opened_at timestamptz not null default now(),
+    closed_at timestamptz,
+    delivered_at timestamptz
+);
+create unique index on incidents (kind, subject) where closed_at is null;
+"""
+
+
+def upgrade() -> None:
+    for statements in (RUNS, FETCHES, DOCUMENTS, ITEMS):
+        op.execute(statements)
+    for table in ("fetches", "captures", "readings", "records", "item_versions"):
+        op.execute(f"create trigger unchangeable before update on {table} execute function refuse_update()")
