@@ -1,0 +1,1 @@
+"""The embedded services: real servers that Glaneur starts for whoever has not named their own."""

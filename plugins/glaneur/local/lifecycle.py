@@ -1,0 +1,78 @@
+"""Starts and stops one service. Whoever changes a service holds its lock."""
+
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from glaneur.errors import ServiceError
+from glaneur.local import ports
+from glaneur.local.process import end, failure, spawn
+from glaneur.local.service import Say, Service
+from glaneur.local.state import State, load, save, state_file
+from glaneur.settings import Settings
+
+START_SECONDS = 300
+
+
+def lock(home: Path, service: Service) -> BaseFileLock:
+    path = state_file(home, service.name).with_suffix(".lock")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ServiceError(f"Cannot create {path.parent}: {error.strerror}. Check GLANEUR_HOME.") from None
+    return FileLock(path, mode=0o600, thread_local=False)
+
+
+def plan(settings: Settings, service: Service, reserved: Collection[int]) -> State:
+    """Settle a service's address, so that others can be told of it before it has started."""
+    state, options = load(settings.home, service.name), service.options(settings)
+    if state.is_up() and state.options == options:
+        return state
+    stop(settings.home, service)
+    state = State(ports.choose(service.ports, state.ports, reserved), state.secret, options)
+    save(settings.home, service.name, state)
+    return state
+
+
+def start(settings: Settings, service: Service, state: State, say: Say) -> None:
+    if state.answered:
+        return
+    say(f"Starting {service.title}")
+    try:
+        for command in service.prepare(settings, state, say):
+            state.processes.append(spawn(command, settings.home))
+            save(settings.home, service.name, state)
+        _await_answer(settings, service, state)
+    except (OSError, ServiceError) as error:
+        stop(settings.home, service)
+        if isinstance(error, OSError):
+            raise ServiceError(f"Cannot start {service.title}: {error}.") from error
+        raise
+    state.answered = True
+    save(settings.home, service.name, state)
+
+
+def stop(home: Path, service: Service) -> bool:
+    state = load(home, service.name)
+    if not state.processes:
+        return False
+    # Until it is gone, other commands must wait for the lock and not take it for running.
+    state.answered = False
+    save(home, service.name, state)
+    ran = end(state.processes, service.stop_signal, service.stop_patience)
+    state.processes = []
+    save(home, service.name, state)
+    return ran
+
+
+def _await_answer(settings: Settings, service: Service, state: State) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not service.answers(settings, state):
+        for process in state.processes:
+            if not process.find():
+                raise failure(settings.home, process.name, "stopped as it started")
+        if time.monotonic() > deadline:
+            raise failure(settings.home, state.processes[0].name, f"gave no answer in {START_SECONDS} s")
+        time.sleep(0.1)

@@ -1,0 +1,28 @@
+"""All that starting and stopping need to know about one kind of server."""
+
+import signal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from glaneur.local.process import Command
+from glaneur.local.state import State
+from glaneur.settings import Settings
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    title: str
+    prepare: Callable[[Settings, State, Say], Sequence[Command]]
+    """Install and initialise what is missing, and return the commands that serve."""
+    answers: Callable[[Settings, State], bool]
+    setting: str | None = None
+    """The setting that names the user's own server instead."""
+    address: Callable[[State], dict[str, object]] = lambda state: {}
+    """The settings that lead to this server."""
+    options: Callable[[Settings], dict[str, str]] = lambda settings: {}
+    ports: int = 1
+    stop_signal: signal.Signals = signal.SIGTERM
+    stop_patience: float = 5

@@ -1,0 +1,48 @@
+"""What is remembered of each embedded service from one command to the next."""
+
+import json
+import secrets
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from glaneur.errors import ServiceError
+from glaneur.local.private import write_private
+from glaneur.local.process import Process
+
+
+@dataclass
+class State:
+    ports: list[int] = field(default_factory=list)
+    secret: str = field(default_factory=lambda: secrets.token_hex(24), repr=False)
+    options: dict[str, str] = field(default_factory=dict, repr=False)
+    """What the service was started with. It is restarted when others are wanted."""
+    processes: list[Process] = field(default_factory=list)
+    answered: bool = False
+
+    def is_up(self) -> bool:
+        return self.answered and bool(self.processes) and all(p.find() for p in self.processes)
+
+
+def state_file(home: Path, name: str) -> Path:
+    return home / "services" / f"{name}.json"
+
+
+def load(home: Path, name: str) -> State:
+    path = state_file(home, name)
+    try:
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        processes = [Process(**process) for process in saved.pop("processes")]
+        # A copy of a home must not take the original's servers for its own.
+        is_original = saved.pop("inode") == path.parent.stat().st_ino
+        return State(**saved, processes=processes if is_original else [])
+    except (FileNotFoundError, NotADirectoryError):
+        return State()
+    except OSError as error:
+        raise ServiceError(f"Cannot read {path}: {error.strerror}. Check GLANEUR_HOME.") from None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise ServiceError(f"{path} is damaged. Delete it: no data is kept there.") from None
+
+
+def save(home: Path, name: str, state: State) -> None:
+    path = state_file(home, name)
+    write_private(path, json.dumps({**asdict(state), "inode": path.parent.stat().st_ino}, indent=2))

@@ -1,0 +1,48 @@
+"""Lets root run PostgreSQL, which refuses root, on a folder that may lie under /root."""
+
+import os
+import pwd
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from glaneur.errors import ServiceError
+
+
+def hand_over(data: Path, program: Path) -> list[str]:
+    """Return the prefix that runs `program` on `data` as someone else than root, who is given `data`."""
+    if os.geteuid() != 0:
+        return []
+    for prefix, uid, gid in _ways():
+        probe = [*prefix, "sh", "-c", 'cd "$1" && test -x "$2"', "sh", data.parent, program]
+        if shutil.which(prefix[0]) and subprocess.run(probe, capture_output=True).returncode == 0:
+            if data.stat().st_uid != uid:
+                for path in (*data.rglob("*"), data):
+                    os.chown(path, uid, gid, follow_symlinks=False)
+            return prefix
+    raise ServiceError(
+        f"PostgreSQL refuses to run as root, and no other user can be given {data}. "
+        "Run Glaneur as another user, install util-linux, or set GLANEUR_DATABASE_URL."
+    )
+
+
+def _ways() -> Iterator[tuple[list[str], int, int]]:
+    """Yield each prefix with the owner that it needs, least privileged first."""
+    uid, gid = _account()
+    switch = ["setpriv", f"--reuid={uid}", f"--regid={gid}", "--clear-groups", "--no-new-privs"]
+    yield switch, uid, gid
+    # Docker grants only the second. The secure bit makes access(2), which initdb calls, count it too.
+    for capability in ("dac_read_search", "dac_override"):
+        keep = [f"--inh-caps=+{capability}", f"--ambient-caps=+{capability}", "--securebits=+no_setuid_fixup"]
+        yield [*switch, *keep], uid, gid
+    yield ["unshare", "--user", f"--map-user={uid}", f"--map-group={gid}"], 0, 0
+
+
+def _account() -> tuple[int, int]:
+    for name in ("postgres", "nobody"):
+        with suppress(KeyError):
+            account = pwd.getpwnam(name)
+            return account.pw_uid, account.pw_gid
+    return 65534, 65534
