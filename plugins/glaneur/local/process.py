@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,10 @@ import psutil
 
 from glaneur.errors import ServiceError
 from glaneur.local.private import append_private
+from glaneur.settings import NO_TELEMETRY, PREFIX, Settings
+
+
+TELLING = ("glaneur: ", "FATAL", "Error:", "error:")
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Command:
     name: str
     arguments: Sequence[str | Path]
     folder: Path
-    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+    environment: Mapping[str, str] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,13 @@ class Process:
             in_session = other.pid != self.pid and os.getsid(other.pid) == self.pid
             return in_session and Path(other.cwd()) == Path(self.folder).resolve()
         return False
+
+
+def serve_command(name: str, arguments: Sequence[str], settings: Settings, folder: Path) -> Command:
+    """Return the `glaneur serve` command that a container would run for the same job."""
+    inherited = {key: value for key, value in os.environ.items() if not key.upper().startswith(PREFIX)}
+    program = [sys.executable, "-P", "-m", "glaneur.cli", "serve"]
+    return Command(name, [*program, *arguments], folder, inherited | settings.environment() | NO_TELEMETRY)
 
 
 def log_file(home: Path, name: str) -> Path:
@@ -101,8 +113,8 @@ def failure(home: Path, name: str, what: str) -> ServiceError:
     """Return an error that quotes the most telling of the last lines in a process's log."""
     log = log_file(home, name)
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines()[-30:] if line.strip()]
-    telling = [line for line in lines if any(word in line for word in ("FATAL", "Error:", "error:"))]
-    last = (telling or lines or ["it printed nothing"])[-1]
+    telling = [line for line in lines if any(word in line for word in TELLING)]
+    last = (telling or lines or ["it printed nothing"])[-1].removeprefix("glaneur: ")
     return ServiceError(f"{name} {what}: {last[:300].rstrip('.')}. See {log}.")
 
 

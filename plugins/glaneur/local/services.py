@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from glaneur.local.model import MODEL
 from glaneur.local.postgres import POSTGRES
 from glaneur.local.s3 import S3
 from glaneur.local.service import Say, Service
@@ -10,7 +11,7 @@ from glaneur.settings import Settings
 
 Name = Literal["postgres", "s3", "model", "airflow"]
 
-SERVICES = (POSTGRES, S3)
+SERVICES = (POSTGRES, S3, MODEL)
 """In the order in which they start, and in which their locks are taken."""
 
 

@@ -1,0 +1,46 @@
+"""Runs llama.cpp's OpenAI-compatible server in this process."""
+
+import os
+import signal
+from pathlib import Path
+
+import psutil
+import xllamacpp
+
+from glaneur.errors import ModelUnavailableError
+
+CONTEXT_TOKENS = 8192
+
+
+def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
+    """Answer until SIGTERM or SIGINT."""
+    params = xllamacpp.CommonParams()
+    params.model.path = str(weights)
+    params.model_alias = {name}
+    params.hostnames = [host]
+    params.port = port
+    params.api_keys = [key]
+    params.n_ctx = CONTEXT_TOKENS
+    params.n_parallel = 1
+    params.cache_prompt = True
+    params.cache_ram_mib = 512
+    params.ui = False
+    params.endpoint_slots = False
+    params.offline = True
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.cpuparams.poll = params.cpuparams_batch.poll = 0
+    # Blocked before the server makes its threads, so that none of them takes the signal from sigwait.
+    stop_signals = {signal.SIGTERM, signal.SIGINT}
+    signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelUnavailableError(f"Cannot serve {weights} on port {port} ({error}).") from error
+    signal.sigwait(stop_signals)
+    del server
+
+
+def _threads() -> int:
+    """One per physical core that we may use: more than that only makes them wait for each other."""
+    cores = psutil.cpu_count(logical=False) or 1
+    return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
