@@ -1,0 +1,37 @@
+"""Postal addresses, and the towns in them."""
+
+import re
+
+from glaneur.capture.words import fold
+from glaneur.extract.quotes import Stated
+
+CAPITAL = "A-ZÀ-ÖØ-Þ"
+WORD = rf"[{CAPITAL}][^\W\d]+(?:[-'’][^\W\d]+)*"
+TOWN = rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?(?!Cedex|CEDEX|T[ée]l|France|FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|Plan){WORD}){{0,2}}"
+POSTAL_FORMS = (
+    re.compile(rf"(?:^|(?<=, )|(?<=\. ))(?P<city>{TOWN}),? (?:[A-Z]{{2}}|(?<=, ){WORD}),? (?P<postcode>\d{{5}})\b(?! [{CAPITAL}][a-z]+$)", re.M),
+    re.compile(rf"(?P<city>{WORD}), [A-Z]{{2}},? (?P<postcode>\d{{5}})\b"),
+    re.compile(rf"(?<![\d.,/€$#])(?P<postcode>\d{{5}}|(?<=CH-)\d{{4}}|(?<=B-)\d{{4}}),? (?P<city>{TOWN})"),
+    re.compile(rf"(?P<city>{WORD}),?\s(?P<postcode>[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b"),
+    re.compile(rf"(?P<city>{WORD}),? \(?(?P<postcode>\d{{5}})\b"),
+    re.compile(rf"(?:^|(?<=, ))(?P<postcode>(?!19|20)\d{{4}}) (?P<city>{WORD})$", re.M),
+)
+STREET = re.compile(
+    r"\b\d{1,4}(?: ?bis| ?ter)?,? (?:rue|avenue|av\.?|boulevard|bd|place|quai|chemin|allees?|impasse|route|cours|esplanade|square|passage|parvis)\b[^,\n\d(]{2,40}"
+    r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
+    r"|\b[\w-]*(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
+)
+STREET_WORDS = frozenset(("box", "bp", "cs", "suite", "floor", "street", "avenue", "ave", "road", "tel", "cedex"))
+
+
+def find_address(text: str) -> dict[str, Stated]:
+    """Return the first street, postcode and town of a few lines."""
+    found: dict[str, Stated] = {}
+    for form in POSTAL_FORMS:
+        for match in form.finditer(text):
+            if not found and fold(match["city"]) not in STREET_WORDS:
+                found = {name: Stated(match[name], match[0]) for name in ("city", "postcode")}
+    if street := STREET.search(fold(text)):
+        written = text[street.start() : street.end()].strip(" -–")
+        found["address"] = Stated(written, written)
+    return found

@@ -1,0 +1,72 @@
+"""What code alone makes of a page."""
+
+from dataclasses import dataclass, field
+
+from glaneur.capture.words import squeeze
+from glaneur.datasets.events import places, presentation, prices, schedule, schema_org
+from glaneur.datasets.events.addresses import find_address
+from glaneur.datasets.events.schedule import Sitting
+from glaneur.extract.page import Page
+from glaneur.extract.quotes import Stated
+
+
+@dataclass
+class Draft:
+    title: Stated | None
+    sittings: list[Sitting]
+    place: dict[str, Stated]
+    price: dict[str, Stated]
+    details: dict[str, Stated]
+    sure: set[str] = field(default_factory=set)
+    """The questions whose answer comes from a label, or from structured data that the page bears out."""
+
+    @property
+    def settled(self) -> bool:
+        return {"date", "time", "venue"} <= self.sure and self.title is not None
+
+
+def draft_of(page: Page) -> Draft:
+    events = schema_org.own_events(page)
+    event = events[0] if events else {}
+    own = schedule.own_date(page)
+    written = schedule.sittings(page, own) if own else []
+    marked = [sitting for one in events if (sitting := schema_org.sitting(page, one))]
+    draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))
+    if marked:
+        draft.sittings = _completed(page, marked, written)
+        draft.sure |= {"date"} | ({"time"} if all("start_time" in one for one in marked) or not page.times else set())
+    _locate(page, draft, schema_org.place(page, event), page.row(own.start) if own else page.heading_row)
+    shown, offered = prices.from_text(page), prices.from_offers(event)
+    agree = "price_min" in shown and "price_min" in offered and shown["price_min"].value == offered["price_min"].value
+    draft.price = (offered if agree else {}) | {k: v for k, v in shown.items() if v.value is not None} or offered
+    return draft
+
+
+def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> list[Sitting]:
+    """Add what the text gives and the structured data lacks: a time, or further sittings."""
+    days = {one["start_date"].value for one in marked}
+    if len(marked) == 1 and "start_time" not in marked[0]:
+        same_day = [one for one in page.dates if str(page.day(one)) in days]
+        timed = [one for one in (schedule.sittings(page, same_day[0]) if same_day else []) if one["start_date"].value in days]
+        marked = [one | marked[0] for one in timed] or marked
+    ranged = any("end_date" in one for one in marked)
+    if len(written) > len(marked) and not ranged and days & {one["start_date"].value for one in written}:
+        return marked + [one for one in written if one["start_date"].value not in days]
+    return marked
+
+
+def _locate(page: Page, draft: Draft, marked: dict[str, Stated], date_row: int) -> None:
+    written, labelled = places.from_text(page, date_row)
+    if moved := places.moved(page):
+        draft.place = {name: one for name, one in marked.items() if name == "city"} | moved
+    elif "venue" in marked:
+        venue = marked["venue"].value
+        contradicted = labelled and squeeze(venue) not in squeeze(page.capture.whole)
+        spelled = find_address(marked["address"].value) if "address" in marked else {}
+        spelled = {name: schema_org.stated(one.value, one.quote) for name, one in spelled.items()}
+        draft.place = written if contradicted else places.around(page, venue) | spelled | marked
+        draft.sure |= set() if contradicted else {"venue"}
+    else:
+        draft.place = written | marked
+        # The connector's venue completes structured data as well as the page's would.
+        draft.sure |= {"venue"} if labelled or (not written and page.context.declared.get("venue")) else set()

@@ -1,0 +1,84 @@
+"""How a model's checked quotes change code's draft. Code parses each of them."""
+
+import re
+
+from glaneur.capture.words import fold, squeeze
+from glaneur.datasets.events import hours, places, presentation, prices, schedule
+from glaneur.datasets.events.addresses import TOWN, find_address
+from glaneur.datasets.events.draft import Draft
+from glaneur.extract.page import Page
+from glaneur.extract.quotes import VERDICT, Answer, Stated
+
+
+def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) -> None:
+    """A trusted model overrules code, and its null erases code's guesses. Any other only fills gaps."""
+    quotes = {name: quote for name, quote in answer.quotes.items() if name in trusted}
+    erased = (answer.absent & trusted) - draft.sure
+    if words := presentation.without_schedule(page, " ".join(quotes.get("title", "").split())):
+        draft.title = Stated(words, quotes["title"])
+    if "date" in quotes and "date" not in draft.sure and (draft.sittings or VERDICT in trusted):
+        _redate(page, draft, quotes["date"])
+    if len(draft.sittings) == 1 and "time" not in draft.sure:
+        _retime(page, draft, quotes.get("time", ""), "time" in erased)
+    _relocate(page, draft, quotes, erased)
+    if "price" in quotes or "price" in erased:
+        _reprice(draft, quotes.get("price", ""))
+    if "venue" not in trusted and "venue" not in draft.place:
+        _fill_venue(page, draft, answer.quotes.get("venue", ""))
+
+
+def _redate(page: Page, draft: Draft, quote: str) -> None:
+    for quoted in page.dates_in(quote)[:1]:
+        same = [
+            one
+            for one in page.dates
+            if (one.day, one.month) == (quoted.day, quoted.month) and quoted.year in (None, one.year)
+        ]
+        best = max(same, key=lambda one: (bool(one.until) == bool(quoted.until), schedule.score(page, one)), default=None)
+        if best and not page.is_stamp(best):
+            known = any(one["start_date"].value == str(page.day(best)) for one in draft.sittings)
+            if not known or (best.until and len(draft.sittings) == 1):
+                draft.sittings = schedule.sittings(page, best) or draft.sittings
+
+
+def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
+    sitting = draft.sittings[0]
+    untimed = {name: one for name, one in sitting.items() if not name.endswith("_time")}
+    quoted = Page(page.capture.model_copy(update={"body": quote, "text": ""}), page.context)
+    if times := hours.starts(quoted, quoted.times):
+        # "6:00" quoted from "6:00-9:00 PM" means what it means in the page.
+        start = page.text.find(quote) + times[0].start if quote in page.text else -1
+        in_page = next((one for one in page.times if one.start == start), None)
+        timing = schedule.timing(page.text, in_page) if in_page else schedule.timing(quote, times[0])
+        if "start_time" not in sitting or sitting["start_time"].value != timing["start_time"].value:
+            draft.sittings = [untimed | timing]
+    elif erased:
+        draft.sittings = [untimed]
+
+
+def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozenset[str]) -> None:
+    known = draft.place.get("venue")
+    name = places.name_in(" ".join(quotes.get("venue", "").split()))
+    if name and not (known and known.source == "structured"):
+        same = known and (squeeze(name) in squeeze(known.value) or squeeze(known.value) in squeeze(name))
+        draft.place = (draft.place if same or not known else {}) | places.around(page, name)
+    elif "venue" in erased:
+        draft.place.pop("venue", None)
+    if quote := quotes.get("city"):
+        town = re.search(TOWN, quote)
+        city = find_address(quote).get("city") or (Stated(town[0], quote) if town else None)
+        draft.place |= {"city": city} if city else {}
+    elif "city" in erased and "postcode" not in draft.place and "venue" not in draft.sure:
+        draft.place.pop("city", None)
+
+
+def _reprice(draft: Draft, quote: str) -> None:
+    marked = any(one.source == "structured" for one in draft.price.values())
+    draft.price = prices.from_quote(quote) or (draft.price if marked else {})
+
+
+def _fill_venue(page: Page, draft: Draft, quote: str) -> None:
+    """Take an unproven model's venue only where the words themselves name a kind of place."""
+    name = places.name_in(quote) if "\n" not in quote else None
+    if name and places.KIND.match(fold(name)) and len(name.split()) > 1 and squeeze(name) not in squeeze(page.capture.title):
+        draft.place = places.around(page, name) | draft.place

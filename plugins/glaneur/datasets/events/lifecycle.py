@@ -1,0 +1,38 @@
+"""What tells sittings apart, when to look at one again, and what becomes of it once unlisted."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from glaneur.extract.reading import Fields
+
+SOONEST_LOOK = timedelta(days=3)
+LATEST_LOOK = timedelta(days=30)
+
+
+def part(fields: Fields) -> str:
+    return "T".join(filter(None, (fields["start_date"], fields.get("start_time"))))
+
+
+def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
+    """Look again halfway to the next sitting, since changes gather near the date."""
+    waits = [_next_day(fields, fetched_at) - fetched_at.date() for fields in records if _upcoming(fields, fetched_at)]
+    return fetched_at + min(max(min(waits) / 2, SOONEST_LOOK), LATEST_LOOK) if waits else None
+
+
+def retire(fields: Fields, now: datetime) -> Fields:
+    """Sites drop past events as a matter of course: only one that is still to come is withdrawn."""
+    return {**fields, "status": "withdrawn"} if _upcoming(fields, now) else fields
+
+
+def _next_day(fields: Fields, now: datetime) -> date:
+    """Return the day that it starts, or else the day that it ends."""
+    start = date.fromisoformat(fields["start_date"])
+    return start if start >= now.date() else date.fromisoformat(fields.get("end_date") or fields["start_date"])
+
+
+def _upcoming(fields: Fields, now: datetime) -> bool:
+    local = now.astimezone(ZoneInfo(fields["timezone"]) if fields.get("timezone") else UTC)
+    if fields.get("end_date"):
+        return bool(fields["end_date"] >= local.date().isoformat())
+    return f"{fields['start_date']}T{fields.get('start_time') or '24:00'}" > f"{local:%Y-%m-%dT%H:%M}"

@@ -1,0 +1,147 @@
+"""How a page presents its event: title, description, picture, audience, booking and status."""
+
+import re
+
+from glaneur.capture.structured import types_of
+from glaneur.capture.words import fold, squeeze
+from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
+from glaneur.extract.page import Page
+from glaneur.extract.quotes import Stated
+from glaneur.extract.times import find_times
+
+PARAGRAPH = 80
+JOINTS = r"(?:[\s,:|/·•–—-]|\b(?:le|du|à|les|on|at|am|um|de)\b)"
+CATEGORIES = {
+    "concert": r"MusicEvent|concerts?|konzert|recital",
+    "theatre": r"TheaterEvent|piece de theatre",
+    "dance": r"DanceEvent|ballet",
+    "comedy": r"ComedyEvent|stand.up|comedy|humour",
+    "film": r"ScreeningEvent|projection|screening",
+    "exhibition": r"ExhibitionEvent|VisualArtsEvent|expo(?:sition)?|exhibition|ausstellung|vernissage",
+    "talk": r"LiteraryEvent|conference|table ronde|vortrag|lesung",
+    "workshop": r"EducationEvent|ateliers?|workshop",
+    "tour": r"visite|balade|promenade|fuhrung|guided tour",
+    "festival": r"Festival|festival",
+    "sport": r"SportsEvent|tournoi|tournament",
+    "meeting": r"meeting|assemblee generale",
+}
+STATUSES = {
+    "cancelled": re.compile(r"\b(?:annulee?s?|cancell?ed|abgesagt|fallt aus|entfallt)\b"),
+    "postponed": re.compile(r"\b(?:reportee?|postponed|verschoben)\b"),
+    "sold_out": re.compile(r"\b(?:sold.out|ausverkauft)\b|(?<![a-z] )\bcomplet\b|\best complet\b"),
+}
+CONDITIONAL = re.compile(r"\b(?:if|si|en cas|falls|wenn|may|peut|pourra|when|once|fast|almost|nearly|presque|bientot)\b")
+AUDIENCE = re.compile(
+    r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
+)
+BOOKING = re.compile(r"\b(?:reserv|billet|tickets?\b|book\b|booking|inscri|register|rsvp|anmeld|karten\b)")
+CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b")
+CREDIT = re.compile(r"^(?:©|(?:credits? )?(?:photos?|foto|visuel|image)(?: credit)? ?(?::|©|by\b)) ?(?!\d| ?\d)(.{3,60})$", re.M)
+
+
+def title(page: Page, event: Thing) -> Stated | None:
+    name, heading = text_of(event.get("name")), page.capture.heading
+    if name and squeeze(name) != squeeze(heading) and len(heading) < 0.4 * len(name) and len(heading.split()) < 2:
+        return stated(name)
+    if name and squeeze(name) in squeeze(heading):
+        return stated(name)
+    # Under a heading that is only a date, the name comes next.
+    for line in (heading, *page.lines[page.heading_row + 1 : page.heading_row + 4]):
+        if len(line) < 250 and (words := without_schedule(page, line)):
+            return Stated(words, words)
+    return stated(name) if name else None
+
+
+def without_schedule(page: Page, line: str) -> str:
+    """Drop the date and time that open or close a heading."""
+    spans = sorted((one.start, one.end) for found in (page.dates_in(line), find_times(line)) for one in found)
+    start, end = 0, len(line)
+    for first, last in spans:
+        if re.fullmatch(rf"(?:{JOINTS}|»)*", line[start:first], re.I):
+            start = last
+    for first, last in reversed(spans):
+        if first >= start and re.fullmatch(rf"(?:{JOINTS}|[!.])*", line[last:end], re.I):
+            end = first
+    words = line[start:end]
+    words = re.sub(r"^[\s,:|/·•–—-]+", "", words) if start else words
+    words = re.sub(rf"{JOINTS}{{1,12}}$", "", words) if end < len(line) else words
+    return words if any(map(str.isalnum, words)) else ""
+
+
+def status(page: Page) -> Stated | None:
+    """A notice counts where it stands near the heading, or alone on its line, and sets no condition."""
+    for value, pattern in STATUSES.items():
+        for match in pattern.finditer(page.folded):
+            row, length = page.row(match.start()), len(page.lines[page.row(match.start())])
+            prominent = length < 40 or (abs(row - page.heading_row) <= 4 and match.start() - page.offset(row) < 80)
+            if prominent and not CONDITIONAL.search(page.before(match.start())):
+                return Stated(value, page.text[match.start() : match.end()])
+    return None
+
+
+def details(page: Page, event: Thing) -> dict[str, Stated]:
+    found = {
+        "description": _description(page, event),
+        "image": _image(page, event),
+        "category": _category(page, event),
+        "audience": _quoted(page, AUDIENCE.search(page.folded)),
+        "image_credit": _quoted(page, CREDIT.search(page.folded), 1),
+        "booking_url": _booking_url(page, event),
+        "booking_contact": _booking_contact(page),
+    }
+    return {name: one for name, one in found.items() if one}
+
+
+def _quoted(page: Page, match: re.Match[str] | None, group: int = 0) -> Stated | None:
+    words = page.text[match.start(group) : match.end(group)] if match else ""
+    return Stated(words, words) if words else None
+
+
+def _description(page: Page, event: Thing) -> Stated | None:
+    """Return the first run of paragraphs under the heading, whole."""
+    rows = [row for row in range(page.heading_row + 1, len(page.lines)) if len(page.lines[row]) >= PARAGRAPH]
+    rows = [row for row in rows if len(set(words := page.lines[row].split())) > len(words) / 4]
+    run = rows[:1]
+    for row in rows[1:]:
+        if row - run[-1] > 3:
+            break
+        run.append(row)
+    text, summary = "\n".join(page.lines[run[0] : run[-1] + 1]) if run else "", text_of(event.get("description"))
+    if len(summary) > len(text) and squeeze(summary) != squeeze(text_of(event.get("name"))):
+        return stated(summary, summary[:PARAGRAPH])
+    sentences = (line for line in page.lines[page.heading_row + 1 :] if line.endswith((".", "!")) and len(line) > 30)
+    text = text or next(sentences, "")
+    return Stated(text, text[:PARAGRAPH]) if text else None
+
+
+def _image(page: Page, event: Thing) -> Stated | None:
+    if declared := addresses(page, event.get("image")):
+        return stated(declared[0])
+    return Stated(page.capture.images[0], page.capture.images[0]) if page.capture.images else None
+
+
+def _category(page: Page, event: Thing) -> Stated | None:
+    heading = page.capture.heading
+    for category, pattern in CATEGORIES.items():
+        for kind in types_of(event):
+            if re.fullmatch(pattern, kind):
+                return stated(category, kind)
+    for category, pattern in CATEGORIES.items():
+        if match := re.search(rf"\b(?:{pattern})\b", fold(heading)):
+            return Stated(category, heading[match.start() : match.end()])
+    return None
+
+
+def _booking_url(page: Page, event: Thing) -> Stated | None:
+    offered = [url for url in addresses(page, event.get("offers")) if url != page.capture.url]
+    if offered:
+        return stated(offered[0])
+    links = page.capture.links.items()
+    return next((Stated(url, words) for url, words in links if len(words) < 40 and BOOKING.search(fold(words))), None)
+
+
+def _booking_contact(page: Page) -> Stated | None:
+    for match in BOOKING.finditer(page.folded):
+        if contact := CONTACT.search(page.text[match.end() : match.end() + 100]):
+            return Stated(contact[0], contact[0])
+    return None

@@ -1,0 +1,104 @@
+"""What it costs to get in. "Free" counts only where it is said of everyone's entry."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from glaneur.capture.structured import listed
+from glaneur.capture.words import fold
+from glaneur.datasets.events.schema_org import Thing, stated, text_of
+from glaneur.extract.amounts import Amount, find_amounts
+from glaneur.extract.page import Page
+from glaneur.extract.quotes import Stated
+
+DEAREST = 5000
+ENTRY = r"(?:entree|acces|participation|admission|entry|entrance|eintritt|teilnahme|tarifs?|prix|price|cost|tickets?|event|concert|spectacle|visite|animation|atelier|evenement|exposition|conference)"
+FREE = re.compile(
+    rf"\b{ENTRY}s?(?: ?:| est| is| are| ist| sera)?(?: \w+ et)?(?: always)? (?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
+    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|\bgratuit(?:e|s|es|ement)?\b|\bkosten(?:los|frei)\b"
+    r"|\bfree(?:,? \w+)? (?:admission|entry|entrance|event|festival|concert|of charge|to attend|and open)\b"
+    r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
+    re.M,
+)
+ONLY_FOR_SOME = re.compile(
+    r"\b(?:moins de|under|unter|enfants?|children|kids|kinder|adherents?|members?|membres|mitglieder|abonnes|etudiants?|students?|"
+    r"parking|parken|navette|shuttle|wi-?fi|vestiaire|appel|livraison|shipping|boissons?|drinks?|accompagn\w+|begleit\w+|carers?|"
+    r"newsletter|premier dimanche|first \w+day|pas|not|nicht)\b|\d ?ans\b|\bpour les\b"
+)
+PRICED = re.compile(
+    r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|\bpaf\b|plein|reduit|"
+    r"adult|place|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|inscription|registration|\bab\b"
+)
+NOT_AN_ENTRY = re.compile(
+    r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|adhesion|cotisation|membership|"
+    r"\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|garderobe|vestiaire)\b\W{0,3}(?:de |of )?$|\+ ?$"
+)
+NOT_AN_ENTRY_AFTER = re.compile(r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|for (?:the )?full series)")
+
+
+def from_text(page: Page) -> dict[str, Stated]:
+    amounts = [one for one in page.amounts if _is_entry(page, one)]
+    free = _free(page.folded)
+    if amounts:
+        # The first prices of a page are its own. Those far below are of something else.
+        start = amounts[0].start
+        amounts = [one for one in amounts if page.row(one.start) - page.row(start) <= 8]
+        return _priced(page.text, amounts)
+    return _gratis(page.text[free.start() : free.end()]) if free else {}
+
+
+def from_quote(quote: str) -> dict[str, Stated]:
+    if amounts := find_amounts(quote):
+        return _priced(quote, amounts)
+    return _gratis(quote) if _free(fold(quote)) or re.fullmatch(r"\W*fre[ei]\W*", fold(quote)) else {}
+
+
+def from_offers(event: Thing) -> dict[str, Stated]:
+    """A price of zero is often a template's default, so it needs the page's word or the explicit flag."""
+    offers = [offer for offer in listed(event.get("offers")) if isinstance(offer, dict)]
+    values = []
+    for written in (text_of(offer.get(key)) for offer in offers for key in ("price", "lowPrice", "highPrice")):
+        with suppress(ValueError):
+            values.append(float(written.replace(",", ".")))
+    values = [value for value in values if 0 < value <= DEAREST]
+    if not values:
+        flagged = str(event.get("isAccessibleForFree")).lower() == "true"
+        return _gratis("isAccessibleForFree", stated) if flagged else {}
+    found = {"price_min": stated(min(values)), "price_max": stated(max(values)), "is_free": stated(False, min(values))}
+    currency = text_of(offers, "priceCurrency").upper()
+    return found | ({"currency": stated(currency)} if re.fullmatch("[A-Z]{3}", currency) else {})
+
+
+def _is_entry(page: Page, amount: Amount) -> bool:
+    before, after = page.before(amount.start, 80), page.after(amount.end)
+    if amount.value > DEAREST or NOT_AN_ENTRY.search(before) or NOT_AN_ENTRY_AFTER.match(after):
+        return False
+    return len(page.lines[page.row(amount.start)]) < 60 or bool(PRICED.search(f"{before} {after}"))
+
+
+def _free(folded: str) -> re.Match[str] | None:
+    for match in FREE.finditer(folded):
+        before = re.split(r"[.!;\n]", folded[max(match.start() - 40, 0) : match.start()])[-1]
+        after = re.split(r"[.!;\n]", folded[match.end() : match.end() + 40])[0]
+        if not ONLY_FOR_SOME.search(f"{before} {after}"):
+            return match
+    return None
+
+
+def _gratis(quote: str, state: Callable[[object, str], Stated] = Stated) -> dict[str, Stated]:
+    return {"price_min": state(0.0, quote), "price_max": state(0.0, quote), "is_free": state(True, quote)}
+
+
+def _priced(text: str, amounts: Sequence[Amount]) -> dict[str, Stated]:
+    paid = [one for one in amounts if one.value] or amounts
+    low, high = (pick(paid, key=lambda one: one.value) for pick in (min, max))
+    quote = text[low.start : low.end]
+    passage = text[text.rfind("\n", 0, amounts[0].start) + 1 : f"{text}\n".find("\n", amounts[-1].end)]
+    passage = passage if len(passage) <= 300 else quote
+    return {
+        "price_min": Stated(low.value, quote),
+        "price_max": Stated(high.value, text[high.start : high.end]),
+        "currency": Stated(low.currency, quote),
+        "is_free": Stated(high.value == 0, quote),
+        "price_text": Stated(" ".join(passage.split()), passage),
+    }
