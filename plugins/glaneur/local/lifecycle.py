@@ -1,7 +1,7 @@
 """Starts and stops one service. Whoever changes a service holds its lock."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -36,16 +36,20 @@ def plan(settings: Settings, service: Service, reserved: Collection[int]) -> Sta
     return state
 
 
-def start(settings: Settings, service: Service, state: State, say: Say) -> None:
+def start(
+    settings: Settings, service: Service, state: State, say: Say, wait_for: Callable[[Iterable[str]], None]
+) -> None:
     if state.answered:
         return
+    wait_for(service.after)
     say(f"Starting {service.title}")
     try:
         for command in service.prepare(settings, state, say):
+            wait_for(command.after)
             state.processes.append(spawn(command, settings.home))
             save(settings.home, service.name, state)
         _await_answer(settings, service, state)
-    except (OSError, ServiceError) as error:
+    except Exception as error:
         stop(settings.home, service)
         if isinstance(error, OSError):
             raise ServiceError(f"Cannot start {service.title}: {error}.") from error

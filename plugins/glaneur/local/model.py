@@ -1,7 +1,12 @@
 """The embedded model, as a service."""
 
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
 from pydantic import SecretStr
 
+from glaneur.errors import ModelUnavailableError, ServiceError
 from glaneur.local.ports import LOOPBACK
 from glaneur.local.process import Command, serve_command
 from glaneur.local.service import Say, Service
@@ -9,11 +14,34 @@ from glaneur.local.state import State
 from glaneur.local.weights import chosen_model, model_file
 from glaneur.settings import Settings
 
+OPENMP = "libgomp.so.1"
+
 
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     model_file(settings, say)
     own = settings.model_copy(update=_address(state))
-    return [serve_command("model", ["model", f"--port={state.ports[0]}"], own, settings.home)]
+    command = serve_command("model", ["model", f"--port={state.ports[0]}"], own, settings.home)
+    return [replace(command, environment={**command.environment, **_openmp(settings, say)})]
+
+
+def _openmp(settings: Settings, say: Say) -> dict[str, str]:
+    """llama.cpp's Linux wheel needs libgomp, which a machine with no compiler often lacks."""
+    import ctypes
+
+    from glaneur.local.programs import from_conda_forge
+
+    if sys.platform != "linux":
+        return {}
+    with suppress(OSError):
+        ctypes.CDLL(OPENMP)
+        return {}
+    try:
+        return {"LD_LIBRARY_PATH": str(from_conda_forge(settings.cache, "libgomp", say).parent / "lib")}
+    except ServiceError as error:
+        raise ModelUnavailableError(
+            f"The model needs {OPENMP}, and {error}. Install it (`apt install libgomp1`), "
+            "or set GLANEUR_LLM_URL."
+        ) from error
 
 
 def _answers(settings: Settings, state: State) -> bool:

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 import psutil
 
 from glaneur.errors import ServiceError
 from glaneur.local.private import append_private
 from glaneur.settings import NO_TELEMETRY, PREFIX, Settings
-
 
 TELLING = ("glaneur: ", "FATAL", "Error:", "error:")
 
@@ -29,6 +29,8 @@ class Command:
     arguments: Sequence[str | Path]
     folder: Path
     environment: Mapping[str, str] = field(repr=False)
+    after: tuple[str, ...] = ()
+    """The services that must answer before it is run."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,13 @@ def complete(command: Command, home: Path, stdin: str = "") -> None:
         ).returncode
     if status:
         raise failure(home, command.name, "failed")
+
+
+def become(command: Command) -> NoReturn:
+    """Replace this process, so that a supervisor's signals reach the server itself."""
+    os.umask(0o077)
+    os.chdir(command.folder)
+    os.execve(command.arguments[0], list(command.arguments), command.environment)
 
 
 def failure(home: Path, name: str, what: str) -> ServiceError:

@@ -23,6 +23,8 @@ class Service:
     address: Callable[[State], dict[str, object]] = lambda state: {}
     """The settings that lead to this server."""
     options: Callable[[Settings], dict[str, str]] = lambda settings: {}
+    after: tuple[str, ...] = ()
+    """The services that must answer before `prepare` is called."""
     ports: int = 1
     stop_signal: signal.Signals = signal.SIGTERM
     stop_patience: float = 5

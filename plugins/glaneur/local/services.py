@@ -1,17 +1,19 @@
 """Starts the services that the user has not named, and stops them."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
+from glaneur.local.airflow import AIRFLOW
 from glaneur.local.model import MODEL
 from glaneur.local.postgres import POSTGRES
 from glaneur.local.s3 import S3
 from glaneur.local.service import Say, Service
 from glaneur.local.state import load
-from glaneur.settings import Settings
+from glaneur.settings import PREFIX, Settings
 
 Name = Literal["postgres", "s3", "model", "airflow"]
 
-SERVICES = (POSTGRES, S3, MODEL)
+SERVICES = (POSTGRES, S3, MODEL, AIRFLOW)
 """In the order in which they start, and in which their locks are taken."""
 
 
@@ -21,11 +23,18 @@ def ensure(settings: Settings, *names: Name, say: Say = lambda message: None) ->
     for service in SERVICES:
         if (service.name in names or "airflow" in names) and not _is_set(settings, service):
             state = load(settings.home, service.name)
-            if state.is_up() and state.options == service.options(settings):
+            # Airflow's options hold the others' addresses, which are not known while one is missing.
+            undecided = service is AIRFLOW and bool(missing)
+            if state.options == service.options(settings) and state.is_up() and not undecided:
                 settings = settings.model_copy(update=service.address(state))
             else:
                 missing.append(service)
-    return _start(settings, missing, say) if missing else settings
+    if missing:
+        from glaneur.local.startup import start_all
+
+        settings = start_all(settings, missing, say)
+        _redirect_airflow(settings.home, say)
+    return settings
 
 
 def running(settings: Settings) -> set[str]:
@@ -50,21 +59,24 @@ def _is_set(settings: Settings, service: Service) -> bool:
     return service.setting is not None and getattr(settings, service.setting) is not None
 
 
-def _start(settings: Settings, services: list[Service], say: Say) -> Settings:
-    from concurrent.futures import ThreadPoolExecutor
-    from contextlib import ExitStack
+def _redirect_airflow(home: Path, say: Say) -> None:
+    """Restart a running Airflow, with its own settings, if a service that it uses has changed address."""
+    airflow = load(home, AIRFLOW.name)
+    if not any(process.find() for process in airflow.processes):
+        return
+    its = redirected = _settings_from(airflow.options)
+    for service in SERVICES:
+        state = load(home, service.name)
+        if state.is_used_by(its):
+            redirected = redirected.model_copy(update=service.address(state))
+    if redirected.environment() != its.environment():
+        ensure(redirected, "airflow", say=say)
 
-    from glaneur.local import lifecycle
 
-    with ExitStack() as locks, ThreadPoolExecutor() as pool:
-        starts = []
-        reserved: list[int] = []
-        for service in services:
-            locks.enter_context(lifecycle.lock(settings.home, service))
-            state = lifecycle.plan(settings, service, reserved)
-            reserved += state.ports
-            settings = settings.model_copy(update=service.address(state))
-            starts.append(pool.submit(lifecycle.start, settings, service, state, say))
-        for start in starts:
-            start.result()
-    return settings
+def _settings_from(environment: dict[str, str]) -> Settings:
+    """Undo `Settings.environment`, taking nothing from this process's own variables."""
+    values: dict[str, Any] = {
+        name: environment.get(PREFIX + name.upper(), field.default)
+        for name, field in Settings.model_fields.items()
+    }
+    return Settings(**values)

@@ -8,6 +8,7 @@ from pathlib import Path
 from glaneur.errors import ServiceError
 from glaneur.local.private import write_private
 from glaneur.local.process import Process
+from glaneur.settings import Settings
 
 
 @dataclass
@@ -21,6 +22,10 @@ class State:
 
     def is_up(self) -> bool:
         return self.answered and bool(self.processes) and all(p.find() for p in self.processes)
+
+    def is_used_by(self, settings: Settings) -> bool:
+        """Tell by the secret, which stays the same when the port changes."""
+        return any(self.secret in value for value in settings.environment().values())
 
 
 def state_file(home: Path, name: str) -> Path:
