@@ -26,20 +26,21 @@ OTHER_PAGES = re.compile(
     r"see also|vous (?:aimerez|pourriez|aimeriez)|(?:a )?(?:voir|lire|decouvrir) (?:aussi|egalement)|"
     r"(?:ca|cela|ceci) (?:peut|pourrait)|dans la meme|sur le meme|(?:les |nos |d')?(?:autres|prochains|derniers) "
     r"(?:evenements|spectacles|articles|concerts|rendez)|\w+ (?:similaires|lies|associes|recents)|"
-    r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte"
+    r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte|wir empfehlen|we recommend|"
+    r"(?:previous|next) (?:event|post|article)|(?:evenement|article|spectacle) (?:precedent|suivant)"
 )
 
 
 def chrome_regions(layout: Layout) -> list[Region]:
     """Return the regions that are marked as the site's frame, unless they hold most of the page's prose."""
     prose = [0, *accumulate(len(line.text) - line.linked for line in layout.lines)]
-    inside_content: set[int] = set()
+    inside_content: set[Region] = set()
     marked = []
     for region in layout.regions:
         element = region.element
-        if element.tag in ("main", "article") or id(region.parent) in inside_content:
-            inside_content.add(id(region))
-        framing = element.tag in ("header", "footer") and id(region) not in inside_content
+        if element.tag in ("main", "article") or region.parent in inside_content:
+            inside_content.add(region)
+        framing = element.tag in ("header", "footer") and region not in inside_content
         if element.tag == "header" and framing:
             framing = any(line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)])
         named = element.tag not in ("body", "main", "article") and _named_as_chrome(element)
@@ -54,40 +55,59 @@ def _named_as_chrome(element: HtmlElement) -> bool:
     return element.get("role") in CHROME_ROLES or bool(len(names) > 1 and CHROME_NAMES.search(MODIFIER.sub("", names)))
 
 
-def covered(spans: Iterable[tuple[int, int]], count: int) -> list[bool]:
+def covered(regions: Iterable[Region], count: int) -> list[bool]:
     steps = [0] * (count + 1)
-    for start, end in spans:
-        steps[start] += 1
-        steps[end] -= 1
+    for region in regions:
+        steps[region.start] += 1
+        steps[region.end] -= 1
     return [depth > 0 for depth in accumulate(steps[:-1])]
 
 
-def other_pages(layout: Layout, heading: int, url: str) -> list[tuple[int, int]]:
-    """Return the spans of lines that point elsewhere: lists of links, teasers, and "see also" sections."""
-    lines, here = layout.lines, urlsplit(url)
-    away = [False] * (len(lines) + 1)
-    for index, link, _ in layout.links:
-        there = urlsplit(absolute(link.get("href"), url) or url)
-        same_page = (there.path.rstrip("/"), there.query) == (here.path.rstrip("/"), here.query)
-        away[index] |= there.hostname == here.hostname and not same_page
-    # A link around a whole card starts before the card's heading.
-    for index, line in enumerate(lines[1:], 1):
-        away[index] |= away[index - 1] and min(line.linked / len(line.text), lines[index - 1].linked) > 0.9
+def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
+    """Return the regions that point elsewhere: lists of links, teasers, and "see also" sections."""
+    lines, away = layout.lines, _leading_away(layout, url)
     whole = [line.linked >= 0.8 * len(line.text) for line in lines]
     titles = [0, *accumulate(whole[i] and away[i] and line.level > 0 for i, line in enumerate(lines))]
     entries = [0, *accumulate(whole[i] and not re.search(r"\d[:h]\d\d", line.text) for i, line in enumerate(lines))]
-    spans, announced = [], set()
+    # A region that owes all of its teasers to one child only happens to contain them.
+    wrappers = {
+        region.parent
+        for region in layout.regions
+        if region.parent and titles[region.end] - titles[region.start] == titles[region.parent.end] - titles[region.parent.start]
+    }
+    found, announced = [], set()
     for region in layout.regions:
         start, end = region.start, region.end
         if start <= heading < end or start == end:
             continue
-        is_menu = end - start > 3 and entries[end] - entries[start] >= 0.75 * (end - start)
-        is_teasers = titles[end] - titles[start] > 1 and (end - start) < 12 * (titles[end] - titles[start])
-        if is_menu or (is_teasers and (start > heading + 3 or end <= heading)):
-            spans.append((start, end))
+        links, teasers = entries[end] - entries[start], titles[end] - titles[start]
+        is_menu = links > (3 if region.element.tag in ("ul", "ol") else 5) and links >= end - start - 1
+        is_teasers = teasers > 1 and region not in wrappers and titles[min(start + 5, end)] > titles[start]
+        if is_menu or (is_teasers and not heading < start <= heading + 2):
+            found.append(region)
         first = lines[start]
         if start > heading and start not in announced and len(first.text) < 60:
             announced.add(start)
             if OTHER_PAGES.match(fold(first.text)) and (first.level or not first.linked):
-                spans.append((start, end if end > start + 1 or not region.parent else region.parent.end))
-    return spans
+                found += _section(region)
+    return found
+
+
+def _section(opening: Region) -> list[Region]:
+    """Return the region that a heading opens, or its later siblings where it has none of its own."""
+    if opening.end > opening.start + 1:
+        return [opening]
+    return [region for region in opening.parent.children if region.start >= opening.start] if opening.parent else []
+
+
+def _leading_away(layout: Layout, url: str) -> list[bool]:
+    """Say of each line whether it links to another page of the site."""
+    here, away = urlsplit(url), [False] * (len(layout.lines) + 1)
+    for link in layout.links:
+        if any(line.level for line in layout.lines[link.start : link.start + 8][: link.end - link.start + 1]):
+            there = urlsplit(absolute(link.href, url) or url)
+            same_page = (there.path.rstrip("/"), there.query) == (here.path.rstrip("/"), here.query)
+            if there.hostname == here.hostname and not same_page:
+                for index in range(link.start, min(link.end, link.start + 8) + 1):
+                    away[index] = True
+    return away

@@ -2,45 +2,52 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from urllib.parse import urlsplit
 
 from glaneur.capture.layout import Line
 from glaneur.capture.words import squeeze
 
 SEPARATOR = re.compile(r" (?:[-|–—·•»«/>~]|::) ")
-LEVEL_WEIGHTS = {1: 3.0, 2: 1.6, 3: 1.0, 4: 0.6, 5: 0.4, 6: 0.4, 0: 0.0}
+LEVEL_WEIGHTS = {1: 3.0, 2: 1.6, 3: 1.2, 4: 0.6, 5: 0.4, 6: 0.4, 0: 0.0}
+LINES_SEARCHED = 1500
 
 
 def site_name(title: str, declared: str, url: str) -> str:
-    """Return the end of the title that spells the host, else the name that the page declares."""
+    """Return the part of the title that spells the host, else the name that the page declares."""
     host = squeeze((urlsplit(url).hostname or "").removeprefix("www.").rpartition(".")[0])
     parts = SEPARATOR.split(title)
+    declared = "" if re.fullmatch(r"\S+\.[a-z]{2,}", declared) else SEPARATOR.split(declared)[0]
     for part in (declared, *reversed(parts[1:]), parts[0]):
         words = squeeze(part)
-        if len(host) > 3 and len(words) > 3 and (words in host or (host in words and len(words) < len(host) + 12)):
+        shared = sum(run.size for run in SequenceMatcher(None, words, host).get_matching_blocks() if run.size > 2)
+        if shared > 3 and (shared == len(words) or (shared > 0.8 * len(host) and len(words) < len(host) + 12)):
             return part
     return declared
 
 
-def without_site(title: str, site: str) -> str:
+def own_title(title: str, site: str) -> str:
+    """Return what a title says besides the site's name."""
     if not site:
         return title
     name = re.escape(site)
-    return re.sub(f"{SEPARATOR.pattern}{name}.*|^{name}{SEPARATOR.pattern}", "", title, flags=re.I)
+    return re.sub(f"{SEPARATOR.pattern}{name}.*|^{name}(?:{SEPARATOR.pattern}|$)", "", title, flags=re.I)
 
 
 def find_heading(lines: Sequence[Line], chrome: Sequence[bool], titles: Sequence[str], site: str) -> int | None:
     """Rank lines by their tag, and by how much of the page's titles they repeat."""
-    wanted = [words for title in titles if (words := squeeze(without_site(title, site))) not in ("", squeeze(site))]
+    wanted = [squeeze(own) for title in titles if (own := own_title(title, site))]
+    texts, site = [squeeze(line.text) for line in lines[:LINES_SEARCHED]], squeeze(site)
+    # Where the text uses the title's words, a small heading that does not is only a section's.
+    named = any(title in words for title in wanted or [site] * bool(site) for words in texts if len(words) > 60)
     best, best_score = None, 0.9
-    for index, line in enumerate(lines):
-        if len(line.text) > 250 or not (words := squeeze(line.text)):
+    for index, (line, words) in enumerate(zip(lines, texts, strict=False)):
+        if not 0 < len(words) < 220:
             continue
         echo = max((_overlap(words, title) for title in wanted), default=0)
         score = LEVEL_WEIGHTS[line.level] + (4 if line.level else 2.2) * echo
-        score -= 2.5 * chrome[index] + 0.8 * (line.linked > 0) + 0.5 * index / len(lines)
-        if words == squeeze(site):
-            score -= 2.4
+        score -= 2.5 * chrome[index] + 0.8 * (line.linked > 0) + 0.3 * index / len(lines)
+        score -= 2.4 * (words == site) + 1.0 * (named and not echo)
         if score > best_score:
             best, best_score = index, score
     return best
@@ -48,6 +55,6 @@ def find_heading(lines: Sequence[Line], chrome: Sequence[bool], titles: Sequence
 
 def _overlap(words: str, title: str) -> float:
     short, long = sorted((words, title), key=len)
-    if len(short) < 3 or short not in long:
+    if len(short) < 3 or short not in long or len(words) > 3 * len(title) + 20:
         return 0
     return (0.6 if long.startswith(short) else 0.2) + 0.4 * len(short) / len(long)

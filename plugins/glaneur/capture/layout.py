@@ -30,7 +30,7 @@ class Line:
     """1 to 6 in a heading, else 0."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Region:
     """An element, and the lines from `start` up to `end` that it holds."""
 
@@ -38,6 +38,17 @@ class Region:
     start: int
     end: int
     parent: "Region | None"
+    children: list["Region"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Anchor:
+    """A link, and the first and last of its lines."""
+
+    start: int
+    end: int
+    href: str | None
+    words: str
 
 
 @dataclass
@@ -45,8 +56,7 @@ class Layout:
     lines: list[Line] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     """Blocks, in the order of their opening tags."""
-    links: list[tuple[int, HtmlElement, str]] = field(default_factory=list)
-    """Each with its line and its words."""
+    links: list[Anchor] = field(default_factory=list)
     pictures: list[tuple[int, HtmlElement, Region | None]] = field(default_factory=list)
 
 
@@ -99,7 +109,9 @@ class _Walker:
         tag, lines = str(element.tag), self.layout.lines
         if tag in BLOCKS:
             self.end_line()
-            self._region = Region(element, len(lines), len(lines), self._region)
+            parent, self._region = self._region, Region(element, len(lines), len(lines), self._region)
+            if parent:
+                parent.children.append(self._region)
             self.layout.regions.append(self._region)
             self._levels.append(int(tag[1]) if tag[0] == "h" and tag[1].isdigit() else self._levels[-1])
         elif tag not in WITHIN_WORDS:
@@ -115,7 +127,7 @@ class _Walker:
         self._scriptless -= element.tag == "noscript"
         if element.tag == "a":
             line, words = self._links.pop()
-            self.layout.links.append((line, element, tidy(" ".join(words))))
+            self.layout.links.append(Anchor(line, len(self.layout.lines), element.get("href"), " ".join(words)))
         if element.tag in BLOCKS and self._region:
             self.end_line()
             self._region.end = len(self.layout.lines)

@@ -15,7 +15,7 @@ SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-imag
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 FURNITURE = re.compile(
     r"logo|favicon|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|blank|"
-    r"pixel|placeholder|default|defaut|fallback|emoji|badge|button|btn|flags?|captcha|staticmap)(?![a-z])|"
+    r"pixel|placeholder|(?:default|defaut|fallback|og.image|share)(?!.*/)|emoji|badge|button|btn|flags?|captcha|staticmap)(?![a-z])|"
     r"/(?:themes?|plugins|squelettes)/|\.(?:svg|ico)\b"
 )
 FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
@@ -33,11 +33,12 @@ def rank_pictures(
             score = 2 - min(abs(distance), 60) / 30 + bool(FEATURED.search(names))
             score += _echoes(heading, f"{element.get('alt', '')} {_name(url)}")
             scores.setdefault(_name(url), (score, url))
-    for url in dict.fromkeys(filter(None, (absolute(address, base) for address in shared))):
-        if not FURNITURE.search(_path(url)):
+    for address in shared:
+        if (url := absolute(address, base)) and not FURNITURE.search(_path(url)):
             # A share image that the page itself does not show is often the same for the whole site.
             score = 5 if _name(url) in scores else 1.2 + 2 * _echoes(heading, _name(url))
             scores[_name(url)] = (score, url)
+            break
     return [url for _, url in sorted(scores.values(), key=lambda scored: -scored[0])[:MOST]]
 
 
@@ -64,7 +65,9 @@ def _path(url: str) -> str:
 
 def _name(url: str) -> str:
     """Name a picture whatever the size that it is served in."""
-    return re.sub(r"-(?:\d+x\d+|scaled)$", "", PurePosixPath(_path(url)).stem)
+    in_query = re.search(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b", fold(unquote(urlsplit(url).query)))
+    path = PurePosixPath(_path(url))
+    return re.sub(r"-(?:\d+x\d+|scaled)$", "", in_query[1] if in_query else path.stem if path.suffix else url)
 
 
 def _echoes(heading: str, words: str) -> bool:

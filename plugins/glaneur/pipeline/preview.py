@@ -1,0 +1,111 @@
+"""Capture and read files or addresses, with no database and no S3."""
+
+import mimetypes
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from glaneur.capture.content import Raw
+from glaneur.datasets.definition import Dataset, Format
+from glaneur.errors import GlaneurError, InputError
+from glaneur.extract.model import Model
+from glaneur.extract.reading import Context
+from glaneur.settings import Settings
+
+
+@dataclass(frozen=True)
+class Source:
+    id: str | int
+    load: Callable[[], tuple[Raw, datetime]]
+    """Returns the bytes, and when they were fetched."""
+
+
+class ManifestLine(BaseModel):
+    id: str | int | None = None
+    file: str | None = None
+    url: str | None = None
+    fetched_at: datetime | None = None
+
+
+def named_source(name: str, settings: Settings) -> Source:
+    if name.lower().startswith(("http://", "https://")):
+        return Source(name, lambda: _download(name, settings))
+    return Source(name, lambda: _open(Path(name), None, None))
+
+
+def manifest_sources(manifest: Path) -> Iterator[Source]:
+    try:
+        lines = manifest.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{manifest} is not UTF-8 text. A manifest is JSON Lines, saved as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {manifest}: {error.strerror}.") from None
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield _listed_source(line, f"{manifest.name}:{number}", manifest.parent)
+
+
+def preview(source: Source, dataset: Dataset, model: Model, extract: bool) -> tuple[dict[str, Any], int]:
+    """Return one source's result, and the exit status that it calls for."""
+    result: dict[str, Any] = {"id": source.id, "capture": None, "records": [], "discarded": None, "error": None}
+    before, status = model.usage, 0
+    try:
+        raw, fetched_at = source.load()
+        reader = _format(dataset, raw)
+        capture = reader.capture(raw)
+        result["capture"] = capture.model_dump()
+        if extract:
+            reading = reader.read(capture, Context(fetched_at), model)
+            result["records"] = [{**record.fields, "evidence": record.evidence} for record in reading.records]
+            result["discarded"] = reading.discarded
+    except GlaneurError as error:
+        result["error"], status = str(error), error.exit_status
+    return result | {"model": asdict(model.usage - before)}, status
+
+
+def _listed_source(line: str, place: str, folder: Path) -> Source:
+    try:
+        entry = ManifestLine.model_validate_json(line)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        return _unreadable(place, ": ".join([place, *map(str, problem["loc"][:1]), problem["msg"]]))
+    name = entry.id if entry.id is not None else entry.file or place
+    if not (file := entry.file):
+        return _unreadable(name, f'{place}: "file" must name a saved page, relative to the manifest')
+    return Source(name, lambda: _open(folder / file, entry.url, entry.fetched_at))
+
+
+def _unreadable(name: str | int, message: str) -> Source:
+    def fail() -> tuple[Raw, datetime]:
+        raise InputError(f"{message}.")
+
+    return Source(name, fail)
+
+
+def _open(path: Path, url: str | None, fetched_at: datetime | None) -> tuple[Raw, datetime]:
+    try:
+        body = path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    moment = fetched_at or datetime.now(UTC)
+    raw = Raw(body, url or path.absolute().as_uri(), mimetypes.guess_type(path)[0])
+    return raw, moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _download(url: str, settings: Settings) -> tuple[Raw, datetime]:
+    from glaneur.acquire.transport import Transport
+
+    with Transport(settings, named=[url]) as transport:
+        response = transport.get(url)
+    response.require_ok()
+    return Raw(response.body, response.url, response.content_type), response.fetched_at
+
+
+def _format(dataset: Dataset, raw: Raw) -> Format:
+    """Return the format that the media type names, else that of web pages, else the dataset's first."""
+    subtype = (raw.content_type or "").partition(";")[0].rpartition("/")[2]
+    return dataset.formats.get(subtype) or dataset.formats.get("html") or next(iter(dataset.formats.values()))
