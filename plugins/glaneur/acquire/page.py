@@ -32,7 +32,7 @@ class Page:
         return parse_json(self._raw)
 
     def links(self, selector: str, *, format: str = "html", optional: bool = False) -> list[Link]:
-        """Return the links that a CSS selector finds. Finding none is an error, unless they are `optional`."""
+        """Return the links that a CSS selector finds. Finding none is an error, unless `optional`."""
         try:
             elements = self.html.cssselect(selector)
         except SelectorError as error:

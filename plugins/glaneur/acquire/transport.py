@@ -2,6 +2,7 @@
 
 import ssl
 import time
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -32,8 +33,17 @@ MAX_REDIRECTS = 10
 MAX_RESPONSE_SECONDS = 60
 MAX_WAIT_SECONDS = 120
 SILENCE = httpx.Timeout(20, connect=10)
-ATTEMPTS = 3
+MAX_FAILURES_IN_A_ROW = 5
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+RETRYING = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(lambda error: type(error) is TransientFetchError)
+    | tenacity.retry_if_result(lambda response: response.transient),
+    stop=tenacity.stop_after_attempt(3),
+    wait=tenacity.wait_random_exponential(multiplier=0.5),
+    # After the last attempt, give its own answer or error.
+    retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+)
 
 
 @cache
@@ -49,6 +59,7 @@ class Transport:
         self._spacing = 1 / settings.requests_per_second
         self._hosts = hosts or LocalHosts()
         self._rules: dict[str, Protego] = {}
+        self._failures_in_a_row: Counter[str] = Counter()
         self._anywhere, self._public = (
             httpx.Client(transport=transport, headers=HEADERS, timeout=SILENCE, trust_env=False)
             for transport in (httpx.HTTPTransport(verify=tls()), PublicTransport(tls()))
@@ -110,13 +121,18 @@ class Transport:
         return text
 
     def _persist(self, url: str, spacing: float) -> Response:
-        return tenacity.Retrying(
-            retry=tenacity.retry_if_exception(lambda error: type(error) is TransientFetchError)
-            | tenacity.retry_if_result(lambda response: response.transient),
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
-            wait=tenacity.wait_random_exponential(multiplier=0.5),
-            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
-        )(self._exchange, url, spacing)
+        host = addresses.host(url)
+        if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
+            raise HostBusyError(
+                f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row, and is left for later."
+            )
+        try:
+            response: Response = RETRYING.copy()(self._exchange, url, spacing)
+        except TransientFetchError:
+            self._failures_in_a_row[host] += 1
+            raise
+        self._failures_in_a_row[host] = self._failures_in_a_row[host] + 1 if response.transient else 0
+        return response
 
     def _exchange(self, url: str, spacing: float) -> Response:
         host = addresses.host(url)

@@ -1,8 +1,9 @@
 """How commands speak: results on standard output, progress and notes on standard error."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
 import click
 
@@ -10,7 +11,29 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print only J
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, default=str))
+    click.echo(
+        json.dumps(
+            value,
+            ensure_ascii=False,
+            default=lambda other: other.isoformat() if isinstance(other, datetime) else str(other),
+        )
+    )
+
+
+def print_table(header: Sequence[str], rows: Sequence[Iterable[object]]) -> None:
+    """Print aligned columns, never cut or wrapped, so that a line can be searched and copied."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [list(header), *([cell(value) for value in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines if rows else ():
+        click.echo("  ".join(map(set_cell_size, line, widths)).rstrip())
+
+
+def cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone():%Y-%m-%d %H:%M}"
+    return "" if value is None else inert(str(value))
 
 
 def note(message: str) -> None:

@@ -37,6 +37,8 @@ class Dataset:
     """The Great Expectations suite that judges each run."""
     models: Path | None = None
     """A folder of dbt models, where they are not in Glaneur's own dbt project."""
+    derived_fields: tuple[str, ...] = ()
+    """The fields that the dbt models add to an item."""
     order: tuple[str, ...] = ()
     """The fields that an export is sorted by."""
     image_fields: tuple[str, ...] = ()

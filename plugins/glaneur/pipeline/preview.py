@@ -51,7 +51,13 @@ def manifest_sources(manifest: Path) -> Iterator[Source]:
 
 def preview(source: Source, dataset: Dataset, model: Model, extract: bool) -> tuple[dict[str, Any], int]:
     """Return one source's result, and the exit status that it calls for."""
-    result: dict[str, Any] = {"id": source.id, "capture": None, "records": [], "discarded": None, "error": None}
+    result: dict[str, Any] = {
+        "id": source.id,
+        "capture": None,
+        "records": [],
+        "discarded": None,
+        "error": None,
+    }
     before, status = model.usage, 0
     try:
         raw, fetched_at = source.load()

@@ -39,12 +39,14 @@ class Workspace:
         # boto3 takes a third of a second to import, and only the stages need it.
         from glaneur.store.blobs import Blobs
 
-        return Blobs(self.settings)
+        blobs = Blobs(self.settings)
+        blobs.ensure_bucket()
+        return blobs
 
 
 def prepare(settings: Settings) -> Workspace:
     """Migrate the database and create the bucket, which also proves that both accept us."""
     workspace = Workspace.from_settings(settings)
     with workspace.database():
-        workspace.blobs.ensure_bucket()
+        _ = workspace.blobs
     return workspace

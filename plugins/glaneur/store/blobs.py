@@ -39,12 +39,13 @@ class Blobs:
             raise InputError("GLANEUR_S3_ENDPOINT is not set. Set it, or start Airflow with `glaneur up`.")
         self.bucket = settings.s3_bucket
         self._where = f"S3 at {mask(settings.s3_endpoint)}, bucket {self.bucket}"
+        secret = settings.s3_secret_key
         with self._translated():
             self.client: S3Client = boto3.Session().client(
                 "s3",
                 endpoint_url=settings.s3_endpoint,
                 aws_access_key_id=settings.s3_access_key,
-                aws_secret_access_key=settings.s3_secret_key and settings.s3_secret_key.get_secret_value(),
+                aws_secret_access_key=secret.get_secret_value() if secret else None,
                 config=CONFIG,
             )
 

@@ -195,18 +195,21 @@ create table images (
 create index on images (site, id) where tries_left > 0;
 
 create view current_readings as
-select distinct on (readings.document_id) readings.*, runs.dataset
-from readings join runs on runs.id = readings.run_id
-where runs.verdict = 'accepted'
-order by readings.document_id, readings.fetch_id desc, readings.id desc;
+select reading.*, documents.site, documents.key, documents.url
+from documents, lateral (
+    select readings.*, runs.dataset
+    from readings join runs on runs.id = readings.run_id
+    where readings.document_id = documents.id and runs.verdict = 'accepted'
+    order by readings.fetch_id desc, readings.id desc
+    limit 1
+) as reading;
 
 create view current_records as
 select
-    readings.dataset, documents.site, documents.key, documents.url, readings.document_id,
+    readings.dataset, readings.site, readings.key, readings.url, readings.document_id,
     records.reading_id, records.part, records.fields, records.evidence, fetches.fetched_at
 from current_readings as readings
 join records on records.reading_id = readings.id
-join documents on documents.id = readings.document_id
 join fetches on fetches.id = readings.fetch_id;
 
 create function refuse_update() returns trigger language plpgsql as $$
@@ -241,6 +244,7 @@ create table item_records (
     part text not null,
     item_id uuid not null references items,
     reading_id bigint not null references readings,
+    joined_at timestamptz not null default now(),
     primary key (document_id, part)
 );
 create index on item_records (item_id);

@@ -1,0 +1,12 @@
+name: glaneur
+config-version: 2
+profile: glaneur
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  glaneur:
+    +materialized: table
+    # Each model reads one that was made a moment ago, of which the planner would know nothing.
+    +post-hook: "analyze {{ this }}"

@@ -1,0 +1,129 @@
+"""`glaneur run`, and `glaneur release` for a run that was held."""
+
+import sys
+from collections import defaultdict
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
+from glaneur.errors import InputError
+from glaneur.pipeline.stages import STAGES, reaches
+
+if TYPE_CHECKING:
+    from glaneur.pipeline.publishing import Publication
+    from glaneur.settings import Settings
+    from glaneur.store.runs import Summary
+
+SHOWN_COUNTERS = ("listed", "visited", "new", "changed", "failed", "records", "tokens")
+
+
+@click.command()
+@click.argument("sites", nargs=-1, metavar="[SITE]...")
+@click.option(
+    "--until",
+    type=click.Choice(STAGES, case_sensitive=False),
+    default="publish",
+    help="Stop after this stage.",
+)
+@click.option("--revisit", is_flag=True, help="Look again at every known document, and not only those due.")
+@json_option
+def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> None:
+    """Collect sites now, without Airflow: all of them, or those named.
+
+    A site is named after its file in plugins/connectors. What a run leaves undone, the next one takes up.
+
+    \b
+    Examples:
+      glaneur run
+      glaneur run petit_theatre --until capture
+    """
+    from glaneur.extract.model import Endpoint
+    from glaneur.local.services import ensure
+    from glaneur.pipeline.now import run_sites
+    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.workspace import prepare
+    from glaneur.settings import load_settings
+
+    settings = load_settings()
+    chosen = choose_sites(settings, sites)
+    workspace = prepare(ensure(settings, "postgres", "s3", say=note))
+    # What a connector prints must not end up in the JSON.
+    with redirect_stdout(sys.stderr), progress_bars() as progress:
+        summaries = run_sites(
+            workspace,
+            chosen,
+            lambda: Endpoint.from_settings(ensure(settings, "model", say=note)),
+            model_slots=4 if settings.llm_url else 1,
+            until=until,
+            revisit=revisit,
+            progress=progress,
+        )
+        publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
+    report(summaries, publications, as_json)
+
+
+@click.command()
+@click.argument("site")
+@json_option
+def release(site: str, as_json: bool) -> None:
+    """Accept a site's held runs, and publish them.
+
+    A run is held when it fails its quality checks. Release it once you know that the site is right.
+    """
+    from glaneur.local.services import ensure
+    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.workspace import Workspace
+    from glaneur.settings import load_settings
+    from glaneur.store import verdicts
+
+    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
+    with workspace.database() as db:
+        released = verdicts.release(db, site)
+    if not released:
+        raise InputError(f"No run of {site!r} is held. `glaneur status` shows those that are.")
+    note(f"Released run {', '.join(map(str, released))} of {site}.")
+    with progress_bars() as progress:
+        publications = publish_datasets(workspace, progress=progress)
+    report([], publications, as_json)
+
+
+def choose_sites(settings: "Settings", wanted: tuple[str, ...]) -> list[str]:
+    from glaneur.acquire.discovery import site_names
+
+    known = site_names(settings.connectors)
+    if not known:
+        raise InputError(
+            f"There is no connector in {settings.connectors}. Write one, or set GLANEUR_CONNECTORS."
+        )
+    if unknown := [site for site in wanted if site not in known]:
+        raise InputError(f"There is no site named {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    return sorted(set(wanted or known))
+
+
+def report(summaries: list["Summary"], publications: list["Publication"], as_json: bool) -> None:
+    sites_by_error = defaultdict(list)
+    for summary in summaries:
+        for error in summary.errors:
+            sites_by_error[error].append(summary.site)
+    errors = [f"{', '.join(dict.fromkeys(sites))}: {error}" for error, sites in sites_by_error.items()]
+    errors += [publication.error for publication in publications if publication.error]
+    ok = not errors and all(summary.status == "success" for summary in summaries)
+    if as_json:
+        print_json(
+            {"ok": ok, "runs": list(map(asdict, summaries)), "datasets": list(map(asdict, publications))}
+        )
+    else:
+        rows = [(s.site, s.status, *(s.counters[name] for name in SHOWN_COUNTERS)) for s in summaries]
+        print_table(("site", "status", *SHOWN_COUNTERS), rows)
+        for publication in publications:
+            changes = ", ".join(f"{count} {kind}" for kind, count in publication.changes.items())
+            click.echo(f"{publication.dataset}: {changes or 'no change published'}")
+    if not errors and not ok:
+        errors.append("Some documents failed. `glaneur status SITE` says which, and why.")
+    for error in errors:
+        note(f"glaneur: {error}")
+    if not ok:
+        sys.exit(1)

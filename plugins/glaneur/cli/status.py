@@ -1,0 +1,57 @@
+"""`glaneur status`."""
+
+import sys
+from typing import Any
+
+import click
+
+from glaneur.cli.run import SHOWN_COUNTERS
+from glaneur.cli.terminal import inert, json_option, note, print_json, print_table
+
+
+@click.command()
+@click.argument("site", required=False)
+@json_option
+def status(site: str | None, as_json: bool) -> None:
+    """Show each site's last run and the open alerts. Exits with 1 if something needs attention.
+
+    With a SITE, also show that run's steps and log, and the documents that failed or were discarded.
+    """
+    from glaneur.local.services import ensure
+    from glaneur.pipeline.status import gather_status
+    from glaneur.pipeline.workspace import Workspace
+    from glaneur.settings import load_settings
+
+    found = gather_status(Workspace.from_settings(ensure(load_settings(), "postgres", say=note)), site)
+    if as_json:
+        print_json(found)
+    else:
+        print_status(found)
+    if not found["ok"]:
+        sys.exit(1)
+
+
+def print_status(found: dict[str, Any]) -> None:
+    if not found["sites"]:
+        click.echo("No site yet. Put a connector in plugins/connectors, then `glaneur run`.")
+    else:
+        click.secho(
+            "All is well." if found["ok"] else "Needs attention.", fg="green" if found["ok"] else "red"
+        )
+    print_table(
+        ("site", "last run", "status", *SHOWN_COUNTERS[:5], "documents"), list(map(site_row, found["sites"]))
+    )
+    for alert in found["alerts"]:
+        click.echo(inert(f"! {alert['site'] or 'all sites'}: {alert['message']}"))
+    for title in ("steps", "log", "set_aside"):
+        if rows := found.get(title):
+            click.echo()
+            print_table(list(rows[0]), [row.values() for row in rows])
+
+
+def site_row(site: dict[str, Any]) -> tuple[object, ...]:
+    run = site["last_run"] or {"started_at": "never", "status": "", "verdict": "", "counters": {}}
+    remarks = {"held": run["verdict"] == "held", "running": site["running"], "retired": site["retired"]}
+    state = ", ".join(filter(None, (run["status"], *(word for word, applies in remarks.items() if applies))))
+    documents = ", ".join(f"{count} {name}" for name, count in site["documents"].items())
+    return site["name"], run["started_at"], state, *map(run["counters"].get, SHOWN_COUNTERS[:5]), documents

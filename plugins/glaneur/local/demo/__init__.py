@@ -1,0 +1,1 @@
+"""Three invented sites that overlap, and what it takes to have Airflow collect them."""

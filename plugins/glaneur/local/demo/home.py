@@ -1,0 +1,28 @@
+"""The demo's own settings and memory, apart from the user's."""
+
+import json
+from datetime import UTC, date, datetime
+
+from glaneur.local.demo.programme import PROGRAMMES
+from glaneur.local.ports import choose
+from glaneur.local.private import write_private
+from glaneur.settings import Settings
+
+
+def demo_settings(user: Settings) -> Settings:
+    """Take the user's model and cache of downloads, and nothing that holds or sends data."""
+    home = user.home / "demo"
+    defaults = {name: field.default for name, field in Settings.model_fields.items()}
+    kept = {name: value for name, value in user if name == "cache" or name.startswith("llm_")}
+    own = {"home": home, "connectors": home / "connectors", "datasets": home / "datasets"}
+    return Settings.model_construct(**defaults | kept | own | {"requests_per_second": 50})
+
+
+def ports_and_first_day(settings: Settings) -> tuple[list[int], date]:
+    """Return the same as last time where possible, so that a second start finds the sites unchanged."""
+    file = settings.home / "sites.json"
+    saved = json.loads(file.read_bytes()) if file.exists() else {}
+    ports = choose(len(PROGRAMMES), saved.get("ports", ()))
+    first_day = saved.get("first_day", datetime.now(UTC).date().isoformat())
+    write_private(file, json.dumps({"ports": ports, "first_day": first_day}))
+    return ports, date.fromisoformat(first_day)

@@ -1,0 +1,50 @@
+"""Has Airflow collect some sites now, and waits until the result is published."""
+
+import time
+from collections.abc import Mapping
+from datetime import datetime
+
+from glaneur.errors import ServiceError
+from glaneur.local.demo.scheduler import Scheduler
+from glaneur.pipeline.job import Progress
+from glaneur.pipeline.publishing import publication_waits
+from glaneur.pipeline.workspace import Workspace
+from glaneur.store.runs import Summary, last_runs
+
+PATIENCE_SECONDS = 1200
+
+
+def collect_through_airflow(
+    scheduler: Scheduler,
+    workspace: Workspace,
+    dag_ids: Mapping[str, str],
+    publish_dag_id: str,
+    since: datetime,
+    progress: Progress = lambda label, done, total: None,
+) -> tuple[list[Summary], list[str]]:
+    """Return each site's run, and what went wrong. `dag_ids` is by site."""
+    for dag_id in (*dag_ids.values(), publish_dag_id):
+        scheduler.give_up_runs(dag_id, before=since)
+    unasked = set(dag_ids.values())
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    with workspace.database() as db:
+        if publication_waits(db):
+            unasked.add(publish_dag_id)
+        while time.monotonic() < deadline:
+            unasked = {dag_id for dag_id in unasked if not scheduler.ensure_run(dag_id, since)}
+            runs = [run for run in last_runs(db, list(dag_ids)).values() if run.started_at > since]
+            errors = [error for run in runs for error in run.errors]
+            errors += [
+                row["message"]
+                for row in db.execute(
+                    "select message from incidents where kind = 'failed_publish' and closed_at is null "
+                    "and opened_at > %s",
+                    (since,),
+                )
+            ]
+            done = len(runs) + (len(runs) == len(dag_ids) and bool(errors or not publication_waits(db)))
+            progress("Airflow is collecting", done, len(dag_ids) + 1)
+            if done > len(dag_ids):
+                return runs, list(dict.fromkeys(errors))
+            time.sleep(0.25)
+    raise ServiceError(f"Airflow did not finish within {PATIENCE_SECONDS // 60} minutes. Its pages say why.")

@@ -1,0 +1,89 @@
+"""Serves the sample sites on loopback, and writes a connector for each."""
+
+import hashlib
+import struct
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from babel.dates import format_date
+from jinja2 import Environment, PackageLoader, select_autoescape
+
+from glaneur.local.demo.programme import PROGRAMMES, THEATRE, Show
+from glaneur.local.ports import LOOPBACK
+
+PAGE_SIZE = 2
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=select_autoescape(), keep_trailing_newline=True
+)
+NAVIGATION = {
+    "theatre": {"links": "article.show h2 a", "next": "a[rel=next]", "declared": f', venue="{THEATRE}"'},
+    "mairie": {"links": "ul.agenda a", "next": "a.suivant"},
+    "barn": {"links": "a.concert"},
+}
+
+
+def poster(show: Show) -> bytes:
+    """Return a PNG of one pixel, in a colour of the show's own."""
+
+    def chunk(content: bytes) -> bytes:
+        return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+
+    pixel = zlib.compress(b"\0" + hashlib.sha256(show.slug.encode()).digest()[:3])
+    header = struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixel) + chunk(b"IEND")
+
+
+def site_files(site: str, today: date) -> dict[str, bytes]:
+    def day(show: Show, pattern: str, locale: str) -> str:
+        return format_date(today + timedelta(days=show.days_ahead), pattern, locale)
+
+    template, shows = TEMPLATES.get_template(f"{site}.html"), PROGRAMMES[site]
+    pages = {f"/events/{show.slug}": template.render(show=show, day=day) for show in shows}
+    for first in range(0, len(shows), PAGE_SIZE):
+        onward = first + PAGE_SIZE
+        listing = template.render(shows=shows[first:onward], next=onward < len(shows) and f"/from/{onward}")
+        pages[f"/from/{first}" if first else "/"] = listing
+    posters = {f"/posters/{show.slug}.png": poster(show) for show in shows}
+    return {path: page.encode() for path, page in pages.items()} | posters
+
+
+def server_of(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            path = self.path.partition("?")[0]
+            if path not in files:
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Content-Type", "image/png" if path.endswith(".png") else "text/html")
+            self.send_header("Content-Length", str(len(files[path])))
+            self.end_headers()
+            self.wfile.write(files[path])
+            return None
+
+        def log_message(self, format: str, *args: object) -> None:
+            """Requests are in Glaneur's own fetch rows."""
+
+    return ThreadingHTTPServer((LOOPBACK, port), Handler)
+
+
+@contextmanager
+def sample_sites(ports: Sequence[int], today: date, connectors: Path) -> Iterator[dict[str, str]]:
+    """Yield the address of each site."""
+    connectors.mkdir(parents=True, exist_ok=True)
+    urls = {}
+    with ExitStack() as servers:
+        for site, port in zip(PROGRAMMES, ports, strict=True):
+            server = servers.enter_context(server_of(site_files(site, today), port))
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            servers.callback(server.shutdown)
+            urls[site] = f"http://{LOOPBACK}:{server.server_port}/"
+            source = TEMPLATES.get_template("connector.py.jinja").render(
+                site=site, url=urls[site], **NAVIGATION[site]
+            )
+            (connectors / f"{site}.py").write_text(source, encoding="utf-8")
+        yield urls

@@ -1,0 +1,10 @@
+"""The names by which Airflow knows Glaneur's parts."""
+
+CONNECTION = "glaneur_postgres"
+MODEL_POOL = "glaneur_model"
+ACCEPTED_READINGS = "glaneur_accepted_readings"
+PUBLISH_DAG = "glaneur.publish"
+
+
+def site_dag_id(site: str) -> str:
+    return f"site.{site}"

@@ -1,0 +1,29 @@
+"""The shared DAG, which runs when a site's changes are accepted."""
+
+from airflow.sdk import DAG, Asset, AssetOrTimeSchedule, CronTriggerTimetable, task
+
+from glaneur.orchestration.names import ACCEPTED_READINGS, PUBLISH_DAG
+from glaneur.orchestration.site_dag import RETRIES, START
+
+
+def publish_dag() -> DAG:
+    # A task that fails emits no asset, even if part of its run was accepted. The hourly run makes up for it.
+    hourly = CronTriggerTimetable("45 * * * *", timezone="UTC")
+    with DAG(
+        PUBLISH_DAG,
+        description="Normalises and merges with dbt, then publishes. Does nothing if nothing changed.",
+        schedule=AssetOrTimeSchedule(timetable=hourly, assets=Asset(ACCEPTED_READINGS)),
+        start_date=START,
+        catchup=False,
+        max_active_runs=1,
+        default_args=RETRIES,
+    ) as dag:
+        normalise_and_publish()
+    return dag
+
+
+@task
+def normalise_and_publish() -> None:
+    from glaneur.orchestration import tasks
+
+    tasks.publish()

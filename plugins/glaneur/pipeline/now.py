@@ -1,0 +1,58 @@
+"""Runs every stage of some sites now, in this process, side by side."""
+
+import threading
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from multiprocessing.pool import ThreadPool
+
+from glaneur.acquire.site import Interval
+from glaneur.errors import ConnectorError
+from glaneur.extract.model import Endpoint
+from glaneur.pipeline import phases
+from glaneur.pipeline.job import Progress
+from glaneur.pipeline.opening import open_job
+from glaneur.pipeline.stages import reaches
+from glaneur.pipeline.workspace import Workspace
+from glaneur.store.runs import Summary, cancel_abandoned, last_runs
+
+SITES_AT_ONCE = 8
+
+
+def run_sites(
+    workspace: Workspace,
+    sites: Sequence[str],
+    connect_model: Callable[[], Endpoint],
+    *,
+    model_slots: int = 1,
+    until: str = "check",
+    revisit: bool = False,
+    progress: Progress = lambda label, done, total: None,
+) -> list[Summary]:
+    now = datetime.now(UTC)
+    interval = Interval(now - timedelta(days=1), now)
+    model_pool = threading.Semaphore(model_slots)
+
+    def run_site(site: str) -> Summary:
+        try:
+            with open_job(workspace, site, interval, progress=progress) as job:
+                if phases.collect(job, interval, revisit=revisit, until=until):
+                    if reaches(until, "extract"):
+                        with model_pool:
+                            phases.extract(job, connect_model)
+                    if reaches(until, "check"):
+                        phases.check(job)
+                return job.run.finish()
+        except ConnectorError:
+            with workspace.database() as db:
+                return last_runs(db, [site])[site]
+
+    with workspace.database() as db:
+        cancel_abandoned(db)
+    summaries = []
+    # This pool's threads end with the process, so Ctrl-C stops at once. Every stage can bear that.
+    with ThreadPool(SITES_AT_ONCE) as pool:
+        progress("sites", 0, len(sites))
+        for summary in pool.imap_unordered(run_site, sites):
+            summaries.append(summary)
+            progress("sites", len(summaries), len(sites))
+    return sorted(summaries, key=lambda summary: summary.site)

@@ -1,0 +1,56 @@
+"""Opens a run of a site, and gathers what its stages need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from pydantic_core import to_jsonable_python
+
+from glaneur.acquire.connector import Connector
+from glaneur.acquire.discovery import connector_file, load_connector
+from glaneur.acquire.site import Interval
+from glaneur.acquire.transport import Transport
+from glaneur.datasets import load_dataset
+from glaneur.datasets.definition import Dataset
+from glaneur.errors import ConnectorError, InputError
+from glaneur.pipeline.job import Job, Progress
+from glaneur.pipeline.workspace import Workspace
+from glaneur.settings import Settings
+from glaneur.store.claims import Worker
+from glaneur.store.hosts import SharedHosts
+from glaneur.store.listings import named_origins
+from glaneur.store.runs import open_run
+
+
+def load_site(settings: Settings, site: str) -> tuple[Connector, Dataset]:
+    connector = load_connector(settings.connectors, site)
+    file = connector_file(settings.connectors, site)
+    try:
+        dataset = load_dataset(connector.dataset, settings)
+    except InputError as error:
+        raise ConnectorError(f"{file}: {error}") from error
+    if unknown := sorted(connector.declared.keys() - dataset.schema.model_fields.keys()):
+        raise ConnectorError(f"{file}: {unknown[0]!r} is neither an option nor a field of {dataset.name}.")
+    return replace(connector, declared=to_jsonable_python(connector.declared, fallback=str)), dataset
+
+
+@contextmanager
+def open_job(
+    workspace: Workspace,
+    site: str,
+    interval: Interval,
+    scheduler_key: str | None = None,
+    progress: Progress = lambda label, done, total: None,
+) -> Iterator[Job]:
+    """A connector that does not load leaves a failed run behind it, and raises ConnectorError."""
+    with workspace.database() as db, open_run(db, site, interval, scheduler_key) as run:
+        try:
+            connector, dataset = load_site(workspace.settings, site)
+        except ConnectorError as error:
+            run.begin_step("list")
+            run.end_step("failed", str(error))
+            run.finish()
+            raise
+        run.describe(dataset.name, connector.version)
+        with Transport(workspace.settings, named_origins(db, site), SharedHosts(db)) as transport:
+            yield Job(workspace, run, Worker(db), connector, dataset, transport, progress)

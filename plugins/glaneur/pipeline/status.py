@@ -1,0 +1,80 @@
+"""Last night at a glance."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from glaneur.acquire.discovery import load_connector, site_names
+from glaneur.errors import ConnectorError, InputError
+from glaneur.pipeline.workspace import Workspace
+from glaneur.store.database import Db
+from glaneur.store.masking import mask
+from glaneur.store.runs import Summary, cancel_abandoned, last_runs
+
+
+def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, Any]:
+    """Report on every site, or in detail on `only` one."""
+    folder = workspace.settings.connectors
+    connected = site_names(folder)
+    with workspace.database() as db:
+        cancel_abandoned(db)
+        names = sorted({*connected, *(row["name"] for row in db.execute("select name from sites"))})
+        if only is not None:
+            if only not in names:
+                raise InputError(f"There is no site named {only!r}. `glaneur status` lists them.")
+            names = [only]
+        runs = last_runs(db, names)
+        details = site_details(db, runs[only]) if only in runs else {}
+        running = {row["site"] for row in db.execute("select site from runs where status = 'running'")}
+        documents: dict[str, dict[str, int]] = defaultdict(dict)
+        for row in db.execute("select site, state, count(*) from documents group by site, state"):
+            documents[row["site"]][row["state"]] = row["count"]
+        alerts = db.execute(
+            "select kind, site, message, delivered_at is not null as delivered "
+            "from incidents where closed_at is null order by id"
+        ).fetchall()
+
+    # Taking a site's connector away retires it. Without the folder, nothing says which sites are retired.
+    retired = set(names) - set(connected) if folder.is_dir() else set()
+    watched = {None, *names} - retired
+    alerts = [alert for alert in alerts if alert["site"] in watched]
+    reported = {alert["message"] for alert in alerts}
+    for name in filter(watched.__contains__, connected):
+        try:
+            load_connector(folder, name)
+        except ConnectorError as error:
+            if (message := mask(str(error))) not in reported:
+                alerts.append({"kind": "failed_list", "site": name, "message": message, "delivered": False})
+    unfinished = any(
+        run.status in ("failed", "cancelled") for name, run in runs.items() if name not in retired
+    )
+    sites = [
+        {
+            "name": name,
+            "retired": name in retired,
+            "running": name in running,
+            "last_run": asdict(runs[name]) if name in runs else None,
+            "documents": documents[name],
+        }
+        for name in names
+    ]
+    return {"ok": not alerts and not unfinished, "sites": sites, "alerts": alerts, **details}
+
+
+def site_details(db: Db, run: Summary) -> dict[str, Any]:
+    steps = (
+        "select name as step, status, attempts, started_at from steps where run_id = %s order by started_at"
+    )
+    log = "select level, step, message from log_lines where run_id = %s order by id"
+    set_aside = db.execute(
+        """
+        select state, url, coalesce(error_message, discarded_reason) as reason from documents
+        where site = %s and state in ('failed', 'discarded') order by state desc, id
+        """,
+        (run.site,),
+    )
+    return {
+        "steps": db.execute(steps, (run.id,)).fetchall(),
+        "log": db.execute(log, (run.id,)).fetchall(),
+        "set_aside": [row | {"url": mask(row["url"])} for row in set_aside],
+    }

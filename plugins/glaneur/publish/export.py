@@ -1,0 +1,56 @@
+"""Streams the published items, and writes them in the formats that every dataset has."""
+
+import csv
+import json
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from psycopg import sql
+
+from glaneur.store.database import Db
+from glaneur.store.masking import mask
+
+Item = Mapping[str, Any]
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def published_items(
+    db: Db, dataset: str, columns: Sequence[str], order: Sequence[str]
+) -> Generator[Item, None, None]:
+    """Yield each item with its id first, then `columns`, any other field, and its sources."""
+    keys = [sql.SQL("nullif(fields -> {}, 'null')").format(name) for name in order]
+    query = sql.SQL(
+        "select id::text, fields, sources from published_items where dataset = {} order by {}"
+    ).format(dataset, sql.SQL(", ").join([*keys, sql.Identifier("id")]))
+    with db.transaction(), db.cursor("export") as cursor:
+        cursor.itersize = 1000
+        for row in cursor.execute(query):
+            sources = [
+                {name: mask(source[name]) for name in ("site", "key", "url")} for source in row["sources"]
+            ]
+            yield {**dict.fromkeys(("id", *columns)), **row["fields"], "id": row["id"], "sources": sources}
+
+
+def write_jsonl(items: Iterable[Item], out: TextIO) -> None:
+    for item in items:
+        out.write(json.dumps(item, ensure_ascii=False) + "\n")
+
+
+def write_csv(items: Iterable[Item], out: TextIO, columns: Sequence[str]) -> None:
+    # Without this mark, Excel takes UTF-8 for a legacy encoding and garbles the accents.
+    out.write("\ufeff")
+    writer = csv.writer(out)
+    header = ("id", *columns, "sources")
+    writer.writerow(header)
+    writer.writerows([cell(item[name]) for name in header] for item in items)
+
+
+def cell(value: object) -> object:
+    if isinstance(value, str):
+        return (
+            f"'{value}"
+            if value.startswith(FORMULA_STARTS) or value.lstrip().startswith(FORMULA_STARTS)
+            else value
+        )
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else value

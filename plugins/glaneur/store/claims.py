@@ -1,0 +1,39 @@
+"""Hands each row of work to one worker at a time.
+
+A claim is a worker's number, and holds only while that worker's session has the advisory lock of the
+same number. So it outlasts the short transaction that made it, and comes free when the worker dies.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from psycopg.rows import DictRow
+
+from glaneur.store.database import Db, Lock, one
+
+
+class Worker:
+    def __init__(self, db: Db) -> None:
+        self.db = db
+        self.number: int = one(db, "select nextval('workers')::int as number")["number"]
+        db.execute("select pg_advisory_lock(%s::int, %s::int)", (int(Lock.WORKER), self.number))
+
+    def claims(
+        self, table: Literal["documents", "images"], condition: str, params: Mapping[str, object]
+    ) -> Iterator[DictRow]:
+        """Claim the rows that meet the SQL condition one by one, each at most once."""
+        claim = f"""
+            update {table} set claimed_by = %(worker)s
+            where id = (
+                select id from {table}
+                where {condition} and id > %(after)s
+                    and (claimed_by is null or pg_try_advisory_xact_lock_shared({Lock.WORKER:d}, claimed_by))
+                order by id limit 1
+                for no key update skip locked
+            )
+            returning *
+        """
+        after = 0
+        while row := self.db.execute(claim, {**params, "worker": self.number, "after": after}).fetchone():
+            after = row["id"]
+            yield row

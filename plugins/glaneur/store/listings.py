@@ -1,0 +1,99 @@
+"""What each run of a connector found, and the documents that it makes known."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from glaneur.store.database import Db, one
+from glaneur.store.runs import Run
+
+Coverage = Literal["complete", "partial", "window"]
+
+WITH_LISTED = """
+    with listed as (
+        select *, case when fetch_id is null then 'listed' else 'fetched' end as state
+        from unnest(
+            %(key)s::text[], %(url)s::text[], %(format)s::text[],
+            %(fetch_id)s::bigint[], %(locator)s::text[], %(content_hash)s::text[]
+        ) as columns (key, url, format, fetch_id, locator, content_hash)
+    )
+"""
+REOPEN_CHANGED = f"""{WITH_LISTED}
+    update documents set
+        format = listed.format, state = listed.state, claimed_by = null,
+        fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
+    from listed
+    where (documents.site, documents.key) = (%(site)s, listed.key)
+        and (documents.format, documents.content_hash) is distinct from (listed.format, listed.content_hash)
+"""
+FOLLOW_MOVED = f"""{WITH_LISTED}
+    update documents set url = listed.url from listed
+    where (documents.site, documents.key) = (%(site)s, listed.key) and documents.url <> listed.url
+"""
+ADD_UNKNOWN = f"""{WITH_LISTED}
+    insert into documents (site, key, url, format, fetch_id, locator, content_hash, state)
+    select %(site)s, * from listed
+    where not exists (select from documents where (site, key) = (%(site)s, listed.key))
+"""
+KEEP_LISTING = f"""{WITH_LISTED}
+    insert into listings
+    select %(run)s, %(coverage)s, %(fingerprint)s, count(*), coalesce(array_agg(id order by id), '{{}}')
+    from listed join documents using (key) where site = %(site)s
+    on conflict (run_id) do update set
+        (coverage, fingerprint, size, document_ids)
+        = (excluded.coverage, excluded.fingerprint, excluded.size, excluded.document_ids)
+"""
+
+
+class Listed(NamedTuple):
+    key: str
+    url: str
+    format: str
+    fetch_id: int | None = None
+    locator: str | None = None
+    content_hash: str | None = None
+
+
+def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None:
+    """Add the unknown documents, and send back to work those whose entry or format changed."""
+    listed = sorted(listed)
+    fingerprint = hashlib.sha256(
+        json.dumps([(row.key, row.content_hash) for row in listed]).encode()
+    ).hexdigest()
+    params: dict[str, object] = {name: [getattr(row, name) for row in listed] for name in Listed._fields}
+    params |= {"run": run.id, "site": run.site, "coverage": coverage, "fingerprint": fingerprint}
+    with run.db.transaction():
+        # One listing of a site at a time, so that two cannot deadlock or both count a document as new.
+        run.db.execute("select from sites where name = %s for no key update", (run.site,))
+        run.db.execute(REOPEN_CHANGED, params)
+        run.db.execute(FOLLOW_MOVED, params)
+        run.count(new=run.db.execute(ADD_UNKNOWN, params).rowcount)
+        run.recount(listed=len(listed))
+        run.db.execute(KEEP_LISTING, params)
+
+
+def listing_changed(run: Run) -> bool:
+    """Say whether the run's listing differs from the last one that was judged."""
+    row = run.db.execute(
+        """
+        select fingerprint is distinct from (
+            select fingerprint from listings join runs on runs.id = run_id
+            where site = %(site)s and verdict <> 'pending' order by runs.id desc limit 1
+        ) as changed
+        from listings where run_id = %(run)s
+        """,
+        {"site": run.site, "run": run.id},
+    ).fetchone()
+    return bool(row and row["changed"])
+
+
+def name_origins(db: Db, site: str, origins: set[str]) -> None:
+    db.execute(
+        "update sites set origins = %(origins)s where name = %(site)s and origins <> %(origins)s",
+        {"origins": sorted(origins), "site": site},
+    )
+
+
+def named_origins(db: Db, site: str) -> list[str]:
+    return list(one(db, "select origins from sites where name = %s", (site,))["origins"])

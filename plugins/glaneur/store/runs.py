@@ -1,0 +1,196 @@
+"""The trace of a run: its status, steps, log lines and counters."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+
+from glaneur.store.database import Db, Lock, one
+from glaneur.store.incidents import set_incident
+from glaneur.store.masking import mask
+
+COUNTERS = (
+    *("listed", "visited", "new", "changed", "failed", "records", "discarded", "accepted"),
+    *("images_fetched", "images_failed", "model_calls", "tokens"),
+)
+NO_WORKER = f"pg_try_advisory_xact_lock({Lock.RUN:d}, runs.id::int)"
+"""SQL: no other session is working on this row of `runs`, and none can start until the transaction ends."""
+
+logger = logging.getLogger("glaneur")
+logger.addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Summary:
+    site: str
+    id: int
+    status: str
+    verdict: str
+    counters: dict[str, int]
+    errors: list[str]
+    started_at: datetime
+    finished_at: datetime | None
+
+
+@dataclass
+class Run:
+    db: Db
+    id: int
+    site: str
+    step: str | None = None
+
+    def describe(self, dataset: str, connector_version: int) -> None:
+        self.db.execute("insert into datasets values (%s) on conflict do nothing", (dataset,))
+        self.db.execute(
+            "update runs set dataset = %s, connector_version = %s where id = %s",
+            (dataset, connector_version, self.id),
+        )
+
+    def log(self, level: Literal["info", "warning", "error"], message: str) -> None:
+        message = mask(message)
+        getattr(logger, level)("%s: %s", self.site, message)
+        self.db.execute(
+            "insert into log_lines (run_id, level, step, message) values (%s, %s, %s, %s)",
+            (self.id, level, self.step, message),
+        )
+
+    def count(self, **amounts: int) -> None:
+        self.db.execute(
+            """
+            update runs set counters = counters || (
+                select jsonb_object_agg(key, value::bigint + (counters ->> key)::bigint)
+                from jsonb_each_text(%s)
+            )
+            where id = %s
+            """,
+            (Jsonb(amounts), self.id),
+        )
+
+    def recount(self, **values: int) -> None:
+        self.db.execute("update runs set counters = counters || %s where id = %s", (Jsonb(values), self.id))
+
+    def begin_step(self, name: str) -> None:
+        self.step = name
+        self.db.execute(
+            """
+            insert into steps (run_id, name, status) values (%s, %s, 'running')
+            on conflict (run_id, name) do update set
+                status = 'running', error = null, attempts = steps.attempts + 1,
+                started_at = now(), finished_at = null
+            """,
+            (self.id, name),
+        )
+
+    def end_step(self, status: Literal["success", "partial", "failed"], error: str | None = None) -> None:
+        if error:
+            self.log("error", error)
+        self.db.execute(
+            "update steps set status = %s, error = %s, finished_at = now() where (run_id, name) = (%s, %s)",
+            (status, error and mask(error), self.id, self.step),
+        )
+        self.step = None
+
+    def accept_as_quiet(self) -> None:
+        self.db.execute(
+            "update runs set verdict = 'accepted' "
+            "where id = %s and not exists (select from readings where run_id = runs.id)",
+            (self.id,),
+        )
+
+    def summary(self) -> Summary:
+        return Summary(**one(self.db, f"{SUMMARIES} where id = %s", (self.id,)))
+
+    def finish(self) -> Summary:
+        """Give the run the status of its worst step, and open or close the site's incident to match."""
+        with self.db.transaction():
+            self.db.execute(
+                """
+                update steps set status = 'failed', error = 'The ' || name || ' step was killed.'
+                where run_id = %s and status = 'running'
+                """,
+                (self.id,),
+            )
+            steps = self.db.execute(
+                "select name, status, error from steps where run_id = %s order by started_at", (self.id,)
+            ).fetchall()
+            statuses = {step["status"] for step in steps}
+            status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
+            self.db.execute(
+                "update runs set status = %s, finished_at = now() where id = %s", (status, self.id)
+            )
+            for step in steps:
+                # A held run has an incident of its own, which a later step cannot close.
+                error = (
+                    None if step["name"] == "check" and self.summary().verdict == "held" else step["error"]
+                )
+                set_incident(self.db, f"failed_{step['name']}", self.site, error, site=self.site)
+        return self.summary()
+
+
+SUMMARIES = """
+    select site, id, status, verdict, counters, started_at, finished_at,
+        array(
+            select error from steps where run_id = runs.id and error is not null order by started_at
+        ) as errors
+    from runs
+"""
+
+
+@contextmanager
+def open_run(
+    db: Db, site: str, interval: tuple[datetime, datetime], scheduler_key: str | None
+) -> Iterator[Run]:
+    """Go on with the scheduler's run of that key, or start one. A judged run is never added to."""
+    db.execute("insert into sites values (%s) on conflict do nothing", (site,))
+    with db.transaction():
+        row = db.execute(
+            """
+            update runs set status = 'running', finished_at = null
+            where (site, scheduler_key, verdict) = (%s, %s, 'pending') returning id
+            """,
+            (site, scheduler_key),
+        ).fetchone() or one(
+            db,
+            """
+            insert into runs (site, scheduler_key, interval_start, interval_end, counters)
+            values (%s, %s, %s, %s, %s) returning id
+            """,
+            (site, scheduler_key, *interval, Jsonb(dict.fromkeys(COUNTERS, 0))),
+        )
+        lock = (int(Lock.RUN), row["id"])
+        db.execute("select pg_advisory_lock_shared(%s::int, %s::int)", lock)
+    try:
+        yield Run(db, row["id"], site)
+    finally:
+        if not db.closed:
+            db.execute("select pg_advisory_unlock_shared(%s::int, %s::int)", lock)
+
+
+def cancel_abandoned(db: Db) -> None:
+    """Close the runs whose worker died. The scheduler's rest between tasks, so they are given longer."""
+    db.execute(
+        f"""
+        update runs set status = 'cancelled', finished_at = now()
+        where status = 'running'
+            and case when scheduler_key is null or started_at < now() - interval '20 hours'
+                then {NO_WORKER} end
+        """
+    )
+
+
+def last_runs(db: Db, sites: Sequence[str]) -> dict[str, Summary]:
+    """Return each site's latest run that has ended."""
+    rows = db.execute(
+        f"""
+        select run.* from unnest(%s::text[]) as wanted (name),
+            lateral (
+                {SUMMARIES} where site = wanted.name and status <> 'running' order by id desc limit 1
+            ) as run
+        """,
+        (list(sites),),
+    )
+    return {row["site"]: Summary(**row) for row in rows}

@@ -1,0 +1,3 @@
+select cluster_id, cluster_id as reference, max(subject) as subject
+from {{ ref('notices_members') }}
+group by cluster_id

@@ -1,0 +1,3 @@
+select document_id, part, reading_id, upper(fields ->> 'reference') as cluster_id, fields ->> 'subject' as subject
+from {{ source('glaneur', 'current_records') }}
+where dataset = 'notices'
