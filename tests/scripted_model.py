@@ -6,15 +6,35 @@ from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
+from glaneur.datasets.events.questions import EXAM, QUESTIONS
+
 Request = dict[str, Any]
 Answer = Callable[[Request], dict[str, Any] | str | int | tuple[int, dict[str, Any]]]
 """Returns the reply's content as JSON or as raw text, an HTTP status, or a status and a whole body."""
 
 
 def nothing_quoted(request: Request) -> dict[str, Any]:
-    """Say that the page is relevant, and quote none of it."""
+    """Say that the page is relevant, and quote none of it, so that records are those of code alone.
+
+    It passes enough of the exam to be asked about every page that needs a model.
+    """
     fields = request["response_format"]["json_schema"]["schema"]["properties"]
-    return {name: True if field.get("type") == "boolean" else None for name, field in fields.items()}
+    nothing = {name: True if field.get("type") == "boolean" else None for name, field in fields.items()}
+    right = exam_answer(request) or {}
+    return nothing | {name: right[name] for name in ("relevant", "title", "date", "city") if name in right}
+
+
+def passing(answer: Answer) -> Answer:
+    """Pass the whole exam for events, and so be believed on every field of the other pages."""
+    return lambda request: exam_answer(request) or answer(request)
+
+
+def exam_answer(request: Request) -> dict[str, Any] | None:
+    for paper in EXAM.papers:
+        if paper.page.shown == page_of(request):
+            quotes = {name: bounds and bounds[0] for name, bounds in (paper.answers or {}).items()}
+            return {"relevant": paper.answers is not None, **dict.fromkeys(QUESTIONS.fields), **quotes}
+    return None
 
 
 def page_of(request: Request) -> str:
@@ -49,6 +69,11 @@ class ScriptedModel:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
+    @property
+    def pages(self) -> list[str]:
+        """The pages that it was asked about, without those of the exam."""
+        return [page_of(request) for request in self.requests if not exam_answer(request)]
+
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
@@ -66,5 +91,8 @@ class ScriptedModel:
         content = answer if isinstance(answer, str) else json.dumps(answer)
         return 200, {
             "choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}],
-            "usage": {"prompt_tokens": len(str(request["messages"])) // 4, "completion_tokens": len(content) // 4},
+            "usage": {
+                "prompt_tokens": len(str(request["messages"])) // 4,
+                "completion_tokens": len(content) // 4,
+            },
         }

@@ -42,7 +42,9 @@ def chrome_regions(layout: Layout) -> list[Region]:
             inside_content.add(region)
         framing = element.tag in ("header", "footer") and region not in inside_content
         if element.tag == "header" and framing:
-            framing = any(line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)])
+            framing = any(
+                line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)]
+            )
         named = element.tag not in ("body", "main", "article") and _named_as_chrome(element)
         sprawling = prose[region.end] - prose[region.start] > 0.7 * prose[-1]
         if framing or element.tag in ("nav", "dialog") or (named and not sprawling):
@@ -52,7 +54,9 @@ def chrome_regions(layout: Layout) -> list[Region]:
 
 def _named_as_chrome(element: HtmlElement) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-    return element.get("role") in CHROME_ROLES or bool(len(names) > 1 and CHROME_NAMES.search(MODIFIER.sub("", names)))
+    return element.get("role") in CHROME_ROLES or bool(
+        len(names) > 1 and CHROME_NAMES.search(MODIFIER.sub("", names))
+    )
 
 
 def covered(regions: Iterable[Region], count: int) -> list[bool]:
@@ -68,12 +72,17 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
     lines, away = layout.lines, _leading_away(layout, url)
     whole = [line.linked >= 0.8 * len(line.text) for line in lines]
     titles = [0, *accumulate(whole[i] and away[i] and line.level > 0 for i, line in enumerate(lines))]
-    entries = [0, *accumulate(whole[i] and not re.search(r"\d[:h]\d\d", line.text) for i, line in enumerate(lines))]
+    entries = [
+        0,
+        *accumulate(whole[i] and not re.search(r"\d[:h]\d\d", line.text) for i, line in enumerate(lines)),
+    ]
     # A region that owes all of its teasers to one child only happens to contain them.
     wrappers = {
         region.parent
         for region in layout.regions
-        if region.parent and titles[region.end] - titles[region.start] == titles[region.parent.end] - titles[region.parent.start]
+        if region.parent
+        and titles[region.end] - titles[region.start]
+        == titles[region.parent.end] - titles[region.parent.start]
     }
     found, announced = [], set()
     for region in layout.regions:
@@ -97,7 +106,11 @@ def _section(opening: Region) -> list[Region]:
     """Return the region that a heading opens, or its later siblings where it has none of its own."""
     if opening.end > opening.start + 1:
         return [opening]
-    return [region for region in opening.parent.children if region.start >= opening.start] if opening.parent else []
+    return (
+        [region for region in opening.parent.children if region.start >= opening.start]
+        if opening.parent
+        else []
+    )
 
 
 def _leading_away(layout: Layout, url: str) -> list[bool]:

@@ -20,8 +20,12 @@ def site_name(title: str, declared: str, url: str) -> str:
     declared = "" if re.fullmatch(r"\S+\.[a-z]{2,}", declared) else SEPARATOR.split(declared)[0]
     for part in (declared, *reversed(parts[1:]), parts[0]):
         words = squeeze(part)
-        shared = sum(run.size for run in SequenceMatcher(None, words, host).get_matching_blocks() if run.size > 2)
-        if shared > 3 and (shared == len(words) or (shared > 0.8 * len(host) and len(words) < len(host) + 12)):
+        shared = sum(
+            run.size for run in SequenceMatcher(None, words, host).get_matching_blocks() if run.size > 2
+        )
+        if shared > 3 and (
+            shared == len(words) or (shared > 0.8 * len(host) and len(words) < len(host) + 12)
+        ):
             return part
     return declared
 
@@ -34,12 +38,16 @@ def own_title(title: str, site: str) -> str:
     return re.sub(f"{SEPARATOR.pattern}{name}.*|^{name}(?:{SEPARATOR.pattern}|$)", "", title, flags=re.I)
 
 
-def find_heading(lines: Sequence[Line], chrome: Sequence[bool], titles: Sequence[str], site: str) -> int | None:
+def find_heading(
+    lines: Sequence[Line], chrome: Sequence[bool], titles: Sequence[str], site: str
+) -> int | None:
     """Rank lines by their tag, and by how much of the page's titles they repeat."""
     wanted = [squeeze(own) for title in titles if (own := own_title(title, site))]
     texts, site = [squeeze(line.text) for line in lines[:LINES_SEARCHED]], squeeze(site)
     # Where the text uses the title's words, a small heading that does not is only a section's.
-    named = any(title in words for title in wanted or [site] * bool(site) for words in texts if len(words) > 60)
+    named = any(
+        title in words for title in wanted or [site] * bool(site) for words in texts if len(words) > 60
+    )
     best, best_score = None, 0.9
     for index, (line, words) in enumerate(zip(lines, texts, strict=False)):
         if not 0 < len(words) < 220:

@@ -9,21 +9,17 @@ from lxml.html import HtmlElement
 from glaneur.capture.abridge import FACT, abridge
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
+from glaneur.capture.footer import footer_lines, is_imprint
 from glaneur.capture.heading import find_heading, own_title, site_name
 from glaneur.capture.layout import Layout, Region, lay_out
 from glaneur.capture.markup import absolute, parse_html
 from glaneur.capture.pictures import rank_pictures
-from glaneur.capture.structured import structured_data
+from glaneur.capture.structured import structured_data, types_of
 from glaneur.capture.words import fold, tidy
 
 LINES_ABOVE_HEADING = 6
 FACTS_ABOVE_HEADING = 16
 MOST_LINKS = 60
-POSTAL = re.compile(
-    r"(?<![\d.,/-])(?:\b(?:D|F|B|CH|A)-)?(?!(?:19|20)\d\d\b)\d{4,5},? [A-ZÀ-Ý][^\W\d]|, (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
-    r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
-)
-COPYRIGHT = re.compile(r"©|copyright", re.I)
 
 
 def capture_html(raw: Raw) -> Capture:
@@ -34,8 +30,9 @@ def capture_html(raw: Raw) -> Capture:
     url = next(filter(None, (absolute(address, "") for address in claimed)), "")
     base = absolute(next(iter(root.xpath("//base/@href")), None), url) or url
     title = tidy(next(iter(root.xpath("//title[not(ancestor::svg)]/text()")), ""))[:300]
-    site = site_name(title, meta.get("og:site_name", ""), url)
     structured = structured_data(root)
+    website = next((str(one.get("name") or "") for one in structured if "WebSite" in types_of(one)), "")
+    site = site_name(title, meta.get("og:site_name") or website[:300], url)
 
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
@@ -44,11 +41,12 @@ def capture_html(raw: Raw) -> Capture:
     found = find_heading(layout.lines, framed, (title, meta.get("og:title", "")), site)
     at = found if found is not None else framed.index(False) if False in framed else 0
     heading = lines[found] if found is not None else own_title(meta.get("og:title") or title, site) or site
-    foreign = [region for region in chrome if not region.start <= at < region.end] + other_pages(layout, at, url)
+    elsewhere = other_pages(layout, at, url)
+    foreign = [region for region in chrome if not region.start <= at < region.end] + elsewhere
     own = _own_rows(lines, covered(foreign, len(lines)), at)
 
     body = [lines[row] for row in own]
-    footer = _footer(lines, set(own))
+    footer = footer_lines(layout, set(own), elsewhere)
     shared = root.xpath("//meta[@property='og:image' or @name='og:image' or @name='twitter:image']/@content")
     return Capture(
         url=url or tidy(raw.url),
@@ -67,7 +65,9 @@ def capture_html(raw: Raw) -> Capture:
 
 
 def _metadata(root: HtmlElement) -> dict[str, str]:
-    pairs = [(tag.get("property") or tag.get("name", ""), tag.get("content", "")) for tag in root.iter("meta")]
+    pairs = [
+        (tag.get("property") or tag.get("name", ""), tag.get("content", "")) for tag in root.iter("meta")
+    ]
     return {name.lower(): tidy(content[:300]) for name, content in reversed(pairs) if content.strip()}
 
 
@@ -79,23 +79,17 @@ def _published(meta: dict[str, str], structured: Sequence[dict[str, Any]]) -> st
 def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> list[int]:
     """Of what comes before the heading, keep only the nearest lines, back to a box of facts if there is one."""
     rows = [row for row in range(len(lines)) if not dropped[row]]
+    rows = [row for row in rows if row <= heading or not is_imprint(lines[row])]
     above = sum(row < heading for row in rows)
-    facts = (i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if FACT.search(fold(lines[rows[i]])))
+    facts = (
+        i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if FACT.search(fold(lines[rows[i]]))
+    )
     return rows[max(min(above - LINES_ABOVE_HEADING, next(facts, above) - 1), 0) :]
 
 
-def _footer(lines: Sequence[str], own: set[int]) -> list[str]:
-    """Return the site's last postal address, with the lines that lead to it, and its copyright."""
-    around = [row for row in reversed(range(len(lines))) if row not in own and len(lines[row]) < 200]
-    rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)
-    postal = next((row for row in around if POSTAL.search(lines[row])), None)
-    chosen = {row for row in (rights, postal) if row is not None}
-    if postal is not None and len(lines[postal]) < 40:
-        chosen |= {row for row in (postal - 2, postal - 1) if row >= 0 and row not in own and len(lines[row]) < 60}
-    return [lines[row] for row in sorted(chosen)]
-
-
-def _own_pictures(layout: Layout, foreign: Sequence[Region], heading: int) -> Iterator[tuple[int, HtmlElement]]:
+def _own_pictures(
+    layout: Layout, foreign: Sequence[Region], heading: int
+) -> Iterator[tuple[int, HtmlElement]]:
     excluded = set(foreign)
     for region in layout.regions:
         if region.parent in excluded:

@@ -9,12 +9,69 @@ from lxml.html import HtmlElement
 from glaneur.capture.words import tidy
 
 BLOCKS = frozenset(
-    "address article aside blockquote body br button center dd details dialog div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tr ul".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "br",
+        "button",
+        "center",
+        "dd",
+        "details",
+        "dialog",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tr",
+        "ul",
+    ]
 )
-UNSEEN = frozenset("head script style template svg select textarea iframe object video audio canvas del s strike".split())
+UNSEEN = frozenset(
+    [
+        "head",
+        "script",
+        "style",
+        "template",
+        "svg",
+        "select",
+        "textarea",
+        "iframe",
+        "object",
+        "video",
+        "audio",
+        "canvas",
+        "del",
+        "s",
+        "strike",
+    ]
+)
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
-WITHIN_WORDS = frozenset("b strong i em u sup sub font mark abbr wbr".split())
+WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
@@ -92,7 +149,9 @@ def _unseen(element: HtmlElement) -> bool:
         or not HIDDEN_CLASSES.isdisjoint(classes.split())
         or (not HIDDEN_UNLESS_WIDE.isdisjoint(classes.split()) and not WIDE.search(classes))
     )
-    return bool(hidden) and not (len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog")
+    return bool(hidden) and not (
+        len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog"
+    )
 
 
 class _Walker:
@@ -127,7 +186,9 @@ class _Walker:
         self._scriptless -= element.tag == "noscript"
         if element.tag == "a":
             line, words = self._links.pop()
-            self.layout.links.append(Anchor(line, len(self.layout.lines), element.get("href"), " ".join(words)))
+            self.layout.links.append(
+                Anchor(line, len(self.layout.lines), element.get("href"), " ".join(words))
+            )
         if element.tag in BLOCKS and self._region:
             self.end_line()
             self._region.end = len(self.layout.lines)

@@ -11,7 +11,9 @@ from glaneur.capture.content import Raw
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError
 
-TAG = re.compile(r"<(?:!doctype html|html|head|body|meta|title|div|main|article|table|span|ul|li|h[1-6]|[ap])[\s/>]", re.I)
+TAG = re.compile(
+    r"<(?:!doctype html|html|head|body|meta|title|div|main|article|table|span|ul|li|h[1-6]|[ap])[\s/>]", re.I
+)
 # libxml2 drops whatever follows one of these, and browsers do not.
 EARLY_END = re.compile(r"</(?:html|body)\s*>", re.I)
 CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufffe\uffff]")

@@ -67,7 +67,11 @@ def _name(url: str) -> str:
     """Name a picture whatever the size that it is served in."""
     in_query = re.search(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b", fold(unquote(urlsplit(url).query)))
     path = PurePosixPath(_path(url))
-    return re.sub(r"-(?:\d+x\d+|scaled)$", "", in_query[1] if in_query else path.stem if path.suffix else url)
+    return re.sub(
+        r"-(?:\d+x\d+|scaled)$",
+        "",
+        in_query[1] if in_query else path.stem.partition(".")[0] if path.suffix else url,
+    )
 
 
 def _echoes(heading: str, words: str) -> bool:

@@ -37,7 +37,7 @@ def _json_ld(root: HtmlElement) -> Iterator[Any]:
     for script in root.iter("script"):
         if "ld+json" in script.get("type", "").lower():
             text = script.text or ""
-            start = re.search(r'\{|\[\s*\{', text)
+            start = re.search(r"\{|\[\s*\{", text)
             try:
                 yield json.JSONDecoder(strict=False).raw_decode(text, start.start() if start else 0)[0]
             except (ValueError, RecursionError):

@@ -38,7 +38,10 @@ def locate(quote: str, text: str) -> str | None:
         return None
     before = r"(?<!\d)(?<!\d[.,:])" if tokens[0].isdecimal() else r"(?<![^\W\d_])" * tokens[0].isalpha()
     after = r"(?!\d)" if tokens[-1].isdecimal() else r"(?![^\W\d_])" * tokens[-1].isalpha()
-    gaps = [r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}" for a, b in zip(tokens, tokens[1:], strict=False)]
+    gaps = [
+        r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}"
+        for a, b in zip(tokens, tokens[1:], strict=False)
+    ]
     pattern = "".join(re.escape(token) + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
     found = re.search(before + pattern + after, fold(text))
     if not found:

@@ -67,6 +67,9 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
                 click.echo("\n".join(map(inert, _described(result, until))))
             statuses.append(status)
             errors += [result["error"]] if status else []
+    for fields in model.trusted.values():
+        passed = f"passed its exam on: {', '.join(sorted(fields))}"
+        note(f"{model.name} {passed if fields else 'failed its exam, so it only filled gaps'}.")
     if errors and (as_json or len(sources) > 1):
         note(f"glaneur: {len(errors)} of {len(sources)} could not be read. The first: {errors[0]}")
     raise SystemExit(max(statuses))
@@ -123,4 +126,8 @@ def _origin(value: object, evidence: dict[str, str] | None) -> str:
     if not evidence:
         return ""
     repeats_value = str(value).startswith(evidence["quote"])
-    return f"  [{evidence['from']}]" if repeats_value else f"  [{evidence['from']}: {_shortened(evidence['quote'])}]"
+    return (
+        f"  [{evidence['from']}]"
+        if repeats_value
+        else f"  [{evidence['from']}: {_shortened(evidence['quote'])}]"
+    )

@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from glaneur.capture.words import fold
 
 # A dollar sign does not say which dollar, so it gives no currency.
-CURRENCIES = {"€": "EUR", "eur": "EUR", "£": "GBP", "gbp": "GBP", "chf": "CHF", "usd": "USD", "cad": "CAD", "₹": "INR", "inr": "INR", "$": None}
+CURRENCIES = {
+    "€": "EUR",
+    "eur": "EUR",
+    "£": "GBP",
+    "gbp": "GBP",
+    "chf": "CHF",
+    "usd": "USD",
+    "cad": "CAD",
+    "₹": "INR",
+    "inr": "INR",
+    "$": None,
+}
 NUMBER = r"\d{1,3}(?:[ ,.]000|[,.]\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
 AMOUNT = re.compile(
     rf"(?<![\w.,:])(?P<others>(?:\d{{1,3}}(?:[.,]\d\d)? ?(?:/|-|a|bis|ou) ?){{0,4}})(?P<number>{NUMBER})(?:[.,]-)? ?"
@@ -27,7 +38,9 @@ class Amount:
 def find_amounts(text: str) -> list[Amount]:
     folded = fold(text)
     return [
-        Amount(match.start(), match.end(), parse_number(number), CURRENCIES[(match["unit"] or match["sign"])[:3]])
+        Amount(
+            match.start(), match.end(), parse_number(number), CURRENCIES[(match["unit"] or match["sign"])[:3]]
+        )
         for match in AMOUNT.finditer(folded)
         if not VAST.match(folded, match.end())
         for number in _numbers(match)

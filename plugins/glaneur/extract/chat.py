@@ -15,7 +15,9 @@ from glaneur.errors import ModelUnavailableError, ReplyError, first_line
 TIMEOUT = httpx.Timeout(300, connect=5)
 LONGEST_PAUSE = 20
 REASONING_TOKENS = 4000
-PAGE_AT_FAULT = re.compile(r"context.{0,12}(length|size|window)|too (long|large)|content.(filter|policy)", re.I)
+PAGE_AT_FAULT = re.compile(
+    r"context.{0,12}(length|size|window)|too (long|large)|content.(filter|policy)", re.I
+)
 # Local servers need these to be repeatable and to stop. Some hosted models refuse them by name.
 OPTIONS = ("max_tokens", "temperature", "maxLength")
 ADVICE = {401: "GLANEUR_LLM_KEY", 403: "GLANEUR_LLM_KEY", 404: "GLANEUR_LLM_URL and GLANEUR_LLM_MODEL"}
@@ -104,7 +106,9 @@ class Chat:
         # Providers echo part of a wrong key, so what they say about one is never repeated.
         if response.status_code in (401, 403):
             return "the key is refused"
-        found = re.search(r'"(?:message|error|detail)"\s*:\s*("(?:[^"\\]|\\["\\/nt]|\\u[0-9a-f]{4})*")', response.text)
+        found = re.search(
+            r'"(?:message|error|detail)"\s*:\s*("(?:[^"\\]|\\["\\/nt]|\\u[0-9a-f]{4})*")', response.text
+        )
         said = json.loads(found[1], strict=False) if found else response.reason_phrase
         return " ".join(self._masked(said).split())[:200]
 

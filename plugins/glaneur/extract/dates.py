@@ -59,7 +59,9 @@ def _patterns(names: Calendar) -> _Patterns:
             rf"|(?P<m2>{month})\.?\s(?P<d2>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?! (?:{month})\b)){YEAR})"
         ),
         day_before=re.compile(rf"{edge}(?P<day>{DAY}){ORDINAL}\s?(?:(?P<until>{UNTIL})|{AND})\s?(?:le )?$"),
-        day_after=re.compile(rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?![/-]\d| [a-z]{{3}}){YEAR}"),
+        day_after=re.compile(
+            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?![/-]\d| [a-z]{{3}}){YEAR}"
+        ),
         weekday_before=re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s|\s[|-] )?(?:the |le |den |der )?$"),
         weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| \d\d?[:h]|$|\n)"),
     )
@@ -118,7 +120,9 @@ def _weekday_before(text: str, start: int, names: Calendar, floor: int) -> tuple
     return (found.start(), names.weekdays[found["name"]]) if found else (start, None)
 
 
-def _sharing_its_month(one: WrittenDate, match: re.Match[str], names: Calendar, floor: int) -> list[WrittenDate]:
+def _sharing_its_month(
+    one: WrittenDate, match: re.Match[str], names: Calendar, floor: int
+) -> list[WrittenDate]:
     """Add the bare days of "du 17 au 26 mars", "5, 6 et 7 mars" and "May 9-10, 2026"."""
     patterns, text, days = _patterns(names), match.string, [one]
     while (match["d1"] or match["dot"] or match["y"]) and (
@@ -145,7 +149,12 @@ def _with_ranges(dates: list[WrittenDate], text: str) -> list[WrittenDate]:
         for first, last in pairwise([*dates, None]):
             if first is None or first is taken:
                 continue
-            if last and not first.until and first.end < last.start and BETWEEN_DATES.fullmatch(text, first.end, min(last.start, first.end + 40)):
+            if (
+                last
+                and not first.until
+                and first.end < last.start
+                and BETWEEN_DATES.fullmatch(text, first.end, min(last.start, first.end + 40))
+            ):
                 wraps = (last.month, last.day) < (first.month, first.day)
                 year = first.year or (last.year - wraps if last.year else None)
                 yield replace(first, end=last.end, year=year, until=last)

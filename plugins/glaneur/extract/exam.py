@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
-from glaneur.errors import ReplyError
 from glaneur.extract.model import Model
 from glaneur.extract.quotes import VERDICT, Answer, Questionnaire
 
@@ -40,10 +39,7 @@ class Exam:
         fields = {VERDICT, *self.questionnaire.fields}
         passed = set(fields)
         for paper in self.papers:
-            try:
-                passed -= paper.mistakes(self.questionnaire.ask(model, paper.page))
-            except ReplyError:
-                return frozenset()
+            passed -= paper.mistakes(self.questionnaire.ask(model, paper.page))
             # A model that fails half of the fields owes the others to luck.
             if len(passed) <= len(fields) / 2:
                 return frozenset()

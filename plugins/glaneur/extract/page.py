@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from itertools import accumulate
@@ -23,9 +24,11 @@ OTHER_TONGUES = re.compile(r"\b(?:les?|des?|du|et|une?|pour|der|die|und|mit|el|p
 DAY_FIRST_ENGLISH = re.compile(r"[£€₹]|\.(?:uk|ie|au|nz|in|za|eu)/")
 POSTED = re.compile(
     r"(?:publiee?|postee?|posted|published|mise? en ligne|ecrit|redige|creee?|veroffentlicht|erstellt|written|"
-    r"\b(?:par|by|von) [\w.' -]{2,30}[,|·-])(?: le| on| am|:| :)?\s?$"
+    r"\b(?:par|by|von) [\w.' -]{2,30}[,|·-])(?: le| on| am)? ?:?\s?$"
 )
-REVISED = re.compile(r"(?:mise? a jour|modifiee?|modification|updated?|modified|aktualisiert|stand)(?: le| on| am|:| :)?\s?$")
+REVISED = re.compile(
+    r"(?:mise? a jour|modifiee?|modification|updated?|modified|aktualisiert|stand)(?: le| on| am)? ?:?\s?$"
+)
 BYLINE = re.compile(r",? ?[|/·-]? ?(?:par|by|von) \w|.{0,30}\b(?:comments?|commentaires?|kommentare?)\b")
 
 
@@ -98,8 +101,9 @@ class Page:
             if written.year and self.is_stamp(written) and not REVISED.search(self.before(written.start)):
                 return written.in_year(written.year)
         in_address = re.search(r"/(20\d\d)/(\d\d)/", self.capture.url)
+        month = f"{in_address[1]}-{in_address[2]}-01" if in_address else ""
         with suppress(ValueError):
-            return date.fromisoformat(self.capture.published or ("{}-{}-01".format(*in_address.groups()) if in_address else ""))
+            return date.fromisoformat(self.capture.published or month)
         return None
 
     def day(self, written: WrittenDate) -> date | None:
@@ -107,13 +111,21 @@ class Page:
         stated = self._years.get((written.day, written.month))
         if not written.year and stated and written.weekday in (None, stated.weekday()):
             return stated
+        if written.weekday is None:
+            written = replace(written, weekday=self._weekdays.get((written.day, written.month)))
         return infer_day(written, self.context.fetched_at.date(), self.posted_on)
+
+    @cached_property
+    def _weekdays(self) -> dict[tuple[int, int], int]:
+        return {(one.day, one.month): one.weekday for one in reversed(self.dates) if one.weekday is not None}
 
     @cached_property
     def _years(self) -> dict[tuple[int, int], date]:
         dates = [*self.dates_in(self.capture.title), *(one for one in self.dates if not self.is_stamp(one))]
         days = [day for one in dates if one.year and (day := one.in_year(one.year))]
-        return {(day.day, day.month): day for day in sorted(days) if day.year > self.context.fetched_at.year - 15}
+        return {
+            (day.day, day.month): day for day in sorted(days) if day.year > self.context.fetched_at.year - 15
+        }
 
     def _is_past(self, written: WrittenDate) -> bool:
         return (written.year or 0, written.month, written.day) <= self.context.fetched_at.timetuple()[:3]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from glaneur.capture.content import Capture
 from glaneur.capture.words import locate
 from glaneur.extract.model import Model
-from glaneur.extract.reading import Evidence, Reading, Record
+from glaneur.extract.reading import Context, Evidence, Reading, Record
 
 VERDICT = "relevant"
 LONGEST_QUOTE = 120
@@ -67,7 +67,9 @@ class Questionnaire:
         reply = model.ask(self.instructions, capture.shown, self.shape).model_dump()
         return Answer(
             relevant=reply[VERDICT],
-            quotes={name: found for name in self.fields if (found := locate(reply[name] or "", capture.whole))},
+            quotes={
+                name: found for name in self.fields if (found := locate(reply[name] or "", capture.whole))
+            },
             absent=frozenset(name for name in self.fields if not reply[name]),
         )
 
@@ -84,6 +86,14 @@ class Questionnaire:
                 continue
         made = record(dict.fromkeys(self.fields), stated)
         return Reading((made,)) if made.evidence else Reading(discarded="The page states none of the fields.")
+
+
+def declared(context: Context) -> dict[str, Stated]:
+    """Return what the connector says of every document of its site."""
+    given = {"timezone": context.timezone, **context.declared}
+    return {
+        name: Stated(value, str(value), "connector") for name, value in given.items() if value is not None
+    }
 
 
 def record(defaults: Mapping[str, Any], stated: Mapping[str, Stated]) -> Record:

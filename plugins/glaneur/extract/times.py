@@ -15,8 +15,12 @@ TIME = re.compile(
     r"(?: ?(?:-|>|»|→|a|to|until|till|bis|jusqu'a) ?" + CLOCK.format(n=2) + r"(?![./]\d))?"
 )
 ANNOUNCED = re.compile(r"(?:\bum|\bab|\bat|beginn|start|einlass|doors|uhrzeit|time) ?:? ?$")
-DURATION_BEFORE = re.compile(r"(?:duree|dure|duration|dauer|running time|length|pendant|environ|\ben)\b[^\d]{0,24}$")
-DURATION_AFTER = re.compile(r" ?(?:avant|before|vor\b|de (?:route|marche|spectacle|cours)|environ|/24|sur 24|\(?(?:avec|sans) entracte|[€$£%])")
+DURATION_BEFORE = re.compile(
+    r"(?:duree|dure|duration|dauer|running time|length|pendant|environ|\ben)\b[^\d]{0,24}$"
+)
+DURATION_AFTER = re.compile(
+    r" ?(?:avant|before|vor\b|de (?:route|marche|spectacle|cours)|environ|/24|sur 24|\(?(?:avec|sans) entracte|[€$£%])"
+)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ DATASET = Dataset(
     formats={"html": Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1})},
     part=part,
     suite=bundled("expectations") / "events.json",
+    derived_fields=("series_id",),
     order=("start_date", "start_time", "title"),
     image_fields=("image",),
     revisit=revisit,

@@ -9,7 +9,10 @@ CAPITAL = "A-ZÀ-ÖØ-Þ"
 WORD = rf"[{CAPITAL}][^\W\d]+(?:[-'’][^\W\d]+)*"
 TOWN = rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?(?!Cedex|CEDEX|T[ée]l|France|FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|Plan){WORD}){{0,2}}"
 POSTAL_FORMS = (
-    re.compile(rf"(?:^|(?<=, )|(?<=\. ))(?P<city>{TOWN}),? (?:[A-Z]{{2}}|(?<=, ){WORD}),? (?P<postcode>\d{{5}})\b(?! [{CAPITAL}][a-z]+$)", re.M),
+    re.compile(
+        rf"(?:^|(?<=, )|(?<=\. ))(?P<city>{TOWN}),? (?:[A-Z]{{2}}|(?<=, ){WORD}),? (?P<postcode>\d{{5}})\b(?! [{CAPITAL}][a-z]+$)",
+        re.M,
+    ),
     re.compile(rf"(?P<city>{WORD}), [A-Z]{{2}},? (?P<postcode>\d{{5}})\b"),
     re.compile(rf"(?<![\d.,/€$#])(?P<postcode>\d{{5}}|(?<=CH-)\d{{4}}|(?<=B-)\d{{4}}),? (?P<city>{TOWN})"),
     re.compile(rf"(?P<city>{WORD}),?\s(?P<postcode>[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b"),
@@ -21,7 +24,27 @@ STREET = re.compile(
     r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
     r"|\b[\w-]*(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
 )
-STREET_WORDS = frozenset(("box", "bp", "cs", "suite", "floor", "street", "avenue", "ave", "road", "tel", "cedex"))
+AFTER_STREET = re.compile(rf"(?:, | à )(?P<city>{TOWN})(?=$|[,.\n])")
+STREET_WORDS = frozenset(
+    (
+        "box",
+        "bp",
+        "cs",
+        "suite",
+        "floor",
+        "street",
+        "avenue",
+        "ave",
+        "road",
+        "tel",
+        "cedex",
+        "room",
+        "first",
+        "second",
+        "third",
+        "salle",
+    )
+)
 
 
 def find_address(text: str) -> dict[str, Stated]:
@@ -34,4 +57,7 @@ def find_address(text: str) -> dict[str, Stated]:
     if street := STREET.search(fold(text)):
         written = text[street.start() : street.end()].strip(" -–")
         found["address"] = Stated(written, written)
+        town = AFTER_STREET.match(text, street.end()) or re.search(rf" à (?P<city>{TOWN})", written)
+        if town and fold(town["city"]).split()[0] not in STREET_WORDS:
+            found.setdefault("city", Stated(town["city"], town[0].strip(" ,")))
     return found

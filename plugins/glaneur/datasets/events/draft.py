@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import places, presentation, prices, schedule, schema_org
-from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
@@ -34,11 +33,20 @@ def draft_of(page: Page) -> Draft:
     draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))
     if marked:
         draft.sittings = _completed(page, marked, written)
-        draft.sure |= {"date"} | ({"time"} if all("start_time" in one for one in marked) or not page.times else set())
+        draft.sure |= {"date"} | (
+            {"time"} if all("start_time" in one for one in marked) or not page.times else set()
+        )
     _locate(page, draft, schema_org.place(page, event), page.row(own.start) if own else page.heading_row)
-    shown, offered = prices.from_text(page), prices.from_offers(event)
-    agree = "price_min" in shown and "price_min" in offered and shown["price_min"].value == offered["price_min"].value
-    draft.price = (offered if agree else {}) | {k: v for k, v in shown.items() if v.value is not None} or offered
+    shown, offered = (
+        prices.from_text(page, several_sittings=len(draft.sittings) > 1),
+        prices.from_offers(event),
+    )
+    agree = (
+        "price_min" in shown
+        and "price_min" in offered
+        and shown["price_min"].value == offered["price_min"].value
+    )
+    draft.price = shown | offered if agree and not shown["currency"].value else shown or offered
     return draft
 
 
@@ -47,7 +55,11 @@ def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> lis
     days = {one["start_date"].value for one in marked}
     if len(marked) == 1 and "start_time" not in marked[0]:
         same_day = [one for one in page.dates if str(page.day(one)) in days]
-        timed = [one for one in (schedule.sittings(page, same_day[0]) if same_day else []) if one["start_date"].value in days]
+        timed = [
+            one
+            for one in (schedule.sittings(page, same_day[0]) if same_day else [])
+            if one["start_date"].value in days
+        ]
         marked = [one | marked[0] for one in timed] or marked
     ranged = any("end_date" in one for one in marked)
     if len(written) > len(marked) and not ranged and days & {one["start_date"].value for one in written}:
@@ -62,9 +74,7 @@ def _locate(page: Page, draft: Draft, marked: dict[str, Stated], date_row: int) 
     elif "venue" in marked:
         venue = marked["venue"].value
         contradicted = labelled and squeeze(venue) not in squeeze(page.capture.whole)
-        spelled = find_address(marked["address"].value) if "address" in marked else {}
-        spelled = {name: schema_org.stated(one.value, one.quote) for name, one in spelled.items()}
-        draft.place = written if contradicted else places.around(page, venue) | spelled | marked
+        draft.place = written if contradicted else places.around(page, venue) | marked
         draft.sure |= set() if contradicted else {"venue"}
     else:
         draft.place = written | marked

@@ -10,8 +10,12 @@ from glaneur.extract.times import WrittenTime
 LINES_BELOW_DATE = 4
 LEAD = r"(?:\W|\b(?:a|at|um|ab|de|des|from|time|open|opens|partir)\b){0,16}$"
 DOORS = re.compile(rf"(?:\bdoors?|einlass|portes|ouverture|accueil|check-in|gates?|boarding){LEAD}")
-DOORS_AFTER = re.compile(r"(?: uhr)? ?[(-]? ?(?:doors?|einlass|ouverture des portes)\b(?! ?:| (?:at |open |ab |um |a )*\d)")
-START = re.compile(rf"\b(?:beginn|starts?|begins?|debut|show|concert|konzert|spectacle|horaires?|heure|time|uhrzeit|depart|rdv|rv){LEAD}")
+DOORS_AFTER = re.compile(
+    r"(?: uhr)? ?[(-]? ?(?:doors?|einlass|ouverture des portes)\b(?! ?:| (?:at |open |ab |um |a )*\d)"
+)
+START = re.compile(
+    rf"\b(?:beginn|starts?|begins?|debut|show|concert|konzert|spectacle|horaires?|heure|time|uhrzeit|depart|rdv|rv){LEAD}"
+)
 NOT_A_START = re.compile(
     rf"(?:until|jusqu'a|\bbis|avant|before|\bby|\bends?|\bfin|\bende|curfew|retour|closes?){LEAD}|"
     r"(?:billetterie|box office|\bkasse|offnungszeiten|opening hours|office hours|secretariat|lundi au|monday (?:to|-)|mo ?- ?fr)"
@@ -37,11 +41,20 @@ def beside(page: Page, written: WrittenDate) -> list[WrittenTime]:
     """Return the times that follow a date, up to the next one, or else those that lead to it."""
     row = page.row(written.end)
     end = min(page.offset(row + LINES_BELOW_DATE + 1), written.end + 200)
-    later = [one for one in between(page.dates, written.end, end) if (one.day, one.month) != (written.day, written.month)]
-    listed_with = later and re.fullmatch(r"\W*(?:et|and|und)?\W*(?:le )?", page.folded[written.end : later[0].start])
+    later = [
+        one
+        for one in between(page.dates, written.end, end)
+        if (one.day, one.month) != (written.day, written.month)
+    ]
+    listed_with = later and re.fullmatch(
+        r"\W*(?:et|and|und)?\W*(?:le )?", page.folded[written.end : later[0].start]
+    )
     end = later[0].start if later and not listed_with else end
     following = starts(page, between(page.times, written.start, end))
-    return following or starts(page, between(page.times, max(page.offset(page.row(written.start)), written.start - 40), written.start))
+    return following or starts(
+        page,
+        between(page.times, max(page.offset(page.row(written.start)), written.start - 40), written.start),
+    )
 
 
 def sittings_of(page: Page, times: Sequence[WrittenTime], timetable: bool) -> list[WrittenTime]:

@@ -1,11 +1,13 @@
 """How a model's checked quotes change code's draft. Code parses each of them."""
 
 import re
+from collections.abc import Mapping
 
 from glaneur.capture.words import fold, squeeze
-from glaneur.datasets.events import hours, places, presentation, prices, schedule
+from glaneur.datasets.events import home, hours, places, presentation, prices, schedule
 from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.draft import Draft
+from glaneur.datasets.events.place_names import KIND, name_in
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Answer, Stated
 
@@ -23,8 +25,8 @@ def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) ->
     _relocate(page, draft, quotes, erased)
     if "price" in quotes or "price" in erased:
         _reprice(draft, quotes.get("price", ""))
-    if "venue" not in trusted and "venue" not in draft.place:
-        _fill_venue(page, draft, answer.quotes.get("venue", ""))
+    if not trusted:
+        _fill_place(page, draft, answer.quotes)
 
 
 def _redate(page: Page, draft: Draft, quote: str) -> None:
@@ -34,7 +36,11 @@ def _redate(page: Page, draft: Draft, quote: str) -> None:
             for one in page.dates
             if (one.day, one.month) == (quoted.day, quoted.month) and quoted.year in (None, one.year)
         ]
-        best = max(same, key=lambda one: (bool(one.until) == bool(quoted.until), schedule.score(page, one)), default=None)
+        best = max(
+            same,
+            key=lambda one: (bool(one.until) == bool(quoted.until), schedule.score(page, one)),
+            default=None,
+        )
         if best and not page.is_stamp(best):
             known = any(one["start_date"].value == str(page.day(best)) for one in draft.sittings)
             if not known or (best.until and len(draft.sittings) == 1):
@@ -58,7 +64,7 @@ def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
 
 def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozenset[str]) -> None:
     known = draft.place.get("venue")
-    name = places.name_in(" ".join(quotes.get("venue", "").split()))
+    name = name_in(" ".join(quotes.get("venue", "").split()))
     if name and not (known and known.source == "structured"):
         same = known and (squeeze(name) in squeeze(known.value) or squeeze(known.value) in squeeze(name))
         draft.place = (draft.place if same or not known else {}) | places.around(page, name)
@@ -68,8 +74,6 @@ def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozense
         town = re.search(TOWN, quote)
         city = find_address(quote).get("city") or (Stated(town[0], quote) if town else None)
         draft.place |= {"city": city} if city else {}
-    elif "city" in erased and "postcode" not in draft.place and "venue" not in draft.sure:
-        draft.place.pop("city", None)
 
 
 def _reprice(draft: Draft, quote: str) -> None:
@@ -77,8 +81,14 @@ def _reprice(draft: Draft, quote: str) -> None:
     draft.price = prices.from_quote(quote) or (draft.price if marked else {})
 
 
-def _fill_venue(page: Page, draft: Draft, quote: str) -> None:
-    """Take an unproven model's venue only where the words themselves name a kind of place."""
-    name = places.name_in(quote) if "\n" not in quote else None
-    if name and places.KIND.match(fold(name)) and len(name.split()) > 1 and squeeze(name) not in squeeze(page.capture.title):
-        draft.place = places.around(page, name) | draft.place
+def _fill_place(page: Page, draft: Draft, quotes: Mapping[str, str]) -> None:
+    """Take an unproven model's word only where code has none, and the page's own wording bears it out."""
+    known = home.completed(page, draft.place)
+    name = name_in(quotes.get("venue", "").partition("\n")[0])
+    if name and "venue" not in known and squeeze(name) not in squeeze(page.capture.title):
+        if len(name.split()) > 1 and name[0].isupper() and KIND.search(fold(name)):
+            draft.place = places.around(page, name) | draft.place
+    town = quotes.get("city", "")
+    if "city" not in known and re.fullmatch(TOWN, town) and not KIND.search(fold(town)):
+        if re.search(rf"(?:\bà|,) {re.escape(town)}(?:[,.]|$| [|(])", page.capture.whole, re.M):
+            draft.place.setdefault("city", Stated(town, town))

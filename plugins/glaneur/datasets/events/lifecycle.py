@@ -16,7 +16,11 @@ def part(fields: Fields) -> str:
 
 def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
     """Look again halfway to the next sitting, since changes gather near the date."""
-    waits = [_next_day(fields, fetched_at) - fetched_at.date() for fields in records if _upcoming(fields, fetched_at)]
+    waits = [
+        _next_day(fields, fetched_at) - fetched_at.date()
+        for fields in records
+        if _upcoming(fields, fetched_at)
+    ]
     return fetched_at + min(max(min(waits) / 2, SOONEST_LOOK), LATEST_LOOK) if waits else None
 
 
@@ -28,7 +32,9 @@ def retire(fields: Fields, now: datetime) -> Fields:
 def _next_day(fields: Fields, now: datetime) -> date:
     """Return the day that it starts, or else the day that it ends."""
     start = date.fromisoformat(fields["start_date"])
-    return start if start >= now.date() else date.fromisoformat(fields.get("end_date") or fields["start_date"])
+    return (
+        start if start >= now.date() else date.fromisoformat(fields.get("end_date") or fields["start_date"])
+    )
 
 
 def _upcoming(fields: Fields, now: datetime) -> bool:

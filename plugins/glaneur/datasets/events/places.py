@@ -2,54 +2,59 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from glaneur.capture.heading import SEPARATOR
 from glaneur.capture.words import fold, squeeze
-from glaneur.datasets.events.addresses import CAPITAL, STREET, TOWN, find_address
-from glaneur.extract.page import Page
+from glaneur.datasets.events.addresses import CAPITAL, STREET, find_address
+from glaneur.datasets.events.place_names import (
+    AT_TOWN,
+    COMMON_PLACE,
+    IN_TOWN,
+    KIND,
+    LISTED,
+    LOCATIVE,
+    MUNICIPAL,
+    name_in,
+)
+from glaneur.extract.page import Page, between
 from glaneur.extract.quotes import Stated
 
 Place = dict[str, Stated]
 
-KINDS = (
-    "theatre|theater|salle|musee|museum|mediatheque|bibliotheque|bibliothek|library|eglise|church|cathedrale?|chapelle|chapel|abbaye|"
-    "chateau|cinema|kino|opera|auditorium|conservatoire|gymnase|stade|stadium|arena|halle?|palais|palace|centre|center|espace|maison|"
-    "mairie|galerie|gallery|jardins?|gardens?|parc|park|cafe|club|studio|zenith|mjc|foyer|librairie|universite|university|"
-    "amphitheatre|pavill?i?on|ballroom|lounge|tavern|pub|brewery|hotel|playhouse|institute?|forum|cite|domaine|ferme|bar|ecole|lycee"
-)
-KIND = re.compile(rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b")
 LABEL = re.compile(
     r"^(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|location|venue|where|place|ort|wo|veranstaltungsort|spielort|spielstatte|salle)"
     r"|adresse|address)(?: ?[:?]+\s|\n)(?=.)",
     re.M,
 )
-PARTICLE = r"(?:de la|de l['’]|de|du|des|d['’]|of|for|the|la|le|aux?|der|&)"
-NAME = rf"[{CAPITAL}][\w'’-]*(?: (?:{PARTICLE} ?)?[{CAPITAL}][\w'’-]*){{0,5}}"
-LOCATIVE = re.compile(
-    rf"\b(?P<lead>(?i:au|à la|à l['’]|à|dans l[ea]|at the|at|im|in der|in den|in the)) ?(?<=[ '’])"
-    rf"(?P<name>(?:(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zé]{{4,}} )?(?:{PARTICLE} ?)?)?{NAME})"
-)
-IN_TOWN = re.compile(rf",? (?:à|in) (?P<city>{TOWN})|(?:, | [-–] | \()(?P<listed>{TOWN})(?=$|[,)\n]| \()")
 MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
-SOMEONE_ELSE = re.compile(r"organi[sz]|veranstalter|contact|kontakt|hosted|presented|billetterie|renseignement")
+SOMEONE_ELSE = re.compile(
+    r"organi[sz]|veranstalter|contact|kontakt|presented|hosted|billetterie|renseignement"
+)
 LINES_AROUND = 6
+ROWS_SEARCHED = 80
 
 
 def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
-    """Return the place that the main content names, and whether it says so in so many words."""
-    for place in _labelled(page):
-        return place, "venue" in place
-    return next(_guessed(page, date_row), {}), False
+    """Return the place that the main content names, and whether a label vouches for it."""
+    rows = sorted(range(len(page.lines)), key=lambda row: abs(row - date_row - 0.4))[:ROWS_SEARCHED]
+    labelled = list(_labelled(page))
+    for place in labelled:
+        name = fold(place["venue"].value)
+        if not STREET.match(name) and (len(place) > 1 or KIND.search(name)):
+            return place, True
+    # A bare street names the place only where the site is not a venue with a name of its own.
+    labelled = [
+        place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
+    ]
+    place = next(
+        chain(_above_addresses(page, rows), labelled, _near_the_date(page, rows), _in_prose(page, rows)), {}
+    )
+    return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
-def of_the_site(page: Page) -> Place:
-    """Return the site's own place, where the site looks like a venue."""
-    name, _, town = page.capture.site_name.partition(", ")
-    address = find_address(page.capture.footer)
-    ticketed = re.search(r"\b(?:einlass|doors|tickets|billetterie|ouverture des portes)\b", page.folded)
-    if not name or not (KIND.search(fold(name)) or (ticketed and not re.search(r"festival|agenda|ticket|event", fold(name)))):
-        return {}
-    return {"venue": Stated(name, name)} | ({"city": Stated(town, page.capture.site_name)} if town else {}) | address
+def is_a_venue(page: Page) -> bool:
+    """Say whether the site is that of one place."""
+    return bool(page.context.declared.get("venue") or KIND.search(fold(page.capture.site_name)))
 
 
 def moved(page: Page) -> Place:
@@ -74,57 +79,92 @@ def around(page: Page, venue: str, row: int | None = None) -> Place:
             place.setdefault("city", Stated(town["city"] or town["listed"], venue + town[0]))
         address = find_address(following)
         place = place | address if "postcode" not in place else place
-    site = squeeze(page.capture.site_name.partition(", ")[0])
-    at_home = (site and (site in squeeze(venue) or squeeze(venue) in site)) or (
-        "address" in place and squeeze(place["address"].value)[:8] in squeeze(page.capture.footer)
-    )
-    return (find_address(page.capture.footer) if at_home and "city" not in place else {}) | place
-
-
-def name_in(line: str) -> str | None:
-    """Return the name that starts a line such as "Salle Ravel, 3 rue Haute", if it can be a place's."""
-    street = STREET.search(fold(line))
-    name = SEPARATOR.split(line[: street.start()] if street and street.start() else line)[0]
-    name = re.split(r", | \(| \d{5}\b", name)[0].strip(" ,-–:")
-    is_name = 2 < len(name) <= 70 and len(name.split()) <= 9 and not re.search(r"[@?!:]\S|[?!€$]|\d[:h]\d|https?\b", name)
-    return name if is_name and re.search(r"[^\W\d]{3}", name) else None
+    if municipal := MUNICIPAL.search(venue):
+        place.setdefault("city", Stated(municipal["city"], venue))
+    return place
 
 
 def _labelled(page: Page) -> Iterator[Place]:
     for label in sorted(LABEL.finditer(page.folded), key=lambda label: not label["name"]):
         row = page.row(label.end())
         name = name_in(page.text[label.end() : page.offset(row + 1) - 1])
-        if name and not LABEL.match(f"{fold(name)}\n.") and not page.dates_in(name):
+        if name and not _is_label(name) and not page.dates_in(name):
             yield around(page, name, row)
 
 
-def _guessed(page: Page, date_row: int) -> Iterator[Place]:
-    rows = sorted(range(len(page.lines)), key=lambda row: abs(row - date_row - 0.4))[:80]
-    near = rows[: 2 * LINES_AROUND]
+def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows:
         line = page.lines[row]
-        if len(line) < 120 and (STREET.search(fold(line)) or "postcode" in find_address(line)):
+        if len(line) < 120 and not _is_someone_elses(page, row) and find_address(line):
             opens = re.match(r"\d", line) or STREET.match(fold(line))
-            if not SOMEONE_ELSE.search(fold(" ".join(page.lines[max(row - 3, 0) : row + 1]))):
-                name = _standing_name(page, row - 1) if opens else _standing_name(page, row)
-                if name:
-                    yield around(page, name, row - 1)
-    for row in near:
-        if (name := _standing_name(page, row)) and KIND.search(fold(name)) and len(name.split()) > 1:
+            if name := _standing_name(page, row - 1 if opens else row):
+                yield around(page, name, row - 1)
+
+
+def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
+    for row in rows[: 2 * LINES_AROUND]:
+        name = _standing_name(page, row)
+        if name and KIND.search(fold(name)) and len(name.split()) > 1 and not _is_someone_elses(page, row):
             yield around(page, name, row)
-    for row in rows:
-        for match in LOCATIVE.finditer(page.lines[row][:1000]):
+    for row in rows[:3]:
+        for match in LISTED.finditer(page.lines[row][:300]):
+            yield around(page, match["name"], row)
+
+
+def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
+    # On a venue's own site, a place named in passing is from an artist's past, or a tour.
+    for row in rows[:1] if is_a_venue(page) else rows:
+        line = page.lines[row][:1000]
+        for match in LOCATIVE.finditer(line):
             named = KIND.search(fold(match["name"])) and len(match["name"].split()) > 1
-            if named or (row in near[:3] and match["lead"].lower() in ("au", "at the", "im") and not page.dates_in(match["name"] + " 1")):
+            bare = row in rows[:3] and match["lead"].lower() in ("au", "at the", "im")
+            if named or (bare and not page.dates_in(f"{match['name']} 1")):
                 yield around(page, match["name"], row)
-    for row in near:
-        if "postcode" in (address := find_address(page.lines[row][:200])):
-            yield address
+        for match in COMMON_PLACE.finditer(line):
+            yield around(page, match["name"], row)
+
+
+def _town(page: Page, rows: list[int]) -> Place:
+    """Return the address given near the date, or the town in the heading or on the date's line."""
+    for row in rows:
+        if not _is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
+            return address
+    for row in (page.heading_row, *rows[:1]):
+        for town in AT_TOWN.finditer(page.lines[row][:300]):
+            if not KIND.search(fold(town[0])):
+                return {"city": Stated(town["city"], town[0])}
+    return {}
+
+
+def _is_someone_elses(page: Page, row: int) -> bool:
+    """Say whether a line comes under a word such as "organiser", with no date in between."""
+    for above in range(row, max(row - 4, -1), -1):
+        if SOMEONE_ELSE.search(fold(page.lines[above][:40])):
+            return True
+        if between(page.dates, page.offset(above), page.offset(above + 1)):
+            break
+    return False
+
+
+def _is_label(words: str) -> bool:
+    return bool(LABEL.match(f"{fold(words)}\n."))
 
 
 def _standing_name(page: Page, row: int) -> str | None:
     line = page.lines[row] if row >= 0 and row != page.heading_row else ""
-    name = name_in(line) if len(line) < 120 and not line.endswith((".", ":")) else None
-    if not name or not re.match(rf"(?:l[ea] |the )?[{CAPITAL}]", name) or page.dates_in(name) or re.search(r"\d ?(?:h|[ap]m|uhr)\b|:", fold(name)):
+    if STREET.match(fold(line)):
         return None
-    return name if squeeze(name) not in squeeze(page.capture.heading) or KIND.search(fold(name)) else None
+    name = name_in(line) if len(line) < 120 and not line.endswith((".", ":")) else None
+    if (
+        not name
+        or _is_label(name)
+        or not re.match(rf"(?:l[ea] |the )?[{CAPITAL}]", name)
+        or page.dates_in(name)
+        or re.search(r"\d ?(?:h|[ap]m|uhr)\b|:", fold(name))
+    ):
+        return None
+    return (
+        name
+        if squeeze(name) != squeeze(page.capture.heading) and not re.search(r"\bclub$", fold(name))
+        else None
+    )

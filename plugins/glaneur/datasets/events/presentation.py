@@ -1,4 +1,4 @@
-"""How a page presents its event: title, description, picture, audience, booking and status."""
+"""How a page presents its event: title, description, picture, audience and booking."""
 
 import re
 
@@ -25,25 +25,22 @@ CATEGORIES = {
     "sport": r"SportsEvent|tournoi|tournament",
     "meeting": r"meeting|assemblee generale",
 }
-STATUSES = {
-    "cancelled": re.compile(r"\b(?:annulee?s?|cancell?ed|abgesagt|fallt aus|entfallt)\b"),
-    "postponed": re.compile(r"\b(?:reportee?|postponed|verschoben)\b"),
-    "sold_out": re.compile(r"\b(?:sold.out|ausverkauft)\b|(?<![a-z] )\bcomplet\b|\best complet\b"),
-}
-CONDITIONAL = re.compile(r"\b(?:if|si|en cas|falls|wenn|may|peut|pourra|when|once|fast|almost|nearly|presque|bientot)\b")
 AUDIENCE = re.compile(
     r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
 )
 BOOKING = re.compile(r"\b(?:reserv|billet|tickets?\b|book\b|booking|inscri|register|rsvp|anmeld|karten\b)")
-CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b")
-CREDIT = re.compile(r"^(?:©|(?:credits? )?(?:photos?|foto|visuel|image)(?: credit)? ?(?::|©|by\b)) ?(?!\d| ?\d)(.{3,60})$", re.M)
+CONTACT = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b"
+)
+CREDIT = re.compile(
+    r"^(?:©|(?:credits? )?(?:photos?|foto|visuel|image)(?: credit)? ?(?::|©|by\b)) ?(?!\d| ?\d)(.{3,60})$",
+    re.M,
+)
 
 
 def title(page: Page, event: Thing) -> Stated | None:
     name, heading = text_of(event.get("name")), page.capture.heading
-    if name and squeeze(name) != squeeze(heading) and len(heading) < 0.4 * len(name) and len(heading.split()) < 2:
-        return stated(name)
-    if name and squeeze(name) in squeeze(heading):
+    if name and without_schedule(page, name) == name and squeeze(name) in squeeze(heading):
         return stated(name)
     # Under a heading that is only a date, the name comes next.
     for line in (heading, *page.lines[page.heading_row + 1 : page.heading_row + 4]):
@@ -68,17 +65,6 @@ def without_schedule(page: Page, line: str) -> str:
     return words if any(map(str.isalnum, words)) else ""
 
 
-def status(page: Page) -> Stated | None:
-    """A notice counts where it stands near the heading, or alone on its line, and sets no condition."""
-    for value, pattern in STATUSES.items():
-        for match in pattern.finditer(page.folded):
-            row, length = page.row(match.start()), len(page.lines[page.row(match.start())])
-            prominent = length < 40 or (abs(row - page.heading_row) <= 4 and match.start() - page.offset(row) < 80)
-            if prominent and not CONDITIONAL.search(page.before(match.start())):
-                return Stated(value, page.text[match.start() : match.end()])
-    return None
-
-
 def details(page: Page, event: Thing) -> dict[str, Stated]:
     found = {
         "description": _description(page, event),
@@ -99,19 +85,30 @@ def _quoted(page: Page, match: re.Match[str] | None, group: int = 0) -> Stated |
 
 def _description(page: Page, event: Thing) -> Stated | None:
     """Return the first run of paragraphs under the heading, whole."""
-    rows = [row for row in range(page.heading_row + 1, len(page.lines)) if len(page.lines[row]) >= PARAGRAPH]
-    rows = [row for row in rows if len(set(words := page.lines[row].split())) > len(words) / 4]
+    stamped = {page.row(one.start) for one in page.dates if page.is_stamp(one)}
+    prose = [
+        row
+        for row in range(page.heading_row + 1, len(page.lines))
+        if row not in stamped and _is_prose(page.lines[row])
+    ]
+    rows = [row for row in prose if len(page.lines[row]) >= PARAGRAPH] or prose
     run = rows[:1]
     for row in rows[1:]:
         if row - run[-1] > 3:
             break
         run.append(row)
-    text, summary = "\n".join(page.lines[run[0] : run[-1] + 1]) if run else "", text_of(event.get("description"))
+    text, summary = (
+        "\n".join(page.lines[run[0] : run[-1] + 1]) if run else "",
+        text_of(event.get("description")),
+    )
     if len(summary) > len(text) and squeeze(summary) != squeeze(text_of(event.get("name"))):
         return stated(summary, summary[:PARAGRAPH])
-    sentences = (line for line in page.lines[page.heading_row + 1 :] if line.endswith((".", "!")) and len(line) > 30)
-    text = text or next(sentences, "")
     return Stated(text, text[:PARAGRAPH]) if text else None
+
+
+def _is_prose(line: str) -> bool:
+    ends_a_sentence = re.search(r"[^\W\d]{3} ?[.!?…](?: |$)", line)
+    return len(line) > 30 and bool(ends_a_sentence) and sum(map(str.isdigit, line)) < len(line) / 10
 
 
 def _image(page: Page, event: Thing) -> Stated | None:
@@ -136,12 +133,15 @@ def _booking_url(page: Page, event: Thing) -> Stated | None:
     offered = [url for url in addresses(page, event.get("offers")) if url != page.capture.url]
     if offered:
         return stated(offered[0])
-    links = page.capture.links.items()
-    return next((Stated(url, words) for url, words in links if len(words) < 40 and BOOKING.search(fold(words))), None)
+    for url, words in page.capture.links.items():
+        if len(words) < 40 and BOOKING.search(fold(words)) and url.partition("#")[0] != page.capture.url:
+            return Stated(url, words)
+    return None
 
 
 def _booking_contact(page: Page) -> Stated | None:
     for match in BOOKING.finditer(page.folded):
-        if contact := CONTACT.search(page.text[match.end() : match.end() + 100]):
+        contact = CONTACT.search(page.text, match.end(), match.end() + 200)
+        if contact and contact.start() < match.end() + 80:
             return Stated(contact[0], contact[0])
     return None

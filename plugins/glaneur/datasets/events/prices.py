@@ -15,7 +15,7 @@ DEAREST = 5000
 ENTRY = r"(?:entree|acces|participation|admission|entry|entrance|eintritt|teilnahme|tarifs?|prix|price|cost|tickets?|event|concert|spectacle|visite|animation|atelier|evenement|exposition|conference)"
 FREE = re.compile(
     rf"\b{ENTRY}s?(?: ?:| est| is| are| ist| sera)?(?: \w+ et)?(?: always)? (?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
-    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|\bgratuit(?:e|s|es|ement)?\b|\bkosten(?:los|frei)\b"
+    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|\bgratuit(?:e|s|es|ement|a)?\b|\bkosten(?:los|frei)\b"
     r"|\bfree(?:,? \w+)? (?:admission|entry|entrance|event|festival|concert|of charge|to attend|and open)\b"
     r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
     re.M,
@@ -33,11 +33,17 @@ NOT_AN_ENTRY = re.compile(
     r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|adhesion|cotisation|membership|"
     r"\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|garderobe|vestiaire)\b\W{0,3}(?:de |of )?$|\+ ?$"
 )
-NOT_AN_ENTRY_AFTER = re.compile(r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|for (?:the )?full series)")
+NOT_AN_ENTRY_AFTER = re.compile(
+    r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|for (?:the )?full series)"
+)
 
 
-def from_text(page: Page) -> dict[str, Stated]:
+def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
     amounts = [one for one in page.amounts if _is_entry(page, one)]
+    timed = {page.row(one.start) for one in page.times}
+    if several_sittings and len(timed - {page.row(one.start) for one in amounts}) > len(timed) / 2:
+        # A price on a few rows of a timetable is an offer for those sittings alone.
+        amounts = [one for one in amounts if page.row(one.start) not in timed]
     free = _free(page.folded)
     if amounts:
         # The first prices of a page are its own. Those far below are of something else.
@@ -57,14 +63,20 @@ def from_offers(event: Thing) -> dict[str, Stated]:
     """A price of zero is often a template's default, so it needs the page's word or the explicit flag."""
     offers = [offer for offer in listed(event.get("offers")) if isinstance(offer, dict)]
     values = []
-    for written in (text_of(offer.get(key)) for offer in offers for key in ("price", "lowPrice", "highPrice")):
+    for written in (
+        text_of(offer.get(key)) for offer in offers for key in ("price", "lowPrice", "highPrice")
+    ):
         with suppress(ValueError):
             values.append(float(written.replace(",", ".")))
     values = [value for value in values if 0 < value <= DEAREST]
     if not values:
         flagged = str(event.get("isAccessibleForFree")).lower() == "true"
         return _gratis("isAccessibleForFree", stated) if flagged else {}
-    found = {"price_min": stated(min(values)), "price_max": stated(max(values)), "is_free": stated(False, min(values))}
+    found = {
+        "price_min": stated(min(values)),
+        "price_max": stated(max(values)),
+        "is_free": stated(False, min(values)),
+    }
     currency = text_of(offers, "priceCurrency").upper()
     return found | ({"currency": stated(currency)} if re.fullmatch("[A-Z]{3}", currency) else {})
 

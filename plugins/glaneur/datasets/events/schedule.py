@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from datetime import date, timedelta
 
-from glaneur.datasets.events import hours
+from glaneur.capture.words import fold
+from glaneur.datasets.events import hours, notices
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page import Page, between
 from glaneur.extract.quotes import Stated
@@ -14,21 +15,31 @@ from glaneur.extract.years import last_day
 Sitting = dict[str, Stated]
 
 CONVINCING = 2.0
+CROWD = 10
+NO_EVENT = re.compile(
+    r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?(?:agenda|calend\w+|programm\w*|evenements|events|veranstaltungen|termine|"
+    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|opening hours|offnungszeiten|offre d'emploi|recrutement)"
+)
 LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
-LABEL = re.compile(rf"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|rendez-vous|tiendra|deroulera){LEAD}")
+LABEL = re.compile(
+    rf"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|rendez-vous|tiendra|deroulera){LEAD}"
+)
 NOT_ITS_DAY = re.compile(
     r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|\bborn|"
     r"sortie? le|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|\bfin|\bende|initialement(?: prevue?)?|originally|"
     rf"(?:verlegt|verschoben) vom|(?:moved|rescheduled|postponed) from|(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|opens?)){LEAD}"
 )
-NEW_DAY = re.compile(rf"(?:(?:verschoben|verlegt)[^\n]{{0,20}} auf(?: den)?|(?:rescheduled|postponed|moved) (?:to|for)|reportee? au|nouvelle date|new date|neuer termin){LEAD}")
 
 
 def own_date(page: Page) -> WrittenDate | None:
     """Return the date that best looks like the event's, if any is convincing."""
+    if NO_EVENT.search(fold(page.capture.heading)):
+        return None
     scored = [(score(page, written), -written.start, written) for written in page.dates]
     best = max(scored, key=lambda entry: entry[:2], default=None)
-    return best[2] if best and best[0] >= CONVINCING else None
+    # Among many dates, as in a list or an archive, one must stand out more.
+    crowded = len({(one.day, one.month) for one in page.dates}) > CROWD
+    return best[2] if best and best[0] >= CONVINCING + 2 * crowded else None
 
 
 def score(page: Page, written: WrittenDate) -> float:
@@ -47,7 +58,7 @@ def score(page: Page, written: WrittenDate) -> float:
         + 1.2 * bool(LABEL.search(before))
         + 1.0 * _stands_alone(page, written)
         + 1.0 * (distance == 0)
-        + 5.0 * bool(NEW_DAY.search(before))
+        + 5.0 * notices.announces_new_day(before)
         - 1.2 * (age > 0)
         - 3.0 * (age > 15 * 365)
         # A bare past date is more often the day of a post than that of an event.
@@ -58,18 +69,24 @@ def score(page: Page, written: WrittenDate) -> float:
 
 def sittings(page: Page, chosen: WrittenDate) -> list[Sitting]:
     """Return the sittings of the chosen date, and of the dates that are listed with it."""
-    same_day = [one for one in page.dates if page.day(one) == page.day(chosen) and not page.is_stamp(one)][:20]
+    same_day = [one for one in page.dates if page.day(one) == page.day(chosen) and not page.is_stamp(one)][
+        :20
+    ]
     fullest = next((one for one in [chosen, *same_day] if hours.beside(page, one)), chosen)
     fullest = replace(fullest, until=fullest.until or chosen.until)
     series = _series(page, fullest)
+    if ending := _ending(page, series):
+        series = [replace(series[0], end=ending.end, until=ending)]
     found: list[Sitting] = []
     for written in series:
         times = hours.beside(page, written)
         if len(series) == 1 and all(hours.is_doors(page, one) for one in times):
-            times = [one for one in hours.elsewhere(page) if not (times and hours.is_doors(page, one))] or times
+            times = [
+                one for one in hours.elsewhere(page) if not (times and hours.is_doors(page, one))
+            ] or times
         listed = hours.sittings_of(page, times, timetable=len(series) > 1) if not written.until else times[:1]
         if days := _days(page, written):
-            found += [days | timing(page.text, one) for one in listed] or [days]
+            found += [days | timing(page.text, one) | notices.beside(page, one) for one in listed] or [days]
     return _as_range(found)
 
 
@@ -84,7 +101,9 @@ def _days(page: Page, written: WrittenDate) -> Sitting:
     if not first:
         return {}
     last = last_day(written, first)
-    return {"start_date": Stated(first.isoformat(), quote)} | ({"end_date": Stated(last.isoformat(), quote)} if last else {})
+    return {"start_date": Stated(first.isoformat(), quote)} | (
+        {"end_date": Stated(last.isoformat(), quote)} if last else {}
+    )
 
 
 def _stands_alone(page: Page, written: WrittenDate) -> bool:
@@ -98,7 +117,7 @@ def _stands_alone(page: Page, written: WrittenDate) -> bool:
 
 def _series(page: Page, chosen: WrittenDate) -> list[WrittenDate]:
     """Return the run of dates around the chosen one that nothing but times and a few labels part."""
-    if chosen.until or chosen not in page.dates or NEW_DAY.search(page.folded):
+    if chosen.until or chosen not in page.dates or notices.rescheduled(page):
         return [chosen]
     dates = page.dates
     first = last = dates.index(chosen)
@@ -107,6 +126,26 @@ def _series(page: Page, chosen: WrittenDate) -> list[WrittenDate]:
     while last + 1 < len(dates) and _listed_together(page, dates[last], dates[last + 1]):
         last += 1
     return dates[first : last + 1]
+
+
+def _ending(page: Page, series: list[WrittenDate]) -> WrittenDate | None:
+    """Return the last day of a range that is laid out in two boxes, with no word to join them."""
+    first = series[0]
+    for last in (
+        between(page.dates, first.end, first.end + 60)[:1] if len(series) <= 2 and not first.until else ()
+    ):
+        stacked = (
+            page.text[first.end : last.start] == "\n" and first.weekday is None and _stands_alone(page, last)
+        )
+        stacked = stacked and not between(page.dates, last.end, last.end + 2)
+        labelled = re.search(rf"\b(?:end(?: date)?|fin|ende|until|bis){LEAD}", page.before(last.start))
+        if (
+            (stacked or labelled)
+            and not notices.rescheduled(page)
+            and (page.day(last) or date.min) > (page.day(first) or date.max)
+        ):
+            return last
+    return None
 
 
 def _listed_together(page: Page, first: WrittenDate, second: WrittenDate) -> bool:

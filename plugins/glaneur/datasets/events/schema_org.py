@@ -11,6 +11,7 @@ from glaneur.capture.markup import absolute
 from glaneur.capture.structured import listed, types_of
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import hours
+from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
@@ -18,6 +19,7 @@ from glaneur.extract.quotes import Stated
 Thing = dict[str, Any]
 
 STAMP = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):(\d\d))?")
+PLACEHOLDER = re.compile(r"(?:event )?(?:location|venue)|lieu|tb[acd]|n/a|none|null|\W*", re.I)
 STATUSES = {"EventCancelled": "cancelled", "EventPostponed": "postponed", "SoldOut": "sold_out"}
 ADDRESS_FIELDS = {"address": "streetAddress", "postcode": "postalCode", "city": "addressLocality"}
 
@@ -27,7 +29,9 @@ def own_events(page: Page) -> list[Thing]:
     events = [event for event in _events(page.capture.structured) if text_of(event.get("name"))]
     headings = [words for text in (page.capture.heading, page.capture.title) if (words := squeeze(text))]
     names = {squeeze(text_of(event["name"])) for event in events}
-    own = {name for name in names if not headings or any(name in words or words in name for words in headings)}
+    own = {
+        name for name in names if not headings or any(name in words or words in name for words in headings)
+    }
     if not own and len(names) == 1:
         own = {name for name in names if name in squeeze("".join(page.lines[: page.heading_row + 6]))}
     return [event for event in events if squeeze(text_of(event["name"])) in own]
@@ -48,7 +52,9 @@ def sitting(page: Page, event: Thing) -> Sitting:
     start, end = text_of(event.get("startDate")), text_of(event.get("endDate"))
     shown = {one.at for one in hours.starts(page, page.times)}
     options = _moments(start, page.context.timezone)
-    day, at = next((option for option in options if option[1] in shown), options[-1] if options else (None, None))
+    day, at = next(
+        (option for option in options if option[1] in shown), options[-1] if options else (None, None)
+    )
     days = {(one.day, one.month): one.year for one in page.dates if not page.is_stamp(one)}
     if not day or (days and days.get((day.day, day.month), 0) not in (None, day.year)):
         return {}
@@ -61,7 +67,8 @@ def sitting(page: Page, event: Thing) -> Sitting:
     overnight = bool(last and at and until and (last - day).days == 1 and until < at)
     if last and last > day and not overnight:
         found["end_date"] = stated(last.isoformat(), end)
-    if timed and until not in (None, at, time(23, 59)):
+    endings = {one.until or one.at for one in page.times}
+    if timed and until not in (None, at, time(23, 59)) and (until in endings or not endings):
         found["end_time"] = stated(f"{until:%H:%M}", end)
     for flag in (event.get("eventStatus"), text_of(event.get("offers"), "availability")):
         if status := STATUSES.get(text_of(flag).rpartition("/")[2]):
@@ -70,12 +77,22 @@ def sitting(page: Page, event: Thing) -> Sitting:
 
 
 def place(page: Page, event: Thing) -> dict[str, Stated]:
-    places = [one for one in listed(event.get("location")) if not isinstance(one, dict) or "VirtualLocation" not in types_of(one)]
+    places = [
+        one
+        for one in listed(event.get("location"))
+        if not isinstance(one, dict) or "VirtualLocation" not in types_of(one)
+    ]
     location = next(iter(places), {})
     if not isinstance(location, dict):
-        return {"venue": stated(text_of(location))} if text_of(location) else {}
+        location = {"name": text_of(location)}
     if reference := location.get("@id"):
-        location = next((one for one in page.capture.structured if one.get("@id") == reference), {}) | location
+        location = (
+            next((one for one in page.capture.structured if one.get("@id") == reference), {}) | location
+        )
+    return located(location)
+
+
+def located(location: Thing) -> dict[str, Stated]:
     address = next(iter(listed(location.get("address"))), None)
     values: dict[str, Any] = {"venue": text_of(location), "address": text_of(address, "streetAddress")}
     if isinstance(address, dict):
@@ -84,7 +101,11 @@ def place(page: Page, event: Thing) -> dict[str, Stated]:
         with suppress(ValueError):
             degrees = float(text_of(location.get("geo"), name))
             values[name] = degrees if abs(degrees) <= limit else None
-    return {name: stated(value) for name, value in values.items() if value}
+    if PLACEHOLDER.fullmatch(values["venue"]):
+        del values["venue"]
+    # Addresses are often given whole, as one line.
+    spelled = {name: stated(one.value, one.quote) for name, one in find_address(values["address"]).items()}
+    return spelled | {name: stated(value) for name, value in values.items() if value}
 
 
 def addresses(page: Page, value: Any) -> list[str]:
@@ -110,5 +131,7 @@ def _moments(stamp: str, timezone: str | None) -> list[tuple[date, time | None]]
             found.append((day, time(int(parts[4]), int(parts[5])) if parts[4] else None))
             if parts[4] and stamp.endswith(("Z", "+00:00", "+0000")):
                 local = datetime.fromisoformat(stamp).astimezone(ZoneInfo(timezone)) if timezone else None
-                found.append((local.date(), local.time().replace(second=0, microsecond=0)) if local else (day, None))
+                found.append(
+                    (local.date(), local.time().replace(second=0, microsecond=0)) if local else (day, None)
+                )
     return found

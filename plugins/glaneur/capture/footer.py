@@ -1,0 +1,43 @@
+"""What is worth keeping of the site around a page: its postal address and its copyright."""
+
+import re
+from collections.abc import Sequence
+
+from glaneur.capture.boilerplate import covered
+from glaneur.capture.layout import Layout, Region
+
+POSTAL = re.compile(
+    r"(?<![\d.,/-])(?:\b(?:D|F|B|CH|A)-)?(?!(?:19|20)\d\d\b)\d{4,5},? [A-ZÀ-Ý][^\W\d]|, (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
+    r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
+)
+COPYRIGHT = re.compile(
+    r"(?:©|copyright).{0,40}(?:19|20)\d\d|(?:19|20)\d\d ?©|rights reserved|droits réservés", re.I
+)
+
+
+def is_imprint(line: str) -> bool:
+    return len(line) < 300 and bool(COPYRIGHT.search(line) and POSTAL.search(line))
+
+
+def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> list[str]:
+    """Return the last address outside the page's own rows, with the lines that lead to it."""
+    lines = [line.text for line in layout.lines]
+    around = [row for row in reversed(range(len(lines))) if row not in own and len(lines[row]) < 300]
+    # A teaser's address is that of another event, and a list of links may well end a footer.
+    listed = [
+        one
+        for one in elsewhere
+        if sum(bool(line.level and line.linked) for line in layout.lines[one.start : one.start + 30]) > 1
+    ]
+    teasers = covered(listed, len(lines))
+    marked = covered((one for one in layout.regions if one.element.tag == "address"), len(lines))
+    postal = min((row for row in around if POSTAL.search(lines[row])), key=teasers.__getitem__, default=None)
+    if postal is None:
+        postal = next((row for row in around if marked[row] and re.search(r"\d,? [^\W\d]", lines[row])), None)
+    rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)
+    chosen = {row for row in (rights, postal) if row is not None}
+    if postal is not None and not re.search(r"\d.*\d{5}|\d, ", lines[postal]):
+        chosen |= {
+            row for row in (postal - 2, postal - 1) if row >= 0 and row not in own and len(lines[row]) < 60
+        }
+    return [lines[row] for row in sorted(chosen)]
