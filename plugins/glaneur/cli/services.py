@@ -87,6 +87,9 @@ def prepare_all(model_slots: int) -> None:
 @port_option
 def api_server(host: str, port: int) -> None:
     """Airflow's web interface and API."""
+    from glaneur.local.ports import require_free
+
+    require_free(host, port)
     _become_airflow("api-server", f"--host={host}", f"--port={port}")
 
 
@@ -111,12 +114,13 @@ def dag_processor(api_url: str) -> None:
 def model(host: str, port: int) -> None:
     """Serve GLANEUR_LLM_MODEL to clients that hold GLANEUR_LLM_KEY."""
     from glaneur.errors import InputError
-    from glaneur.local import model_server, weights
+    from glaneur.local import model_server, ports, weights
     from glaneur.settings import load_settings
 
     settings = load_settings()
     if settings.llm_key is None:
         raise InputError("Set GLANEUR_LLM_KEY: the model is not served without a key.")
+    ports.require_free(host, port)
     file, name = weights.model_file(settings, note), weights.chosen_model(settings)
     model_server.serve(file, name, settings.llm_key.get_secret_value(), host, port)
 

@@ -9,6 +9,7 @@ from glaneur.errors import ServiceError
 from glaneur.local.private import write_private
 
 USERNAME = "admin"
+MANAGER = "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager"
 
 
 def generate(folder: Path) -> None:
@@ -26,7 +27,7 @@ def generate(folder: Path) -> None:
 def options(folder: Path) -> dict[str, str]:
     return {
         **_read(folder / "keys.json"),
-        "CORE__AUTH_MANAGER": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
+        "CORE__AUTH_MANAGER": MANAGER,
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",
         "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USERNAME}:admin",
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(folder / "passwords.json"),

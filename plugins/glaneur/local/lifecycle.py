@@ -22,7 +22,7 @@ def lock(home: Path, service: Service) -> BaseFileLock:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ServiceError(f"Cannot create {path.parent}: {error.strerror}. Check GLANEUR_HOME.") from None
-    return FileLock(path, mode=0o600, thread_local=False)
+    return FileLock(path, mode=0o600)
 
 
 def plan(settings: Settings, service: Service, reserved: Collection[int]) -> State:

@@ -4,6 +4,8 @@ import random
 import socket
 from collections.abc import Collection, Sequence
 
+from glaneur.errors import ServiceError
+
 LOOPBACK = "127.0.0.1"
 
 # Below the range that the kernel lends to outgoing connections, which would take a stopped service's port.
@@ -16,6 +18,15 @@ def is_free(port: int) -> bool:
     except OSError:
         return False
     return True
+
+
+def require_free(host: str, port: int) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise ServiceError(f"Cannot listen on port {port} of {host}: {reason}.") from None
 
 
 def choose(count: int, remembered: Sequence[int], reserved: Collection[int] = ()) -> list[int]:

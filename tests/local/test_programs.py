@@ -1,0 +1,41 @@
+import hashlib
+import io
+import threading
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+from subprocess import check_output
+
+import pytest
+
+from glaneur.errors import ServiceError
+from glaneur.local.programs import Wheel, from_wheel, installed
+
+
+@pytest.fixture
+def wheel(tmp_path: Path) -> Iterator[Wheel]:
+    body = io.BytesIO()
+    with zipfile.ZipFile(body, "w") as archive:
+        archive.writestr("greeter-1.data/scripts/greet", "#!/bin/sh\necho bonjour\n")
+    (tmp_path / "greeter.whl").write_bytes(body.getvalue())
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        url = f"http://127.0.0.1:{server.server_port}/greeter.whl"
+        yield Wheel(url, hashlib.sha256(body.getvalue()).hexdigest())
+        server.shutdown()
+
+
+def test_a_program_is_downloaded_once(tmp_path: Path, wheel: Wheel) -> None:
+    said: list[str] = []
+    for _ in range(2):
+        folder = from_wheel(tmp_path / "cache", "greeter 1", "greet", wheel, said.append)
+        assert check_output([folder / "greet"]) == b"bonjour\n"
+    assert said == ["Downloading greeter 1"]
+
+
+def test_a_download_with_another_hash_is_not_installed(tmp_path: Path, wheel: Wheel) -> None:
+    with pytest.raises(ServiceError, match="pinned SHA-256"):
+        from_wheel(tmp_path / "cache", "greeter 1", "greet", Wheel(wheel.url, "0" * 64), print)
+    assert installed(tmp_path / "cache", "greeter 1") is None
