@@ -31,7 +31,7 @@ ranked as (
 select
     cluster_id,
     {% for fields in groups %}
-        {% set unstated = fields | join(' is null, ') ~ ' is null' %}
+        {% set unstated = fields | join(' is null and ') ~ ' is null' %}
         {% for name in fields %}
             (array_agg({{ name }} order by {{ unstated }}, preference))[1] as {{ name }},
         {% endfor %}

@@ -1,6 +1,7 @@
 """`glaneur status`."""
 
 import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -22,7 +23,10 @@ def status(site: str | None, as_json: bool) -> None:
     from glaneur.pipeline.workspace import Workspace
     from glaneur.settings import load_settings
 
-    found = gather_status(Workspace.from_settings(ensure(load_settings(), "postgres", say=note)), site)
+    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
+    # It loads the connectors, and what they print must not end up in the JSON.
+    with redirect_stdout(sys.stderr):
+        found = gather_status(workspace, site)
     if as_json:
         print_json(found)
     else:

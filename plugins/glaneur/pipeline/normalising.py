@@ -76,7 +76,9 @@ def run_dbt(db: Db, dataset: Dataset, home: Path, *arguments: str) -> None:
         from dbt.cli.main import dbtRunner
 
         options = [f"{option}={folder}" for option, folder in folders.items()]
-        result = dbtRunner().invoke([*arguments, *options, "--log-level=none", "--no-write-json"])
+        result = dbtRunner().invoke(
+            [*arguments, *options, "--log-level=none", "--no-use-colors", "--no-write-json"]
+        )
     finally:
         for name in environment:
             del os.environ[name]

@@ -57,12 +57,14 @@ KEEP_MEMBERS = """
     except select document_id, part, item_id, reading_id from item_records
     on conflict (document_id, part) do update set
         item_id = excluded.item_id, reading_id = excluded.reading_id,
-        joined_at = case item_records.item_id when excluded.item_id then item_records.joined_at
-            else now() end
+        joined_at = case when item_records.item_id = excluded.item_id
+            then item_records.joined_at else now() end
 """
 NOTE_MERGES = """
     with merges as (select * from unnest(%s::uuid[], %s::uuid[]) as merges (loser, survivor)),
-    moved as (update item_records set item_id = survivor, joined_at = now() from merges where item_id = loser),
+    moved as (
+        update item_records set item_id = survivor, joined_at = now() from merges where item_id = loser
+    ),
     repointed as (update items set merged_into = survivor from merges where merged_into = loser),
     merged as (update items set merged_into = survivor from merges where id = loser)
     insert into changes

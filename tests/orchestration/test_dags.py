@@ -1,0 +1,49 @@
+"""The DAG files, as Airflow parses them."""
+
+import json
+import os
+import subprocess
+import sys
+
+PARSE = """
+import json
+from airflow.dag_processing.dagbag import DagBag
+from glaneur.bundled import bundled
+
+bag = DagBag(bundled("dags"))
+print(json.dumps({"errors": bag.import_errors, "dags": {
+    dag.dag_id: {
+        "timetable": type(dag.timetable).__name__,
+        "cron": getattr(dag.timetable, "expression", None),
+        "timezone": str(getattr(dag.timetable, "timezone", None)),
+        "tasks": {t.task_id: [t.pool, t.retries, sorted(t.downstream_task_ids)] for t in dag.tasks},
+    } for dag in bag.dags.values()
+}}))
+"""
+
+
+def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_hand(tmp_path):
+    source = "from glaneur import connector\n@connector(version=1, timezone='Europe/Paris')\ndef f(site): ..."
+    for number in range(30):
+        (tmp_path / f"venue_{number}.py").write_text(source)
+    (tmp_path / "broken.py").write_text("raise SystemExit")
+    environment = os.environ | {
+        "GLANEUR_CONNECTORS": str(tmp_path),
+        "AIRFLOW_HOME": str(tmp_path / "airflow"),
+    }
+    parsed = subprocess.run([sys.executable, "-c", PARSE], env=environment, capture_output=True, text=True)
+    assert parsed.returncode == 0, parsed.stderr
+    found = json.loads(parsed.stdout.splitlines()[-1])
+
+    assert found["errors"] == {}
+    assert found["dags"].keys() == {"glaneur.publish", "site.broken", *(f"site.venue_{n}" for n in range(30))}
+    venue = found["dags"]["site.venue_0"]
+    assert (venue["timetable"], venue["timezone"]) == ("CronDataIntervalTimetable", "Europe/Paris")
+    assert venue["tasks"] == {
+        "collect": ["default_pool", 2, ["extract"]],
+        "extract": ["glaneur_model", 2, ["check"]],
+        "check": ["default_pool", 2, []],
+    }
+    schedules = {found["dags"][f"site.venue_{n}"]["cron"] for n in range(30)}
+    assert len(schedules) > 25
+    assert {schedule.split()[1] for schedule in schedules} <= set("01234")

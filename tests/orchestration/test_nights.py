@@ -1,0 +1,109 @@
+"""The main job: real saved sites, through Airflow's scheduler and a real model, to `glaneur export`."""
+
+import runpy
+import threading
+import time
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from glaneur.local.airflow import access
+from glaneur.local.demo.night import collect_through_airflow
+from glaneur.local.demo.scheduler import Scheduler
+from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
+from tests.project import SHARED
+
+CONNECTORS = {
+    "castlecinema": (
+        "a[href*='/programme/']",
+        'timezone="Europe/London", venue="The Castle Cinema", city="London"',
+    ),
+    "electroalternativ": ("a.event-block", 'timezone="Europe/Paris"'),
+    "jardinsaverne": ("a.tribe-events-calendar-list__event-title-link", 'timezone="Europe/Paris"'),
+}
+TABLES = ("documents", "readings", "records", "items", "item_versions", "model_replies")
+
+
+@pytest.fixture
+def saved_sites(project):
+    if not (SHARED / "data" / "sites").is_dir():
+        pytest.skip("the saved sites in ../shared/data/sites are absent")
+    serving = runpy.run_path(str(SHARED / "serve_site.py"))
+    with ExitStack() as stack:
+        servers = {}
+        for name, (selector, options) in CONNECTORS.items():
+            server = stack.enter_context(
+                serving["SavedSite"](serving["load"](SHARED / "data" / "sites" / name))
+            )
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            stack.callback(server.shutdown)
+            project.connector(
+                name, f'yield from site.get("{server.listing}").links("{selector}")', f"version=1, {options}"
+            )
+            servers[name] = server
+        yield servers
+
+
+def task_states(scheduler, site):
+    path = f"/api/v2/dags/{site_dag_id(site)}/dagRuns"
+    for _ in range(600):
+        run = scheduler.runs(site_dag_id(site))[0]
+        if run["end_date"]:
+            break
+        time.sleep(0.2)
+    tasks = scheduler.call("GET", f"{path}/{run['dag_run_id']}/taskInstances")["task_instances"]
+    return run["run_type"], run["state"], {task["task_id"]: task["state"] for task in tasks}
+
+
+def test_two_nights_of_the_saved_sites(project, saved_sites, small_model):
+    project.environment |= {
+        name: value for name, value in small_model.environment().items() if "_LLM_" in name
+    }
+    (project.settings.connectors / "broken.py").write_text("import no_such_module")
+    dag_ids = {site: site_dag_id(site) for site in saved_sites}
+    since = datetime.now(UTC)
+    url = project.json("up")["airflow"]
+    login = access(project.settings)
+
+    with closing(Scheduler(url, login.username, login.password)) as scheduler:
+        runs, errors = collect_through_airflow(scheduler, project.workspace, dag_ids, PUBLISH_DAG, since)
+        assert errors == []
+        assert {run.site: (run.status, run.counters["listed"], run.counters["visited"]) for run in runs} == {
+            name: ("success", len(server.pages) - 1, len(server.pages) - 1)
+            for name, server in saved_sites.items()
+        }
+        assert sum(run.counters["tokens"] for run in runs) > 0
+        all_done = dict.fromkeys(("collect", "extract", "check"), "success")
+        assert task_states(scheduler, "jardinsaverne") == ("scheduled", "success", all_done)
+        assert task_states(scheduler, "broken")[1] == "failed"
+        assert "asset_triggered" in {run["run_type"] for run in scheduler.runs(PUBLISH_DAG)}
+        for span in project.column("select interval_end - interval_start from runs"):
+            assert timedelta(hours=23) <= span <= timedelta(hours=25)
+
+        events = project.export("events")
+        for name, server in saved_sites.items():
+            pages = {
+                source["url"] for event in events for source in event["sources"] if source["site"] == name
+            }
+            assert len(pages) >= 0.9 * (len(server.pages) - 1), name
+        (alert,) = project.json("status", status=1)["alerts"]
+        assert (alert["site"], "no_such_module" in alert["message"]) == ("broken", True)
+
+        counts = [project.count(table) for table in TABLES]
+        for site, server in saved_sites.items():
+            task_states(scheduler, site)
+            server.requests.clear()
+        runs, errors = collect_through_airflow(
+            scheduler, project.workspace, dag_ids, PUBLISH_DAG, datetime.now(UTC)
+        )
+        assert errors == []
+        for site, server in saved_sites.items():
+            assert [server.origin + path for path in server.requests] == [server.listing]
+            assert task_states(scheduler, site)[1:] == (
+                "success",
+                {"collect": "success", "extract": "skipped", "check": "skipped"},
+            )
+        assert sum(run.counters["model_calls"] for run in runs) == 0
+        assert [project.count(table) for table in TABLES] == counts
+        assert project.export("events") == events
