@@ -14,7 +14,7 @@ import pytest
 from pydantic import SecretStr
 
 from glaneur.errors import ServiceError
-from glaneur.local.airflow import access
+from glaneur.local.airflow import COMPONENTS, access
 from glaneur.local.services import ensure, running, stop
 from glaneur.local.state import load
 from glaneur.orchestration.names import MODEL_POOL, PUBLISH_DAG, site_dag_id
@@ -74,6 +74,15 @@ def test_the_api_needs_the_generated_login(user: Settings) -> None:
     guess = {"username": login.username, "password": "admin"}
     assert httpx.post(f"{login.url}/auth/token", json=guess, timeout=60).status_code == 401
     assert login.password in glaneur(user, "up").stdout
+
+
+@pytest.mark.parametrize("component", [*COMPONENTS, "model"])
+def test_the_health_check_tells_a_component_from_another_server(user: Settings, component: str) -> None:
+    local = ensure(user, "s3", "model")
+    url = str(local.llm_url).removesuffix("/v1") if component == "model" else access(user).url
+
+    assert glaneur(user, "serve", "check", component, f"--url={url}").returncode == 0
+    assert glaneur(user, "serve", "check", component, f"--url={local.s3_endpoint}").returncode == 1
 
 
 def test_a_task_reaches_postgres_through_the_connection(user: Settings) -> None:

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import os
 import threading
 import zipfile
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ import pytest
 
 from glaneur.errors import ServiceError
 from glaneur.local.programs import Wheel, from_wheel, installed
+from glaneur.local.weed import find_weed
+from glaneur.settings import Settings
 
 
 @pytest.fixture
@@ -39,3 +42,15 @@ def test_a_download_with_another_hash_is_not_installed(tmp_path: Path, wheel: Wh
     with pytest.raises(ServiceError, match="pinned SHA-256"):
         from_wheel(tmp_path / "cache", "greeter 1", "greet", Wheel(wheel.url, "0" * 64), print)
     assert installed(tmp_path / "cache", "greeter 1") is None
+
+
+@pytest.mark.parametrize("banner", ["version 1GB 4.48 linux", "version {build} 3.80 linux", "cannot run"])
+def test_an_installed_weed_that_cannot_open_the_data_is_passed_over(
+    services: Settings, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, banner: str
+) -> None:
+    build_file = services.home / "s3" / "build"
+    (tmp_path / "weed").write_text(f"#!/bin/sh\necho {banner.format(build=build_file.read_text())}\n")
+    (tmp_path / "weed").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    assert find_weed(services.cache, build_file, print).is_relative_to(services.cache)

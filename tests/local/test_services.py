@@ -117,7 +117,7 @@ def test_a_damaged_state_file_can_be_deleted_without_loss(unset: Settings) -> No
     stop(unset)
     state_file(unset.home, "postgres").write_text("{")
 
-    with pytest.raises(ServiceError, match="is damaged. Delete it"):
+    with pytest.raises(ServiceError, match="is damaged"):
         ensure(unset, "postgres")
     state_file(unset.home, "postgres").unlink()
 

@@ -125,6 +125,19 @@ def model(host: str, port: int) -> None:
     model_server.serve(file, name, settings.llm_key.get_secret_value(), host, port)
 
 
+@serve.command()
+@click.argument("component", type=click.Choice(["api-server", "scheduler", "dag-processor", "model"]))
+@click.option("--url", default="http://127.0.0.1:8080", show_default=True, help="Airflow's, or the model's.")
+def check(component: str, url: str) -> None:
+    """Exit with 0 if a component is healthy, and with 1 if not."""
+    from glaneur.errors import ServiceError
+    from glaneur.local.health import get, healthy_components
+
+    url = url.rstrip("/")
+    if not (get(f"{url}/health") if component == "model" else component in healthy_components(url)):
+        raise ServiceError(f"{url} does not report a healthy {component}.")
+
+
 def _become_airflow(component: str, *flags: str, api_url: str | None = None) -> None:
     from glaneur.local.airflow_config import airflow_command
     from glaneur.local.process import become

@@ -1,8 +1,6 @@
 """The embedded Airflow, as a service."""
 
-import json
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
 
 from glaneur.bundled import PACKAGE
@@ -15,6 +13,7 @@ from glaneur.local.service import Say, Service
 from glaneur.local.state import State, load
 from glaneur.settings import Settings
 
+COMPONENTS = ("api-server", "dag-processor", "scheduler")
 EMBEDDED_MODEL_SLOTS = 1
 OWN_MODEL_SLOTS = 4
 
@@ -59,19 +58,10 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
 
 
 def _answers(settings: Settings, state: State) -> bool:
-    """The status is 200 whatever is down, and a killed scheduler passes for healthy for 30 s more."""
-    from glaneur.local.health import get
+    from glaneur.local.health import healthy_components
 
-    body, server = get(state.ports[0], "/api/v2/monitor/health"), state.processes[0].find()
-    if body is None or server is None:
-        return False
-    health = json.loads(body)
-    return health["metadatabase"]["status"] == "healthy" and all(
-        health[part]["status"] == "healthy"
-        and datetime.fromisoformat(health[part][f"latest_{part}_heartbeat"]).timestamp()
-        > server.create_time()
-        for part in ("scheduler", "dag_processor")
-    )
+    first = state.processes[0].find()
+    return first is not None and healthy_components(_url(state), since=first.create_time()) == set(COMPONENTS)
 
 
 AIRFLOW = Service(

@@ -1,17 +1,34 @@
-"""Asks a server on loopback how it is."""
+"""Asks a server how it is."""
 
 import http.client
-from contextlib import closing
+import json
+import urllib.request
+from datetime import datetime
 
-from glaneur.local.ports import LOOPBACK
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def get(port: int, path: str) -> bytes | None:
-    """Return the body of a 200 answer, or None for any other outcome. No proxy is consulted."""
+def get(url: str) -> bytes | None:
+    """Return the body of a successful answer, or None for any other outcome. No proxy is consulted."""
     try:
-        with closing(http.client.HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
-            connection.request("GET", path)
-            response = connection.getresponse()
-            return response.read() if response.status == http.HTTPStatus.OK else None
-    except (OSError, http.client.HTTPException):
+        with DIRECT.open(url, timeout=5) as response:
+            return bytes(response.read())
+    except (OSError, ValueError, http.client.HTTPException):
         return None
+
+
+def healthy_components(airflow_url: str, since: float = 0) -> set[str]:
+    """Return the parts of Airflow that work, and have said so after the time `since`.
+
+    The status is 200 whatever is down, and a killed scheduler passes for healthy for 30 s more.
+    """
+    try:
+        health = json.loads(get(f"{airflow_url}/api/v2/monitor/health") or "")
+        healthy = {"api-server"} if health["metadatabase"]["status"] == "healthy" else set()
+        for part in ("scheduler", "dag_processor"):
+            status, heartbeat = health[part]["status"], health[part][f"latest_{part}_heartbeat"]
+            if status == "healthy" and datetime.fromisoformat(heartbeat).timestamp() > since:
+                healthy.add(part.replace("_", "-"))
+    except (ValueError, KeyError):
+        return set()
+    return healthy

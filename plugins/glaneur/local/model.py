@@ -47,7 +47,7 @@ def _openmp(settings: Settings, say: Say) -> dict[str, str]:
 def _answers(settings: Settings, state: State) -> bool:
     from glaneur.local.health import get
 
-    return get(state.ports[0], "/health") is not None
+    return get(f"http://{LOOPBACK}:{state.ports[0]}/health") is not None
 
 
 def _address(state: State) -> dict[str, object]:

@@ -1,0 +1,134 @@
+# Glaneur on one server. Copy .env.example to .env and fill it in first. See docs/deploy.md.
+name: glaneur
+
+x-glaneur: &glaneur
+  build: .
+  init: true
+  restart: unless-stopped
+  networks: [default, storage]
+  environment:
+    GLANEUR_DATABASE_URL: postgresql://glaneur:${POSTGRES_PASSWORD:?Set it in .env}@postgres/glaneur
+    GLANEUR_S3_ENDPOINT: http://s3:8333
+    GLANEUR_S3_BUCKET: ${GLANEUR_S3_BUCKET:-glaneur}
+    GLANEUR_S3_ACCESS_KEY: glaneur
+    GLANEUR_S3_SECRET_KEY: ${S3_SECRET_KEY:?Set it in .env}
+    GLANEUR_LLM_URL: ${GLANEUR_LLM_URL:-http://model:8080/v1}
+    GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
+    GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
+    GLANEUR_REQUESTS_PER_SECOND: ${GLANEUR_REQUESTS_PER_SECOND:-}
+  volumes:
+    - glaneur:/data
+    - ./plugins/connectors:/connectors:ro
+    - ./plugins/datasets:/datasets:ro
+  depends_on:
+    prepare: {condition: service_completed_successfully}
+
+x-checks: &checks
+  interval: 15s
+  timeout: 10s
+  retries: 5
+  start_period: 2m
+
+services:
+  postgres:
+    image: postgres:17.6-bookworm
+    restart: unless-stopped
+    command: [postgres, --max_connections=200, --jit=off]
+    shm_size: 256mb
+    networks: [storage]
+    environment:
+      POSTGRES_USER: glaneur
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      <<: *checks
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=glaneur]
+
+  s3:
+    image: chrislusf/seaweedfs:4.48
+    restart: unless-stopped
+    # Master, volume and filer ask for no key, so they stay on the container's own loopback.
+    command:
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port=8333
+      - -s3.port.iceberg=0
+      - -s3.port.lance=0
+      - -master.telemetry=false
+      - -master.volumePreallocate=false
+      - -master.volumeSizeLimitMB=1024
+      - -volume.max=100000
+    stop_grace_period: 30s
+    networks: [storage]
+    environment:
+      AWS_ACCESS_KEY_ID: glaneur
+      AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?Set it in .env}
+    volumes:
+      - s3:/data
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+
+  prepare:
+    <<: *glaneur
+    command: [serve, prepare, "--model-slots=${MODEL_SLOTS:-1}"]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+      s3: {condition: service_healthy}
+
+  api-server:
+    <<: *glaneur
+    command: [serve, api-server, --host=0.0.0.0]
+    ports:
+      - 127.0.0.1:${AIRFLOW_PORT:-8080}:8080
+    healthcheck:
+      <<: *checks
+      test: [CMD, glaneur, serve, check, api-server]
+
+  scheduler:
+    <<: *glaneur
+    command: [serve, scheduler, "--api-url=http://api-server:8080"]
+    depends_on:
+      api-server: {condition: service_healthy}
+    healthcheck:
+      <<: *checks
+      test: [CMD, glaneur, serve, check, scheduler, "--url=http://api-server:8080"]
+
+  dag-processor:
+    <<: *glaneur
+    command: [serve, dag-processor, "--api-url=http://api-server:8080"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, glaneur, serve, check, dag-processor, "--url=http://api-server:8080"]
+
+  model:
+    profiles: [model]
+    build: .
+    init: true
+    restart: unless-stopped
+    command: [serve, model, --host=0.0.0.0]
+    environment:
+      GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
+      GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
+    volumes:
+      - models:/cache
+    healthcheck:
+      <<: *checks
+      test: [CMD, glaneur, serve, check, model]
+      start_period: 30m
+
+networks:
+  storage:
+    internal: true
+
+volumes:
+  glaneur:
+  models:
+  postgres:
+  s3:

@@ -1,0 +1,131 @@
+"""What is shipped besides the code: Compose, the pinned requirements and `./run`."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from glaneur.cli.services import serve
+from glaneur.local.airflow import COMPONENTS
+from glaneur.settings import PREFIX, Settings
+
+ROOT = Path(__file__).parents[1]
+COMPOSE = ROOT / "docker-compose.yaml"
+SERVICES: dict[str, Any] = yaml.safe_load(COMPOSE.read_text())["services"]
+OURS = {name: service for name, service in SERVICES.items() if "build" in service}
+DOCKERFILE = (ROOT / "Dockerfile").read_text()
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+
+def with_defaults(text: str) -> str:
+    return re.sub(r"\$\{\w+:-([^}]*)\}", r"\1", text)
+
+
+def test_compose_file_fits_the_compose_schema() -> None:
+    validate = [sys.executable, "-m", "check_jsonschema", "--builtin-schema=vendor.compose-spec", COMPOSE]
+    result = subprocess.run(validate, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_containers_run_the_commands_that_the_embedded_services_run() -> None:
+    assert 'ENTRYPOINT ["glaneur"]' in DOCKERFILE
+    assert set(OURS) == {"prepare", "model", *COMPONENTS}
+    for name, service in OURS.items():
+        assert "entrypoint" not in service
+        assert service["command"][:2] == ["serve", name]
+        serve.commands[name].make_context(name, [with_defaults(word) for word in service["command"][2:]])
+
+
+def test_every_server_has_a_health_check() -> None:
+    for name in SERVICES.keys() - {"prepare"}:
+        test = SERVICES[name]["healthcheck"]["test"]
+        if name in OURS:
+            assert test[:4] == ["CMD", "glaneur", "serve", "check"]
+            assert serve.commands["check"].make_context("check", test[4:]).params["component"] == name
+
+
+def test_no_secret_has_a_default() -> None:
+    secrets = [
+        value
+        for service in SERVICES.values()
+        for name, value in service["environment"].items()
+        if re.search("PASSWORD|SECRET|LLM_KEY|DATABASE_URL", name)
+    ]
+    assert secrets
+    assert [value for value in secrets if not re.search(r"\$\{\w+(:\?[^}]+|:-)\}", value)] == []
+    assert not re.search(r"^\w+=.", (ROOT / ".env.example").read_text(), re.MULTILINE)
+
+
+def test_images_are_pinned_to_a_release() -> None:
+    images = [service["image"] for name, service in SERVICES.items() if name not in OURS]
+    images += re.findall(r"^FROM (\S+)", DOCKERFILE, re.MULTILINE)
+    assert [image for image in images if not re.search(r":\d+\.\d+", image)] == []
+
+
+def test_ports_are_published_on_loopback_only() -> None:
+    published = [with_defaults(port) for service in SERVICES.values() for port in service.get("ports", [])]
+    assert published == ["127.0.0.1:8080:8080"]
+
+
+def test_the_example_names_every_variable_that_compose_reads_and_only_real_settings() -> None:
+    example = (ROOT / ".env.example").read_text()
+    assert set(re.findall(r"\$\{(\w+)", COMPOSE.read_text())) <= set(re.findall(r"(\w+)=\n", example))
+    named = set(re.findall(rf"{PREFIX}(\w+)", example + COMPOSE.read_text() + DOCKERFILE))
+    assert {name.lower() for name in named} <= set(Settings.model_fields)
+
+
+def test_the_image_is_built_from_files_that_docker_is_given() -> None:
+    allowed = set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
+    copied = {
+        path for line in re.findall(r"^COPY (.+)", DOCKERFILE, re.MULTILINE) for path in line.split()[:-1]
+    }
+    assert copied == allowed
+    assert copied >= set(PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"])
+
+
+def pins(file: str) -> dict[str, str]:
+    """Return the pins that come with a hash."""
+    return dict(re.findall(r"^([\w.-]+)==(\S+).*\\\n +--hash=", (ROOT / file).read_text(), re.MULTILINE))
+
+
+@pytest.mark.parametrize(
+    ("file", "declared"),
+    [
+        ("requirements.txt", PYPROJECT["project"]["dependencies"]),
+        ("requirements-dev.txt", PYPROJECT["project"]["optional-dependencies"]["dev"]),
+        ("requirements-bootstrap.txt", PYPROJECT["dependency-groups"]["bootstrap"]),
+    ],
+)
+def test_requirements_are_in_step_with_pyproject(file: str, declared: list[str]) -> None:
+    pinned = pins(file)
+    for requirement in map(Requirement, declared):
+        version = pinned.get(canonicalize_name(requirement.name))
+        assert version is not None, f"{requirement} is not pinned: run `./run lock`"
+        assert version in requirement.specifier, f"{requirement} is pinned at {version}: run `./run lock`"
+    assert not re.search(r"://|^-", (ROOT / file).read_text(), re.MULTILINE)
+
+
+def test_the_tests_run_on_the_versions_that_users_get() -> None:
+    assert pins("requirements.txt").items() <= pins("requirements-dev.txt").items()
+
+
+def test_run_says_in_one_line_that_python_is_missing(tmp_path: Path) -> None:
+    for name in ("run", "pyproject.toml", "requirements.txt"):
+        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
+
+    result = subprocess.run(
+        ["sh", tmp_path / "run", "status"],
+        env={"PATH": "/usr/bin:/bin", "PYTHON": "absent"},
+        capture_output=True,
+        text=True,
+    )
+
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.splitlines()[-1].startswith("run: Python 3.11 or later is needed")
