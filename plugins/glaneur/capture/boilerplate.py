@@ -22,11 +22,14 @@ CHROME_NAMES = re.compile(
 MODIFIER = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|cat)[-_]\S*")
 OTHER_PAGES = re.compile(
     r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?"
-    r"(?:events|posts|shows|concerts|articles|news|classes|films)|you (?:may|might) (?:also )?(?:like|enjoy|be)|"
+    r"(?:events|posts|shows|concerts|articles|news|classes|films)|"
+    r"you (?:may|might) (?:also )?(?:like|enjoy|be)|"
     r"see also|vous (?:aimerez|pourriez|aimeriez)|(?:a )?(?:voir|lire|decouvrir) (?:aussi|egalement)|"
-    r"(?:ca|cela|ceci) (?:peut|pourrait)|dans la meme|sur le meme|(?:les |nos |d')?(?:autres|prochains|derniers) "
+    r"(?:ca|cela|ceci) (?:peut|pourrait)|dans la meme|sur le meme|"
+    r"(?:les |nos |d')?(?:autres|prochains|derniers) "
     r"(?:evenements|spectacles|articles|concerts|rendez)|\w+ (?:similaires|lies|associes|recents)|"
-    r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte|wir empfehlen|we recommend|"
+    r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte|"
+    r"wir empfehlen|we recommend|"
     r"(?:previous|next) (?:event|post|article)|(?:evenement|article|spectacle) (?:precedent|suivant)"
 )
 
@@ -84,7 +87,8 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
         and titles[region.end] - titles[region.start]
         == titles[region.parent.end] - titles[region.parent.start]
     }
-    found, announced = [], set()
+    found: list[Region] = []
+    seen = heading
     for region in layout.regions:
         start, end = region.start, region.end
         if start <= heading < end or start == end:
@@ -95,10 +99,11 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
         if is_menu or (is_teasers and not heading < start <= heading + 2):
             found.append(region)
         first = lines[start]
-        if start > heading and start not in announced and len(first.text) < 60:
-            announced.add(start)
-            if OTHER_PAGES.match(fold(first.text)) and (first.level or not first.linked):
-                found += _section(region)
+        if start > seen and len(first.text) < 60:
+            opens_others = OTHER_PAGES.match(fold(first.text)) and (first.level or not first.linked)
+            section = _section(region) if opens_others else []
+            found += section
+            seen = section[-1].end - 1 if section else start
     return found
 
 

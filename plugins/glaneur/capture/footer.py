@@ -7,7 +7,8 @@ from glaneur.capture.boilerplate import covered
 from glaneur.capture.layout import Layout, Region
 
 POSTAL = re.compile(
-    r"(?<![\d.,/-])(?:\b(?:D|F|B|CH|A)-)?(?!(?:19|20)\d\d\b)\d{4,5},? [A-ZÀ-Ý][^\W\d]|, (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
+    r"(?<![\d.,/-])(?:\b(?:D|F|B|CH|A)-)?(?!(?:19|20)\d\d\b)\d{4,5},? [A-ZÀ-Ý][^\W\d]|"
+    r", (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
     r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
 )
 COPYRIGHT = re.compile(
@@ -37,7 +38,9 @@ def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> 
     rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)
     chosen = {row for row in (rights, postal) if row is not None}
     if postal is not None and not re.search(r"\d.*\d{5}|\d, ", lines[postal]):
-        chosen |= {
-            row for row in (postal - 2, postal - 1) if row >= 0 and row not in own and len(lines[row]) < 60
-        }
+        foreign = covered(elsewhere, len(lines))
+        leading = (
+            row for row in range(max(postal - 2, 0), postal) if row not in own and len(lines[row]) < 60
+        )
+        chosen |= {row for row in leading if foreign[row] == foreign[postal]}
     return [lines[row] for row in sorted(chosen)]

@@ -66,7 +66,7 @@ def capture_html(raw: Raw) -> Capture:
 
 def _metadata(root: HtmlElement) -> dict[str, str]:
     pairs = [
-        (tag.get("property") or tag.get("name", ""), tag.get("content", "")) for tag in root.iter("meta")
+        (tag.get("property") or tag.get("name") or "", tag.get("content", "")) for tag in root.iter("meta")
     ]
     return {name.lower(): tidy(content[:300]) for name, content in reversed(pairs) if content.strip()}
 
@@ -77,7 +77,7 @@ def _published(meta: dict[str, str], structured: Sequence[dict[str, Any]]) -> st
 
 
 def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> list[int]:
-    """Of what comes before the heading, keep only the nearest lines, back to a box of facts if there is one."""
+    """Above the heading, keep only the nearest lines, back to a box of facts if there is one."""
     rows = [row for row in range(len(lines)) if not dropped[row]]
     rows = [row for row in rows if row <= heading or not is_imprint(lines[row])]
     above = sum(row < heading for row in rows)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\ud800-\uf8ff\ufeff\ufffe\uffff]")
 PLAIN = {"’": "'", "‘": "'", "–": "-", "—": "-", "‑": "-", "−": "-"}
@@ -38,10 +39,7 @@ def locate(quote: str, text: str) -> str | None:
         return None
     before = r"(?<!\d)(?<!\d[.,:])" if tokens[0].isdecimal() else r"(?<![^\W\d_])" * tokens[0].isalpha()
     after = r"(?!\d)" if tokens[-1].isdecimal() else r"(?![^\W\d_])" * tokens[-1].isalpha()
-    gaps = [
-        r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}"
-        for a, b in zip(tokens, tokens[1:], strict=False)
-    ]
+    gaps = [r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}" for a, b in pairwise(tokens)]
     pattern = "".join(re.escape(token) + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
     found = re.search(before + pattern + after, fold(text))
     if not found:

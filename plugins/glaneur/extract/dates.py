@@ -54,13 +54,15 @@ def _patterns(names: Calendar) -> _Patterns:
     return _Patterns(
         dates=re.compile(
             rf"{edge}(?:(?P<iso>(?:19|20)\d\d)[-/](?P<im>\d\d)[-/](?P<id>\d\d)(?!\d)"
-            rf"|(?P<a>\d\d?)(?P<sep>[./-]|\. | / )(?P<b>\d\d?)(?:(?P=sep)(?P<y>(?:19|20)?\d\d)(?![./]?\d|:\d| ?h\b)|(?P<dot>\.)?(?![./]?\d))"
+            r"|(?P<a>\d\d?)(?P<sep>[./-]|\. | / )(?P<b>\d\d?)"
+            r"(?:(?P=sep)(?P<y>(?:19|20)?\d\d)(?![./]?\d|:\d| ?h\b)|(?P<dot>\.)?(?![./]?\d))"
             rf"|(?:(?P<d1>{DAY}){ORDINAL}[\s-]?(?:de |d'|of )?(?P<m1>{month})(?![a-z'])\.?"
             rf"|(?P<m2>{month})\.?\s(?P<d2>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?! (?:{month})\b)){YEAR})"
         ),
         day_before=re.compile(rf"{edge}(?P<day>{DAY}){ORDINAL}\s?(?:(?P<until>{UNTIL})|{AND})\s?(?:le )?$"),
         day_after=re.compile(
-            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?![/-]\d| [a-z]{{3}}){YEAR}"
+            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b"
+            rf"(?![/-]\d| [a-z]{{3}}){YEAR}"
         ),
         weekday_before=re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s|\s[|-] )?(?:the |le |den |der )?$"),
         weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| \d\d?[:h]|$|\n)"),
@@ -92,8 +94,8 @@ def _written(match: re.Match[str], names: Calendar, month_first: bool, floor: in
     if match["iso"]:
         return WrittenDate(start, match.end(), int(match["id"]), int(match["im"]), int(match["iso"]), weekday)
     if not match["a"]:
-        day, month = int(match["d1"] or match["d2"]), names.months[match["m1"] or match["m2"]]
-        return WrittenDate(start, match.end(), day, month, _year(match["year"] or match["short"]), weekday)
+        spelled = int(match["d1"] or match["d2"]), names.months[match["m1"] or match["m2"]]
+        return WrittenDate(start, match.end(), *spelled, _year(match["year"] or match["short"]), weekday)
     if not match["y"] and not _means_a_day(match, weekday):
         return None
     first, second = int(match["a"]), int(match["b"])

@@ -19,11 +19,12 @@ from glaneur.extract.reading import Context
 from glaneur.extract.times import WrittenTime, find_times
 from glaneur.extract.years import infer_day
 
-ENGLISH = re.compile(r"\b(?:the|and|of|with|for|from|this)\b")
+ENGLISH = re.compile(r"\b(?:the|and|of|with|for|from|this)\b|\d ?[ap]m\b|\$\d")
 OTHER_TONGUES = re.compile(r"\b(?:les?|des?|du|et|une?|pour|der|die|und|mit|el|per)\b")
 DAY_FIRST_ENGLISH = re.compile(r"[£€₹]|\.(?:uk|ie|au|nz|in|za|eu)/")
 POSTED = re.compile(
-    r"(?:publiee?|postee?|posted|published|mise? en ligne|ecrit|redige|creee?|veroffentlicht|erstellt|written|"
+    r"(?:publiee?|postee?|posted|published|mise? en ligne|ecrit|redige|creee?|veroffentlicht|erstellt|"
+    r"written|"
     r"\b(?:par|by|von) [\w.' -]{2,30}[,|·-])(?: le| on| am)? ?:?\s?$"
 )
 REVISED = re.compile(
@@ -35,6 +36,9 @@ BYLINE = re.compile(r",? ?[|/·-]? ?(?:par|by|von) \w|.{0,30}\b(?:comments?|comm
 class Placed(Protocol):
     @property
     def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 Found = TypeVar("Found", bound=Placed)
@@ -69,6 +73,10 @@ class Page:
 
     def after(self, offset: int, size: int = 60) -> str:
         return self.folded[offset : offset + size].partition("\n")[0]
+
+    def excerpt(self, quote: str) -> "Page":
+        """Return a quote as a page of its own, to be read by the same rules."""
+        return Page(self.capture.model_copy(update={"body": quote, "text": ""}), self.context)
 
     def dates_in(self, text: str) -> list[WrittenDate]:
         return find_dates(text, self.capture.language.partition("-")[0], self._month_first)
@@ -137,4 +145,4 @@ class Page:
             return False
         english, other = (len(words.findall(self.folded)) for words in (ENGLISH, OTHER_TONGUES))
         tagged = self.capture.language in ("", "en", "en-us", "en-ca")
-        return tagged and english >= other and not DAY_FIRST_ENGLISH.search(f"{self.text} {self.capture.url}")
+        return tagged and english > other and not DAY_FIRST_ENGLISH.search(f"{self.text} {self.capture.url}")

@@ -8,7 +8,8 @@ from glaneur.capture.words import fold
 
 CLOCK = (
     r"(?P<h{n}>[012]?\d)(?:(?P<colon{n}>:)(?P<m{n}>[0-5]\d)(?::00)?|\.(?P<d{n}>[0-5]\d))?(?!\d)"
-    r"(?: ?(?P<half{n}>[ap])\.?m\b\.?| ?(?P<unit{n}>heures?|uhr|hrs?|h)(?![a-z])(?: ?(?P<late{n}>[0-5]\d)(?![\d€]| ?[€a]ns)(?: ?min\b)?)?)?"
+    r"(?: ?(?P<half{n}>[ap])\.?m\b\.?| ?(?P<unit{n}>heures?|uhr|hrs?|h)(?![a-z])"
+    r"(?: ?(?P<late{n}>[0-5]\d)(?!\d| ?(?:€|euro|ans))(?: ?min\b)?)?)?"
 )
 TIME = re.compile(
     r"(?<![\w:/€$£+])(?<!\d[.,])(?:(?P<noon>(?<=\ba )midi\b|\bnoon\b)|" + CLOCK.format(n=1) + ")"
@@ -19,7 +20,8 @@ DURATION_BEFORE = re.compile(
     r"(?:duree|dure|duration|dauer|running time|length|pendant|environ|\ben)\b[^\d]{0,24}$"
 )
 DURATION_AFTER = re.compile(
-    r" ?(?:avant|before|vor\b|de (?:route|marche|spectacle|cours)|environ|/24|sur 24|\(?(?:avec|sans) entracte|[€$£%])"
+    r" ?(?:avant|before|vor\b|de (?:route|marche|spectacle|cours)|environ|/24|sur 24|"
+    r"\(?(?:avec|sans) entracte|[€$£%])"
 )
 
 

@@ -7,10 +7,15 @@ from glaneur.extract.quotes import Stated
 
 CAPITAL = "A-ZÀ-ÖØ-Þ"
 WORD = rf"[{CAPITAL}][^\W\d]+(?:[-'’][^\W\d]+)*"
-TOWN = rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?(?!Cedex|CEDEX|T[ée]l|France|FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|Plan){WORD}){{0,2}}"
+TOWN = (
+    rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?"
+    r"(?!Cedex|CEDEX|T[ée]l|France|FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|"
+    rf"Plan){WORD}){{0,2}}"
+)
 POSTAL_FORMS = (
     re.compile(
-        rf"(?:^|(?<=, )|(?<=\. ))(?P<city>{TOWN}),? (?:[A-Z]{{2}}|(?<=, ){WORD}),? (?P<postcode>\d{{5}})\b(?! [{CAPITAL}][a-z]+$)",
+        rf"(?:^|(?<=, )|(?<=\. ))(?P<city>{TOWN}),? (?:[A-Z]{{2}}|(?<=, ){WORD}),? (?P<postcode>\d{{5}})\b"
+        rf"(?! [{CAPITAL}][a-z]+$)",
         re.M,
     ),
     re.compile(rf"(?P<city>{WORD}), [A-Z]{{2}},? (?P<postcode>\d{{5}})\b"),
@@ -20,8 +25,10 @@ POSTAL_FORMS = (
     re.compile(rf"(?:^|(?<=, ))(?P<postcode>(?!19|20)\d{{4}}) (?P<city>{WORD})$", re.M),
 )
 STREET = re.compile(
-    r"\b\d{1,4}(?: ?bis| ?ter)?,? (?:rue|avenue|av\.?|boulevard|bd|place|quai|chemin|allees?|impasse|route|cours|esplanade|square|passage|parvis)\b[^,\n\d(]{2,40}"
-    r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
+    r"\b\d{1,4}(?: ?bis| ?ter)?,? (?:rue|avenue|av\.?|boulevard|bd|place|quai|chemin|allees?|impasse|route|"
+    r"cours|esplanade|square|passage|parvis)\b[^,\n\d(]{2,40}"
+    r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|"
+    r"walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
     r"|\b[\w-]*(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
 )
 AFTER_STREET = re.compile(rf"(?:, | à )(?P<city>{TOWN})(?=$|[,.\n])")

@@ -14,11 +14,13 @@ DOORS_AFTER = re.compile(
     r"(?: uhr)? ?[(-]? ?(?:doors?|einlass|ouverture des portes)\b(?! ?:| (?:at |open |ab |um |a )*\d)"
 )
 START = re.compile(
-    rf"\b(?:beginn|starts?|begins?|debut|show|concert|konzert|spectacle|horaires?|heure|time|uhrzeit|depart|rdv|rv){LEAD}"
+    r"\b(?:beginn|starts?|begins?|debut|show|concert|konzert|spectacle|horaires?|heure|time|uhrzeit|depart|"
+    rf"rdv|rv){LEAD}"
 )
 NOT_A_START = re.compile(
     rf"(?:until|jusqu'a|\bbis|avant|before|\bby|\bends?|\bfin|\bende|curfew|retour|closes?){LEAD}|"
-    r"(?:billetterie|box office|\bkasse|offnungszeiten|opening hours|office hours|secretariat|lundi au|monday (?:to|-)|mo ?- ?fr)"
+    r"(?:billetterie|box office|\bkasse|offnungszeiten|opening hours|office hours|secretariat|lundi au|"
+    r"monday (?:to|-)|mo ?- ?fr)"
 )
 ANOTHER_SITTING = re.compile(r"(?: uhr)?[ ,]*(?:,|/|&|\+|\||et|and|und|ou|or|puis) ?(?:a |at |um )?")
 

@@ -7,7 +7,7 @@ from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import home, hours, places, presentation, prices, schedule
 from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.draft import Draft
-from glaneur.datasets.events.place_names import KIND, name_in
+from glaneur.datasets.events.place_names import KIND, LOCATIVE, name_in
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Answer, Stated
 
@@ -20,11 +20,11 @@ def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) ->
         draft.title = Stated(words, quotes["title"])
     if "date" in quotes and "date" not in draft.sure and (draft.sittings or VERDICT in trusted):
         _redate(page, draft, quotes["date"])
-    if len(draft.sittings) == 1 and "time" not in draft.sure:
+    if len({one["start_date"].value for one in draft.sittings}) == 1 and "time" not in draft.sure:
         _retime(page, draft, quotes.get("time", ""), "time" in erased)
     _relocate(page, draft, quotes, erased)
     if "price" in quotes or "price" in erased:
-        _reprice(draft, quotes.get("price", ""))
+        _reprice(page, draft, quotes.get("price", ""))
     if not trusted:
         _fill_place(page, draft, answer.quotes)
 
@@ -50,7 +50,7 @@ def _redate(page: Page, draft: Draft, quote: str) -> None:
 def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
     sitting = draft.sittings[0]
     untimed = {name: one for name, one in sitting.items() if not name.endswith("_time")}
-    quoted = Page(page.capture.model_copy(update={"body": quote, "text": ""}), page.context)
+    quoted = page.excerpt(quote)
     if times := hours.starts(quoted, quoted.times):
         # "6:00" quoted from "6:00-9:00 PM" means what it means in the page.
         start = page.text.find(quote) + times[0].start if quote in page.text else -1
@@ -64,7 +64,7 @@ def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
 
 def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozenset[str]) -> None:
     known = draft.place.get("venue")
-    name = name_in(" ".join(quotes.get("venue", "").split()))
+    name = _venue_in(" ".join(quotes.get("venue", "").split()), known)
     if name and not (known and known.source == "structured"):
         same = known and (squeeze(name) in squeeze(known.value) or squeeze(known.value) in squeeze(name))
         draft.place = (draft.place if same or not known else {}) | places.around(page, name)
@@ -76,19 +76,32 @@ def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozense
         draft.place |= {"city": city} if city else {}
 
 
-def _reprice(draft: Draft, quote: str) -> None:
+def _venue_in(quote: str, known: Stated | None) -> str | None:
+    """A quote may hold more than the name: "à la Grange Rouge", or the whole address."""
+    if (
+        known
+        and len(quote) > 1.5 * len(known.value)
+        and known.value in quote
+        and not quote.startswith(known.value)
+    ):
+        return str(known.value)
+    introduced = LOCATIVE.search(quote) if quote[:1].islower() and not KIND.match(fold(quote)) else None
+    return introduced["name"] if introduced else name_in(quote)
+
+
+def _reprice(page: Page, draft: Draft, quote: str) -> None:
     marked = any(one.source == "structured" for one in draft.price.values())
-    draft.price = prices.from_quote(quote) or (draft.price if marked else {})
+    draft.price = prices.from_quote(page, quote) or (draft.price if marked else {})
 
 
 def _fill_place(page: Page, draft: Draft, quotes: Mapping[str, str]) -> None:
     """Take an unproven model's word only where code has none, and the page's own wording bears it out."""
     known = home.completed(page, draft.place)
     name = name_in(quotes.get("venue", "").partition("\n")[0])
-    if name and "venue" not in known and squeeze(name) not in squeeze(page.capture.title):
-        if len(name.split()) > 1 and name[0].isupper() and KIND.search(fold(name)):
-            draft.place = places.around(page, name) | draft.place
+    is_named = name and len(name.split()) > 1 and name[0].isupper() and KIND.search(fold(name))
+    if name and is_named and "venue" not in known and squeeze(name) not in squeeze(page.capture.title):
+        draft.place = places.around(page, name) | draft.place
     town = quotes.get("city", "")
-    if "city" not in known and re.fullmatch(TOWN, town) and not KIND.search(fold(town)):
-        if re.search(rf"(?:\bà|,) {re.escape(town)}(?:[,.]|$| [|(])", page.capture.whole, re.M):
-            draft.place.setdefault("city", Stated(town, town))
+    introduced = re.search(rf"(?:\bà|,) {re.escape(town)}(?:[,.]|$| [|(])", page.capture.whole, re.M)
+    if introduced and "city" not in known and re.fullmatch(TOWN, town) and not KIND.search(fold(town)):
+        draft.place.setdefault("city", Stated(town, town))

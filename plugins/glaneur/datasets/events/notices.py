@@ -13,7 +13,8 @@ STATUSES = {
     "sold_out": re.compile(r"\b(?:sold.out|ausverkauft)\b|(?<![a-z] )\bcomplet\b|\best complet\b"),
 }
 NEW_DAY = re.compile(
-    r"(?:(?:verschoben|verlegt)[^\n]{0,20} auf(?: den)?|(?:rescheduled|postponed|moved) (?:to|for)|reportee? au|nouvelle date|new date|neuer termin)"
+    r"(?:(?:verschoben|verlegt)[^\n]{0,20} auf(?: den)?|(?:rescheduled|postponed|moved) (?:to|for)|"
+    r"reportee? au|nouvelle date|new date|neuer termin)"
     r"(?:\W|\b(?:le|am|the)\b){0,6}$"
 )
 CONDITIONAL = re.compile(

@@ -7,30 +7,39 @@ from glaneur.capture.words import fold
 from glaneur.datasets.events.addresses import CAPITAL, STREET, TOWN
 
 KINDS = (
-    "theatre|theater|salle|musee|museum|mediatheque|bibliotheque|bibliothek|library|eglise|church|cathedrale?|chapelle|chapel|abbaye|"
-    "chateau|cinema|kino|opera|auditorium|conservatoire|gymnase|stade|stadium|arena|halle?|palais|palace|centre|center|espace|maison|"
-    "mairie|galerie|gallery|jardins?|gardens?|parc|park|cafe|club|studio|zenith|mjc|foyer|librairie|universite|university|"
-    "amphitheatre|pavill?i?on|ballroom|lounge|tavern|pub|brewery|hotel|playhouse|institute?|forum|cite|domaine|ferme|residence|market|bar|ecole|lycee"
+    "theatre|theater|salle|musee|museum|mediatheque|bibliotheque|bibliothek|library|eglise|church|"
+    "cathedrale?|chapelle|chapel|abbaye|"
+    "chateau|cinema|kino|opera|auditorium|conservatoire|gymnase|stade|stadium|arena|halle?|palais|palace|"
+    "centre|center|espace|maison|"
+    "mairie|galerie|gallery|jardins?|gardens?|parc|park|cafe|club|studio|zenith|mjc|foyer|librairie|"
+    "universite|university|"
+    "amphitheatre|pavill?i?on|ballroom|lounge|tavern|pub|brewery|hotel|playhouse|institute?|forum|cite|"
+    "domaine|ferme|residence|market|bar|ecole|lycee"
 )
 KIND = re.compile(
     rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b"
 )
 PARTICLE = r"(?:de la|de l['’]|de|du|des|d['’]|of|for|the|la|le|aux?|der|&)"
 NAME = rf"[{CAPITAL}][\w'’-]*(?: (?:{PARTICLE} ?)?[{CAPITAL}][\w'’-]*){{0,5}}"
-NAMED_KIND = rf"(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zé]{{4,}} )?(?:{PARTICLE} ?)?"
+NAMED_KIND = (
+    rf"(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zé]{{4,}} )?"
+    rf"(?:{PARTICLE} ?)?"
+)
 LISTED = re.compile(rf"(?:, | [-–|•·] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
 LOCATIVE = re.compile(
     rf"\b(?P<lead>(?i:au|à la|à l['’]|à|dans l[ea]|at the|at|im|in der|in den|in the)) ?(?<=[ '’])"
     rf"(?P<name>(?:{NAMED_KIND})?{NAME})"
 )
 COMMON_PLACE = re.compile(
-    r"(?i:\b(?:à la|au|dans la) )(?P<name>(?:salle (?:des fêtes|polyvalente|communale|municipale|du conseil)|médiathèque|bibliothèque|mairie|foyer rural|"
+    r"(?i:\b(?:à la|au|dans la) )(?P<name>(?:salle "
+    r"(?:des fêtes|polyvalente|communale|municipale|du conseil)|médiathèque|bibliothèque|mairie|foyer rural|"
     rf"centre culturel|gymnase)(?: municipale?)?(?: (?:de |d['’]){TOWN})?)"
 )
 IN_TOWN = re.compile(rf",? (?:à|in) (?P<city>{TOWN})|(?:, | [-–] | \()(?P<listed>{TOWN})(?=$|[,)\n]| \()")
 AT_TOWN = re.compile(rf"(?<=\s)(?:à|A(?= [A-Z]{{3}})) (?P<city>{TOWN})(?=$|[,.!)]| [-–(\d]| le )")
 MUNICIPAL = re.compile(
-    rf"(?i:mairie|hôtel de ville|thèque|des fêtes|polyvalente|municipale?|culturel|des sports?|MJC) (?:de |d['’])(?P<city>{TOWN})$"
+    r"(?i:mairie|hôtel de ville|thèque|des fêtes|polyvalente|municipale?|culturel|des sports?|MJC) "
+    rf"(?:de |d['’])(?P<city>{TOWN})$"
 )
 
 

@@ -22,7 +22,8 @@ from glaneur.extract.quotes import Stated
 Place = dict[str, Stated]
 
 LABEL = re.compile(
-    r"^(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|location|venue|where|place|ort|wo|veranstaltungsort|spielort|spielstatte|salle)"
+    r"^(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|location|venue|where|place|ort|wo|"
+    r"veranstaltungsort|spielort|spielstatte|salle)"
     r"|adresse|address)(?: ?[:?]+\s|\n)(?=.)",
     re.M,
 )

@@ -26,11 +26,13 @@ CATEGORIES = {
     "meeting": r"meeting|assemblee generale",
 }
 AUDIENCE = re.compile(
-    r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
+    r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|"
+    r"ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
 )
 BOOKING = re.compile(r"\b(?:reserv|billet|tickets?\b|book\b|booking|inscri|register|rsvp|anmeld|karten\b)")
 CONTACT = re.compile(
-    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b"
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|"
+    r"\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b"
 )
 CREDIT = re.compile(
     r"^(?:©|(?:credits? )?(?:photos?|foto|visuel|image)(?: credit)? ?(?::|©|by\b)) ?(?!\d| ?\d)(.{3,60})$",

@@ -5,36 +5,48 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from glaneur.capture.structured import listed
-from glaneur.capture.words import fold
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
-from glaneur.extract.amounts import Amount, find_amounts
+from glaneur.extract.amounts import Amount
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
 
 DEAREST = 5000
-ENTRY = r"(?:entree|acces|participation|admission|entry|entrance|eintritt|teilnahme|tarifs?|prix|price|cost|tickets?|event|concert|spectacle|visite|animation|atelier|evenement|exposition|conference)"
+ENTRY = (
+    r"(?:entree|acces|participation|admission|entry|entrance|eintritt|teilnahme|tarifs?|prix|price|cost|"
+    r"tickets?|event|concert|spectacle|visite|animation|atelier|evenement|exposition|conference)"
+)
 FREE = re.compile(
-    rf"\b{ENTRY}s?(?: ?:| est| is| are| ist| sera)?(?: \w+ et)?(?: always)? (?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
-    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|\bgratuit(?:e|s|es|ement|a)?\b|\bkosten(?:los|frei)\b"
+    rf"\b{ENTRY}s?(?: ?:| est| is| are| ist| sera)?(?: \w+ et)?(?: always)? "
+    r"(?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
+    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|"
+    r"\bgratuit(?:e|s|es|ement|a)?\b|\bkosten(?:los|frei)\b"
     r"|\bfree(?:,? \w+)? (?:admission|entry|entrance|event|festival|concert|of charge|to attend|and open)\b"
     r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
     re.M,
 )
+SAYS_FREE = re.compile(r"\b(?:free|frei|gratuit|gratis|libre|kosten(?:los|frei)|no (?:charge|cost))")
 ONLY_FOR_SOME = re.compile(
-    r"\b(?:moins de|under|unter|enfants?|children|kids|kinder|adherents?|members?|membres|mitglieder|abonnes|etudiants?|students?|"
-    r"parking|parken|navette|shuttle|wi-?fi|vestiaire|appel|livraison|shipping|boissons?|drinks?|accompagn\w+|begleit\w+|carers?|"
+    r"\b(?:moins de|under|unter|enfants?|children|kids|kinder|adherents?|members?|membres|mitglieder|"
+    r"abonnes|etudiants?|students?|"
+    r"parking|parken|navette|shuttle|wi-?fi|vestiaire|appel|livraison|shipping|boissons?|drinks?|"
+    r"accompagn\w+|begleit\w+|carers?|"
     r"newsletter|premier dimanche|first \w+day|pas|not|nicht)\b|\d ?ans\b|\bpour les\b"
 )
 PRICED = re.compile(
-    r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|\bpaf\b|plein|reduit|"
-    r"adult|place|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|inscription|registration|\bab\b"
+    r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|"
+    r"\bpaf\b|plein|reduit|"
+    r"adult|place|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|inscription|registration|"
+    r"\bab\b"
 )
 NOT_AN_ENTRY = re.compile(
-    r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|adhesion|cotisation|membership|"
-    r"\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|garderobe|vestiaire)\b\W{0,3}(?:de |of )?$|\+ ?$"
+    r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|"
+    r"adhesion|cotisation|membership|"
+    r"\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|garderobe|vestiaire)\b\W{0,3}"
+    r"(?:de |of )?$|\+ ?$"
 )
 NOT_AN_ENTRY_AFTER = re.compile(
-    r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|for (?:the )?full series)"
+    r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|"
+    r"for (?:the )?full series)"
 )
 
 
@@ -44,7 +56,7 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
     if several_sittings and len(timed - {page.row(one.start) for one in amounts}) > len(timed) / 2:
         # A price on a few rows of a timetable is an offer for those sittings alone.
         amounts = [one for one in amounts if page.row(one.start) not in timed]
-    free = _free(page.folded)
+    free = next(filter(_is_for_all, FREE.finditer(page.folded)), None)
     if amounts:
         # The first prices of a page are its own. Those far below are of something else.
         start = amounts[0].start
@@ -53,10 +65,16 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
     return _gratis(page.text[free.start() : free.end()]) if free else {}
 
 
-def from_quote(quote: str) -> dict[str, Stated]:
-    if amounts := find_amounts(quote):
+def from_quote(page: Page, quote: str) -> dict[str, Stated]:
+    quoted = page.excerpt(quote)
+    if amounts := [one for one in quoted.amounts if not _is_extra(quoted, one)]:
         return _priced(quote, amounts)
-    return _gratis(quote) if _free(fold(quote)) or re.fullmatch(r"\W*fre[ei]\W*", fold(quote)) else {}
+    # The words that restrict "free" to a few may lie just outside the quote.
+    mentions = re.finditer(re.escape(quoted.folded), page.folded)
+    for_all = any(_is_for_all(mention) for mention in mentions) and not ONLY_FOR_SOME.search(
+        quoted.folded.partition(",")[0]
+    )
+    return _gratis(quote) if for_all and SAYS_FREE.search(quoted.folded) else {}
 
 
 def from_offers(event: Thing) -> dict[str, Stated]:
@@ -81,20 +99,22 @@ def from_offers(event: Thing) -> dict[str, Stated]:
     return found | ({"currency": stated(currency)} if re.fullmatch("[A-Z]{3}", currency) else {})
 
 
+def _is_extra(page: Page, amount: Amount) -> bool:
+    said = NOT_AN_ENTRY.search(page.before(amount.start)) or NOT_AN_ENTRY_AFTER.match(page.after(amount.end))
+    return amount.value > DEAREST or bool(said)
+
+
 def _is_entry(page: Page, amount: Amount) -> bool:
-    before, after = page.before(amount.start, 80), page.after(amount.end)
-    if amount.value > DEAREST or NOT_AN_ENTRY.search(before) or NOT_AN_ENTRY_AFTER.match(after):
-        return False
-    return len(page.lines[page.row(amount.start)]) < 60 or bool(PRICED.search(f"{before} {after}"))
+    in_a_box = len(page.lines[page.row(amount.start)]) < 60
+    labelled = PRICED.search(f"{page.before(amount.start, 80)} {page.after(amount.end)}")
+    return bool(in_a_box or labelled) and not _is_extra(page, amount)
 
 
-def _free(folded: str) -> re.Match[str] | None:
-    for match in FREE.finditer(folded):
-        before = re.split(r"[.!;\n]", folded[max(match.start() - 40, 0) : match.start()])[-1]
-        after = re.split(r"[.!;\n]", folded[match.end() : match.end() + 40])[0]
-        if not ONLY_FOR_SOME.search(f"{before} {after}"):
-            return match
-    return None
+def _is_for_all(mention: re.Match[str]) -> bool:
+    text, (start, end) = mention.string, mention.span()
+    before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
+    after = re.split(r"[.!;\n]", text[end : end + 40])[0]
+    return not ONLY_FOR_SOME.search(f"{before} {after}")
 
 
 def _gratis(quote: str, state: Callable[[object, str], Stated] = Stated) -> dict[str, Stated]:

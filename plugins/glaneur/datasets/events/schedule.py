@@ -17,17 +17,23 @@ Sitting = dict[str, Stated]
 CONVINCING = 2.0
 CROWD = 10
 NO_EVENT = re.compile(
-    r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?(?:agenda|calend\w+|programm\w*|evenements|events|veranstaltungen|termine|"
-    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|opening hours|offnungszeiten|offre d'emploi|recrutement)"
+    r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?"
+    r"(?:agenda|calend\w+|programm\w*|evenements|events|veranstaltungen|termine|"
+    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|"
+    r"opening hours|offnungszeiten|offre d'emploi|recrutement)"
 )
 LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
 LABEL = re.compile(
-    rf"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|rendez-vous|tiendra|deroulera){LEAD}"
+    r"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|"
+    rf"rendez-vous|tiendra|deroulera){LEAD}"
 )
 NOT_ITS_DAY = re.compile(
-    r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|\bborn|"
-    r"sortie? le|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|\bfin|\bende|initialement(?: prevue?)?|originally|"
-    rf"(?:verlegt|verschoben) vom|(?:moved|rescheduled|postponed) from|(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|opens?)){LEAD}"
+    r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|"
+    r"\bborn|"
+    r"\bsorti le|date de sortie|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|\bfin|"
+    r"\bende|initialement(?: prevue?)?|originally|"
+    r"(?:verlegt|verschoben) vom|(?:moved|rescheduled|postponed) from|"
+    rf"(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|opens?)){LEAD}"
 )
 
 

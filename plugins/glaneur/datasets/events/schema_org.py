@@ -82,7 +82,7 @@ def place(page: Page, event: Thing) -> dict[str, Stated]:
         for one in listed(event.get("location"))
         if not isinstance(one, dict) or "VirtualLocation" not in types_of(one)
     ]
-    location = next(iter(places), {})
+    location: Any = next(iter(places), {})
     if not isinstance(location, dict):
         location = {"name": text_of(location)}
     if reference := location.get("@id"):
