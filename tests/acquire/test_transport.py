@@ -28,7 +28,7 @@ def test_redirects_are_followed_and_both_addresses_are_known(web, transport):
         "/new": Reply(gzip.compress(b"here"), 200, {"Content-Encoding": "gzip"}),
     }
     response = transport.get(f"{web.url}/old")
-    assert (response.requested_url, response.url, response.body) == (
+    assert (response.request.url, response.url, response.body) == (
         f"{web.url}/old",
         f"{web.url}/new",
         b"here",

@@ -1,7 +1,7 @@
 """The decorator that makes a connector of a function."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from glaneur.acquire import addresses
@@ -16,11 +16,12 @@ Navigate = Callable[[Site], Iterable[Link | Entry]]
 class Connector:
     navigate: Navigate
     version: int
-    dataset: str
-    timezone: str | None
-    by_date: bool
-    origins: tuple[str, ...]
-    declared: Mapping[str, object]
+    dataset: str = "events"
+    timezone: str | None = None
+    by_date: bool = False
+    browser: bool = False
+    origins: tuple[str, ...] = ()
+    declared: Mapping[str, object] = field(default_factory=dict)
 
 
 def connector(
@@ -29,6 +30,7 @@ def connector(
     dataset: str = "events",
     timezone: str | None = None,
     by_date: bool = False,
+    browser: bool = False,
     origins: Iterable[str] = (),
     **declared: object,
 ) -> Callable[[Navigate], Connector]:
@@ -37,6 +39,7 @@ def connector(
     version: raise it with each change. Every fetch and reading records it.
     timezone: the place's, such as "Europe/Paris". The site is collected during its night.
     by_date: the function lists only `site.interval`, and not all that the site holds.
+    browser: its pages are empty until a browser has run their scripts.
     origins: private addresses that it may reach, besides the first one that it asks for.
     declared: fields that hold for every record unless the page says otherwise, such as `venue`.
     """
@@ -49,4 +52,4 @@ def connector(
     named = tuple(origins)
     if not all(map(addresses.resolve, named)):
         raise ConnectorError("origins must be a list of addresses, such as ['http://intranet:8080'].")
-    return lambda navigate: Connector(navigate, version, dataset, timezone, by_date, named, declared)
+    return lambda navigate: Connector(navigate, version, dataset, timezone, by_date, browser, named, declared)

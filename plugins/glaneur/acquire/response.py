@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from glaneur.acquire.request import Request
 from glaneur.errors import FetchError, TransientFetchError
 from glaneur.store.masking import mask
 
@@ -13,7 +14,7 @@ TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 
 @dataclass(frozen=True)
 class Response:
-    requested_url: str
+    request: Request
     url: str
     """Where the redirects ended."""
     status: int
@@ -21,7 +22,6 @@ class Response:
     body: bytes
     fetched_at: datetime
     latency_ms: int
-    method: str = "GET"
 
     @property
     def content_type(self) -> str | None:

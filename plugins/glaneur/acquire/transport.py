@@ -20,6 +20,7 @@ from urllib3.util import Retry
 from glaneur.acquire import addresses
 from glaneur.acquire.containment import PublicTransport
 from glaneur.acquire.hosts import Hosts, LocalHosts
+from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.errors import FetchError, HostBusyError, TransientFetchError, first_line
 from glaneur.settings import Settings
@@ -79,22 +80,20 @@ class Transport:
             self.named.add(addresses.origin(url))
 
     def get(self, url: str) -> Response:
-        """Return the answer after any redirects, whatever its status."""
-        return self._follow(url, obey_robots=True)
+        return self.send(Request(url))
 
-    def _follow(self, url: str, obey_robots: bool) -> Response:
-        target, base = url, ""
+    def send(self, request: Request) -> Response:
+        """Return the answer after any redirects, whatever its status."""
+        return self._follow(request, obey_robots=True)
+
+    def _follow(self, request: Request, obey_robots: bool) -> Response:
+        hop = replace(request, url=usable(request.url))
         for _ in range(MAX_REDIRECTS + 1):
-            address = addresses.resolve(target, base)
-            if address is None:
-                raise FetchError(
-                    f"{mask(target)[:200]!r} is not an http or https address of a usable length."
-                )
-            response = self._persist(address, self._permit(address) if obey_robots else self._spacing)
+            response = self._persist(hop, self._permit(hop.url) if obey_robots else self._spacing)
             if response.status not in REDIRECTS or "location" not in response.headers:
-                return replace(response, requested_url=url)
-            target, base = response.headers["location"], address
-        raise FetchError(f"{mask(url)} redirects more than {MAX_REDIRECTS} times.")
+                return replace(response, request=request)
+            hop = redirected(hop, response)
+        raise FetchError(f"{mask(request.url)} redirects more than {MAX_REDIRECTS} times.")
 
     def _permit(self, url: str) -> float:
         """Return the seconds to leave between requests, or raise if robots.txt bars the address."""
@@ -109,7 +108,7 @@ class Transport:
     def _robots(self, origin: str) -> str:
         text = self._hosts.robots(origin)
         if text is None:
-            response = self._follow(f"{origin}/robots.txt", obey_robots=False)
+            response = self._follow(Request(f"{origin}/robots.txt"), obey_robots=False)
             # RFC 9309: a missing file allows everything, and one that cannot be reached allows nothing.
             if response.transient or response.status >= 500:
                 raise HostBusyError(
@@ -120,21 +119,22 @@ class Transport:
             self._hosts.keep_robots(origin, text)
         return text
 
-    def _persist(self, url: str, spacing: float) -> Response:
-        host = addresses.host(url)
+    def _persist(self, request: Request, spacing: float) -> Response:
+        host = addresses.host(request.url)
         if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
             raise HostBusyError(
                 f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row, and is left for later."
             )
         try:
-            response: Response = RETRYING.copy()(self._exchange, url, spacing)
+            response: Response = RETRYING.copy()(self._exchange, request, spacing)
         except TransientFetchError:
             self._failures_in_a_row[host] += 1
             raise
         self._failures_in_a_row[host] = self._failures_in_a_row[host] + 1 if response.transient else 0
         return response
 
-    def _exchange(self, url: str, spacing: float) -> Response:
+    def _exchange(self, request: Request, spacing: float) -> Response:
+        url = request.url
         host = addresses.host(url)
         wait = self._hosts.reserve(host, spacing, MAX_WAIT_SECONDS)
         if wait is None:
@@ -143,7 +143,7 @@ class Transport:
         client = self._anywhere if addresses.origin(url) in self.named else self._public
         started = time.monotonic()
         try:
-            with client.stream("GET", url) as answer:
+            with client.stream(request.method, url, content=request.body, headers=request.headers) as answer:
                 body = read_body(answer, started + MAX_RESPONSE_SECONDS)
         except (httpx.InvalidURL, httpx.DecodingError, UnicodeError) as error:
             raise FetchError(f"{mask(url)} cannot be read: {mask(first_line(error))}.") from error
@@ -151,12 +151,27 @@ class Transport:
             raise TransientFetchError(f"{mask(url)} did not answer: {mask(first_line(error))}.") from error
         latency_ms = round((time.monotonic() - started) * 1000)
         response = Response(
-            url, url, answer.status_code, dict(answer.headers), body, datetime.now(UTC), latency_ms
+            request, url, answer.status_code, dict(answer.headers), body, datetime.now(UTC), latency_ms
         )
         if response.transient and "retry-after" in response.headers:
             with suppress(InvalidHeader):
                 self._hosts.postpone(host, Retry().parse_retry_after(response.headers["retry-after"]))
         return response
+
+
+def usable(target: str, base: str = "") -> str:
+    if address := addresses.resolve(target, base):
+        return address
+    raise FetchError(f"{mask(target)[:200]!r} is not an http or https address of a usable length.")
+
+
+def redirected(request: Request, response: Response) -> Request:
+    """A request's own headers may be secret, so they go no further than its origin."""
+    url = usable(response.headers["location"], request.url)
+    headers = request.headers if addresses.origin(url) == addresses.origin(request.url) else {}
+    if response.status in (307, 308):
+        return replace(request, url=url, headers=headers)
+    return Request(url, headers=headers)
 
 
 def read_body(answer: httpx.Response, deadline: float) -> bytes:

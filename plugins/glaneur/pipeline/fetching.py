@@ -2,6 +2,7 @@
 
 import filetype
 
+from glaneur.acquire.request import Request
 from glaneur.errors import FetchError, TransientFetchError
 from glaneur.pipeline.job import Job
 from glaneur.store import documents, images
@@ -11,7 +12,9 @@ from glaneur.store.documents import Document
 def fetch_documents(job: Job) -> None:
     def fetch(document: Document) -> None:
         job.run.count(visited=1)
-        _, fetch_id = job.download(document.url, "document")
+        _, fetch_id = job.download(
+            Request(document.url, render=job.connector.browser and document.format == "html"), "document"
+        )
         with documents.moving(job.db, document, "fetched", fetch_id=fetch_id):
             pass
 
@@ -23,7 +26,7 @@ def fetch_images(job: Job) -> None:
     total = images.count_waiting(job.db, job.run.site)
     for image in job.tracked(images.claim(job.worker, job.run.site), total):
         try:
-            response, fetch_id = job.download(image.url, "image")
+            response, fetch_id = job.download(Request(image.url), "image")
             if not filetype.is_image(response.body):
                 raise FetchError(f"{image.url} is not a picture (it came as {response.content_type}).")
         except FetchError as error:

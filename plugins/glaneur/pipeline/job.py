@@ -1,5 +1,6 @@
 """One worker's part in one run of a site: what every stage is given."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 import psycopg
 
 from glaneur.acquire.connector import Connector
+from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
@@ -38,6 +40,7 @@ class Job:
     connector: Connector
     dataset: Dataset
     transport: Transport
+    render: Callable[[Request], Response]
     progress: Progress
     failures: list[Exception] = field(default_factory=list)
     """What made this worker's steps fail."""
@@ -46,14 +49,21 @@ class Job:
     def db(self) -> Db:
         return self.run.db
 
-    def download(self, url: str, purpose: Purpose) -> tuple[Response, int]:
-        """Fetch an address, keep the bytes, then write the fetch row. An error page is kept too."""
-        response = self.transport.get(url)
+    def download(self, request: Request, purpose: Purpose) -> tuple[Response, int]:
+        """Return a good answer and its fetch. An error page is kept too, before its error is raised."""
+        response = (self.render if request.render else self.transport.send)(request)
+        fetch_id = self.keep(response, purpose)
+        return response.require_ok(), fetch_id
+
+    def keep(self, response: Response, purpose: Purpose) -> int:
+        """Keep the bytes, then write the fetch row."""
+        request = response.request
         fetch = Fetch(
             run_id=self.run.id,
             purpose=purpose,
-            method=response.method,
-            url=response.requested_url,
+            method=request.method,
+            url=request.url,
+            request_sha256=None if request.body is None else hashlib.sha256(request.body).hexdigest(),
             final_url=response.url,
             status=response.status,
             headers=response.headers,
@@ -63,8 +73,7 @@ class Job:
             latency_ms=response.latency_ms,
             connector_version=self.connector.version,
         )
-        fetch_id = add_fetch(self.db, fetch)
-        return response.require_ok(), fetch_id
+        return add_fetch(self.db, fetch)
 
     def format_of(self, document: Document) -> Format:
         if document.format not in self.dataset.formats:

@@ -77,7 +77,14 @@ def run_dbt(db: Db, dataset: Dataset, home: Path, *arguments: str) -> None:
 
         options = [f"{option}={folder}" for option, folder in folders.items()]
         result = dbtRunner().invoke(
-            [*arguments, *options, "--log-level=none", "--no-use-colors", "--no-write-json"]
+            [
+                *arguments,
+                *options,
+                "--log-level=none",
+                "--log-level-file=info",
+                "--no-use-colors",
+                "--no-write-json",
+            ]
         )
     finally:
         for name in environment:

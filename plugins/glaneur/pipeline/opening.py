@@ -53,4 +53,4 @@ def open_job(
             raise
         run.describe(dataset.name, connector.version)
         with Transport(workspace.settings, named_origins(db, site), SharedHosts(db)) as transport:
-            yield Job(workspace, run, Worker(db), connector, dataset, transport, progress)
+            yield Job(workspace, run, Worker(db), connector, dataset, transport, transport.send, progress)

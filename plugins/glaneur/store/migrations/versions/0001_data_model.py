@@ -17,7 +17,9 @@ create table datasets (
 create table sites (
     name text primary key,
     -- Where the connector may reach a private address.
-    origins text[] not null default '{}'
+    origins text[] not null default '{}',
+    -- Its documents come from `glaneur import`, and it has no connector file.
+    imported boolean not null default false
 );
 
 create table runs (
@@ -128,6 +130,8 @@ create table documents (
     content_hash text,
     capture_id bigint,
     due_at timestamptz,
+    -- Set from when it is gone until it is back. Its records do not count meanwhile.
+    gone_at timestamptz,
     claimed_by integer,
     failures integer not null default 0,
     failed_stage text,
@@ -202,7 +206,8 @@ from documents, lateral (
     where readings.document_id = documents.id and runs.verdict = 'accepted'
     order by readings.fetch_id desc, readings.id desc
     limit 1
-) as reading;
+) as reading
+where documents.gone_at is null;
 
 create view current_records as
 select
