@@ -36,12 +36,14 @@ def _openmp(settings: Settings, say: Say) -> dict[str, str]:
         ctypes.CDLL(OPENMP)
         return {}
     try:
-        return {"LD_LIBRARY_PATH": str(from_conda_forge(settings.cache, "libgomp", say).parent / "lib")}
+        folder = from_conda_forge(settings.cache, "libgomp", say).parent / "lib"
     except ServiceError as error:
         raise ModelUnavailableError(
             f"The model needs {OPENMP}, and {error}. Install it (`apt install libgomp1`), "
             "or set GLANEUR_LLM_URL."
         ) from error
+    # That package has no file of the name that the wheel asks for, but a loaded library answers to it.
+    return {"LD_LIBRARY_PATH": str(folder), "LD_PRELOAD": "libgomp.so"}
 
 
 def _answers(settings: Settings, state: State) -> bool:

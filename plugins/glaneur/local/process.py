@@ -115,7 +115,7 @@ def become(command: Command) -> NoReturn:
     """Replace this process, so that a supervisor's signals reach the server itself."""
     os.umask(0o077)
     os.chdir(command.folder)
-    os.execve(command.arguments[0], list(command.arguments), command.environment)
+    os.execve(command.arguments[0], tuple(command.arguments), command.environment)
 
 
 def failure(home: Path, name: str, what: str) -> ServiceError:

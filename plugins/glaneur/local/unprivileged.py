@@ -16,7 +16,7 @@ def hand_over(data: Path, program: Path) -> list[str]:
     if os.geteuid() != 0:
         return []
     for prefix, uid, gid in _ways():
-        probe = [*prefix, "sh", "-c", 'cd "$1" && test -x "$2"', "sh", data.parent, program]
+        probe = [*prefix, "sh", "-c", 'cd "$1" && test -x "$2"', "sh", str(data.parent), str(program)]
         if shutil.which(prefix[0]) and subprocess.run(probe, capture_output=True).returncode == 0:
             if data.stat().st_uid != uid:
                 for path in (*data.rglob("*"), data):
