@@ -21,4 +21,5 @@ RUN useradd --create-home --uid 10000 glaneur && install -d -o glaneur -m 700 /d
 USER glaneur
 WORKDIR /home/glaneur
 ENV GLANEUR_HOME=/data GLANEUR_CACHE=/cache GLANEUR_CONNECTORS=/connectors GLANEUR_DATASETS=/datasets
+ENV OMP_WAIT_POLICY=PASSIVE
 ENTRYPOINT ["glaneur"]

@@ -13,6 +13,7 @@ from glaneur.bundled import bundled
 from glaneur.errors import InputError
 from glaneur.local import airflow_keys
 from glaneur.local.airflow import airflow_folder
+from glaneur.local.cores import usable_cores
 from glaneur.local.process import Command
 from glaneur.settings import NO_TELEMETRY, Settings
 
@@ -21,7 +22,7 @@ SCHEMA = "airflow"
 # The user's own AIRFLOW__* variables win over these.
 TUNING = {
     # A task mostly waits for a site or for the model, but each one costs a Python process.
-    "CORE__PARALLELISM": str(min(16, max(4, 2 * (os.cpu_count() or 1)))),
+    "CORE__PARALLELISM": str(min(16, max(4, 2 * usable_cores()))),
     "CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL": "0",
     # The default asks DNS for the machine's name, which can hang for seconds in every process.
     "CORE__HOSTNAME_CALLABLE": "socket.gethostname",

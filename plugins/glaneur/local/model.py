@@ -15,13 +15,15 @@ from glaneur.local.weights import chosen_model, model_file
 from glaneur.settings import Settings
 
 OPENMP = "libgomp.so.1"
+# Threads that spin while they wait write four times slower as soon as Airflow takes one of their cores.
+SHARE_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     model_file(settings, say)
     own = settings.model_copy(update=_address(state))
     command = serve_command("model", ["model", f"--port={state.ports[0]}"], own, settings.home)
-    return [replace(command, environment={**command.environment, **_openmp(settings, say)})]
+    return [replace(command, environment={**SHARE_CORES, **command.environment, **_openmp(settings, say)})]
 
 
 def _openmp(settings: Settings, say: Say) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Runs llama.cpp's OpenAI-compatible server in this process."""
 
-import os
 import signal
 from pathlib import Path
 
-import psutil
 import xllamacpp
 
 from glaneur.errors import ModelUnavailableError
+from glaneur.local.cores import usable_cores
 
 CONTEXT_TOKENS = 8192
 
@@ -27,7 +26,7 @@ def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
     params.ui = False
     params.endpoint_slots = False
     params.offline = True
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
     params.cpuparams.poll = params.cpuparams_batch.poll = 0
     # Blocked before the server makes its threads, so that none of them takes the signal from sigwait.
     stop_signals = {signal.SIGTERM, signal.SIGINT}
@@ -38,9 +37,3 @@ def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
         raise ModelUnavailableError(f"Cannot serve {weights} on port {port} ({error}).") from error
     signal.sigwait(stop_signals)
     del server
-
-
-def _threads() -> int:
-    """One per physical core that we may use: more than that only makes them wait for each other."""
-    cores = psutil.cpu_count(logical=False) or 1
-    return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
