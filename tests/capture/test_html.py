@@ -47,10 +47,8 @@ def test_a_change_of_script_or_menu_changes_no_capture():
 
 def test_teasers_are_dropped_without_the_details_beside_them():
     teaser = '<li><h3><a href="/saison/{0}">Autre {0}</a></h3><p>{0} juin</p></li>'
-    page = (
-        f"<h1>Brumes</h1><p>Fanfare</p><p>1 h</p><div><p>6 mars</p><ul>{teaser.format(1)}{teaser.format"
-        f"(2)}</ul></div>"
-    )
+    teasers = teaser.format(1) + teaser.format(2)
+    page = f"<h1>Brumes</h1><p>Fanfare</p><p>1 h</p><div><p>6 mars</p><ul>{teasers}</ul></div>"
     assert capture(page).body == "Brumes\nFanfare\n1 h\n6 mars"
 
 
@@ -83,8 +81,9 @@ def test_a_long_page_is_abridged_visibly_and_keeps_its_facts():
 
 def test_json_ld_and_microdata_are_read_and_broken_json_skipped():
     found = capture(
-        """<script type="application/ld+json">{"@graph": [{"@type": "Event", "name": "A &amp; B\\u0000\\ud800",
-        "dateModified": "2027-01-01", "size": NaN}]};</script><script type="application/ld+json">{"a":</script>
+        """<script type="application/ld+json">{"@graph": [{"@type": "Event",
+        "name": "A &amp; B\\u0000\\ud800", "dateModified": "2027-01-01", "size": NaN}]};</script>
+        <script type="application/ld+json">{"a":</script>
         <div itemscope itemtype="https://schema.org/MusicEvent"><a itemprop="name" href="/b">Bal</a>
         <p itemprop="location" itemscope itemtype="https://schema.org/Place"><b itemprop="name">Halle</b></p>
         <time itemprop="startDate" datetime="2027-03-06">samedi</time></div>"""

@@ -14,7 +14,8 @@ NOW = datetime(2027, 1, 10, 3, tzinfo=UTC)
 def page(*lines, heading="Brumes", marked=None, head="", footer=""):
     script = f'<script type="application/ld+json">{json.dumps(marked)}</script>' if marked else ""
     body = "".join(f"<p>{line}</p>" for line in lines)
-    return f"<html><head>{head}{script}</head><main><h1>{heading}</h1>{body}</main><footer>{footer}</footer></html>"
+    main = f"<main><h1>{heading}</h1>{body}</main>"
+    return f"<html><head>{head}{script}</head>{main}<footer>{footer}</footer></html>"
 
 
 def read(server, html, timezone=None, **declared):

@@ -72,6 +72,7 @@ def test_a_range_is_one_event(server, lines, hours):
         ("6 €, gratuit pour les moins de 10 ans", (6, 6, False)),
         ("Tickets $20 + $3 booking fee", (20, 20, False)),
         ("Entrée payante", (None, None, None)),
+        ("Entrée libre, crêpes 2 €", (0, 0, True)),
         ("Free for children under ten", (None, None, None)),
         ("Parking gratuit", (None, None, None)),
         ("Feel free to bring a smoke-free friend", (None, None, None)),
@@ -174,6 +175,11 @@ def test_the_title_loses_its_date_and_the_other_details_are_read(server):
         page("Notre histoire commence en 1987."),
         page("Publié le 4 janvier 2027", "Le bureau a été renouvelé."),
         page("Du 1er au 15 août", heading="Fermeture estivale"),
+        page("Le nouveau règlement du port entre en vigueur le 1er mars, pour tous les bateaux."),
+        page(
+            "Publié le 8 janvier 2027",
+            "Le 12 décembre, la soirée a réuni cent personnes autour de la fanfare.",
+        ),
         page("Bal", WHEN, "Conte", "Samedi 3 avril à 18h", heading="Agenda"),
     ],
 )
@@ -196,3 +202,13 @@ def test_any_page_gives_ordered_records_with_evidence_or_a_reason(server, text, 
     parts = [(day, at or "") for day, at in values(reading, "start_date", "start_time")]
     assert parts == sorted(set(parts))
     assert bool(parts) != bool(reading.discarded)
+
+
+def test_markup_names_the_place_and_the_title_follows_a_heading_that_is_a_date(server):
+    html = page("20h30", '<a class="event-venue">le Hangar</a>', "Brumes", heading="samedi 6 mars")
+    assert values(read(server, html), "title", "venue") == [("Brumes", "le Hangar")]
+
+
+def test_a_price_on_one_row_of_a_timetable_is_not_that_of_every_sitting(server):
+    html = page("Sat 6 Mar", "14:00", "Sun 7 Mar", "16:00", "Mon 8 Mar", "18:00 £5 Monday")
+    assert values(read(server, html), "price_min") == [(None,)] * 3

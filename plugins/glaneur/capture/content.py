@@ -37,6 +37,8 @@ class Capture(BaseModel):
     """The main content, whole, one block a line."""
     footer: str = ""
     """The lines around the main content that give an address or a copyright."""
+    places: list[str] = []
+    """The words of the main content that its markup calls a place."""
     links: dict[str, str] = {}
     """The main content's addresses, each with its words."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -20,6 +21,7 @@ from glaneur.capture.words import fold, tidy
 LINES_ABOVE_HEADING = 6
 FACTS_ABOVE_HEADING = 16
 MOST_LINKS = 60
+PIECES_OF_A_PLACE = 6
 
 
 def capture_html(raw: Raw) -> Capture:
@@ -60,6 +62,7 @@ def capture_html(raw: Raw) -> Capture:
         published=_published(meta, structured),
         body="\n".join(body),
         footer="\n".join(footer),
+        places=_places(layout, set(own)),
         links=_links(layout, set(own), base),
     )
 
@@ -95,6 +98,16 @@ def _own_pictures(
         if region.parent in excluded:
             excluded.add(region)
     return ((row - heading, element) for row, element, holder in layout.pictures if holder not in excluded)
+
+
+def _places(layout: Layout, own: set[int]) -> list[str]:
+    """Return the lines of small elements only: a large one is a page or a section named for its place."""
+    texts: list[str] = []
+    for row, element in layout.places[:MOST_LINKS]:
+        pieces = list(islice(filter(None, map(tidy, element.itertext())), PIECES_OF_A_PLACE + 1))
+        if row in own and len(pieces) <= PIECES_OF_A_PLACE:
+            texts += [piece for piece in pieces[:2] if len(piece) < 120]
+    return list(dict.fromkeys(texts))[:6]
 
 
 def _links(layout: Layout, own: set[int], base: str) -> dict[str, str]:

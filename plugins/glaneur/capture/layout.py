@@ -75,6 +75,7 @@ WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
+PLACE_CLASS = re.compile(r"(?<![a-z])(?:venue|lieux?|location|place|ort|spielort)(?![a-z])")
 WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
 
 
@@ -114,6 +115,8 @@ class Layout:
     regions: list[Region] = field(default_factory=list)
     """Blocks, in the order of their opening tags."""
     links: list[Anchor] = field(default_factory=list)
+    places: list[tuple[int, HtmlElement]] = field(default_factory=list)
+    """The elements whose class names a place, each with its line."""
     pictures: list[tuple[int, HtmlElement, Region | None]] = field(default_factory=list)
 
 
@@ -178,6 +181,8 @@ class _Walker:
         if tag == "a":
             self._links.append((len(lines), []))
         self._scriptless += tag == "noscript"
+        if (classes := element.get("class")) and PLACE_CLASS.search(classes):
+            self.layout.places.append((len(lines), element))
         if tag == "img" or "url(" in element.get("style", ""):
             self.layout.pictures.append((len(lines), element, self._region))
         self.write(element.text)

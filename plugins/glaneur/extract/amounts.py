@@ -18,7 +18,7 @@ CURRENCIES = {
     "inr": "INR",
     "$": None,
 }
-NUMBER = r"\d{1,3}(?:[ ,.]\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
+NUMBER = r"\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
 AMOUNT = re.compile(
     rf"(?<![\w.,:])(?P<others>(?:\d{{1,3}}(?:[.,]\d\d)? ?(?:/|-|a|bis|ou) ?){{0,4}})(?P<number>{NUMBER})"
     r"(?:[.,]-)? ?"
@@ -51,7 +51,7 @@ def find_amounts(text: str) -> list[Amount]:
 
 def parse_number(written: str) -> float:
     """Three digits after a separator are thousands, and one or two are decimals."""
-    return float(re.sub(r"[ ,.](?=\d{3})", "", written).replace(",", "."))
+    return float(re.sub(r"[ ,.'](?=\d{3})", "", written).replace(",", "."))
 
 
 def _numbers(match: re.Match[str]) -> list[str]:

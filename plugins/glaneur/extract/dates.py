@@ -112,6 +112,8 @@ def _means_a_day(match: re.Match[str], weekday: int | None) -> bool:
     if re.match(r" ?(?:uhr|h\b|[ap]m\b|[€$£])", text[match.end() : match.end() + 5]):
         return False
     if match["sep"] == ".":
+        if padded and re.match(r" [-|·/a ]*\d\d?(?:h|:\d\d)", text[match.end() : match.end() + 10]):
+            return True
         return (bool(match["dot"]) and padded) or (weekday is not None and (padded or bool(match["dot"])))
     announced = text.endswith(("le ", "du ", "au ", "on "), 0, match.start())
     return match["sep"] == "/" and (weekday is not None or (padded and (announced or len(match["a"]) == 2)))

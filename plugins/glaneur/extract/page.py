@@ -121,7 +121,18 @@ class Page:
             return stated
         if written.weekday is None:
             written = replace(written, weekday=self._weekdays.get((written.day, written.month)))
+        if not written.year and written.weekday is None and not self.posted_on:
+            written = replace(written, year=self._year_of_season.get(written.month))
         return infer_day(written, self.context.fetched_at.date(), self.posted_on)
+
+    @cached_property
+    def _year_of_season(self) -> dict[int, int]:
+        """By month, the year of the page's full dates, such as a festival's, unless they are long past."""
+        return {
+            day.month: day.year
+            for day in self._years.values()
+            if day.year >= self.context.fetched_at.year - 1
+        }
 
     @cached_property
     def _weekdays(self) -> dict[tuple[int, int], int]:

@@ -21,7 +21,7 @@ DURATION_BEFORE = re.compile(
 )
 DURATION_AFTER = re.compile(
     r" ?(?:avant|before|vor\b|de (?:route|marche|spectacle|cours)|environ|/24|sur 24|"
-    r"\(?(?:avec|sans) entracte|[€$£%])"
+    r"\(?(?:avec|sans) entracte|[€$£%](?!\d))"
 )
 
 

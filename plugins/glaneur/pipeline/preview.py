@@ -24,8 +24,11 @@ class Source:
     """Returns the bytes, and when they were fetched."""
 
 
-class ManifestLine(BaseModel):
+class Identified(BaseModel):
     id: str | int | None = None
+
+
+class ManifestLine(Identified):
     file: str | None = None
     url: str | None = None
     fetched_at: datetime | None = None
@@ -78,11 +81,20 @@ def _listed_source(line: str, place: str, folder: Path) -> Source:
         entry = ManifestLine.model_validate_json(line)
     except ValidationError as error:
         problem = error.errors()[0]
-        return _unreadable(place, ": ".join([place, *map(str, problem["loc"][:1]), problem["msg"]]))
+        return _unreadable(
+            _id_of(line) or place, ": ".join([place, *map(str, problem["loc"][:1]), problem["msg"]])
+        )
     name = entry.id if entry.id is not None else entry.file or place
     if not (file := entry.file):
         return _unreadable(name, f'{place}: "file" must name a saved page, relative to the manifest')
     return Source(name, lambda: _open(folder / file, entry.url, entry.fetched_at))
+
+
+def _id_of(line: str) -> str | int | None:
+    try:
+        return Identified.model_validate_json(line).id
+    except ValidationError:
+        return None
 
 
 def _unreadable(name: str | int, message: str) -> Source:

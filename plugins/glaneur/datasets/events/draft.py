@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import places, presentation, prices, schedule, schema_org
+from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
@@ -27,7 +28,7 @@ class Draft:
 def draft_of(page: Page) -> Draft:
     events = schema_org.own_events(page)
     event = events[0] if events else {}
-    own = schedule.own_date(page)
+    own = own_date(page)
     written = schedule.sittings(page, own) if own else []
     marked = [sitting for one in events if (sitting := schema_org.sitting(page, one))]
     draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))

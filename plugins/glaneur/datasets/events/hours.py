@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import time
 
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page import Page, between
@@ -35,6 +36,8 @@ def is_doors(page: Page, written: WrittenTime) -> bool:
 
 def starts(page: Page, times: Sequence[WrittenTime]) -> list[WrittenTime]:
     """Return the times at which something may start. Doors count only where no other time is given."""
+    # Calendars fill in midnight where no time was given.
+    times = [one for one in times if one.at != time(0) or one.until not in (None, time(0), time(23, 59))]
     possible = [one for one in times if not NOT_A_START.search(page.before(one.start, 50))]
     return [one for one in possible if not is_doors(page, one)] or possible
 

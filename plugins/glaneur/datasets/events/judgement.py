@@ -7,6 +7,7 @@ from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import home, hours, places, presentation, prices, schedule
 from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.draft import Draft
+from glaneur.datasets.events.own_date import score
 from glaneur.datasets.events.place_names import KIND, LOCATIVE, name_in
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Answer, Stated
@@ -38,7 +39,7 @@ def _redate(page: Page, draft: Draft, quote: str) -> None:
         ]
         best = max(
             same,
-            key=lambda one: (bool(one.until) == bool(quoted.until), schedule.score(page, one)),
+            key=lambda one: (bool(one.until) == bool(quoted.until), score(page, one)),
             default=None,
         )
         if best and not page.is_stamp(best):

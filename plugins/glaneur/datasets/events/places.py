@@ -31,6 +31,10 @@ MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:
 SOMEONE_ELSE = re.compile(
     r"organi[sz]|veranstalter|contact|kontakt|presented|hosted|billetterie|renseignement"
 )
+NOT_A_NAME = re.compile(
+    r"\d ?(?:h|[ap]m|uhr)\b|:|\b(?:maps?|plan|carte|directions|itineraire|anfahrt|acces|details|infos?|"
+    r"informations?)\b"
+)
 LINES_AROUND = 6
 ROWS_SEARCHED = 80
 
@@ -47,9 +51,8 @@ def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
     labelled = [
         place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
     ]
-    place = next(
-        chain(_above_addresses(page, rows), labelled, _near_the_date(page, rows), _in_prose(page, rows)), {}
-    )
+    guesses = (_above_addresses(page, rows), labelled, _marked_up(page), _near_the_date(page, rows))
+    place = next(chain(*guesses, _in_prose(page, rows)), {})
     return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
@@ -102,6 +105,13 @@ def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
                 yield around(page, name, row - 1)
 
 
+def _marked_up(page: Page) -> Iterator[Place]:
+    for words in page.capture.places:
+        name = name_in(words)
+        if name and name in page.text and _may_name_a_place(page, name):
+            yield around(page, name)
+
+
 def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows[: 2 * LINES_AROUND]:
         name = _standing_name(page, row)
@@ -152,20 +162,17 @@ def _is_label(words: str) -> bool:
 
 
 def _standing_name(page: Page, row: int) -> str | None:
+    """Return the name that stands on a line of its own, as opposed to a sentence."""
     line = page.lines[row] if row >= 0 and row != page.heading_row else ""
-    if STREET.match(fold(line)):
-        return None
     name = name_in(line) if len(line) < 120 and not line.endswith((".", ":")) else None
-    if (
-        not name
-        or _is_label(name)
-        or not re.match(rf"(?:l[ea] |the )?[{CAPITAL}]", name)
-        or page.dates_in(name)
-        or re.search(r"\d ?(?:h|[ap]m|uhr)\b|:", fold(name))
+    return name if name and _may_name_a_place(page, name) else None
+
+
+def _may_name_a_place(page: Page, name: str) -> bool:
+    if not re.match(rf"(?:l[ea]s? |l['’]|the )?[{CAPITAL}]", name) or squeeze(name) == squeeze(
+        page.capture.heading
     ):
-        return None
-    return (
-        name
-        if squeeze(name) != squeeze(page.capture.heading) and not re.search(r"\bclub$", fold(name))
-        else None
+        return False
+    return not (
+        _is_label(name) or STREET.match(fold(name)) or NOT_A_NAME.search(fold(name)) or page.dates_in(name)
     )

@@ -45,7 +45,8 @@ def title(page: Page, event: Thing) -> Stated | None:
     if name and without_schedule(page, name) == name and squeeze(name) in squeeze(heading):
         return stated(name)
     # Under a heading that is only a date, the name comes next.
-    for line in (heading, *page.lines[page.heading_row + 1 : page.heading_row + 4]):
+    below = page.lines[page.heading_row + 1 : page.heading_row + 5]
+    for line in (heading, *(line for line in below if line not in page.capture.places)):
         if len(line) < 250 and (words := without_schedule(page, line)):
             return Stated(words, words)
     return stated(name) if name else None
@@ -64,7 +65,9 @@ def without_schedule(page: Page, line: str) -> str:
     words = line[start:end]
     words = re.sub(r"^[\s,:|/·•–—-]+", "", words) if start else words
     words = re.sub(rf"{JOINTS}{{1,12}}$", "", words) if end < len(line) else words
-    return words if any(map(str.isalnum, words)) else ""
+    # One small word before a date is a weekday, misspelt or in another language.
+    stray = end < len(line) and words.isalpha() and words.islower()
+    return words if any(map(str.isalnum, words)) and not stray else ""
 
 
 def details(page: Page, event: Thing) -> dict[str, Stated]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from glaneur.capture.structured import listed
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
@@ -57,11 +58,17 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
         # A price on a few rows of a timetable is an offer for those sittings alone.
         amounts = [one for one in amounts if page.row(one.start) not in timed]
     free = next(filter(_is_for_all, FREE.finditer(page.folded)), None)
+    # Where entry is free, a bare amount is the price of something else.
+    if free and re.search(ENTRY, free[0]) and not any(_is_labelled(page, one) for one in amounts):
+        amounts = []
     if amounts:
-        # The first prices of a page are its own. Those far below are of something else.
-        start = amounts[0].start
-        amounts = [one for one in amounts if page.row(one.start) - page.row(start) <= 8]
-        return _priced(page.text, amounts)
+        # The first list of prices is the page's own. Those far below are of something else.
+        gaps = (
+            i
+            for i, pair in enumerate(pairwise(amounts), 1)
+            if page.row(pair[1].start) - page.row(pair[0].start) > 4
+        )
+        return _priced(page.text, amounts[: next(gaps, None)])
     return _gratis(page.text[free.start() : free.end()]) if free else {}
 
 
@@ -104,10 +111,13 @@ def _is_extra(page: Page, amount: Amount) -> bool:
     return amount.value > DEAREST or bool(said)
 
 
+def _is_labelled(page: Page, amount: Amount) -> bool:
+    return bool(PRICED.search(FREE.sub("", f"{page.before(amount.start, 80)} {page.after(amount.end)}")))
+
+
 def _is_entry(page: Page, amount: Amount) -> bool:
     in_a_box = len(page.lines[page.row(amount.start)]) < 60
-    labelled = PRICED.search(f"{page.before(amount.start, 80)} {page.after(amount.end)}")
-    return bool(in_a_box or labelled) and not _is_extra(page, amount)
+    return (in_a_box or _is_labelled(page, amount)) and not _is_extra(page, amount)
 
 
 def _is_for_all(mention: re.Match[str]) -> bool:

@@ -1,11 +1,11 @@
-"""Which of a page's dates are its event's own, and the sittings that they make."""
+"""The sittings that a page's own date makes, with the dates listed beside it."""
 
 import re
 from dataclasses import replace
 from datetime import date, timedelta
 
-from glaneur.capture.words import fold
 from glaneur.datasets.events import hours, notices
+from glaneur.datasets.events.own_date import LEAD, score, stands_alone
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page import Page, between
 from glaneur.extract.quotes import Stated
@@ -13,64 +13,6 @@ from glaneur.extract.times import WrittenTime
 from glaneur.extract.years import last_day
 
 Sitting = dict[str, Stated]
-
-CONVINCING = 2.0
-CROWD = 10
-NO_EVENT = re.compile(
-    r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?"
-    r"(?:agenda|calend\w+|programm\w*|evenements|events|veranstaltungen|termine|"
-    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|"
-    r"opening hours|offnungszeiten|offre d'emploi|recrutement)"
-)
-LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
-LABEL = re.compile(
-    r"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|"
-    rf"rendez-vous|tiendra|deroulera){LEAD}"
-)
-NOT_ITS_DAY = re.compile(
-    r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|"
-    r"\bborn|"
-    r"\bsorti le|date de sortie|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|\bfin|"
-    r"\bende|initialement(?: prevue?)?|originally|"
-    r"(?:verlegt|verschoben) vom|(?:moved|rescheduled|postponed) from|"
-    rf"(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|opens?)){LEAD}"
-)
-
-
-def own_date(page: Page) -> WrittenDate | None:
-    """Return the date that best looks like the event's, if any is convincing."""
-    if NO_EVENT.search(fold(page.capture.heading)):
-        return None
-    scored = [(score(page, written), -written.start, written) for written in page.dates]
-    best = max(scored, key=lambda entry: entry[:2], default=None)
-    # Among many dates, as in a list or an archive, one must stand out more.
-    crowded = len({(one.day, one.month) for one in page.dates}) > CROWD
-    return best[2] if best and best[0] >= CONVINCING + 2 * crowded else None
-
-
-def score(page: Page, written: WrittenDate) -> float:
-    day, before, row = page.day(written), page.before(written.start), page.row(written.start)
-    if not day or page.is_stamp(written) or NOT_ITS_DAY.search(before):
-        return 0
-    distance = abs(row - page.heading_row)
-    timed = bool(hours.beside(page, written))
-    bare = written.year and written.weekday is None and not written.until and not timed
-    age = (page.context.fetched_at.date() - day).days
-    return (
-        1.5
-        + 2.5 / (1 + distance / 6)
-        + 1.5 * timed
-        + 0.7 * (written.weekday is not None)
-        + 1.2 * bool(LABEL.search(before))
-        + 1.0 * _stands_alone(page, written)
-        + 1.0 * (distance == 0)
-        + 5.0 * notices.announces_new_day(before)
-        - 1.2 * (age > 0)
-        - 3.0 * (age > 15 * 365)
-        # A bare past date is more often the day of a post than that of an event.
-        - 2.0 * bool(bare and age >= 0 and distance and not LABEL.search(before))
-        - 2.0 * bool(day == page.posted_on and bare)
-    )
 
 
 def sittings(page: Page, chosen: WrittenDate) -> list[Sitting]:
@@ -112,15 +54,6 @@ def _days(page: Page, written: WrittenDate) -> Sitting:
     )
 
 
-def _stands_alone(page: Page, written: WrittenDate) -> bool:
-    """Say whether a date's line holds little else than dates and times."""
-    start, end = page.offset(page.row(written.start)), page.offset(page.row(written.end - 1) + 1)
-    if end - start > 200:
-        return False
-    spans = {(one.start, one.end) for found in (page.dates, page.times) for one in between(found, start, end)}
-    return end - start - sum(last - first for first, last in spans) < 30
-
-
 def _series(page: Page, chosen: WrittenDate) -> list[WrittenDate]:
     """Return the run of dates around the chosen one that nothing but times and a few labels part."""
     if chosen.until or chosen not in page.dates or notices.rescheduled(page):
@@ -141,7 +74,7 @@ def _ending(page: Page, series: list[WrittenDate]) -> WrittenDate | None:
         between(page.dates, first.end, first.end + 60)[:1] if len(series) <= 2 and not first.until else ()
     ):
         stacked = (
-            page.text[first.end : last.start] == "\n" and first.weekday is None and _stands_alone(page, last)
+            page.text[first.end : last.start] == "\n" and first.weekday is None and stands_alone(page, last)
         )
         stacked = stacked and not between(page.dates, last.end, last.end + 2)
         labelled = re.search(rf"\b(?:end(?: date)?|fin|ende|until|bis){LEAD}", page.before(last.start))
@@ -167,7 +100,7 @@ def _listed_together(page: Page, first: WrittenDate, second: WrittenDate) -> boo
     # Between two sittings come times and small labels. Between two events comes another title.
     words = [line for line in gap.split("\n")[1:] if not re.search(r"\d[:h]|\d ?(?:uhr|[ap]m)", line)]
     new = [line for line in words if len(line) > 14 and page.repeats[line] < 2]
-    return _stands_alone(page, first) and _stands_alone(page, second) and not new and gap.count("\n") < 12
+    return stands_alone(page, first) and stands_alone(page, second) and not new and gap.count("\n") < 12
 
 
 def _as_range(found: list[Sitting]) -> list[Sitting]:
