@@ -72,6 +72,7 @@ def test_a_range_is_one_event(server, lines, hours):
         ("6 €, gratuit pour les moins de 10 ans", (6, 6, False)),
         ("Tickets $20 + $3 booking fee", (20, 20, False)),
         ("Entrée payante", (None, None, None)),
+        ("Free – $20", (0, 20, False)),
         ("Entrée libre, crêpes 2 €", (0, 0, True)),
         ("Free for children under ten", (None, None, None)),
         ("Parking gratuit", (None, None, None)),
@@ -98,6 +99,8 @@ def test_free_means_free_for_all(server, line, price):
         (["Ort: Alte Mälzerei, Seestraße 4, 10115 Berlin"], ("Alte Mälzerei", "Berlin")),
         (["Organisateur", "Les Amis du Val", "3 rue Basse", "37210 Vouvray"], (None, None)),
         (["Un hommage à Brassens."], (None, None)),
+        (["📍 Au café Le Zinc, 12 rue Neuve à Tours"], ("café Le Zinc", "Tours")),
+        (["Lieu", "Parc du Lac", "Amboise, 37400 France"], ("Parc du Lac", "Amboise")),
     ],
 )
 def test_the_place_comes_from_a_label_an_address_or_a_kind_of_place(server, lines, place):

@@ -12,9 +12,8 @@ SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) (?=[^\Wa-z])")
 FACT = re.compile(
     r"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\d[./]\d\d?[./]|\b\d{5}\b|"
     r"\b[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|sep|o[ck]t|nov|"
-    r"de[cz])|"
-    r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d)|"
-    r"\b(?:free|gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
+    r"de[cz])|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d)|\b(?:free|"
+    r"gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
 )
 
 

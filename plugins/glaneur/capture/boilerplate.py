@@ -21,16 +21,14 @@ CHROME_NAMES = re.compile(
 # Such classes describe a state or a taxonomy, not the element.
 MODIFIER = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|cat)[-_]\S*")
 OTHER_PAGES = re.compile(
-    r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?"
-    r"(?:events|posts|shows|concerts|articles|news|classes|films)|"
-    r"you (?:may|might) (?:also )?(?:like|enjoy|be)|"
-    r"see also|vous (?:aimerez|pourriez|aimeriez)|(?:a )?(?:voir|lire|decouvrir) (?:aussi|egalement)|"
-    r"(?:ca|cela|ceci) (?:peut|pourrait)|dans la meme|sur le meme|"
-    r"(?:les |nos |d')?(?:autres|prochains|derniers) "
-    r"(?:evenements|spectacles|articles|concerts|rendez)|\w+ (?:similaires|lies|associes|recents)|"
+    r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?(?:events|posts|"
+    r"shows|concerts|articles|news|classes|films)|you (?:may|might) (?:also )?(?:like|enjoy|be)|see also|"
+    r"vous (?:aimerez|pourriez|aimeriez)|(?:a )?(?:voir|lire|decouvrir) (?:aussi|egalement)|(?:ca|cela|"
+    r"ceci) (?:peut|pourrait)|dans la meme|sur le meme|(?:les |nos |d')?(?:autres|prochains|"
+    r"derniers) (?:evenements|spectacles|articles|concerts|rendez)|\w+ (?:similaires|lies|associes|recents)|"
     r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte|"
-    r"wir empfehlen|we recommend|"
-    r"(?:previous|next) (?:event|post|article)|(?:evenement|article|spectacle) (?:precedent|suivant)"
+    r"wir empfehlen|we recommend|(?:previous|next) (?:event|post|article)|(?:evenement|article|"
+    r"spectacle) (?:precedent|suivant)"
 )
 
 

@@ -8,68 +8,16 @@ from lxml.html import HtmlElement
 
 from glaneur.capture.words import tidy
 
-BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "button",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tr",
-        "ul",
-    ]
-)
-UNSEEN = frozenset(
-    [
-        "head",
-        "script",
-        "style",
-        "template",
-        "svg",
-        "select",
-        "textarea",
-        "iframe",
-        "object",
-        "video",
-        "audio",
-        "canvas",
-        "del",
-        "s",
-        "strike",
-    ]
-)
+BLOCKS = frozenset((
+    "address", "article", "aside", "blockquote", "body", "br", "button", "center", "dd", "details", "dialog",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+    "h6", "header", "hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table",
+    "tr", "ul",
+))  # fmt: skip
+UNSEEN = frozenset((
+    "head", "script", "style", "template", "svg", "select", "textarea", "iframe", "object", "video", "audio",
+    "canvas", "del", "s", "strike",
+))  # fmt: skip
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
 WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)

@@ -15,10 +15,8 @@ SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-imag
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 FURNITURE = re.compile(
     r"logo|favicon|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|"
-    r"blank|"
-    r"pixel|placeholder|(?:default|defaut|fallback|og.image|share)(?!.*/)|emoji|badge|button|btn|flags?|"
-    r"captcha|staticmap)(?![a-z])|"
-    r"/(?:themes?|plugins|squelettes)/|\.(?:svg|ico)\b"
+    r"blank|pixel|placeholder|(?:default|defaut|fallback|og.image|share)(?!.*/)|emoji|badge|button|btn|"
+    r"flags?|captcha|staticmap)(?![a-z])|/(?:themes?|plugins|squelettes)/|\.(?:svg|ico)\b"
 )
 FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
 

@@ -20,11 +20,10 @@ CURRENCIES = {
 }
 NUMBER = r"\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
 AMOUNT = re.compile(
-    rf"(?<![\w.,:])(?P<others>(?:\d{{1,3}}(?:[.,]\d\d)? ?(?:/|-|a|bis|ou) ?){{0,4}})(?P<number>{NUMBER})"
-    r"(?:[.,]-)? ?"
-    r"(?P<unit>(?<! )€|€(?!\d)|\$(?! ?\d)|£(?! ?\d)|(?:euros?|eur|chf|usd|gbp|cad)\b(?! \d))"
-    r"(?P<cents>(?<=\d€)\d\d(?![\d€]))?"
-    rf"|(?P<sign>[€$£₹]|\b(?:eur|chf|usd|gbp|inr)) ?(?P<figure>{NUMBER})"
+    rf"(?<![\w.,:])(?P<others>(?:\d{{1,3}}(?:[.,]\d\d)? ?(?:/|-|a|bis|"
+    rf"ou) ?){{0,4}})(?P<number>{NUMBER})(?:[.,]-)? ?(?P<unit>(?<! )€|€(?!\d)|\$(?! ?\d)|£(?! ?\d)|(?:euros?|"
+    r"eur|chf|usd|gbp|cad)\b(?! \d))(?P<cents>(?<=\d€)\d\d(?![\d€]))?|(?P<sign>[€$£₹]|\b(?:eur|chf|usd|gbp|"
+    rf"inr)) ?(?P<figure>{NUMBER})"
 )
 VAST = re.compile(r" ?(?:k|m|bn|millions?|billion|milliards?|mio)\b")
 

@@ -76,7 +76,7 @@ class Chat:
             except ValidationError:
                 raise self._unavailable("does not speak the OpenAI chat API", "GLANEUR_LLM_URL") from None
         status, said = response.status_code, self._complaint(response)
-        if status == 413 or (status in (400, 422) and PAGE_AT_FAULT.search(said)):
+        if status == 413 or (status in (400, 422, 500) and PAGE_AT_FAULT.search(said)):
             raise ReplyError(f"The model cannot take this page: {said}")
         if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - self._refused):
             self._refused |= named

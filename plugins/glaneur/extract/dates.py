@@ -61,8 +61,8 @@ def _patterns(names: Calendar) -> _Patterns:
         ),
         day_before=re.compile(rf"{edge}(?P<day>{DAY}){ORDINAL}\s?(?:(?P<until>{UNTIL})|{AND})\s?(?:le )?$"),
         day_after=re.compile(
-            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b"
-            rf"(?![/-]\d| [a-z]{{3}}){YEAR}"
+            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?![/-]\d|"
+            rf" [a-z]{{3}}){YEAR}"
         ),
         weekday_before=re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s|\s[|-] )?(?:the |le |den |der )?$"),
         weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| \d\d?[:h]|$|\n)"),

@@ -24,8 +24,7 @@ OTHER_TONGUES = re.compile(r"\b(?:les?|des?|du|et|une?|pour|der|die|und|mit|el|p
 DAY_FIRST_ENGLISH = re.compile(r"[£€₹]|\.(?:uk|ie|au|nz|in|za|eu)/")
 POSTED = re.compile(
     r"(?:publiee?|postee?|posted|published|mise? en ligne|ecrit|redige|creee?|veroffentlicht|erstellt|"
-    r"written|"
-    r"\b(?:par|by|von) [\w.' -]{2,30}[,|·-])(?: le| on| am)? ?:?\s?$"
+    r"written|\b(?:par|by|von) [\w.' -]{2,30}[,|·-])(?: le| on| am)? ?:?\s?$"
 )
 REVISED = re.compile(
     r"(?:mise? a jour|modifiee?|modification|updated?|modified|aktualisiert|stand)(?: le| on| am)? ?:?\s?$"

@@ -47,6 +47,8 @@ def manifest_sources(manifest: Path) -> Iterator[Source]:
         raise InputError(f"{manifest} is not UTF-8 text. A manifest is JSON Lines, saved as UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {manifest}: {error.strerror}.") from None
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{manifest} is empty.")
     for number, line in enumerate(lines, 1):
         if line.strip():
             yield _listed_source(line, f"{manifest.name}:{number}", manifest.parent)
@@ -81,6 +83,8 @@ def _listed_source(line: str, place: str, folder: Path) -> Source:
         entry = ManifestLine.model_validate_json(line)
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["loc"] == ("fetched_at",):
+            problem["msg"] = f"write {problem['input']!r} as YYYY-MM-DD, with or without a time"
         return _unreadable(
             _id_of(line) or place, ": ".join([place, *map(str, problem["loc"][:1]), problem["msg"]])
         )

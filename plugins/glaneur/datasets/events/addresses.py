@@ -8,9 +8,8 @@ from glaneur.extract.quotes import Stated
 CAPITAL = "A-ZÀ-ÖØ-Þ"
 WORD = rf"[{CAPITAL}][^\W\d]+(?:[-'’][^\W\d]+)*"
 TOWN = (
-    rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?"
-    r"(?!Cedex|CEDEX|T[ée]l|France|FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|"
-    rf"Plan){WORD}){{0,2}}"
+    rf"(?:St\.? )?{WORD}(?: (?:(?:sur|en|les?|la|de|du|sous|am|an der|upon) )?(?!Cedex|CEDEX|T[ée]l|France|"
+    rf"FRANCE|Deutschland|Germany|Suisse|Belgique|Google|Voir|Plan){WORD}){{0,2}}"
 )
 POSTAL_FORMS = (
     re.compile(
@@ -29,28 +28,12 @@ STREET = re.compile(
     r"cours|esplanade|square|passage|parvis)\b[^,\n\d(]{2,40}"
     r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|"
     r"walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
-    r"|\b[\w-]*(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
+    r"|\b[\w-]{0,30}(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
 )
 AFTER_STREET = re.compile(rf"(?:, | à )(?P<city>{TOWN})(?=$|[,.\n])")
-STREET_WORDS = frozenset(
-    (
-        "box",
-        "bp",
-        "cs",
-        "suite",
-        "floor",
-        "street",
-        "avenue",
-        "ave",
-        "road",
-        "tel",
-        "cedex",
-        "room",
-        "first",
-        "second",
-        "third",
-        "salle",
-    )
+NOT_A_TOWN = re.compile(
+    r"(?:box|bp|cs|suite|floor|room|first|second|third|salle|street|avenue|ave|road|tel|cedex|"
+    r"france|deutschland|germany|suisse|belgique|united|usa)\b"
 )
 
 
@@ -59,12 +42,12 @@ def find_address(text: str) -> dict[str, Stated]:
     found: dict[str, Stated] = {}
     for form in POSTAL_FORMS:
         for match in form.finditer(text):
-            if not found and fold(match["city"]) not in STREET_WORDS:
+            if not found and not NOT_A_TOWN.match(fold(match["city"])):
                 found = {name: Stated(match[name], match[0]) for name in ("city", "postcode")}
     if street := STREET.search(fold(text)):
-        written = text[street.start() : street.end()].strip(" -–")
+        written = text[street.start() : street.end()].partition(" à ")[0].rstrip(" -–")
         found["address"] = Stated(written, written)
-        town = AFTER_STREET.match(text, street.end()) or re.search(rf" à (?P<city>{TOWN})", written)
-        if town and fold(town["city"]).split()[0] not in STREET_WORDS:
+        town = AFTER_STREET.match(text, street.start() + len(written))
+        if town and not NOT_A_TOWN.match(fold(town["city"])):
             found.setdefault("city", Stated(town["city"], town[0].strip(" ,")))
     return found

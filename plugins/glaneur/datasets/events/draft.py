@@ -34,21 +34,18 @@ def draft_of(page: Page) -> Draft:
     draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))
     if marked:
         draft.sittings = _completed(page, marked, written)
-        draft.sure |= {"date"} | (
-            {"time"} if all("start_time" in one for one in marked) or not page.times else set()
-        )
+        timed = not page.times or all("start_time" in one for one in marked)
+        draft.sure |= {"date", "time"} if timed else {"date"}
     _locate(page, draft, schema_org.place(page, event), page.row(own.start) if own else page.heading_row)
-    shown, offered = (
-        prices.from_text(page, several_sittings=len(draft.sittings) > 1),
-        prices.from_offers(event),
-    )
-    agree = (
-        "price_min" in shown
-        and "price_min" in offered
-        and shown["price_min"].value == offered["price_min"].value
-    )
-    draft.price = shown | offered if agree and not shown["currency"].value else shown or offered
+    draft.price = _price(prices.from_text(page, len(draft.sittings) > 1), prices.from_offers(event))
     return draft
+
+
+def _price(shown: dict[str, Stated], offered: dict[str, Stated]) -> dict[str, Stated]:
+    """The text wins. Offers that agree with it may still say which dollar it means."""
+    if shown and "currency" in offered and shown["price_min"].value == offered["price_min"].value:
+        return shown if shown["currency"].value else shown | {"currency": offered["currency"]}
+    return shown or offered
 
 
 def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> list[Sitting]:
@@ -56,12 +53,8 @@ def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> lis
     days = {one["start_date"].value for one in marked}
     if len(marked) == 1 and "start_time" not in marked[0]:
         same_day = [one for one in page.dates if str(page.day(one)) in days]
-        timed = [
-            one
-            for one in (schedule.sittings(page, same_day[0]) if same_day else [])
-            if one["start_date"].value in days
-        ]
-        marked = [one | marked[0] for one in timed] or marked
+        found = schedule.sittings(page, same_day[0]) if same_day else []
+        marked = [one | marked[0] for one in found if one["start_date"].value in days] or marked
     ranged = any("end_date" in one for one in marked)
     if len(written) > len(marked) and not ranged and days & {one["start_date"].value for one in written}:
         return marked + [one for one in written if one["start_date"].value not in days]

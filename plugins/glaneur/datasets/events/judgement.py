@@ -31,18 +31,12 @@ def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) ->
 
 
 def _redate(page: Page, draft: Draft, quote: str) -> None:
+    """Read the quoted day where it stands in the page, which may add its year, its times and its series."""
     for quoted in page.dates_in(quote)[:1]:
-        same = [
-            one
-            for one in page.dates
-            if (one.day, one.month) == (quoted.day, quoted.month) and quoted.year in (None, one.year)
-        ]
-        best = max(
-            same,
-            key=lambda one: (bool(one.until) == bool(quoted.until), score(page, one)),
-            default=None,
-        )
-        if best and not page.is_stamp(best):
+        same_day = (one for one in page.dates if (one.day, one.month) == (quoted.day, quoted.month))
+        same = [one for one in same_day if quoted.year in (None, one.year) and not page.is_stamp(one)]
+        if same:
+            best = max(same, key=lambda one: (bool(one.until) == bool(quoted.until), score(page, one)))
             known = any(one["start_date"].value == str(page.day(best)) for one in draft.sittings)
             if not known or (best.until and len(draft.sittings) == 1):
                 draft.sittings = schedule.sittings(page, best) or draft.sittings
@@ -79,12 +73,7 @@ def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozense
 
 def _venue_in(quote: str, known: Stated | None) -> str | None:
     """A quote may hold more than the name: "à la Grange Rouge", or the whole address."""
-    if (
-        known
-        and len(quote) > 1.5 * len(known.value)
-        and known.value in quote
-        and not quote.startswith(known.value)
-    ):
+    if known and quote.find(known.value) > len(known.value) / 2:
         return str(known.value)
     introduced = LOCATIVE.search(quote) if quote[:1].islower() and not KIND.match(fold(quote)) else None
     return introduced["name"] if introduced else name_in(quote)

@@ -23,20 +23,17 @@ LABEL = re.compile(
 ONWARDS = re.compile(rf"(?:a partir|a compter|as of|effective|\bab dem){LEAD}")
 NOT_ITS_DAY = re.compile(
     r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|"
-    r"\bborn|"
-    r"\bsorti le|date de sortie|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|\bfin|"
-    r"\bende|initialement(?: prevue?)?|originally|"
-    r"(?:verlegt|verschoben) vom|(?:moved|rescheduled|postponed) from|"
-    rf"(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|opens?)){LEAD}"
+    r"\bborn|\bsorti le|date de sortie|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|"
+    r"\bfin|\bende|initialement(?: prevue?)?|originally|(?:verlegt|verschoben) vom|(?:moved|rescheduled|"
+    rf"postponed) from|(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|"
+    rf"opens?)){LEAD}"
 )
 OCCASION = re.compile(
     r"\b(?:concert|konzert|spectacle|show|expo|exhibit|ausstellung|atelier|workshop|festival|fete|fair|"
-    r"party|soiree|conferen|"
-    r"talk|vortrag|lesung|visite|tour|balade|sortie|stage|class|meeting|reunion|assemblee|projection|"
-    r"screening|rencontre|"
-    r"evenement|event|veranstaltung|journee|week-end|edition|tournoi|course|match|marche|salon|rendez-vous|"
-    r"lieu|venue|"
-    r"ticket|billet|reserv|inscri|regist|entree|eintritt|admission|join us|venez|invit|chante|joue|perform)"
+    r"party|soiree|conferen|talk|vortrag|lesung|visite|tour|balade|sortie|stage|class|meeting|reunion|"
+    r"assemblee|projection|screening|rencontre|debat|table ronde|evenement|event|veranstaltung|journee|"
+    r"week-end|edition|tournoi|course|match|marche|salon|rendez-vous|lieu|venue|ticket|billet|reserv|inscri|"
+    r"regist|entree|eintritt|admission|join us|venez|invit|chante|joue|perform)"
 )
 
 
@@ -75,7 +72,7 @@ def score(page: Page, written: WrittenDate) -> float:
         + 5.0 * notices.announces_new_day(before)
         - 1.2 * (age > 0)
         - 1.8 * bool(ONWARDS.search(before))
-        - 2.0 * bool(page.posted_on and not written.until and (page.posted_on - day).days > 1)
+        - 1.0 * bool(page.posted_on and not written.until and (page.posted_on - day).days > 1)
         - 3.0 * (age > 15 * 365)
         # A bare past date is more often the day of a post than that of an event.
         - 2.0 * bool(bare and age >= 0 and distance and not LABEL.search(before))

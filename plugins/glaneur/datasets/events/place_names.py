@@ -14,7 +14,7 @@ KINDS = (
     "mairie|galerie|gallery|jardins?|gardens?|parc|park|cafe|club|studio|zenith|mjc|foyer|librairie|"
     "universite|university|"
     "amphitheatre|pavill?i?on|ballroom|lounge|tavern|pub|brewery|hotel|playhouse|institute?|forum|cite|"
-    "domaine|ferme|residence|market|bar|ecole|lycee"
+    "domaine|ferme|residence|market|campus|amphi|office de tourisme|bar|ecole|lycee"
 )
 KIND = re.compile(
     rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b"
@@ -27,8 +27,8 @@ NAMED_KIND = (
 )
 LISTED = re.compile(rf"(?:, | [-–|•·] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
 LOCATIVE = re.compile(
-    rf"\b(?P<lead>(?i:au|à la|à l['’]|à|dans l[ea]|at the|at|im|in der|in den|in the)) ?(?<=[ '’])"
-    rf"(?P<name>(?:{NAMED_KIND})?{NAME})"
+    r"\b(?P<lead>(?i:au|à la|à l['’]|à|(?:dans|devant) l[ea'’]|at the|at|im|in der|in den|"
+    rf"in the)) ?(?<=[ '’])(?P<name>(?:{NAMED_KIND})?{NAME})"
 )
 COMMON_PLACE = re.compile(
     r"(?i:\b(?:à la|au|dans la) )(?P<name>(?:salle "
@@ -45,6 +45,7 @@ MUNICIPAL = re.compile(
 
 def name_in(line: str) -> str | None:
     """Return the name that starts a line such as "Salle Ravel, 3 rue Haute", if it can be a place's."""
+    line = re.sub(r"^(?i:au |à la |à l['’]|at )(?=.* )", "", line)
     street = STREET.search(fold(line))
     name = SEPARATOR.split(line[: street.start()] if street and street.start() else line)[0]
     name = re.split(r", | \(| \d{5}\b", name)[0].strip(" ,-–:@")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from glaneur.capture.words import fold, squeeze
+from glaneur.capture.words import fold
 from glaneur.datasets.events.addresses import CAPITAL, STREET, find_address
 from glaneur.datasets.events.place_names import (
     AT_TOWN,
@@ -22,9 +22,9 @@ from glaneur.extract.quotes import Stated
 Place = dict[str, Stated]
 
 LABEL = re.compile(
-    r"^(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|location|venue|where|place|ort|wo|"
-    r"veranstaltungsort|spielort|spielstatte|salle)"
-    r"|adresse|address)(?: ?[:?]+\s|\n)(?=.)",
+    r"^\W{0,3}(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|salle|location|venue|where|place|"
+    r"ort|wo|veranstaltungsort|spielort|spielstatte)|adresse|address)(?: ?[:?]+\s|\n)(?=.)"
+    r"|📍 ?(?!lieu|location|adresse)(?=\w)",
     re.M,
 )
 MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
@@ -164,15 +164,15 @@ def _is_label(words: str) -> bool:
 def _standing_name(page: Page, row: int) -> str | None:
     """Return the name that stands on a line of its own, as opposed to a sentence."""
     line = page.lines[row] if row >= 0 and row != page.heading_row else ""
-    name = name_in(line) if len(line) < 120 and not line.endswith((".", ":")) else None
+    name = (
+        name_in(line)
+        if len(line) < 120 and not re.search(r":$|\.$(?<! [A-Z][a-z]\.)(?<! [A-Z][a-z]{2}\.)", line)
+        else None
+    )
     return name if name and _may_name_a_place(page, name) else None
 
 
 def _may_name_a_place(page: Page, name: str) -> bool:
-    if not re.match(rf"(?:l[ea]s? |l['’]|the )?[{CAPITAL}]", name) or squeeze(name) == squeeze(
-        page.capture.heading
-    ):
-        return False
-    return not (
-        _is_label(name) or STREET.match(fold(name)) or NOT_A_NAME.search(fold(name)) or page.dates_in(name)
-    )
+    capitalised = re.match(rf"(?:l[ea]s? |l['’]|the )?[{CAPITAL}]", name)
+    other = _is_label(name) or STREET.match(fold(name)) or NOT_A_NAME.search(fold(name))
+    return bool(capitalised and not other and not page.dates_in(name) and name != page.capture.heading)

@@ -35,15 +35,13 @@ ONLY_FOR_SOME = re.compile(
 )
 PRICED = re.compile(
     r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|"
-    r"\bpaf\b|plein|reduit|"
-    r"adult|place|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|inscription|registration|"
-    r"\bab\b"
+    r"\bpaf\b|plein|reduit|adult|\bplaces?\b|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|"
+    r"inscription|registration|\bab\b"
 )
 NOT_AN_ENTRY = re.compile(
     r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|"
-    r"adhesion|cotisation|membership|"
-    r"\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|garderobe|vestiaire)\b\W{0,3}"
-    r"(?:de |of )?$|\+ ?$"
+    r"adhesion|cotisation|membership|\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|"
+    r"emplacement|garderobe|vestiaire)\b\W{0,3}(?:de |of )?$|\+ ?$"
 )
 NOT_AN_ENTRY_AFTER = re.compile(
     r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|"
@@ -68,7 +66,7 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
             for i, pair in enumerate(pairwise(amounts), 1)
             if page.row(pair[1].start) - page.row(pair[0].start) > 4
         )
-        return _priced(page.text, amounts[: next(gaps, None)])
+        return _priced(page.text, amounts[: next(gaps, None)]) | _free_tier(page, amounts[0])
     return _gratis(page.text[free.start() : free.end()]) if free else {}
 
 
@@ -125,6 +123,14 @@ def _is_for_all(mention: re.Match[str]) -> bool:
     before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
     after = re.split(r"[.!;\n]", text[end : end + 40])[0]
     return not ONLY_FOR_SOME.search(f"{before} {after}")
+
+
+def _free_tier(page: Page, first: Amount) -> dict[str, Stated]:
+    """In "Free - $20", the lowest price is nothing and the event is not free."""
+    tier = re.compile(r"^(?:free|gratuit) ?(?:-|to|a) ?$", re.M).search(
+        page.folded, page.offset(page.row(first.start)), first.start
+    )
+    return {"price_min": Stated(0.0, page.text[tier.start() : first.end])} if tier else {}
 
 
 def _gratis(quote: str, state: Callable[[object, str], Stated] = Stated) -> dict[str, Stated]:
