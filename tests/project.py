@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 from glaneur.cli import main
 from glaneur.pipeline.workspace import Workspace
 
+GLANEUR = Path(sys.executable).with_name("glaneur")
 SHARED = Path(__file__).parents[2] / "shared"
 NOTICES = Path(__file__).parent / "datasets" / "notices"
 PAGED = """\
@@ -25,7 +27,7 @@ class Project:
 
     def connector(self, name, body, options="version=1"):
         lines = "".join(f"    {line}\n" for line in body.splitlines())
-        source = f"from glaneur import Link, connector\n\n@connector({options})\ndef {name}(site):\n{lines}"
+        source = f"from glaneur import Link, Secret, connector\n\n@connector({options})\ndef {name}(site):\n{lines}"
         (self.settings.connectors / f"{name}.py").write_text(source)
 
     def event_site(self, name, url, options='version=1, timezone="Europe/Paris"'):

@@ -21,6 +21,7 @@ class WebSite(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.pages = {}
         self.requests = []
+        self.headers_seen = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -39,6 +40,7 @@ class WebSite(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        self.server.headers_seen.append((self.path, self.headers))
         page = self.server.pages.get(
             self.path, self.server.pages.get(self.path.partition("?")[0], Reply(status=404))
         )

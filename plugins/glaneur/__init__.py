@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glaneur.acquire.connector import connector
     from glaneur.acquire.listed import Entry, Link
+    from glaneur.acquire.secrets import Secret
     from glaneur.acquire.site import Site
 
-__all__ = ["Entry", "Link", "Site", "connector"]
+__all__ = ["Entry", "Link", "Secret", "Site", "connector"]
 
-_HOMES = {"Entry": "listed", "Link": "listed", "Site": "site", "connector": "connector"}
+_HOMES = {"Entry": "listed", "Link": "listed", "Secret": "secrets", "Site": "site", "connector": "connector"}
 
 
 def __getattr__(name: str) -> object:

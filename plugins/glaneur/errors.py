@@ -1,5 +1,7 @@
 """Every failure that Glaneur expects. Its message is one line, written for the person who must act."""
 
+from datetime import datetime
+
 
 class GlaneurError(Exception):
     """Something failed or is unhealthy."""
@@ -21,8 +23,16 @@ class ModelUnavailableError(ServiceError):
     """The model cannot answer for any page, so it is not this page's fault."""
 
 
+class BrowserError(ServiceError):
+    """Chromium is missing or crashed."""
+
+
 class ConnectorError(GlaneurError):
     """A connector does not load, or the site no longer fits its assumptions."""
+
+
+class NothingFoundError(ConnectorError):
+    """A selector found nothing: the page is empty, is a block page, or was redesigned."""
 
 
 class DocumentError(GlaneurError):
@@ -37,8 +47,24 @@ class TransientFetchError(FetchError):
     """A request failed in a way that usually passes."""
 
 
-class HostBusyError(TransientFetchError):
-    """The host must be left alone for now, so no request was sent."""
+class WaitError(TransientFetchError):
+    """No request may be sent for longer than a worker should wait. The work stays in its state."""
+
+    def __init__(self, reason: str, until: datetime) -> None:
+        super().__init__(f"{reason}, so the rest waits until {until:%Y-%m-%d %H:%M} UTC.")
+        self.until = until
+
+
+class BarredError(FetchError):
+    """The site's robots.txt forbids the request."""
+
+
+class MissingError(FetchError):
+    """The site says that the page does not exist, with its status or in words."""
+
+
+class DoubtfulPageError(FetchError):
+    """The answer is probably not the page that was asked for, so what was read before still stands."""
 
 
 class CaptureError(DocumentError):
@@ -51,6 +77,10 @@ class ReplyError(DocumentError):
 
 class CheckError(GlaneurError):
     """A run failed its quality checks, and is held."""
+
+
+class FrozenError(GlaneurError):
+    """A site no longer fits its connector, and is only probed until it does."""
 
 
 def first_line(error: BaseException) -> str:

@@ -21,7 +21,13 @@ NO_TELEMETRY = {
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+        env_prefix=PREFIX,
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+        env_file=".env",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
     )
 
     home: Path = user_data_path("glaneur")
@@ -40,18 +46,30 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
 
+    contact: str | None = Field(default=None, pattern=r"^[ -~]{1,200}$")
     requests_per_second: float = Field(default=1, gt=0)
+    connections_per_host: int = Field(default=2, ge=1, le=64)
+    requests_per_day: int = Field(default=200_000, ge=1)
+    revisits_per_night: int = Field(default=200, ge=0)
+    secret: dict[str, SecretStr] = {}
+    """From GLANEUR_SECRET_<NAME>."""
 
     @field_validator("home", "cache", "connectors", "datasets")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
 
+    def reveal(self, name: str) -> str | None:
+        secret = self.secret.get(name.lower())
+        return secret.get_secret_value() if secret else None
+
     def environment(self) -> dict[str, str]:
         """Return the variables that give a child process these same settings."""
+        values = dict(self)
+        values |= {f"secret_{name}": value for name, value in values.pop("secret").items()}
         return {
             PREFIX + name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
-            for name, value in self
+            for name, value in values.items()
             if value is not None
         }
 

@@ -7,7 +7,7 @@ import pytest
 from glaneur.acquire import transport as limits
 from glaneur.acquire.containment import is_public
 from glaneur.acquire.transport import Transport
-from glaneur.errors import FetchError, HostBusyError, TransientFetchError
+from glaneur.errors import FetchError, TransientFetchError, WaitError
 from glaneur.settings import Settings
 from tests.web import Reply, WebSite
 
@@ -64,7 +64,7 @@ def test_robots_txt_is_read_once_and_obeyed_after_a_redirect_too(web, transport)
 
 def test_a_robots_txt_that_cannot_be_read_allows_nothing(web, transport):
     web.pages["/robots.txt"] = Reply(status=500)
-    with pytest.raises(HostBusyError):
+    with pytest.raises(TransientFetchError):
         transport.get(web.url)
     assert web.asked() == []
 
@@ -84,7 +84,7 @@ def test_a_long_retry_after_leaves_the_host_alone(web, transport, form):
     )
     web.pages["/"] = Reply(status=429, headers={"Retry-After": later})
     for path in ("/", "/other"):
-        with pytest.raises(HostBusyError):
+        with pytest.raises(WaitError):
             transport.get(web.url + path)
     assert web.asked() == ["/"]
 
@@ -93,7 +93,7 @@ def test_a_host_that_keeps_failing_is_left_for_later(web, transport, monkeypatch
     monkeypatch.setattr(limits, "MAX_FAILURES_IN_A_ROW", 1)
     web.pages["/"] = Reply(status=502)
     assert transport.get(web.url).status == 502
-    with pytest.raises(HostBusyError):
+    with pytest.raises(WaitError):
         transport.get(web.url)
     assert len(web.asked()) == 3
 

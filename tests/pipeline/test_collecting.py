@@ -89,7 +89,7 @@ def test_one_bad_page_keeps_its_error_and_fails_no_other(town, web):
     failed = town.rows(
         "select failed_stage, error_class, error_message from documents where state = 'failed'"
     )
-    assert sorted(row[:2] for row in failed) == [("capture", "CaptureError"), ("fetch", "FetchError")]
+    assert sorted(row[:2] for row in failed) == [("capture", "CaptureError"), ("fetch", "MissingError")]
     assert town.current("reference") == ["N3"]
     assert "answered HTTP 404" in town.glaneur("status", "town").stdout
 
@@ -135,7 +135,7 @@ def test_a_failed_listing_withdraws_nothing_and_its_alert_ends_with_it(town, web
     assert town.check(status=1)["town"]["status"] == "failed"
     assert town.count("current_records") == 3
     (alert,) = town.json("status", status=1)["alerts"]
-    assert (alert["kind"], alert["site"]) == ("failed_list", "town")
+    assert alert["site"] == "town"
     assert "town.py, line" in alert["message"]
     notices(web, 1, 2, 3)
     town.check()

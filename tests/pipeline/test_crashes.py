@@ -2,15 +2,13 @@
 
 import os
 import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 
+from tests.project import GLANEUR
 from tests.web import listing
 
-GLANEUR = Path(sys.executable).with_name("glaneur")
 PAGES = 40
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.errors import CaptureError
+from glaneur.pipeline.settling import LAST_RETRY, retry_delay
 from glaneur.store.blobs import blob_key
-from glaneur.store.documents import LAST_RETRY, retry_delay
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.migrate import MIGRATIONS, revisions
 
@@ -33,10 +33,10 @@ def test_two_workers_take_turns_at_a_host(project):
         first, second = SharedHosts(one), SharedHosts(other)
         assert first.reserve("a.example", 1000, 1500) == 0
         assert second.reserve("a.example", 1000, 1500) > 900
-        assert first.reserve("a.example", 1000, 1500) is None
+        assert first.reserve("a.example", 1000, 1500) > 1500
         assert first.reserve("b.example", 0.001, 1500) == 0
         first.postpone("b.example", 5000)
-        assert second.reserve("b.example", 0.001, 1500) is None
+        assert second.reserve("b.example", 0.001, 1500) > 4000
 
 
 def test_a_blob_that_is_lost_or_altered_is_noticed(project):

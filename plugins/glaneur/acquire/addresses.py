@@ -1,15 +1,18 @@
 """What makes two addresses the same document, or the same origin."""
 
+import re
 from urllib.parse import urljoin, urlsplit
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
 MAX_ADDRESS_BYTES = 2000
 DEFAULT_PORTS = {"http": 80, "https": 443}
-TRACKING = (
-    *(f"utm_{name}" for name in ("source", "medium", "campaign", "term", "content", "id")),
-    *("fbclid", "gclid", "msclkid", "mc_cid", "mc_eid", "_ga", "_gl", "PHPSESSID", "jsessionid"),
+TRACKING = re.compile(
+    r"[?&]((?:utm|mtm|pk|hsa)_\w+|at_(?:medium|campaign)|\w*clid|[gw]braid|mc_[ce]id|_g[al]|_hs(?:enc|mi)"
+    r"|igshid|srsltid|xtor|phpsessid|jsessionid)=",
+    re.IGNORECASE,
 )
+SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 
 
 def resolve(href: str, base: str = "") -> str | None:
@@ -37,4 +40,7 @@ def host(url: str) -> str:
 
 
 def canonical(url: str) -> str:
-    return canonicalize_url(url_query_cleaner(url, TRACKING, remove=True, unique=False))
+    """Drop what changes no page: tracking, the order of parameters, and a fragment that is no route."""
+    url = SESSION_IN_PATH.sub("", url)
+    cleaned = url_query_cleaner(url, TRACKING.findall(url), remove=True, unique=False, keep_fragments=True)
+    return canonicalize_url(cleaned, keep_fragments=urlsplit(url).fragment.startswith(("/", "!")))

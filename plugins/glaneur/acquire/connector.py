@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import pairwise
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from glaneur.acquire import addresses
 from glaneur.acquire.listed import Entry, Link
+from glaneur.acquire.maintenance import Window
+from glaneur.acquire.secrets import Secret
 from glaneur.acquire.site import Site
 from glaneur.errors import ConnectorError
 
 Navigate = Callable[[Site], Iterable[Link | Entry]]
+
+SHORTEST_PERIOD = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,10 @@ class Connector:
     by_date: bool = False
     browser: bool = False
     origins: tuple[str, ...] = ()
+    secrets: tuple[Secret, ...] = ()
+    schedule: str | None = None
+    priority: int = 0
+    maintenance: tuple[Window, ...] = ()
     declared: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -32,24 +43,67 @@ def connector(
     by_date: bool = False,
     browser: bool = False,
     origins: Iterable[str] = (),
+    secrets: Iterable[Secret] = (),
+    schedule: str | None = None,
+    priority: int = 0,
+    maintenance: str | Iterable[str] = (),
     **declared: object,
 ) -> Callable[[Navigate], Connector]:
     """Declare the function that lists a site's documents.
 
-    version: raise it with each change. Every fetch and reading records it.
+    version: raise it with each change. Every fetch and reading records it, and a new one thaws the site.
     timezone: the place's, such as "Europe/Paris". The site is collected during its night.
     by_date: the function lists only `site.interval`, and not all that the site holds.
     browser: its pages are empty until a browser has run their scripts.
     origins: private addresses that it may reach, besides the first one that it asks for.
+    secrets: credentials to send, each to its own origin.
+    schedule: a cron expression in `timezone`, instead of once a night. Five minutes apart at the least.
+    priority: sites with a higher one go first when several wait.
+    maintenance: local hours at which no request is sent, such as "Sun 02:00-06:00" or "23:00-01:00".
     declared: fields that hold for every record unless the page says otherwise, such as `venue`.
     """
     if type(version) is not int or not 0 < version < 2**31:
         raise ConnectorError(f"version must be a whole number from 1, not {version!r}.")
+    if type(priority) is not int or abs(priority) > 1000:
+        raise ConnectorError(f"priority must be a whole number from -1000 to 1000, not {priority!r}.")
     try:
         ZoneInfo(timezone or "UTC")
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ConnectorError(f"timezone must be a name such as 'Europe/Paris', not {timezone!r}.") from None
-    named = tuple(origins)
-    if not all(map(addresses.resolve, named)):
+    origins, secrets = tuple(origins), tuple(secrets)
+    if not all(map(addresses.resolve, origins)):
         raise ConnectorError("origins must be a list of addresses, such as ['http://intranet:8080'].")
-    return lambda navigate: Connector(navigate, version, dataset, timezone, by_date, browser, named, declared)
+    if not all(isinstance(secret, Secret) for secret in secrets):
+        raise ConnectorError("secrets must be a list of Secret(...).")
+    if schedule is not None:
+        check_schedule(schedule)
+    windows = tuple(map(Window.parse, [maintenance] if isinstance(maintenance, str) else maintenance))
+    return lambda navigate: Connector(
+        navigate,
+        version,
+        dataset,
+        timezone,
+        by_date,
+        browser,
+        origins,
+        secrets,
+        schedule,
+        priority,
+        windows,
+        declared,
+    )
+
+
+@cache
+def check_schedule(schedule: str) -> None:
+    from croniter import CroniterError, croniter
+
+    try:
+        times = croniter(schedule, datetime(2025, 1, 1, tzinfo=UTC))
+        starts = [times.get_next(datetime) for _ in range(15)]
+    except CroniterError:
+        raise ConnectorError(
+            f"schedule must be a cron expression such as '0 */6 * * *', not {schedule!r}."
+        ) from None
+    if min(later - earlier for earlier, later in pairwise(starts)) < SHORTEST_PERIOD:
+        raise ConnectorError(f"schedule {schedule!r} leaves less than five minutes between two runs.")

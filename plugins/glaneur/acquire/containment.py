@@ -1,9 +1,11 @@
-"""An httpx transport that reaches public addresses only, so that no page can aim Glaneur inwards."""
+"""An httpx transport that no page can aim at a private address, nor keep waiting for ever."""
 
 import ipaddress
 import socket
 import ssl
+import time
 from collections.abc import Iterable
+from typing import Any
 
 import httpcore
 import httpx
@@ -21,8 +23,11 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-class PublicBackend(httpcore.SyncBackend):
-    """Connects to the very addresses that it checked, so a second DNS answer cannot differ."""
+class Fence(httpcore.SyncBackend):
+    """Holds the bounds of the exchange under way. It connects to the very addresses that it checked."""
+
+    private_allowed = False
+    deadline = 0.0
 
     def connect_tcp(
         self,
@@ -33,25 +38,52 @@ class PublicBackend(httpcore.SyncBackend):
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.NetworkStream:
         try:
-            addresses = [
-                str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            ]
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         except OSError as error:
             raise httpcore.ConnectError(str(error)) from error
-        if not all(map(is_public, addresses)):
+        addresses = [str(address[0]) for *_, address in found]
+        if not self.private_allowed and not all(map(is_public, addresses)):
             raise FetchError(
                 f"{host}:{port} is a private address that was not named. "
                 "If it is yours, add it to the connector's `origins`."
             )
-        for address in addresses[:-1]:
+        while True:
             try:
-                return super().connect_tcp(address, port, timeout, local_address, socket_options)
+                stream = super().connect_tcp(addresses.pop(0), port, timeout, local_address, socket_options)
+                return TimedStream(stream, self)
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
-                continue
-        return super().connect_tcp(addresses[-1], port, timeout, local_address, socket_options)
+                if not addresses or time.monotonic() > self.deadline:
+                    raise
 
 
-class PublicTransport(httpx.HTTPTransport):
-    def __init__(self, tls: ssl.SSLContext) -> None:
+class TimedStream(httpcore.NetworkStream):
+    """httpx only limits each silence, so a server that drips its headers or body would never time out."""
+
+    def __init__(self, stream: httpcore.NetworkStream, fence: Fence) -> None:
+        self._stream, self._fence = stream, fence
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        left = self._fence.deadline - time.monotonic()
+        if left <= 0:
+            raise httpcore.ReadTimeout("timed out")
+        return self._stream.read(max_bytes, min(left, timeout or left))
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._stream.write(buffer, timeout)
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> httpcore.NetworkStream:
+        return TimedStream(self._stream.start_tls(ssl_context, server_hostname, timeout), self._fence)
+
+    def get_extra_info(self, info: str) -> Any:
+        return self._stream.get_extra_info(info)
+
+
+class FencedTransport(httpx.HTTPTransport):
+    def __init__(self, tls: ssl.SSLContext, fence: Fence) -> None:
         # httpx has no argument for the network backend, and its transport is only this pool.
-        self._pool = httpcore.ConnectionPool(tls, keepalive_expiry=5, network_backend=PublicBackend())
+        self._pool = httpcore.ConnectionPool(tls, keepalive_expiry=5, network_backend=fence)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Self
 
 from glaneur.acquire.request import Request
-from glaneur.errors import FetchError, TransientFetchError
+from glaneur.errors import FetchError, MissingError, TransientFetchError
 from glaneur.store.masking import mask
 
 TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -33,6 +33,7 @@ class Response:
 
     def require_ok(self) -> Self:
         if not 200 <= self.status < 300:
-            error = TransientFetchError if self.transient else FetchError
+            lasting = MissingError if self.status in (404, 410) else FetchError
+            error = TransientFetchError if self.transient else lasting
             raise error(f"{mask(self.url)} answered HTTP {self.status}.")
         return self

@@ -14,7 +14,7 @@ from glaneur.pipeline.stages import STAGES, reaches
 
 if TYPE_CHECKING:
     from glaneur.pipeline.publishing import Publication
-    from glaneur.settings import Settings
+    from glaneur.pipeline.workspace import Workspace
     from glaneur.store.runs import Summary
 
 SHOWN_COUNTERS = ("listed", "visited", "new", "changed", "failed", "records", "tokens")
@@ -42,16 +42,18 @@ def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> Non
     """
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
-    from glaneur.pipeline.now import run_sites
+    from glaneur.pipeline.now import admit, run_sites
     from glaneur.pipeline.publishing import publish_datasets
     from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
 
     settings = load_settings()
-    chosen = choose_sites(settings, sites)
     workspace = prepare(ensure(settings, "postgres", "s3", say=note))
     # What a connector prints must not end up in the JSON.
     with redirect_stdout(sys.stderr), progress_bars() as progress:
+        chosen, skipped = admit(workspace, choose_sites(workspace, sites))
+        for site, reason in skipped.items():
+            note(f"{site} is skipped: {reason}.")
         summaries = run_sites(
             workspace,
             chosen,
@@ -90,17 +92,21 @@ def release(site: str, as_json: bool) -> None:
     report([], publications, as_json)
 
 
-def choose_sites(settings: "Settings", wanted: tuple[str, ...]) -> list[str]:
+def choose_sites(workspace: "Workspace", wanted: tuple[str, ...]) -> list[str]:
+    """An imported site has nothing to list, so it runs only if it is named or its work waits."""
     from glaneur.acquire.discovery import site_names
+    from glaneur.store.sites import imported_with_work, site_states
 
-    known = site_names(settings.connectors)
+    folder = workspace.settings.connectors
+    connected = site_names(folder)
+    with workspace.database() as db:
+        known = {*connected, *(name for name, state in site_states(db).items() if state.imported)}
+        waiting = imported_with_work(db)
     if not known:
-        raise InputError(
-            f"There is no connector in {settings.connectors}. Write one, or set GLANEUR_CONNECTORS."
-        )
+        raise InputError(f"There is no connector in {folder}. Write one with `glaneur add URL`.")
     if unknown := [site for site in wanted if site not in known]:
-        raise InputError(f"There is no site named {unknown[0]!r}. Choose from: {', '.join(known)}.")
-    return sorted(set(wanted or known))
+        raise InputError(f"There is no site named {unknown[0]!r}. Choose from: {', '.join(sorted(known))}.")
+    return sorted(set(wanted or (*connected, *waiting)))
 
 
 def report(summaries: list["Summary"], publications: list["Publication"], as_json: bool) -> None:

@@ -37,7 +37,7 @@ def status(site: str | None, as_json: bool) -> None:
 
 def print_status(found: dict[str, Any]) -> None:
     if not found["sites"]:
-        click.echo("No site yet. Put a connector in plugins/connectors, then `glaneur run`.")
+        click.echo("No site yet. Add one with `glaneur add URL`, then `glaneur run`.")
     else:
         click.secho(
             "All is well." if found["ok"] else "Needs attention.", fg="green" if found["ok"] else "red"
@@ -55,7 +55,9 @@ def print_status(found: dict[str, Any]) -> None:
 
 def site_row(site: dict[str, Any]) -> tuple[object, ...]:
     run = site["last_run"] or {"started_at": "never", "status": "", "verdict": "", "counters": {}}
-    remarks = {"held": run["verdict"] == "held", "running": site["running"], "retired": site["retired"]}
+    remarks = {"held": run["verdict"] == "held"} | {
+        word: site[word] for word in ("frozen", "paused", "running", "retired")
+    }
     state = ", ".join(filter(None, (run["status"], *(word for word, applies in remarks.items() if applies))))
     documents = ", ".join(f"{count} {name}" for name, count in site["documents"].items())
     return site["name"], run["started_at"], state, *map(run["counters"].get, SHOWN_COUNTERS[:5]), documents

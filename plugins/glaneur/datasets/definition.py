@@ -9,6 +9,7 @@ from typing import TextIO
 from pydantic import BaseModel
 
 from glaneur.capture.content import Capture, Raw
+from glaneur.datasets.importing import Importer
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
 
@@ -47,5 +48,11 @@ class Dataset:
     """Formats besides JSON Lines and CSV, which every dataset has."""
     revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
     """When a document with these records is due for another look, if ever."""
+    listed_until: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, first_listed: None
+    """Until when a complete listing should hold the document. With None, leaving a listing means nothing."""
     retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
     """What a published item becomes once no source states it any more."""
+    importer: Importer | None = None
+    """What finds the documents in a file that is given to `glaneur import`."""
+    vocabulary: str = ""
+    """A pattern of the words, folded, by which `glaneur add` knows the addresses and markup of its pages."""

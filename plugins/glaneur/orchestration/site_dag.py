@@ -5,12 +5,14 @@ from zlib import crc32
 
 from airflow.sdk import DAG, Asset, CronDataIntervalTimetable, TriggerRule, task
 
+from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import SITE_NAME, load_connector, site_names
 from glaneur.errors import ConnectorError
 from glaneur.orchestration.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
 from glaneur.settings import load_settings
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
+BROKEN = Connector(lambda site: (), version=1, dataset="broken")
 NIGHT_MINUTES = 5 * 60
 RETRIES = {
     "retries": 2,
@@ -33,25 +35,26 @@ def site_dags(only: str | None = None) -> dict[str, DAG]:
     for site in filter(SITE_NAME.fullmatch, site_names(folder)):
         if only in (None, site_dag_id(site)):
             try:
-                connector = load_connector(folder, site)
-                dag = site_dag(site, connector.timezone or "UTC", connector.dataset)
+                dag = site_dag(site, load_connector(folder, site))
             except ConnectorError:
                 # It keeps its DAG, whose runs fail with the cause.
-                dag = site_dag(site, "UTC", "broken")
+                dag = site_dag(site, BROKEN)
             dags[dag.dag_id] = dag
     return dags
 
 
-def site_dag(site: str, timezone: str, tag: str) -> DAG:
+def site_dag(site: str, connector: Connector) -> DAG:
     with DAG(
         site_dag_id(site),
         description=f"Collects {site}.",
-        schedule=CronDataIntervalTimetable(night_schedule(site), timezone=timezone),
+        schedule=CronDataIntervalTimetable(
+            connector.schedule or night_schedule(site), timezone=connector.timezone or "UTC"
+        ),
         start_date=START,
         catchup=False,
         max_active_runs=1,
-        default_args=RETRIES,
-        tags={"site", tag[:100]},
+        default_args={**RETRIES, "priority_weight": connector.priority, "weight_rule": "absolute"},
+        tags={"site", str(connector.dataset)[:100]},
         auto_register=False,
     ) as dag:
         collect(site) >> extract(site) >> check(site)

@@ -2,32 +2,53 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from typing import Any, cast
 
 import psycopg
 from airflow.providers.postgres.hooks.postgres import PostgresHook
-from airflow.sdk import get_current_context
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk import Connection, get_current_context
+from airflow.sdk.exceptions import (
+    AirflowFailException,
+    AirflowNotFoundException,
+    AirflowRescheduleException,
+    AirflowSkipException,
+)
 
 from glaneur.acquire.site import Interval
-from glaneur.errors import CheckError, ConnectorError, GlaneurError, InputError
+from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract.model import Endpoint
 from glaneur.orchestration.names import CONNECTION
 from glaneur.pipeline import phases
+from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.opening import open_job
 from glaneur.pipeline.publishing import publish_datasets
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
-from glaneur.store.runs import cancel_abandoned
+from glaneur.store.runs import cancel_abandoned, logger
+from glaneur.store.sites import site_state
+
+LONGEST_WAIT = timedelta(hours=12)
 
 
 def workspace() -> Workspace:
-    return Workspace(
-        load_settings(), lambda: cast(psycopg.Connection[Any], PostgresHook(CONNECTION).get_conn())
-    )
+    settings = load_settings()
+
+    def connect() -> psycopg.Connection[Any]:
+        return cast(psycopg.Connection[Any], PostgresHook(CONNECTION).get_conn())
+
+    @cache
+    def reveal(name: str) -> str | None:
+        try:
+            return settings.reveal(name) or Connection.get(name).password
+        except AirflowNotFoundException:
+            return None
+
+    return Workspace(settings, connect, reveal)
 
 
 def interval() -> Interval:
@@ -46,16 +67,27 @@ def site_job(site: str) -> Iterator[Job]:
             if job.failures:
                 job.run.finish()
                 raise job.failures[0]
-    except (CheckError, ConnectorError, InputError) as error:
+    except (CheckError, ConnectorError, FrozenError, InputError) as error:
         raise AirflowFailException(mask(str(error))) from None
     except GlaneurError as error:
         raise GlaneurError(mask(str(error))) from None
 
 
 def collect(site: str) -> bool:
+    run, services = get_current_context()["dag_run"], workspace()
+    with services.database() as db:
+        cancel_abandoned(db)
+        state = site_state(db, site)
+    if run.run_type == "manual":
+        state = replace(state, probed_at=None)
+    if reason := reason_to_skip(state, connector_if_sound(services.settings, site), scheduled=True):
+        logger.info("%s is skipped: %s.", site, reason)
+        return False
     with site_job(site) as job:
-        cancel_abandoned(job.db)
         busy = phases.collect(job, interval())
+        # The worker is given back meanwhile. After too long a wait, the next run takes up what is left.
+        if job.waits and max(job.waits) < (run.start_date or run.run_after) + LONGEST_WAIT:
+            raise AirflowRescheduleException(max(job.waits))
         if not busy:
             job.run.finish()
     return busy
@@ -73,8 +105,8 @@ def check(site: str) -> None:
     if summary.status == "failed":
         # Airflow gives a DAG run the state of its last task.
         raise AirflowFailException(" ".join(summary.errors))
-    if not summary.counters["accepted"]:
-        raise AirflowSkipException("No reading was accepted, so there is nothing to publish.")
+    if not any(summary.counters[name] for name in ("accepted", "gone", "back")):
+        raise AirflowSkipException("No record changed, so there is nothing to publish.")
 
 
 def publish() -> None:

@@ -9,7 +9,7 @@ from glaneur.bundled import bundled
 from glaneur.errors import CheckError
 from glaneur.pipeline import bounds, suites
 from glaneur.pipeline.job import Job
-from glaneur.store import history, verdicts
+from glaneur.store import absences, history, verdicts
 
 
 def check_run(job: Job) -> None:
@@ -26,6 +26,7 @@ def check_run(job: Job) -> None:
         if not failures:
             accepted = verdicts.accept(job.db, site, run_ids)
             job.run.count(accepted=accepted)
+            absences.count_absences(job.run)
             job.run.log("info", f"Passed {len(outcomes)} checks, and accepted {accepted} readings.")
             return
         reason = f"Run {job.run.id} is held: {failures}. If that is right, run `glaneur release {site}`."

@@ -1,66 +1,98 @@
 """The extract stage: from a capture to a reading, which stays pending until the run is checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from glaneur.acquire.addresses import resolve
+from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
 from glaneur.capture.content import Capture
-from glaneur.errors import ModelUnavailableError, ServiceError
+from glaneur.errors import DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
 from glaneur.extract.model import Endpoint, Model
 from glaneur.extract.reading import Context, Reading
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.parts import assign_parts, distinct_keys
 from glaneur.pipeline.settling import settled
-from glaneur.store import documents, images, readings
+from glaneur.pipeline.working import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.fetches import get_fetch
-from glaneur.store.readings import StoredRecord
+from glaneur.store.moves import Move
+from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
 from glaneur.store.replies import StoredReplies
 
 
 def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
     outages: list[ServiceError] = []
     replies = StoredReplies(job.db)
+    fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
 
-    def extract(document: Document) -> None:
-        fetched_at = get_fetch(job.db, document.fetch_id).fetched_at
-        capture = Capture.model_validate(readings.capture_content(job.db, document.capture_id))
-        context = Context(fetched_at, job.connector.timezone, job.connector.declared)
+    def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
+        capture = Capture.model_validate(content)
+        context = Context(
+            fetch_of(document.fetch_id).fetched_at, job.connector.timezone, job.connector.declared
+        )
         before, asked_before = model.usage, replies.questions
         try:
             reading = job.format_of(document).read(capture, context, model)
         except ServiceError as error:
             # This one waits. Those that need no model can still be read.
             outages.append(error)
-            return
+            return None
         finally:
             spent = model.usage - before
             if spent.calls:
                 job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
-        keep_reading(
-            job, document, context, reading, model.name if replies.questions > asked_before else None
+        if not reading.records and document.locator is None:
+            refuse_if_doubtful(document, capture, had_records=bool(parts))
+        return reading_move(
+            job, document, reading, parts, model.name if replies.questions > asked_before else None
         )
+
+    def prepare(batch: Sequence[Document]) -> Handle:
+        contents = capture_contents(job.db, [document.capture_id for document in batch])
+        parts = known_parts(job.db, [document.id for document in batch])
+        return lambda document: extract(document, contents[document.capture_id], parts[document.id])
 
     with Model(connect_model, replies) as model:
         try:
-            job.work_through("captured", extract)
+            work_through(job, "captured", prepare)
         finally:
             if outages:
                 raise ModelUnavailableError(f"{outages[0]} The documents wait for the next run.")
 
 
-def keep_reading(job: Job, document: Document, context: Context, reading: Reading, model: str | None) -> None:
-    fields = [
-        job.dataset.schema.model_validate(record.fields).model_dump(mode="json") for record in reading.records
-    ]
-    keys = distinct_keys([job.dataset.part(record) for record in fields])
-    parts = assign_parts(readings.known_parts(job.db, document.id), keys)
-    records = map(StoredRecord, parts, keys, fields, (record.evidence for record in reading.records))
-    discarded = None if fields else reading.discarded or "It holds no record."
-    pictures = {resolve(record[name] or "") for record in fields for name in job.dataset.image_fields}
+def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:
+    """A page that gives nothing may be a block page or a soft 404, and must not replace a good reading."""
+    found = symptom(capture.title, capture.text) if not capture.structured or capture.title else None
+    if found:
+        raise (MissingError if found == "missing" else DoubtfulPageError)(f"The page {DESCRIPTIONS[found]}.")
+    if had_records and document.error_class != DoubtfulPageError.__name__:
+        raise DoubtfulPageError("The page gave records before and gives none now. It will be read again.")
 
-    state, columns = settled(job, context.fetched_at, fields, discarded)
-    with documents.moving(job.db, document, state, **columns):
-        recipe = job.recipe(document) | {"model": model}
-        readings.add_reading(job.db, job.run.id, document.capture_id, recipe, discarded, records)
-        images.want_images(job.db, job.run.site, filter(None, pictures))
-        job.run.count(records=len(fields), discarded=int(not fields))
+
+def reading_move(
+    job: Job, document: Document, reading: Reading, parts: Mapping[str, str], model: str | None
+) -> Move:
+    dataset = job.dataset
+    fields = [
+        dataset.schema.model_validate(record.fields).model_dump(mode="json") for record in reading.records
+    ]
+    keys = distinct_keys([dataset.part(values) for values in fields])
+    records = [
+        NewRecord(part=part, part_key=key, fields=values, evidence=record.evidence)
+        for part, key, values, record in zip(
+            assign_parts(parts, keys), keys, fields, reading.records, strict=True
+        )
+    ]
+    discarded = None if records else reading.discarded or "It holds no record."
+    recipe = job.recipe(document) | {"model": model}
+    pictures = {values[name] for values in fields for name in dataset.image_fields}
+    move = settled(dataset, document, fields, discarded)
+    return replace(
+        move,
+        counts={**move.counts, "records": len(records), "discarded": int(not records)},
+        reading=NewReading(
+            capture_id=document.capture_id, recipe=recipe, discarded=discarded, records=records
+        ),
+        images=[url for url in pictures if url and resolve(url)],
+    )

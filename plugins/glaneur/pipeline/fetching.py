@@ -1,34 +1,73 @@
 """The fetch stage, and the same work for images."""
 
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
 import filetype
 
+from glaneur.acquire.addresses import canonical
 from glaneur.acquire.request import Request
-from glaneur.errors import FetchError, TransientFetchError
+from glaneur.acquire.validators import conditions
+from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
 from glaneur.pipeline.job import Job
-from glaneur.store import documents, images
+from glaneur.pipeline.settling import NO_ERROR
+from glaneur.pipeline.working import work_through
+from glaneur.store import documents, images, readings
 from glaneur.store.documents import Document
+from glaneur.store.fetches import get_fetch, listing_addresses
+from glaneur.store.masking import mask
+from glaneur.store.moves import Move
+
+ALIAS_CHECK = timedelta(days=7)
 
 
 def fetch_documents(job: Job) -> None:
-    def fetch(document: Document) -> None:
-        job.run.count(visited=1)
-        _, fetch_id = job.download(
-            Request(document.url, render=job.connector.browser and document.format == "html"), "document"
-        )
-        with documents.moving(job.db, document, "fetched", fetch_id=fetch_id):
-            pass
+    listings = set(map(canonical, listing_addresses(job.db, job.run.id)))
 
-    job.work_through("listed", fetch)
+    def fetch(document: Document) -> Move:
+        render = job.connector.browser and document.format == "html"
+        # A blob that could not be captured may be lost or damaged, so it is asked for whole.
+        comparable = document.fetch_id and not render and document.error_class != "CaptureError"
+        headers = conditions(get_fetch(job.db, document.fetch_id).headers) if comparable else {}
+        response, fetch_id = job.ask(Request(document.url, headers=headers, render=render), "document")
+        job.run.count(visited=1)
+        if headers and response.status == 304:
+            return Move("fetched")
+        landing = canonical(response.require_ok().url)
+        if landing != canonical(document.url) and (mask(landing) in listings or is_home(landing)):
+            raise MissingError(f"{document.url} now leads to {response.url}.")
+        # A connector that gives its own keys has said itself which documents are distinct.
+        if document.key != canonical(document.url):
+            return Move("fetched", {"fetch_id": fetch_id})
+        columns = {"fetch_id": fetch_id, "landing": landing, "is_alias": False}
+        holder = documents.holder_of(job.db, job.run.site, landing, besides=document.id)
+        if holder is None:
+            return Move("fetched", columns)
+        if readings.known_parts(job.db, [document.id]):
+            raise MissingError(f"{document.url} now leads to the same page as {holder}.")
+        reason = {"discarded_reason": mask(f"It is the same page as {holder}."), "discarded_by": "fetch"}
+        due = {"is_alias": True, "due_at": datetime.now(UTC) + ALIAS_CHECK}
+        return Move("discarded", columns | NO_ERROR | reason | due, {"discarded": 1})
+
+    work_through(job, "listed", lambda batch: fetch, most=1)
+
+
+def is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.path in ("", "/") and not parts.query and not parts.fragment
 
 
 def fetch_images(job: Job) -> None:
     """An image that fails is counted and logged. Its record stands without it."""
-    total = images.count_waiting(job.db, job.run.site)
-    for image in job.tracked(images.claim(job.worker, job.run.site), total):
+    label, total = f"{job.run.site}: images", images.count_waiting(job.db, job.run.site)
+    for done, image in enumerate(images.claim(job.worker, job.run.site)):
+        job.progress(label, done, max(total, done + 1))
         try:
             response, fetch_id = job.download(Request(image.url), "image")
             if not filetype.is_image(response.body):
                 raise FetchError(f"{image.url} is not a picture (it came as {response.content_type}).")
+        except WaitError:
+            continue
         except FetchError as error:
             with job.db.transaction():
                 images.fail(job.db, image, str(error), isinstance(error, TransientFetchError))
@@ -38,3 +77,4 @@ def fetch_images(job: Job) -> None:
             with job.db.transaction():
                 images.keep(job.db, image, fetch_id)
                 job.run.count(images_fetched=1)
+    job.progress(label, total, total)

@@ -1,9 +1,9 @@
 """One worker's part in one run of a site: what every stage is given."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from datetime import datetime
 
 import psycopg
 
@@ -14,14 +14,12 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, ServiceError
 from glaneur.pipeline.workspace import Workspace
-from glaneur.store import documents
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
-from glaneur.store.documents import Document, State
-from glaneur.store.fetches import Fetch, Purpose, add_fetch
+from glaneur.store.documents import Document
+from glaneur.store.fetches import Fetch, Purpose, add_fetch, get_fetch
 from glaneur.store.runs import Run
 
-T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
 
 OUTAGES = (ServiceError, psycopg.OperationalError)
@@ -30,6 +28,10 @@ OUTAGES = (ServiceError, psycopg.OperationalError)
 
 class PartialError(Exception):
     """A stage did some of its work, and not all. With no message, the cause is on the documents."""
+
+
+def request_key(request: Request) -> str:
+    return hashlib.sha256(repr(request).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,29 @@ class Job:
     progress: Progress
     failures: list[Exception] = field(default_factory=list)
     """What made this worker's steps fail."""
+    waits: list[datetime] = field(default_factory=list)
+    """When the steps that stopped early are worth taking up again."""
+    kept_pages: dict[str, int] = field(default_factory=dict)
+    """The fetches of a listing that was cut short, by request key."""
 
     @property
     def db(self) -> Db:
         return self.run.db
 
+    def ask(self, request: Request, purpose: Purpose) -> tuple[Response, int]:
+        """Return the answer, whatever its status, and its fetch."""
+        if purpose == "listing" and (fetch_id := self.kept_pages.pop(request_key(request), None)):
+            kept = get_fetch(self.db, fetch_id)
+            body = self.workspace.blobs.get(kept.sha256)
+            return Response(
+                request, kept.final_url, kept.status, kept.headers, body, kept.fetched_at, 0
+            ), fetch_id
+        response = (self.render if request.render else self.transport.send)(request)
+        return response, self.keep(response, purpose)
+
     def download(self, request: Request, purpose: Purpose) -> tuple[Response, int]:
         """Return a good answer and its fetch. An error page is kept too, before its error is raised."""
-        response = (self.render if request.render else self.transport.send)(request)
-        fetch_id = self.keep(response, purpose)
+        response, fetch_id = self.ask(request, purpose)
         return response.require_ok(), fetch_id
 
     def keep(self, response: Response, purpose: Purpose) -> int:
@@ -64,6 +80,7 @@ class Job:
             method=request.method,
             url=request.url,
             request_sha256=None if request.body is None else hashlib.sha256(request.body).hexdigest(),
+            request_key=request_key(request),
             final_url=response.url,
             status=response.status,
             headers=response.headers,
@@ -90,32 +107,3 @@ class Job:
             "format": document.format,
             **self.format_of(document).versions,
         }
-
-    def tracked(self, items: Iterator[T], total: int) -> Iterator[T]:
-        label = f"{self.run.site}: {self.run.step}"
-        for done, item in enumerate(items):
-            self.progress(label, done, max(total, done + 1))
-            yield item
-        self.progress(label, total, total)
-
-    def work_through(self, state: State, handle: Callable[[Document], None]) -> None:
-        """Handle the site's documents in a state. One that fails keeps its error and stops no other."""
-        total = documents.count_in(self.db, self.run.site, state)
-        failures: list[str] = []
-        for document in self.tracked(documents.claim(self.worker, self.run.site, state), total):
-            try:
-                handle(document)
-            except OUTAGES:
-                raise
-            except Exception as error:
-                columns = documents.failure_columns(document, self.run.step or state, error)
-                failures.append(str(columns["error_message"]))
-                with documents.moving(self.db, document, "failed", **columns):
-                    self.run.count(failed=1)
-                    self.run.log("warning", f"{document.url}: {columns['error_class']}: {failures[-1]}")
-        if failures:
-            # A dead link or two is ordinary. Most of a site failing is something to be told about.
-            widespread = len(failures) >= max(3, total / 2)
-            raise PartialError(
-                f"{len(failures)} of {total} documents failed, such as: {failures[0]}" if widespread else ""
-            )

@@ -9,13 +9,29 @@ from glaneur.acquire.site import Interval
 from glaneur.errors import ConnectorError
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline import phases
+from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.opening import open_job
 from glaneur.pipeline.stages import reaches
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store.runs import Summary, cancel_abandoned, last_runs
+from glaneur.store.sites import SiteState, site_states
 
 SITES_AT_ONCE = 8
+
+
+def admit(workspace: Workspace, sites: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Return the sites to run, highest priority first, and why each of the others is skipped."""
+    with workspace.database() as db:
+        states = site_states(db)
+    priorities, skipped = {}, {}
+    for site in sites:
+        connector = connector_if_sound(workspace.settings, site)
+        if reason := reason_to_skip(states.get(site, SiteState()), connector, scheduled=False):
+            skipped[site] = reason
+        else:
+            priorities[site] = connector.priority if connector else 0
+    return sorted(priorities, key=lambda site: -priorities[site]), skipped
 
 
 def run_sites(

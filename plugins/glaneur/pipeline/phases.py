@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from glaneur.acquire.site import Interval
-from glaneur.errors import GlaneurError, first_line
+from glaneur.errors import CheckError, FrozenError, GlaneurError, WaitError, first_line
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline.capturing import capture_documents
 from glaneur.pipeline.checking import check_run
@@ -13,8 +13,8 @@ from glaneur.pipeline.fetching import fetch_documents, fetch_images
 from glaneur.pipeline.job import Job, PartialError
 from glaneur.pipeline.listing import list_documents
 from glaneur.pipeline.stages import reaches
-from glaneur.store import documents, images, verdicts
-from glaneur.store.listings import listing_changed
+from glaneur.store import absences, documents, images, revisits, sites, verdicts
+from glaneur.store.listings import has_listing, verdict_on_same_listing
 from glaneur.store.runs import logger
 
 
@@ -27,9 +27,12 @@ def step(job: Job, name: str) -> Iterator[None]:
         yield
     except PartialError as error:
         run.end_step("partial", str(error) or None)
+    except WaitError as error:
+        job.waits.append(error.until)
+        run.end_step("partial", str(error))
     except GlaneurError as error:
         job.failures.append(error)
-        run.end_step("failed", str(error))
+        run.end_step("failed", str(error), has_own_incident=isinstance(error, CheckError | FrozenError))
     except Exception as error:
         if run.db.closed:
             raise
@@ -41,27 +44,40 @@ def step(job: Job, name: str) -> Iterator[None]:
 
 
 def has_work(job: Job) -> bool:
-    site = job.run.site
+    site, counters = job.run.site, job.run.summary().counters
+    as_before = verdict_on_same_listing(job.run)
     return (
-        listing_changed(job.run)
-        or documents.count_in(job.db, site, "listed", "fetched", "captured") > 0
+        (as_before is None and has_listing(job.run))
+        or documents.count_in(job.db, site, "fetched", "captured") > 0
         or verdicts.readings_wait(job.db, site)
         or images.count_waiting(job.db, site) > 0
+        or counters["gone"] + counters["back"] > 0
+        or (as_before == "accepted" and absences.absences_wait(job.run))
     )
 
 
 def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str = "capture") -> bool:
     """List, fetch and capture. Return whether the other phases have anything to do."""
-    with step(job, "list"):
-        list_documents(job, interval, revisit)
-    for name, stage in (("fetch", fetch_documents), ("capture", capture_documents)):
-        if reaches(until, name):
-            with step(job, name):
-                stage(job)
+    imported = sites.site_state(job.db, job.run.site).imported
+    if not imported:
+        with step(job, "list"):
+            list_documents(job, interval)
+    # If the site gave no listing, its pages would only fail in turn.
+    reachable = imported or has_listing(job.run)
+    if reachable and revisit:
+        revisits.reopen_all(job.run)
+    elif reachable:
+        revisits.reopen_due(job.run, job.workspace.settings.revisits_per_night)
+    if reachable and reaches(until, "fetch"):
+        with step(job, "fetch"):
+            fetch_documents(job)
+    if reaches(until, "capture"):
+        with step(job, "capture"):
+            capture_documents(job)
     busy = has_work(job)
-    if not busy and not job.run.summary().errors:
+    if not busy and not job.waits and not job.failures and (verdict := verdict_on_same_listing(job.run)):
         job.run.log("info", "The listing is unchanged and nothing waits.")
-        job.run.accept_as_quiet()
+        job.run.judge_as_before(verdict)
     return busy
 
 

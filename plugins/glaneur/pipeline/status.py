@@ -10,6 +10,7 @@ from glaneur.pipeline.workspace import Workspace
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
 from glaneur.store.runs import Summary, cancel_abandoned, last_runs
+from glaneur.store.sites import SiteState, site_states
 
 
 def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, Any]:
@@ -18,7 +19,8 @@ def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, An
     connected = site_names(folder)
     with workspace.database() as db:
         cancel_abandoned(db)
-        names = sorted({*connected, *(row["name"] for row in db.execute("select name from sites"))})
+        states = defaultdict(SiteState, site_states(db))
+        names = sorted({*connected, *states})
         if only is not None:
             if only not in names:
                 raise InputError(f"There is no site named {only!r}. `glaneur status` lists them.")
@@ -35,8 +37,9 @@ def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, An
         ).fetchall()
 
     # Taking a site's connector away retires it. Without the folder, nothing says which sites are retired.
-    retired = set(names) - set(connected) if folder.is_dir() else set()
-    watched = {None, *names} - retired
+    unconnected = set(names) - set(connected) if folder.is_dir() else set()
+    retired = {name for name in unconnected if not states[name].imported}
+    watched = {None, *(name for name in names if not states[name].paused_at)} - retired
     alerts = [alert for alert in alerts if alert["site"] in watched]
     reported = {alert["message"] for alert in alerts}
     for name in filter(watched.__contains__, connected):
@@ -45,13 +48,13 @@ def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, An
         except ConnectorError as error:
             if (message := mask(str(error))) not in reported:
                 alerts.append({"kind": "failed_list", "site": name, "message": message, "delivered": False})
-    unfinished = any(
-        run.status in ("failed", "cancelled") for name, run in runs.items() if name not in retired
-    )
+    unfinished = any(run.status in ("failed", "cancelled") for name, run in runs.items() if name in watched)
     sites = [
         {
             "name": name,
             "retired": name in retired,
+            "paused": states[name].paused_at is not None,
+            "frozen": states[name].frozen_version is not None,
             "running": name in running,
             "last_run": asdict(runs[name]) if name in runs else None,
             "documents": documents[name],

@@ -1,6 +1,6 @@
 """The services that the stages work with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,8 @@ class Workspace:
 
     settings: Settings
     connect: Connect
+    reveal: Callable[[str], str | None] | None = None
+    """Where the sites' secrets come from, if not from the settings alone."""
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Workspace":

@@ -4,7 +4,7 @@ A claim is a worker's number, and holds only while that worker's session has the
 same number. So it outlasts the short transaction that made it, and comes free when the worker dies.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from psycopg.rows import DictRow
@@ -17,23 +17,33 @@ class Worker:
         self.db = db
         self.number: int = one(db, "select nextval('workers')::int as number")["number"]
         db.execute("select pg_advisory_lock(%s::int, %s::int)", (int(Lock.WORKER), self.number))
+        # If the server crashes, it may forget a worker's last steps, whole and in order. They are done again.
+        db.execute("set synchronous_commit = off")
 
-    def claims(
-        self, table: Literal["documents", "images"], condition: str, params: Mapping[str, object]
-    ) -> Iterator[DictRow]:
-        """Claim the rows that meet the SQL condition one by one, each at most once."""
-        claim = f"""
-            update {table} set claimed_by = %(worker)s
-            where id = (
-                select id from {table}
-                where {condition} and id > %(after)s
-                    and (claimed_by is null or pg_try_advisory_xact_lock_shared({Lock.WORKER:d}, claimed_by))
-                order by id limit 1
-                for no key update skip locked
+    def claim(
+        self,
+        table: Literal["documents", "images"],
+        condition: str,
+        params: Mapping[str, object],
+        after: int,
+        most: int,
+    ) -> list[DictRow]:
+        """Claim the next rows that meet the SQL condition, in the order of their ids."""
+        query = f"""
+            with claimed as (
+                update {table} set claimed_by = %(worker)s
+                where id = any(array(
+                    select id from {table}
+                    where {condition} and id > %(after)s
+                        and (claimed_by is null
+                            or pg_try_advisory_xact_lock_shared({Lock.WORKER:d}, claimed_by))
+                    order by id limit %(most)s
+                    for no key update skip locked
+                ))
+                returning *
             )
-            returning *
+            select * from claimed order by id
         """
-        after = 0
-        while row := self.db.execute(claim, {**params, "worker": self.number, "after": after}).fetchone():
-            after = row["id"]
-            yield row
+        return self.db.execute(
+            query, {**params, "worker": self.number, "after": after, "most": most}
+        ).fetchall()

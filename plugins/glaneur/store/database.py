@@ -25,6 +25,7 @@ class Lock(IntEnum):
     WORKER = 0x676C01
     RUN = 0x676C02
     BUILD = 0x676C03
+    HOST = 0x676C10
 
 
 def connect_to(url: str) -> Connect:

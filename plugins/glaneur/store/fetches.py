@@ -27,7 +27,8 @@ class Fetch:
     fetched_at: datetime
     latency_ms: int
     connector_version: int
-    request_sha256: str | None = None
+    request_sha256: str | None
+    request_key: str
 
 
 COLUMNS = tuple(Fetch.__annotations__)
@@ -46,3 +47,35 @@ def add_fetch(db: Db, fetch: Fetch) -> int:
 
 def get_fetch(db: Db, fetch_id: int) -> Fetch:
     return Fetch(**one(db, f"select {', '.join(COLUMNS)} from fetches where id = %s", (fetch_id,)))
+
+
+def last_listing_page(db: Db, run_id: int) -> Fetch | None:
+    query = "select max(id) as id from fetches where run_id = %s and purpose = 'listing'"
+    fetch_id = one(db, query, (run_id,))["id"]
+    return get_fetch(db, fetch_id) if fetch_id else None
+
+
+def listing_addresses(db: Db, run_id: int) -> list[str]:
+    rows = db.execute("select final_url from fetches where run_id = %s and purpose = 'listing'", (run_id,))
+    return [row["final_url"] for row in rows]
+
+
+def resume_listing(db: Db, site: str, connector_version: int) -> dict[str, int]:
+    """Note that a listing is under way, and return the recent pages of one that never came to its end."""
+    rows = db.execute(
+        """
+        with begun as (update sites set listing_since = now() where name = %(site)s and listing_since is null)
+        select request_key, fetches.id from sites
+        join runs on runs.site = name and coalesce(runs.finished_at, 'infinity') >= listing_since
+        join fetches on run_id = runs.id and fetched_at > greatest(listing_since, now() - interval '12 hours')
+        where name = %(site)s and purpose = 'listing' and fetches.status = 200
+            and fetches.connector_version = %(version)s
+        order by fetches.id
+        """,
+        {"site": site, "version": connector_version},
+    )
+    return {row["request_key"]: row["id"] for row in rows}
+
+
+def end_listing(db: Db, site: str) -> None:
+    db.execute("update sites set listing_since = null where name = %s", (site,))

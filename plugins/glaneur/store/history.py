@@ -8,6 +8,22 @@ from glaneur.store.database import Db, one
 from glaneur.store.runs import Run
 
 RECENT_LISTINGS = 7
+# Releasing a run says that the site has really changed, so its history starts again there.
+GOOD_LISTINGS = """
+    select listings.* from listings join runs on runs.id = run_id
+    where site = %(site)s and runs.id < %(run)s and coverage = 'complete' and verdict = 'accepted'
+        and runs.id >= all(select id from runs where site = %(site)s and released_at is not null)
+    order by runs.id desc
+"""
+# What has been listed long past its date shows a site that keeps its past, and is expected to stay.
+JUST_OVER = "listed_until between now() - interval '60 days' and now()"
+
+
+@dataclass(frozen=True)
+class GoodListing:
+    run_id: int
+    urls: list[str]
+    still_expected: int
 
 
 @dataclass(frozen=True)
@@ -40,17 +56,31 @@ def run_records(db: Db, run_ids: Sequence[int]) -> list[dict[str, Any]]:
 
 
 def comparable_sizes(run: Run) -> list[int]:
-    """Return the sizes of the site's last complete listings, if this run has one too."""
+    """Return the sizes of the site's recent listings without what is just over, if this run's is complete."""
     rows = run.db.execute(
-        """
-        select size from listings join runs on runs.id = run_id
-        where site = %(site)s and runs.id < %(run)s and coverage = 'complete'
-            and exists (select from listings where run_id = %(run)s and coverage = 'complete')
-        order by runs.id desc limit %(recent)s
+        f"""
+        with over as materialized (select id from documents where site = %(site)s and {JUST_OVER})
+        select size - (select count(*) from unnest(document_ids) as listed (id) join over using (id)) as size
+        from ({GOOD_LISTINGS} limit {RECENT_LISTINGS}) as recent
+        where exists (select from listings where run_id = %(run)s and coverage = 'complete')
         """,
-        {"site": run.site, "run": run.id, "recent": RECENT_LISTINGS},
+        {"site": run.site, "run": run.id},
     )
     return [row["size"] for row in rows]
+
+
+def last_good_listing(run: Run) -> GoodListing | None:
+    row = run.db.execute(
+        f"""
+        select run_id, array(select url from documents where id = any(document_ids)) as urls, (
+            select count(*) from documents
+            where id = any(document_ids) and state not in ('discarded', 'gone') and ({JUST_OVER}) is not true
+        ) as still_expected
+        from ({GOOD_LISTINGS} limit 1) as last
+        """,
+        {"site": run.site, "run": run.id},
+    ).fetchone()
+    return GoodListing(**row) if row else None
 
 
 def usual(db: Db, site: str) -> Usual:

@@ -1,6 +1,11 @@
-"""Each host's next slot and robots.txt, shared by every worker and command."""
+"""Each host's connections, next slot and robots.txt, and the day's quota: shared by every worker."""
 
-from glaneur.store.database import Db
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zlib import crc32
+
+from glaneur.store.database import Db, Lock, one
 from glaneur.store.masking import storable
 
 
@@ -8,8 +13,25 @@ class SharedHosts:
     def __init__(self, db: Db) -> None:
         self._db = db
 
-    def reserve(self, host: str, spacing: float, patience: float) -> float | None:
-        slot = self._db.execute(
+    @contextmanager
+    def connection(self, host: str, limit: int) -> Iterator[None]:
+        """Each of a host's connections is an advisory lock."""
+        locks = [(int(Lock.HOST), crc32(f"{host} {number}".encode()) >> 1) for number in range(limit)]
+        for lock in locks:
+            if one(self._db, "select pg_try_advisory_lock(%s::int, %s::int) as taken", lock)["taken"]:
+                break
+        else:
+            lock = random.choice(locks)
+            self._db.execute("select pg_advisory_lock(%s::int, %s::int)", lock)
+        try:
+            yield
+        finally:
+            if not self._db.closed:
+                self._db.execute("select pg_advisory_unlock(%s::int, %s::int)", lock)
+
+    def reserve(self, host: str, spacing: float, patience: float) -> float:
+        params = {"host": host, "spacing": spacing, "patience": patience}
+        taken = self._db.execute(
             """
             insert into hosts values (%(host)s, now() + make_interval(secs => %(spacing)s))
             on conflict (name) do update
@@ -18,9 +40,12 @@ class SharedHosts:
                 where hosts.next_slot <= now() + make_interval(secs => %(patience)s)
             returning date_part('epoch', next_slot - clock_timestamp()) - %(spacing)s as wait
             """,
-            {"host": host, "spacing": spacing, "patience": patience},
+            params,
         ).fetchone()
-        return max(0, slot["wait"]) if slot else None
+        if taken:
+            return float(max(0, taken["wait"]))
+        query = "select date_part('epoch', next_slot - now()) as wait from hosts where name = %(host)s"
+        return float(max(patience + 1, one(self._db, query, params)["wait"]))
 
     def postpone(self, host: str, seconds: float) -> None:
         self._db.execute(
@@ -28,6 +53,16 @@ class SharedHosts:
             "where name = %s",
             (seconds, host),
         )
+
+    def spend(self, quota: int) -> bool:
+        spent = self._db.execute(
+            """
+            insert into requests_by_day as today values (current_date, 1)
+            on conflict (day) do update set requests = today.requests + 1 where today.requests < %s
+            """,
+            (quota,),
+        )
+        return bool(spent.rowcount)
 
     def robots(self, origin: str) -> str | None:
         # RFC 9309 allows a day. Less, so that each night reads it afresh.

@@ -1,6 +1,6 @@
-"""The images that records point to. Each address is fetched once for a site."""
+"""The images that records point to. Each address is fetched once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from glaneur.store.claims import Worker
@@ -15,11 +15,19 @@ class Image(NamedTuple):
     url: str
 
 
-def want_images(db: Db, site: str, urls: Iterable[str]) -> None:
-    db.execute(
-        "insert into images (site, url) select %s, unnest(%s::text[]) on conflict do nothing",
-        (site, sorted(urls)),
-    )
+def want_images(db: Db, site: str, urls: Collection[str]) -> None:
+    """A picture that another site has already kept is not fetched again."""
+    if urls:
+        db.execute(
+            """
+            insert into images (site, url, fetch_id, tries_left)
+            select %s, wanted.url, kept.fetch_id, case when kept.fetch_id is null then 3 else 0 end
+            from unnest(%s::text[]) as wanted (url),
+                lateral (select max(fetch_id) as fetch_id from images where url = wanted.url) as kept
+            on conflict do nothing
+            """,
+            (site, sorted(urls)),
+        )
 
 
 def count_waiting(db: Db, site: str) -> int:
@@ -27,7 +35,10 @@ def count_waiting(db: Db, site: str) -> int:
 
 
 def claim(worker: Worker, site: str) -> Iterator[Image]:
-    return (Image(row["id"], row["url"]) for row in worker.claims("images", WAITING, {"site": site}))
+    after = 0
+    while rows := worker.claim("images", WAITING, {"site": site}, after, most=1):
+        after = rows[0]["id"]
+        yield Image(after, rows[0]["url"])
 
 
 def keep(db: Db, image: Image, fetch_id: int) -> None:

@@ -25,11 +25,22 @@ REOPEN_CHANGED = f"""{WITH_LISTED}
         fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
     from listed
     where (documents.site, documents.key) = (%(site)s, listed.key)
-        and (documents.format, documents.content_hash) is distinct from (listed.format, listed.content_hash)
+        and (documents.format <> listed.format or (documents.locator is null) <> (listed.locator is null)
+            or listed.locator is not null and documents.content_hash <> listed.content_hash)
 """
-FOLLOW_MOVED = f"""{WITH_LISTED}
-    update documents set url = listed.url from listed
-    where (documents.site, documents.key) = (%(site)s, listed.key) and documents.url <> listed.url
+# A link whose entry on the listing changed, or that is back on it, is due at once.
+NOTE_SEEN = f"""{WITH_LISTED}
+    update documents set
+        url = listed.url, content_hash = listed.content_hash, absences = 0,
+        due_at = case
+            when documents.content_hash <> listed.content_hash then 'epoch'
+            when absences > 0 and gone_at is not null then 'epoch'
+            else due_at
+        end
+    from listed
+    where (documents.site, documents.key) = (%(site)s, listed.key)
+        and (documents.url, documents.content_hash, absences)
+            is distinct from (listed.url, listed.content_hash, 0)
 """
 ADD_UNKNOWN = f"""{WITH_LISTED}
     insert into documents (site, key, url, format, fetch_id, locator, content_hash, state)
@@ -57,35 +68,37 @@ class Listed(NamedTuple):
 
 def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None:
     """Add the unknown documents, and send back to work those whose entry or format changed."""
-    listed = sorted(listed)
-    fingerprint = hashlib.sha256(
-        json.dumps([(row.key, row.content_hash) for row in listed]).encode()
-    ).hexdigest()
+    listed = sorted(listed, key=lambda row: row.key)
+    fingerprint = hashlib.sha256(json.dumps([row.key for row in listed]).encode()).hexdigest()
     params: dict[str, object] = {name: [getattr(row, name) for row in listed] for name in Listed._fields}
     params |= {"run": run.id, "site": run.site, "coverage": coverage, "fingerprint": fingerprint}
     with run.db.transaction():
         # One listing of a site at a time, so that two cannot deadlock or both count a document as new.
         run.db.execute("select from sites where name = %s for no key update", (run.site,))
         run.db.execute(REOPEN_CHANGED, params)
-        run.db.execute(FOLLOW_MOVED, params)
+        run.db.execute(NOTE_SEEN, params)
         run.count(new=run.db.execute(ADD_UNKNOWN, params).rowcount)
         run.recount(listed=len(listed))
         run.db.execute(KEEP_LISTING, params)
 
 
-def listing_changed(run: Run) -> bool:
-    """Say whether the run's listing differs from the last one that was judged."""
+def verdict_on_same_listing(run: Run) -> str | None:
+    """Return the verdict on the last listing that was judged, if this run's holds the same documents."""
     row = run.db.execute(
         """
-        select fingerprint is distinct from (
-            select fingerprint from listings join runs on runs.id = run_id
+        select verdict from listings as own, lateral (
+            select verdict, fingerprint from listings join runs on runs.id = run_id
             where site = %(site)s and verdict <> 'pending' order by runs.id desc limit 1
-        ) as changed
-        from listings where run_id = %(run)s
+        ) as last
+        where own.run_id = %(run)s and own.fingerprint = last.fingerprint
         """,
         {"site": run.site, "run": run.id},
     ).fetchone()
-    return bool(row and row["changed"])
+    return str(row["verdict"]) if row else None
+
+
+def has_listing(run: Run) -> bool:
+    return bool(run.db.execute("select from listings where run_id = %s", (run.id,)).rowcount)
 
 
 def name_origins(db: Db, site: str, origins: set[str]) -> None:

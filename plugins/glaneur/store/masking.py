@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from urllib.parse import quote, quote_plus
 
 MASK = "***"
 SECRET_NAME = r"(?:[\w.-]*(?:token|secret|password|passwd|signature|credential|api[_-]?key|sess(?:ion)?_?id))"
@@ -9,6 +10,12 @@ SECRET_PARAMETER = re.compile(rf"([?&;#](?:{SECRET_NAME}|key|sig|auth|pwd)=)[^&#
 USER_INFO = re.compile(r"(://)[^/?#\s]+@")
 SECRET_HEADER = re.compile(rf"{SECRET_NAME}|.*cookie.*|.*authorization", re.IGNORECASE)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+KNOWN_SECRETS: set[str] = set()
+
+
+def hide(secret: str) -> None:
+    """Mask this value from now on in this process, wherever a site echoes it."""
+    KNOWN_SECRETS.update((secret, quote(secret, safe=""), quote_plus(secret)))
 
 
 def storable(text: str) -> str:
@@ -18,6 +25,8 @@ def storable(text: str) -> str:
 
 def mask(text: str) -> str:
     """Hide the secret parts of every address in a text."""
+    for secret in tuple(KNOWN_SECRETS):
+        text = text.replace(secret, MASK)
     return SECRET_PARAMETER.sub(rf"\1{MASK}", USER_INFO.sub(rf"\1{MASK}@", storable(text)))
 
 

@@ -1,27 +1,43 @@
 """Captures, and the readings and records made from them. None of these rows ever changes."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, TypedDict
 
 from psycopg.types.json import Jsonb
 
-from glaneur.store.database import Db, one
-from glaneur.store.documents import Document
+from glaneur.store.database import Db
 
 Json = Mapping[str, Any]
 
 
-class StoredRecord(NamedTuple):
+class NewCapture(TypedDict):
+    document_id: int
+    fetch_id: int
+    locator: str | None
+    content_hash: str
+    content: Json
+
+
+class NewRecord(TypedDict):
     part: str
     part_key: str
     fields: Json
     evidence: Json
 
 
+class NewReading(TypedDict):
+    capture_id: int
+    recipe: Json
+    discarded: str | None
+    records: list[NewRecord]
+
+
 @dataclass(frozen=True)
 class LatestReading:
     content_hash: str
+    sha256: str
     recipe: Json
     verdict: str
     discarded: str | None
@@ -29,66 +45,87 @@ class LatestReading:
     records: list[Json]
 
 
-def add_capture(db: Db, document: Document, content_hash: str, content: Json) -> None:
-    db.execute(
-        """
-        with capture as (
-            insert into captures (document_id, fetch_id, locator, content_hash, content)
-            values (%s, %s, %s, %s, %s) returning id, document_id
+def add_captures(db: Db, captures: Sequence[NewCapture]) -> None:
+    if captures:
+        db.execute(
+            """
+            with added as (
+                insert into captures (document_id, fetch_id, locator, content_hash, content)
+                select document_id, fetch_id, locator, content_hash, content
+                from jsonb_populate_recordset(null::captures, %s)
+                returning id, document_id
+            )
+            update documents set capture_id = added.id from added
+            where documents.id = any(%s) and documents.id = added.document_id
+            """,
+            (Jsonb(captures), [capture["document_id"] for capture in captures]),
         )
-        update documents set capture_id = capture.id from capture where documents.id = capture.document_id
-        """,
-        (document.id, document.fetch_id, document.locator, content_hash, Jsonb(content)),
-    )
 
 
-def capture_content(db: Db, capture_id: int) -> Json:
-    return dict(one(db, "select content from captures where id = %s", (capture_id,))["content"])
+def capture_contents(db: Db, capture_ids: Sequence[int]) -> dict[int, Json]:
+    rows = db.execute("select id, content from captures where id = any(%s)", (list(capture_ids),))
+    return {row["id"]: row["content"] for row in rows}
 
 
-def add_reading(
-    db: Db, run_id: int, capture_id: int, recipe: Json, discarded: str | None, records: Iterable[StoredRecord]
-) -> None:
-    db.execute(
-        """
-        with reading as (
-            insert into readings (run_id, document_id, capture_id, fetch_id, recipe, discarded)
-            select %s, document_id, id, fetch_id, %s, %s from captures where id = %s
-            returning id
+def add_readings(db: Db, run_id: int, readings: Sequence[NewReading]) -> None:
+    if readings:
+        db.execute(
+            """
+            with given as (
+                select * from jsonb_to_recordset(%s)
+                    as _ (capture_id bigint, recipe jsonb, discarded text, records jsonb)
+            ),
+            added as (
+                insert into readings (run_id, document_id, capture_id, fetch_id, recipe, discarded)
+                select %s, document_id, capture_id, fetch_id, recipe, discarded
+                from given join captures on captures.id = capture_id and captures.id = any(%s)
+                returning id, capture_id
+            )
+            insert into records
+            select added.id, record.* from added join given using (capture_id),
+                jsonb_to_recordset(records) as record (part text, part_key text, fields jsonb, evidence jsonb)
+            """,
+            (Jsonb(readings), run_id, [reading["capture_id"] for reading in readings]),
         )
-        insert into records
-        select reading.id, record.* from reading,
-            jsonb_to_recordset(%s) as record (part text, part_key text, fields jsonb, evidence jsonb)
-        """,
-        (run_id, Jsonb(recipe), discarded, capture_id, Jsonb([record._asdict() for record in records])),
-    )
 
 
-def latest_reading(db: Db, document_id: int) -> LatestReading | None:
-    row = db.execute(
-        """
-        select content_hash, recipe, verdict, discarded,
-            readings.id in (select reading_id from item_records where document_id = %(id)s) as published,
-            array(select fields from records where reading_id = readings.id) as records
-        from readings join captures on captures.id = capture_id join runs on runs.id = run_id
-        where readings.document_id = %(id)s
-        order by readings.fetch_id desc, readings.id desc limit 1
-        """,
-        {"id": document_id},
-    ).fetchone()
-    return LatestReading(**row) if row else None
-
-
-def known_parts(db: Db, document_id: int) -> dict[str, str]:
-    """Return part by part key, from the document's last reading that has records, an accepted one if any."""
+def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestReading]:
     rows = db.execute(
         """
-        select part_key, part from records where reading_id = (
-            select readings.id from readings join runs on runs.id = run_id
-            where document_id = %s and discarded is null
-            order by verdict in ('accepted', 'pending') desc, fetch_id desc, readings.id desc limit 1
-        )
+        select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
+            select content_hash, sha256, recipe, verdict, discarded,
+                readings.id in (select reading_id from item_records where document_id = wanted.id)
+                    as published,
+                array(select fields from records where reading_id = readings.id) as records
+            from readings
+            join captures on captures.id = capture_id
+            join fetches on fetches.id = readings.fetch_id
+            join runs on runs.id = readings.run_id
+            where readings.document_id = wanted.id
+            order by readings.fetch_id desc, readings.id desc limit 1
+        ) as latest
         """,
-        (document_id,),
+        (list(document_ids),),
     )
-    return {row["part_key"]: row["part"] for row in rows}
+    return {row.pop("id"): LatestReading(**row) for row in rows}
+
+
+def known_parts(db: Db, document_ids: Sequence[int]) -> Mapping[int, dict[str, str]]:
+    """Return part by part key, from each document's last reading with records, an accepted one if any."""
+    rows = db.execute(
+        """
+        select wanted.id, part_key, part from unnest(%s::bigint[]) as wanted (id), lateral (
+            select part_key, part from records where reading_id = (
+                select readings.id from readings join runs on runs.id = run_id
+                where document_id = wanted.id and discarded is null
+                order by verdict in ('accepted', 'pending') desc, fetch_id desc, readings.id desc limit 1
+            )
+            offset 0
+        ) as parts
+        """,
+        (list(document_ids),),
+    )
+    parts: dict[int, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        parts[row["id"]][row["part_key"]] = row["part"]
+    return parts

@@ -15,6 +15,7 @@ from glaneur.store.masking import mask
 
 COUNTERS = (
     *("listed", "visited", "new", "changed", "failed", "records", "discarded", "accepted"),
+    *("revisited", "touched", "gone", "back"),
     *("images_fetched", "images_failed", "model_calls", "tokens"),
 )
 NO_WORKER = f"pg_try_advisory_xact_lock({Lock.RUN:d}, runs.id::int)"
@@ -79,26 +80,42 @@ class Run:
             """
             insert into steps (run_id, name, status) values (%s, %s, 'running')
             on conflict (run_id, name) do update set
-                status = 'running', error = null, attempts = steps.attempts + 1,
+                status = 'running', error = null, has_own_incident = false,
+                attempts = steps.attempts + 1,
                 started_at = now(), finished_at = null
             """,
             (self.id, name),
         )
 
-    def end_step(self, status: Literal["success", "partial", "failed"], error: str | None = None) -> None:
+    def end_step(
+        self,
+        status: Literal["success", "partial", "failed"],
+        error: str | None = None,
+        has_own_incident: bool = False,
+    ) -> None:
         if error:
             self.log("error", error)
         self.db.execute(
-            "update steps set status = %s, error = %s, finished_at = now() where (run_id, name) = (%s, %s)",
-            (status, error and mask(error), self.id, self.step),
+            "update steps set status = %s, error = %s, has_own_incident = %s, finished_at = now() "
+            "where (run_id, name) = (%s, %s)",
+            (status, error and mask(error), has_own_incident, self.id, self.step),
         )
         self.step = None
 
-    def accept_as_quiet(self) -> None:
+    def note_change(self) -> None:
+        """Have the dataset built and published again."""
         self.db.execute(
-            "update runs set verdict = 'accepted' "
-            "where id = %s and not exists (select from readings where run_id = runs.id)",
+            "update datasets set revision = revision + 1 "
+            "where name = (select dataset from runs where id = %s)",
             (self.id,),
+        )
+
+    def judge_as_before(self, verdict: str) -> None:
+        """A quiet run is not checked: it found what the last one found."""
+        self.db.execute(
+            "update runs set verdict = %s "
+            "where id = %s and not exists (select from readings where run_id = runs.id)",
+            (verdict, self.id),
         )
 
     def summary(self) -> Summary:
@@ -115,7 +132,7 @@ class Run:
                 (self.id,),
             )
             steps = self.db.execute(
-                "select name, status, error from steps where run_id = %s order by started_at", (self.id,)
+                "select * from steps where run_id = %s order by started_at", (self.id,)
             ).fetchall()
             statuses = {step["status"] for step in steps}
             status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
@@ -123,10 +140,7 @@ class Run:
                 "update runs set status = %s, finished_at = now() where id = %s", (status, self.id)
             )
             for step in steps:
-                # A held run has an incident of its own, which a later step cannot close.
-                error = (
-                    None if step["name"] == "check" and self.summary().verdict == "held" else step["error"]
-                )
+                error = None if step["has_own_incident"] else step["error"]
                 set_incident(self.db, f"failed_{step['name']}", self.site, error, site=self.site)
         return self.summary()
 

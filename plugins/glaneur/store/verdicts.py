@@ -67,7 +67,7 @@ def release(db: Db, site: str) -> list[int]:
     """Accept the site's held runs on a person's word, and return their ids."""
     with db.transaction():
         rows = db.execute(
-            "select id from runs where site = %s and verdict = 'held' for no key update", (site,)
+            "update runs set released_at = now() where site = %s and verdict = 'held' returning id", (site,)
         )
         run_ids = [row["id"] for row in rows]
         accept(db, site, run_ids)

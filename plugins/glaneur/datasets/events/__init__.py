@@ -3,7 +3,8 @@
 from glaneur.bundled import bundled
 from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.definition import Dataset, Format
-from glaneur.datasets.events.lifecycle import part, retire, revisit
+from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
+from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
 from glaneur.datasets.events.schema import Event
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Reading
@@ -25,12 +26,15 @@ def _read(capture: Capture, context: Context, model: Model) -> Reading:
 DATASET = Dataset(
     name="events",
     schema=Event,
-    formats={"html": Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1})},
+    formats={"html": Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1}), **FEEDS},
     part=part,
     suite=bundled("expectations") / "events.json",
     derived_fields=("series_id",),
     order=("start_date", "start_time", "title"),
     image_fields=("image",),
     revisit=revisit,
+    listed_until=listed_until,
     retire=retire,
+    importer=import_file,
+    vocabulary=VOCABULARY,
 )

@@ -1,12 +1,12 @@
 """What tells sittings apart, when to look at one again, and what becomes of it once unlisted."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from glaneur.extract.reading import Fields
 
-SOONEST_LOOK = timedelta(days=3)
+SOONEST_LOOK = timedelta(hours=20)
 LATEST_LOOK = timedelta(days=30)
 
 
@@ -42,3 +42,8 @@ def _upcoming(fields: Fields, now: datetime) -> bool:
     if fields.get("end_date"):
         return bool(fields["end_date"] >= local.date().isoformat())
     return f"{fields['start_date']}T{fields.get('start_time') or '24:00'}" > f"{local:%Y-%m-%dT%H:%M}"
+
+
+def listed_until(records: Sequence[Fields], first_listed: datetime) -> datetime:
+    """Some sites drop an event once it has begun. One that listed it later keeps it to its end."""
+    return datetime.combine(max(_next_day(fields, first_listed) for fields in records), time(), UTC)

@@ -19,7 +19,13 @@ create table sites (
     -- Where the connector may reach a private address.
     origins text[] not null default '{}',
     -- Its documents come from `glaneur import`, and it has no connector file.
-    imported boolean not null default false
+    imported boolean not null default false,
+    paused_at timestamptz,
+    frozen_version integer,
+    probed_at timestamptz,
+    doubts integer not null default 0,
+    -- Set while a listing is unfinished, so that the next run can take up its pages.
+    listing_since timestamptz
 );
 
 create table runs (
@@ -34,6 +40,7 @@ create table runs (
     status text not null default 'running'
         check (status in ('running', 'success', 'partial', 'failed', 'cancelled')),
     verdict text not null default 'pending' check (verdict in ('pending', 'accepted', 'held', 'undone')),
+    released_at timestamptz,
     counters jsonb not null default '{}',
     started_at timestamptz not null default now(),
     finished_at timestamptz
@@ -46,6 +53,7 @@ create table steps (
     name text not null,
     status text not null check (status in ('running', 'success', 'partial', 'failed')),
     error text,
+    has_own_incident boolean not null default false,
     attempts integer not null default 1,
     started_at timestamptz not null default now(),
     finished_at timestamptz,
@@ -79,6 +87,11 @@ create table hosts (
     next_slot timestamptz not null
 );
 
+create table requests_by_day (
+    day date primary key,
+    requests bigint not null
+);
+
 create table robots (
     origin text primary key,
     rules text not null,
@@ -92,7 +105,9 @@ create table fetches (
     method text not null,
     url text not null,
     final_url text not null,
+    -- Of the request's body, then of all that tells this request from another, before masking.
     request_sha256 text,
+    request_key text not null,
     status integer not null,
     headers jsonb not null,
     size bigint not null,
@@ -125,11 +140,19 @@ create table documents (
         'listed', 'fetched', 'captured', 'submitted', 'extracted', 'published', 'failed', 'discarded', 'gone'
     )),
     fetch_id bigint references fetches,
-    -- For an entry of a feed: where it is in the blob, and the hash of what it says.
+    -- For an entry of a feed: where it is in the blob.
     locator text,
+    -- Of what the feed or the listing says about it.
     content_hash text,
     capture_id bigint,
+    -- Where its redirects end, and whether another document was there first.
+    landing text,
+    is_alias boolean not null default false,
     due_at timestamptz,
+    -- Until when a complete listing should hold it, and how many in a row have not.
+    listed_until timestamptz,
+    absences integer not null default 0,
+    times_missing integer not null default 0,
     -- Set from when it is gone until it is back. Its records do not count meanwhile.
     gone_at timestamptz,
     claimed_by integer,
@@ -145,6 +168,7 @@ create table documents (
     check ((state = 'discarded') <= (discarded_reason is not null))
 );
 create index on documents (site, state, id);
+create index on documents using hash (landing) where landing is not null;
 
 create table captures (
     id bigint generated always as identity primary key,
@@ -192,9 +216,9 @@ create table images (
     url text not null,
     fetch_id bigint references fetches,
     error text,
-    tries_left integer not null default 3,
+    tries_left integer not null,
     claimed_by integer,
-    unique (site, url)
+    unique (url, site)
 );
 create index on images (site, id) where tries_left > 0;
 

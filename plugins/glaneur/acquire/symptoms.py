@@ -1,0 +1,36 @@
+"""Recognises a page that came with status 200 and yet is not the page that was asked for."""
+
+import re
+from typing import Literal
+
+Symptom = Literal["blocked", "missing", "blank"]
+
+DESCRIPTIONS: dict[Symptom, str] = {
+    "blocked": "looks like a block or maintenance page",
+    "missing": "says that it was not found",
+    "blank": "is blank",
+}
+BLOCKED = re.compile(
+    r"just a moment|attention required|access denied|acc[èe]s (refus|interdit)|zugriff verweigert|forbidden"
+    r"|captcha|checking your browser|(are|you're|you are) (a )?(human|not a robot)|êtes (un |bien )?humain"
+    r"|too many requests|unusual traffic|request (rejected|blocked)|security check|vérification de sécurité"
+    r"|(en|under|for|scheduled) maintenance|maintenance (mode|en cours)|wartungs|database connection"
+    r"|connexion à la base|(temporarily|service) unavailable|(temporairement|momentanément) indisponible",
+    re.IGNORECASE,
+)
+MISSING = re.compile(
+    r"\b404\b|not (be )?found|(no longer|does not|doesn.t) (exist|available)|introuvable|non trouvée?"
+    r"|n.existe (pas|plus)|n.est plus disponible|nicht gefunden|existiert nicht",
+    re.IGNORECASE,
+)
+OPENING_CHARACTERS = 400
+
+
+def symptom(title: str, text: str) -> Symptom | None:
+    """Ask only about a page that gave nothing, since a show can be called "Erreur 404"."""
+    opening = f"{title} {text[:OPENING_CHARACTERS]}"
+    if BLOCKED.search(opening):
+        return "blocked"
+    if MISSING.search(opening):
+        return "missing"
+    return None if text.strip() else "blank"

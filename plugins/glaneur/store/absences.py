@@ -1,0 +1,58 @@
+"""Notices the documents that a site has stopped listing."""
+
+from glaneur.store.runs import Run
+
+GONE_AFTER = 3
+SMALLEST_CAP = 10
+
+ABSENT = f"""
+    with listing as (
+        select * from listings where run_id = %(run)s and coverage = 'complete' and size > 0
+    ),
+    present as materialized (
+        select id, landing, listed_until from documents where id in (select unnest(document_ids) from listing)
+    ),
+    -- A listing that is always the same size shows only the next so many, and nothing after its last.
+    horizon as (
+        select max(listed_until) as last_shown from present
+        where (select size from listing) >= {SMALLEST_CAP} and (select size from listing) = all(
+            select size from listings join runs on runs.id = run_id
+            where site = %(site)s and coverage = 'complete' order by runs.id desc limit {GONE_AFTER + 1}
+        )
+    )
+    select id from documents
+    where site = %(site)s and gone_at is null and listed_until > now() and exists (select from listing)
+        and state in ('extracted', 'published', 'failed')
+        and listed_until < coalesce((select last_shown from horizon), 'infinity')
+        and not exists (select from present where present.id = documents.id)
+        and not exists (select from present where present.landing = documents.landing)
+"""
+
+
+def absences_wait(run: Run) -> bool:
+    return bool(run.db.execute(f"{ABSENT} limit 1", {"site": run.site, "run": run.id}).rowcount)
+
+
+def count_absences(run: Run) -> None:
+    """Call it once for a run, in the transaction that accepts it."""
+    gone = run.db.execute(
+        f"""
+        with counted as (
+            update documents set
+                absences = absences + 1,
+                state = case when absences + 1 >= {GONE_AFTER} then 'gone' else state end,
+                gone_at = case when absences + 1 >= {GONE_AFTER} then now() end
+            where id = any(array({ABSENT}))
+            returning url, state
+        )
+        select url from counted where state = 'gone'
+        """,
+        {"site": run.site, "run": run.id},
+    ).fetchall()
+    if gone:
+        run.count(gone=len(gone))
+        run.log(
+            "info",
+            f"{len(gone)} documents are gone after {GONE_AFTER} listings without them: {gone[0]['url']}",
+        )
+        run.note_change()

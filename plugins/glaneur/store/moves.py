@@ -1,0 +1,65 @@
+"""Changes the state of claimed documents, together with all that was made of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from psycopg.types.json import Jsonb
+from pydantic_core import to_json
+
+from glaneur.store import images, readings
+from glaneur.store.documents import Document, State
+from glaneur.store.runs import Run
+
+CLEARED = dict.fromkeys(("claimed_by", "discarded_reason", "discarded_by"))
+COLUMNS = ", ".join(
+    (
+        *CLEARED,
+        *("state", "fetch_id", "landing", "is_alias", "due_at", "listed_until", "gone_at"),
+        *("failures", "times_missing", "failed_stage", "error_class", "error_message"),
+    )
+)
+MOVE = f"""
+    update documents set ({COLUMNS})
+        = (select {COLUMNS} from jsonb_populate_record(documents, %(changes)s -> id::text))
+    where id = any(%(ids)s) and claimed_by = %(worker)s
+    returning id
+"""
+
+
+@dataclass(frozen=True)
+class Move:
+    state: State
+    columns: Mapping[str, object] = field(default_factory=dict)
+    counts: Mapping[str, int] = field(default_factory=dict)
+    warning: str | None = None
+    capture: readings.NewCapture | None = None
+    reading: readings.NewReading | None = None
+    images: Sequence[str] = ()
+
+
+def apply_moves(run: Run, moves: Sequence[tuple[Document, Move]]) -> None:
+    """Do it in one transaction. A move is dropped if a newer listing has taken its document back."""
+    if not moves:
+        return
+    changes = {str(document.id): {**CLEARED, **move.columns, "state": move.state} for document, move in moves}
+    params = {
+        "changes": Jsonb(changes, dumps=to_json),
+        "ids": [document.id for document, _ in moves],
+        "worker": moves[0][0].claimed_by,
+    }
+    with run.db.transaction():
+        moved = {row["id"] for row in run.db.execute(MOVE, params)}
+        kept = [move for document, move in moves if document.id in moved]
+        readings.add_captures(run.db, [move.capture for move in kept if move.capture])
+        readings.add_readings(run.db, run.id, [move.reading for move in kept if move.reading])
+        images.want_images(run.db, run.site, {url for move in kept for url in move.images})
+        counts: Counter[str] = Counter()
+        for move in kept:
+            counts.update(move.counts)
+            if move.warning:
+                run.log("warning", move.warning)
+        if counts:
+            run.count(**counts)
+        if counts["gone"] or counts["back"]:
+            run.note_change()

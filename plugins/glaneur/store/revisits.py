@@ -1,0 +1,44 @@
+"""Sends documents that have come to rest back to work."""
+
+from glaneur.store.runs import Run
+
+REOPEN = """
+    update documents set due_at = null, state = case
+        when state = 'failed' and failed_stage = 'extract' and not %(everything)s then 'captured'
+        when locator is not null then 'fetched'
+        else 'listed'
+    end
+    where id = any(array(
+        select id from documents
+        where site = %(site)s and state in ('extracted', 'published', 'failed', 'discarded', 'gone')
+            and {condition}
+        order by due_at limit {most}
+    ))
+"""
+LISTED = "id in (select unnest(document_ids) from listings where run_id = %(run)s)"
+DUE = "due_at <= (select started_at from runs where id = %(run)s)"
+SPENT = """
+    select coalesce(sum((counters ->> 'revisited')::int), 0) from runs
+    where site = %(site)s and started_at > now() - interval '20 hours'
+"""
+
+
+def reopen_all(run: Run) -> None:
+    query = REOPEN.format(condition=f"(state <> 'gone' or {LISTED})", most="all")
+    run.db.execute(query, {"site": run.site, "run": run.id, "everything": True})
+
+
+def reopen_due(run: Run, budget: int) -> None:
+    """Take the documents that are longest overdue, within the site's budget for a night.
+
+    A changed entry on the listing, or a return to it, makes a document the most overdue of all.
+    """
+    params = {"site": run.site, "run": run.id, "everything": False, "budget": budget}
+    # What failed or is gone is tried again only while it is listed, or while an item rests on it.
+    matters = f"({LISTED} or state = 'failed' and gone_at is null and listed_until > now())"
+    retries = f"{DUE} and state in ('failed', 'gone') and {matters}"
+    looks = f"{DUE} and state not in ('failed', 'gone') and locator is null"
+    with run.db.transaction():
+        run.db.execute(REOPEN.format(condition=retries, most="all"), params)
+        within_budget = REOPEN.format(condition=looks, most=f"greatest(0, %(budget)s - ({SPENT}))")
+        run.count(revisited=run.db.execute(within_budget, params).rowcount)

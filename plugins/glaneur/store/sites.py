@@ -1,0 +1,71 @@
+"""What is remembered of a site from one run to the next."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from glaneur.store.database import Db
+from glaneur.store.incidents import set_incident
+
+FROZEN = "frozen_site"
+
+
+@dataclass(frozen=True)
+class SiteState:
+    imported: bool = False
+    paused_at: datetime | None = None
+    frozen_version: int | None = None
+    """The connector's version when the site was frozen."""
+    probed_at: datetime | None = None
+    doubts: int = 0
+    """How many listings in a row gave an answer that could mean anything."""
+
+
+def site_states(db: Db) -> dict[str, SiteState]:
+    rows = db.execute(f"select name, {', '.join(SiteState.__annotations__)} from sites")
+    return {row.pop("name"): SiteState(**row) for row in rows}
+
+
+def site_state(db: Db, site: str) -> SiteState:
+    row = db.execute(
+        f"select {', '.join(SiteState.__annotations__)} from sites where name = %s", (site,)
+    ).fetchone()
+    return SiteState(**row or {})
+
+
+def set_paused(db: Db, site: str, paused: bool) -> None:
+    db.execute(
+        "insert into sites (name, paused_at) values (%s, case when %s then now() end) "
+        "on conflict (name) do update set paused_at = excluded.paused_at",
+        (site, paused),
+    )
+
+
+def add_doubt(db: Db, site: str) -> None:
+    db.execute("update sites set doubts = doubts + 1 where name = %s", (site,))
+
+
+def freeze(db: Db, site: str, version: int, reason: str) -> None:
+    with db.transaction():
+        db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
+        set_incident(db, FROZEN, site, reason, site=site)
+
+
+def thaw(db: Db, site: str) -> None:
+    with db.transaction():
+        db.execute("update sites set frozen_version = null, doubts = 0 where name = %s", (site,))
+        set_incident(db, FROZEN, site, None)
+
+
+def imported_with_work(db: Db) -> list[str]:
+    rows = db.execute(
+        """
+        select name from sites where imported and (
+            exists (select from documents where site = name and state in ('listed', 'fetched', 'captured'))
+            or exists (select from images where site = name and tries_left > 0)
+            or exists (
+                select from runs join readings on run_id = runs.id where site = name and verdict = 'pending'
+            )
+        )
+        """
+    )
+    return [row["name"] for row in rows]
