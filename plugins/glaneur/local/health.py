@@ -8,7 +8,7 @@ from datetime import datetime
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def get(url: str) -> bytes | None:
+def get(url: str | urllib.request.Request) -> bytes | None:
     """Return the body of a successful answer, or None for any other outcome. No proxy is consulted."""
     try:
         with DIRECT.open(url, timeout=5) as response:

@@ -13,6 +13,7 @@ from glaneur.local.state import State
 from glaneur.settings import Settings
 
 ACCESS_KEY = "glaneur"
+PROBE_BUCKET = "readiness"
 PORTS = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
 
 FLAGS = {
@@ -64,9 +65,25 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
 
 
 def _answers(settings: Settings, state: State) -> bool:
+    """Write and read an object: `/healthz` can pass seconds before the volumes can be read."""
+    from urllib.request import Request
+
+    from botocore.auth import S3SigV4Auth
+    from botocore.awsrequest import AWSRequest
+    from botocore.credentials import Credentials
+
     from glaneur.local.health import get
 
-    return get(f"http://{LOOPBACK}:{state.ports[0]}/healthz") is not None
+    # Signed by hand, because a boto3 client would obey the user's AWS profile and proxy.
+    def send(method: str, path: str, body: bytes | None = None) -> bytes | None:
+        url = f"http://{LOOPBACK}:{state.ports[0]}/{path}"
+        signed = AWSRequest(method, url, {"Content-Type": "text/plain"}, body)
+        S3SigV4Auth(Credentials(ACCESS_KEY, state.secret), "s3", "us-east-1").add_auth(signed)
+        return get(Request(url, body, dict(signed.headers.items()), method=method))
+
+    send("PUT", PROBE_BUCKET)  # refused once it exists
+    probe = f"{PROBE_BUCKET}/probe"
+    return send("PUT", probe, b"ready") is not None and send("GET", probe) == b"ready"
 
 
 def _address(state: State) -> dict[str, object]:
