@@ -1,6 +1,6 @@
 """What a connector yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from glaneur.acquire import addresses
 from glaneur.errors import ConnectorError
@@ -14,6 +14,8 @@ class Link:
     url: str
     key: str = ""
     format: str = "html"
+    content_hash: str | None = field(default=None, compare=False, repr=False)
+    """Changes when what the listing says of the document does."""
 
     def __post_init__(self) -> None:
         if addresses.resolve(self.url) is None:
@@ -33,6 +35,8 @@ class Entry:
     fetch_id: int
     locator: str
     content_hash: str
+    provisional: bool = False
+    """Whether its key gives way to that of a known document which it resembles."""
 
 
 def checked_key(key: object) -> str:

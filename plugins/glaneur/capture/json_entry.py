@@ -6,6 +6,7 @@ from typing import Any
 from jsonpointer import JsonPointerException, resolve_pointer
 
 from glaneur.capture.content import Capture, Raw
+from glaneur.capture.last_blob import once_per_blob
 from glaneur.errors import CaptureError
 from glaneur.store.masking import storable
 
@@ -25,23 +26,14 @@ def cleaned(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-class JsonCapturer:
-    """Remembers the last blob, since the entries of a feed come one after another and share it."""
-
-    def __init__(self) -> None:
-        self._last: tuple[bytes, Any] | None = None
-
-    def __call__(self, raw: Raw) -> Capture:
-        last = self._last
-        if last is None or last[0] is not raw.body:
-            last = self._last = (raw.body, parse_json(raw))
-        try:
-            entry = resolve_pointer(last[1], raw.locator or "")
-        except JsonPointerException as error:
-            raise CaptureError(f"The JSON holds nothing at {raw.locator}.") from error
-        if not isinstance(entry, dict):
-            raise CaptureError(f"Expected a JSON object, and found {type(entry).__name__}.")
-        return Capture(url=raw.url, structured=[cleaned(entry)])
+_parsed = once_per_blob(parse_json)
 
 
-capture_json = JsonCapturer()
+def capture_json(raw: Raw) -> Capture:
+    try:
+        entry = resolve_pointer(_parsed(raw), raw.locator or "")
+    except JsonPointerException as error:
+        raise CaptureError(f"The JSON holds nothing at {raw.locator}.") from error
+    if not isinstance(entry, dict):
+        raise CaptureError(f"Expected a JSON object, and found {type(entry).__name__}.")
+    return Capture(url=raw.url, structured=[cleaned(entry)])

@@ -1,7 +1,6 @@
 """Runs a connector's function against its site."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from glaneur.acquire.listed import Entry, Link
 from glaneur.acquire.page import Page
@@ -31,4 +30,9 @@ def navigate(job: Job, interval: Interval) -> Iterator[Listed]:
         if not isinstance(thing, Link | Entry):
             raise ConnectorError(f"A connector yields Link or Entry, not {type(thing).__name__}.")
         note(thing.url)
-        yield Listed(**asdict(thing))
+        yield as_listed(thing)
+
+
+def as_listed(thing: Link | Entry) -> Listed:
+    place = (thing.fetch_id, thing.locator) if isinstance(thing, Entry) else (None, None)
+    return Listed(thing.key, thing.url, thing.format, *place, thing.content_hash)

@@ -1,6 +1,6 @@
 """Opens a run of a site, and gathers what its stages need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -17,6 +17,7 @@ from glaneur.pipeline.job import Job, Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
+from glaneur.store.entries import last_import, set_imported
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
 from glaneur.store.runs import open_run
@@ -34,6 +35,11 @@ def load_site(settings: Settings, site: str) -> tuple[Connector, Dataset]:
     return replace(connector, declared=to_jsonable_python(connector.declared, fallback=str)), dataset
 
 
+def imported_connector(headers: Mapping[str, str]) -> Connector:
+    """Stand in for the connector of a site whose file was kept under these headers. It is never run."""
+    return Connector(lambda site: (), 1, headers["dataset"], headers.get("timezone"))
+
+
 @contextmanager
 def open_job(
     workspace: Workspace,
@@ -41,16 +47,27 @@ def open_job(
     interval: Interval,
     scheduler_key: str | None = None,
     progress: Progress = lambda label, done, total: None,
+    imported: Connector | None = None,
 ) -> Iterator[Job]:
     """A connector that does not load leaves a failed run behind it, and raises ConnectorError."""
     with workspace.database() as db, open_run(db, site, interval, scheduler_key) as run:
+        settings = workspace.settings
+        if not imported and not connector_file(settings.connectors, site).exists():
+            imported = imported_connector(kept) if (kept := last_import(db, site)) else None
+        set_imported(db, site, imported is not None)
         try:
-            connector, dataset = load_site(workspace.settings, site)
+            connector, dataset = (
+                (imported, load_dataset(imported.dataset, settings))
+                if imported
+                else load_site(settings, site)
+            )
         except ConnectorError as error:
             run.begin_step("list")
             run.end_step("failed", str(error))
             run.finish()
             raise
         run.describe(dataset.name, connector.version)
-        with Transport(workspace.settings, named_origins(db, site), SharedHosts(db)) as transport:
+        with Transport(
+            workspace.settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal
+        ) as transport:
             yield Job(workspace, run, Worker(db), connector, dataset, transport, transport.send, progress)

@@ -1,0 +1,68 @@
+"""Knows an entry again where its source gives it no lasting id.
+
+Such an entry's content hash starts with a short hash of each likeness: a few of its values that,
+together, tell it from the others. They are stored with it, and so are at hand for the next listing.
+"""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from glaneur.acquire.listed import Entry
+from glaneur.capture.words import squeeze
+
+TITLE_EDGE = 5
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def likenesses(name: str, day: str, hour: str, place: str) -> list[tuple[str, ...]]:
+    """All four values first, then what stays when one of them is corrected."""
+    name, place = squeeze(name), squeeze(place)
+    return [
+        (name, day, hour, place),
+        (name, day, place),
+        (name, day, hour),
+        (name[:TITLE_EDGE], day, hour, place),
+        (name[-TITLE_EDGE:], day, hour, place),
+        (name, day[: len("YYYY-MM")], place),
+    ]
+
+
+def recognisable(content: object, alike: Iterable[tuple[str, ...]]) -> str:
+    """Return the content hash of an entry that has these likenesses."""
+    marks = (hashlib.blake2b(ascii(one).encode(), digest_size=6).hexdigest() for one in alike)
+    return ".".join([*marks, digest(content)[:32]])
+
+
+def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]:
+    """Give each newcomer the key of the document that it replaces. `known` maps keys to content hashes."""
+    listed = {entry.key for entry in entries}
+    missing = known.keys() - listed
+    new = {at for at, entry in enumerate(entries) if entry.provisional and entry.key not in known}
+    found = list(entries)
+    if not (missing and new):
+        return found
+    before = {key: content_hash.split(".")[:-1] for key, content_hash in known.items()}
+    now = [entry.content_hash.split(".")[:-1] for entry in entries]
+    for rank in range(max(len(now[at]) for at in new)):
+        holders = defaultdict(list)
+        for key, marks in before.items():
+            holders["".join(marks[rank : rank + 1])].append(key)
+        claims = Counter("".join(marks[rank : rank + 1]) for marks in now)
+        for at in sorted(new):
+            mark = "".join(now[at][rank : rank + 1])
+            # A partial likeness that others share, as the dates of a weekly class do, proves nothing.
+            if not mark or (rank and (claims[mark], len(holders[mark])) != (1, 1)):
+                continue
+            while holders[mark]:
+                if (key := holders[mark].pop()) in missing:
+                    found[at] = replace(entries[at], key=key)
+                    missing.remove(key)
+                    new.remove(at)
+                    break
+    return found

@@ -1,0 +1,97 @@
+"""`glaneur import`."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from glaneur.cli.run import report
+from glaneur.cli.terminal import json_option, note, progress_bars
+from glaneur.pipeline.stages import STAGES, reaches
+
+PROBLEMS_SHOWN = 50
+
+
+def _checked_zone(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    from zoneinfo import available_timezones
+
+    if name is not None and name not in available_timezones():
+        raise click.BadParameter(f"write a name such as Europe/Paris, not {name!r}.")
+    return name
+
+
+timezone_option = click.option(
+    "--timezone", metavar="ZONE", callback=_checked_zone, help="The place's time zone, such as Europe/Paris."
+)
+dataset_option = click.option("--dataset", default="events", show_default=True, help="What is collected.")
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--site", metavar="NAME", help="The site to update. By default each row's source, else the file's name."
+)
+@timezone_option
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy"]),
+    help="How to read 03/04/2027, where the file does not show it.",
+)
+@click.option(
+    "--last-day",
+    type=click.Choice(["included", "excluded"]),
+    help="Whether an end date with no time is the last day, or the day after.",
+)
+@click.option(
+    "--until",
+    type=click.Choice(STAGES, case_sensitive=False),
+    default="publish",
+    help="Stop after this stage.",
+)
+@dataset_option
+@json_option
+def import_file(
+    file: Path,
+    site: str | None,
+    timezone: str | None,
+    date_order: Literal["dmy", "mdy"] | None,
+    last_day: Literal["included", "excluded"] | None,
+    until: str,
+    dataset: str,
+    as_json: bool,
+) -> None:
+    """Take a CSV, JSON Lines or iCalendar file as a source, and publish it.
+
+    A row needs a title and a start. Importing a newer copy updates the site. Rows that cannot be
+    read are reported by line, and the others are kept.
+
+    \b
+    Examples:
+      glaneur import agenda.csv --timezone Europe/Paris
+      glaneur import export-march.ics --site library
+    """
+    from glaneur.datasets import load_dataset
+    from glaneur.datasets.importing import Conventions
+    from glaneur.local.services import ensure
+    from glaneur.pipeline.importing import read_file, run_import
+    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.workspace import prepare
+    from glaneur.settings import load_settings
+
+    settings = load_settings()
+    conventions = Conventions(date_order, last_day)
+    work = read_file(file, settings, load_dataset(dataset, settings), site, timezone, conventions)
+    problems = work.contents.problems
+    for problem in problems[:PROBLEMS_SHOWN]:
+        note(f"{file}, line {problem.line}: {problem.message}")
+    if len(problems) > PROBLEMS_SHOWN:
+        note(f"{len(problems) - PROBLEMS_SHOWN} more rows cannot be read.")
+    for remark in work.contents.notes:
+        note(remark)
+    workspace = prepare(ensure(settings, "postgres", "s3", say=note))
+    with progress_bars() as progress:
+        summaries = run_import(workspace, work, until, progress)
+        publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
+    report(summaries, publications, as_json)
+    if problems:
+        click.get_current_context().exit(1)

@@ -1,0 +1,31 @@
+"""Events that come as entries of a feed, a file or a list. Only a fragment of a page ever needs a model."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from glaneur.datasets.definition import Format
+
+VOCABULARY = (
+    r"event|evenement|evenimen|agenda|calend|kalender|veranstalt|termin|spielplan|program|saison|season|"
+    r"spectacle|concert|konzert|\bshows?\b|\bgigs?\b|festival|expos|exhibit|ausstell|\bfilm|seance|"
+    r"screening|perform|production|whats.?on|manifestation|animation|atelier|workshop|sortie|activit|"
+    r"rendez.vous|meeting|stueck"
+)
+
+
+def _later(name: str) -> Callable[..., Any]:
+    """Most commands load this dataset and read no feed, so each function is imported when it is called."""
+    home = "glaneur" if name.startswith("capture.") else __name__
+    return lambda *arguments: resolve_name(f"{home}.{name}")(*arguments)
+
+
+def _format(capture: str, read: str) -> Format:
+    return Format(_later(capture), _later(read), versions={"capture": 1, "checks": 1})
+
+
+FEEDS = {
+    "ical": _format("capture.ical:capture_series", "ical:read_series"),
+    "row": _format("files:capture_row", "rows:read_row"),
+}
+import_file = _later("files:import_file")

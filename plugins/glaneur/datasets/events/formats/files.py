@@ -1,0 +1,142 @@
+"""Finds the events of a partner's CSV, JSON Lines or iCalendar file."""
+
+import re
+from collections import Counter
+from dataclasses import asdict, replace
+from datetime import date
+from email.message import Message
+from typing import Any
+
+import filetype
+
+from glaneur.acquire import addresses
+from glaneur.acquire.calendar_entries import calendar_entries
+from glaneur.acquire.listed import Entry
+from glaneur.acquire.recognition import digest, likenesses, recognisable
+from glaneur.capture.content import Capture, Raw
+from glaneur.capture.decoding import decode
+from glaneur.capture.ical import capture_series
+from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.rows import Table, read_csv, read_json_lines
+from glaneur.datasets.events.formats import columns, moments, rows, written_dates
+from glaneur.datasets.events.formats.ical import read_series
+from glaneur.datasets.events.formats.values import text, web_address
+from glaneur.datasets.importing import Contents, Conventions, Problem
+from glaneur.errors import CaptureError
+from glaneur.extract.reading import Context
+
+CSV, JSON_LINES, CALENDAR = "text/csv", "application/jsonl", "text/calendar"
+LONGEST_ID = 400
+FEWEST_DAYS_AFTER = 5
+IN_UTC = "Some times are in UTC and name no zone, so they stay in UTC. Pass --timezone to have local times."
+
+
+def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
+    if kind := filetype.guess_extension(raw.body):
+        raise CaptureError(f"This is a file of type {kind}. Save it as CSV, JSON Lines or iCalendar.")
+    start = decode(raw.body).lstrip()[:100]
+    if start.upper().startswith("BEGIN:VCALENDAR"):
+        return _calendar(replace(raw, content_type=CALENDAR), context)
+    if re.match(r"\[\s*[{\]]|\{\s*\n", start):
+        raise CaptureError(
+            "This is JSON, and not JSON Lines. Write one object a line, as `jq -c '.[]'` does."
+        )
+    kind = JSON_LINES if start.startswith("{") or raw.url.endswith((".jsonl", ".ndjson")) else CSV
+    table = _table(replace(raw, content_type=kind))
+    by_line = {line: rows.values_of(row) for line, row in table.rows.items()}
+    contents = Contents(kind, problems=[Problem(*problem) for problem in table.problems.items()])
+    conventions = _conventions(table, list(by_line.values()), asked, contents.notes)
+    contents.content_type += "".join(
+        f"; {name}={value}" for name, value in asdict(conventions).items() if value
+    )
+
+    ids = Counter((text(values.get("source")), text(values.get("id"))) for values in by_line.values())
+    for line, values in by_line.items():
+        source, own_id, title = (text(values.get(name)) for name in ("source", "id", "title"))
+        try:
+            if not title:
+                raise CaptureError("It has no title.")
+            first = {name: one.value for name, one in rows.dates_of(values, context, conventions)[0].items()}
+        except CaptureError as error:
+            contents.problems.append(Problem(line, str(error), source, own_id * (ids[source, own_id] == 1)))
+            continue
+        if first.get("timezone") == "UTC" and "timezone" not in values and IN_UTC not in contents.notes:
+            contents.notes.append(IN_UTC)
+        place = text(values.get("venue")) + text(values.get("city"))
+        alike = likenesses(title, first["start_date"], first.get("start_time", ""), place)
+        firm = 0 < len(own_id) <= LONGEST_ID and ids[source, own_id] == 1
+        entry = Entry(
+            url=addresses.resolve(web_address(text(values.get("url")), "") or "") or raw.url,
+            key=own_id if firm else digest((own_id, alike[0]))[:32],
+            format="row",
+            fetch_id=0,
+            locator=str(line),
+            content_hash=recognisable((table.rows[line], contents.content_type), alike),
+            provisional=not firm,
+        )
+        contents.entries.setdefault(source, []).append(entry)
+    return contents
+
+
+def capture_row(raw: Raw) -> Capture:
+    if not raw.locator:
+        raise CaptureError("A table holds many documents: give it to `glaneur import`.")
+    table, conventions = _parsed(raw)
+    return Capture(url=raw.url, structured=[table.rows[int(raw.locator)], conventions])
+
+
+@once_per_blob
+def _parsed(raw: Raw) -> tuple[Table, dict[str, Any]]:
+    header = Message()
+    header["content-type"] = raw.content_type or CSV
+    conventions = {name: header.get_param(name) for name in asdict(Conventions())}
+    return _table(replace(raw, content_type=header.get_content_type())), conventions
+
+
+@once_per_blob
+def _table(raw: Raw) -> Table:
+    if raw.content_type == JSON_LINES:
+        return read_json_lines(decode(raw.body))
+    return read_csv(
+        decode(raw.body), columns.is_header, "a title and a date (title and start, titre and date)"
+    )
+
+
+def _conventions(
+    table: Table, found: list[dict[str, Any]], asked: Conventions, notes: list[str]
+) -> Conventions:
+    """Settle from the whole file what one row leaves open."""
+    spans = [(text(values.get("start")), text(values.get("end"))) for values in found]
+    shown = Counter(order for span in spans for order in written_dates.order_shown(" ".join(span)))
+    if not asked.date_order and len(shown) == 1:
+        asked = replace(asked, date_order="dmy" if "dmy" in shown else "mdy")
+    elif not asked.date_order and not shown:
+        headings = {heading for row in table.rows.values() for heading in row}
+        asked = replace(asked, date_order="dmy" if columns.in_another_language(headings) else None)
+
+    days = [tuple(map(moments.parse_stamp, span)) for span in spans if len(span[0]) == len("2027-03-05")]
+    lengths = [(end - start).days if type(end) is type(start) is date else 0 for start, end in days]  # type: ignore[operator]
+    if not asked.last_day and lengths.count(1) >= max(FEWEST_DAYS_AFTER, len(lengths) * 2 / 3):
+        asked = replace(asked, last_day="excluded")
+        notes.append(
+            "Most whole days end on the next one, as in calendar programs, so an end date is read as the "
+            "day after the last. If that is wrong, pass --last-day included."
+        )
+    return asked
+
+
+def _calendar(raw: Raw, context: Context) -> Contents:
+    contents = Contents(CALENDAR)
+    for series, entry in calendar_entries(raw, 0, context.fetched_at.date()):
+        try:
+            capture = capture_series(replace(raw, locator=entry.locator))
+            if not series.text("SUMMARY"):
+                raise CaptureError("It has no SUMMARY.")
+        except CaptureError as error:
+            contents.problems.append(Problem(series.line, str(error), key=series.text("UID")))
+            continue
+        contents.entries.setdefault("", []).append(entry)
+        if not context.timezone and IN_UTC not in contents.notes:
+            records = read_series(capture, context).records
+            contents.notes += [IN_UTC] * any(one.fields["timezone"] == "UTC" for one in records)
+    return contents

@@ -1,0 +1,61 @@
+"""From a start and an end, as programs write them, to the days and times of a sitting."""
+
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from glaneur.datasets.events.schedule import Sitting
+from glaneur.extract.quotes import Stated
+
+MIDNIGHT, END_OF_DAY = time(0), time(23, 59)
+LONGEST_NIGHT = timedelta(hours=8)
+YEARS = range(1900, 2200)
+
+
+@lru_cache(maxsize=1000)
+def known_zone(name: str | None) -> str | None:
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name).key if name else None
+    return None
+
+
+def parse_stamp(text: str) -> date | None:
+    """Return the day or the moment of an ISO 8601 text."""
+    for kind in (date, datetime):
+        with suppress(ValueError):
+            moment = kind.fromisoformat(text.upper())
+            return moment if moment.year in YEARS else None
+    return None
+
+
+def sitting(
+    start: date, end: date | None, zone: str | None, quote: str, *, excluded: bool = False
+) -> Sitting:
+    """A moment with an offset is told in `zone`. `excluded` says that a bare end day is the day after."""
+    first, last = _local(start, zone), _local(end or start, zone)
+    timed_end = isinstance(end, datetime)
+    # Programs fill in midnight where no time was given.
+    timed = isinstance(start, datetime) and (
+        first.time() != MIDNIGHT or timedelta(0) < last - first <= LONGEST_NIGHT
+    )
+    values: dict[str, str | None] = {"start_date": first.date().isoformat()}
+    if not zone and isinstance(start, datetime) and start.tzinfo == UTC:
+        values["timezone"] = "UTC"
+    if timed:
+        values["start_time"] = f"{first:%H:%M}"
+        if timed_end and last > first and last.time() != END_OF_DAY:
+            values["end_time"] = f"{last:%H:%M}"
+    overnight = timed and timed_end and last - first < timedelta(days=1) and last.hour < 9
+    day_after = last.time() == MIDNIGHT if timed_end else excluded and not timed
+    last_day = last.date() - timedelta(days=overnight or day_after)
+    if last_day > first.date():
+        values["end_date"] = last_day.isoformat()
+    return {name: Stated(value, quote, "structured") for name, value in values.items()}
+
+
+def _local(moment: date, zone: str | None) -> datetime:
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, MIDNIGHT)
+    told = moment.astimezone(ZoneInfo(zone)) if zone and moment.tzinfo else moment
+    return told.replace(tzinfo=None, second=0, microsecond=0)

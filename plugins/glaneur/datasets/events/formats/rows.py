@@ -1,0 +1,46 @@
+"""Reads one row of a table, whatever its columns are called."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from glaneur.capture.content import Capture
+from glaneur.datasets.events.formats import columns, moments, written_dates
+from glaneur.datasets.events.formats.assembly import reading_of
+from glaneur.datasets.events.formats.values import stated_fields, text
+from glaneur.datasets.events.schedule import Sitting
+from glaneur.datasets.events.schema_org import stated
+from glaneur.datasets.importing import Conventions
+from glaneur.errors import CaptureError
+from glaneur.extract.reading import Context, Reading
+
+DATE_FIELDS = ("start", "start_time", "end", "end_time")
+BLANKS = frozenset({"", "-", "n/a", "na", "null", "none", "nan", "#n/a"})
+
+
+def read_row(capture: Capture, context: Context, _model: object = None) -> Reading:
+    row, conventions = capture.structured
+    values = values_of(row)
+    fields = stated_fields(values, capture.url, context)
+    return reading_of(
+        (fields | one for one in dates_of(values, context, Conventions(**conventions))), context
+    )
+
+
+def values_of(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a row by field, less what spreadsheets and databases write in a cell that is empty."""
+    return {
+        field: value
+        for field, value in columns.by_field(row).items()
+        if field == "title" or not (isinstance(value, str) and value.strip().lower() in BLANKS)
+    }
+
+
+def dates_of(values: Mapping[str, Any], context: Context, conventions: Conventions) -> list[Sitting]:
+    said = {name: text(values.get(name)) for name in DATE_FIELDS}
+    if not said["start"]:
+        raise CaptureError("It has no start date.")
+    named = text(values.get("timezone"))
+    if named and not moments.known_zone(named):
+        raise CaptureError(f"{named[:60]!r} is not a time zone. Use a name such as Europe/Paris.")
+    found = written_dates.sittings(said, named or context.timezone, context, conventions)
+    return [one | {"timezone": stated(named)} for one in found] if named else found

@@ -1,0 +1,117 @@
+"""From what a feed or a cell says to the fields of an event, other than its dates."""
+
+import html
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from w3lib.html import remove_tags, remove_tags_with_content
+
+from glaneur.capture.content import Capture
+from glaneur.capture.markup import absolute
+from glaneur.capture.words import fold, tidy
+from glaneur.datasets.events import notices, prices
+from glaneur.datasets.events.addresses import find_address
+from glaneur.datasets.events.schema_org import PLACEHOLDER, stated
+from glaneur.extract.amounts import NUMBER, find_amounts, parse_number
+from glaneur.extract.page import Page
+from glaneur.extract.quotes import Stated
+from glaneur.extract.reading import Context
+
+LONGEST_TEXT = 5000
+PLAIN = (
+    *("title", "description", "opening_hours", "category", "audience", "booking_contact", "image_credit"),
+    *("venue", "address", "postcode", "city"),
+)
+BREAK = re.compile(r"<(?:br|/?p|/?div|/?li|/?h[1-6]|/?tr)\b[^<>]*>", re.I)
+MARKUP = re.compile(r"</[a-z][a-z\d]*>|<(?:br|p|img)\b[^<>]*>", re.I)
+BARE_SITE = re.compile(r"(?:[a-z\d-]+\.)+(?!jpe?g|png|gif|webp|html?|php|pdf)[a-z]{2,}(?:/\S*)?", re.I)
+YES = {"true", "yes", "y", "1", "x", "oui", "o", "vrai", "ja", "wahr", "gratuit", "free"}
+NO = {"false", "no", "n", "0", "non", "faux", "nein", "falsch", "payant"}
+BARE_PRICES = re.compile(rf"(?:{NUMBER})(?: ?[-–/] ?(?:{NUMBER}))*")
+
+
+def text(value: object) -> str:
+    """Return a value as one plain line. Feeds often hold HTML, and its entities."""
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(text, value)))
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    written = str(value)[: 10 * LONGEST_TEXT] if isinstance(value, str | int | float) else ""
+    if MARKUP.search(written):
+        written = remove_tags(BREAK.sub(" ", remove_tags_with_content(written, ("script", "style"))))
+    return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), written))[:LONGEST_TEXT]
+
+
+def web_address(written: str, base: str) -> str | None:
+    return absolute(f"https://{written}" if BARE_SITE.fullmatch(written) else written, base)
+
+
+def stated_fields(values: Mapping[str, object], base: str, context: Context) -> dict[str, Stated]:
+    """`values` is by field, and may also hold `coordinates`, as "latitude, longitude"."""
+    said = {name: words for name, value in values.items() if (words := text(value))}
+    found = {name: stated(said[name]) for name in PLAIN if name in said}
+    for name in said.keys() & {"image", "booking_url"}:
+        if url := web_address(said[name], base):
+            found[name] = stated(url, said[name])
+    for status, pattern in notices.STATUSES.items():
+        if pattern.search(fold(said.get("status", "")).replace("_", " ")):
+            found.setdefault("status", stated(status, said["status"]))
+    return _placed(found) | _position(said) | _price(said, context)
+
+
+def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
+    """A place is often given on one line: "Town Hall, 1 Main Street, Salem, OR 97301"."""
+    line = found.pop("venue").value if "venue" in found else ""
+    if PLACEHOLDER.fullmatch(line) or line.startswith(("#_", "http://", "https://")):
+        line = ""
+    whole = ", ".join(filter(None, (line, found["address"].value if "address" in found else "")))
+    parts = find_address(whole) if re.search(r"\d", whole) else {}
+    street = parts["address"].value if "address" in parts else None
+    name = line.partition(street)[0].rstrip(" ,@-–(") if street else line
+    name = re.split(r", | @ ", name)[0] if parts and name == line else name
+    named = {"venue": stated(name, line)} if name else {}
+    return {field: stated(one.value, one.quote) for field, one in parts.items()} | named | found
+
+
+def _position(said: Mapping[str, str]) -> dict[str, Stated]:
+    quote = said.get("coordinates", "")
+    if "latitude" in said and "longitude" in said:
+        quote = f"{said['latitude']}; {said['longitude']}"
+    with suppress(ValueError):
+        pair = quote.replace(",", ".").split(";") if ";" in quote else quote.split(",")
+        latitude, longitude = (float(degrees.replace("−", "-")) for degrees in pair)
+        if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
+            return {"latitude": stated(latitude, quote), "longitude": stated(longitude, quote)}
+    return {}
+
+
+def _price(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
+    words, found = said.get("price_text", ""), {}
+    quote = " - ".join(said[name] for name in ("price_min", "price_max") if name in said) or words
+    flag = fold(said.get("is_free", ""))
+    if flag in YES and not find_amounts(quote):
+        found = _priced([0], said["is_free"])
+    if BARE_PRICES.fullmatch(quote):
+        found = _priced([parse_number(number) for number in re.findall(NUMBER, quote)], quote)
+    elif quote:
+        read = prices.from_quote(Page(Capture(url="", body=quote), context), quote)
+        found |= {name: stated(one.value, one.quote) for name, one in read.items()}
+    if "price_max" in said and "price_min" not in said:
+        found = {name: one for name, one in found.items() if name != "price_min"}
+    if flag in NO:
+        found.setdefault("is_free", stated(False, said["is_free"]))
+    if currency := said.get("currency"):
+        signed = (one.currency for one in find_amounts(f"1 {currency}"))
+        code = next(signed, currency.upper() if re.fullmatch("[A-Za-z]{3}", currency) else None)
+        found |= {"currency": stated(code, currency)} if code else {}
+    return found | ({"price_text": stated(words[:300])} if words else {})
+
+
+def _priced(amounts: list[float], quote: str) -> dict[str, Stated]:
+    figures = {
+        "price_min": float(min(amounts)),
+        "price_max": float(max(amounts)),
+        "is_free": not any(amounts),
+    }
+    return {name: stated(value, quote) for name, value in figures.items()}

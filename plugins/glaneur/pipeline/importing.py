@@ -1,0 +1,151 @@
+"""Takes a file as the listing of one site, or of each site that its rows name."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NoReturn
+from urllib.parse import quote
+
+from glaneur.acquire.discovery import SITE_NAME, connector_file
+from glaneur.acquire.listed import Entry
+from glaneur.acquire.recognition import digest, recognise
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
+from glaneur.acquire.site import Interval
+from glaneur.capture.content import Raw
+from glaneur.capture.words import fold
+from glaneur.datasets.definition import Dataset
+from glaneur.datasets.importing import Contents, Conventions, Problem
+from glaneur.errors import CaptureError, InputError
+from glaneur.extract.reading import Context
+from glaneur.pipeline import phases
+from glaneur.pipeline.capturing import capture_documents
+from glaneur.pipeline.checking import check_run
+from glaneur.pipeline.job import Job, PartialError, Progress
+from glaneur.pipeline.navigating import as_listed
+from glaneur.pipeline.opening import imported_connector, open_job
+from glaneur.pipeline.stages import reaches
+from glaneur.pipeline.workspace import Workspace
+from glaneur.settings import Settings
+from glaneur.store.entries import known_entries, last_import
+from glaneur.store.listings import keep_listing
+from glaneur.store.runs import Summary
+
+MAX_FILE_BYTES = 200_000_000
+MAX_SITES = 500
+
+
+@dataclass(frozen=True)
+class Import:
+    """A file that has been read, with its entries and problems by site."""
+
+    raw: Raw
+    dataset: Dataset
+    timezone: str | None
+    contents: Contents
+
+
+def site_name(words: str) -> str:
+    """Make a site's name of a file's or a source's. Browsers save a second download as "agenda (1)"."""
+    if SITE_NAME.fullmatch(words):
+        return words
+    return re.sub(r"[^\w-]+", "_", fold(re.sub(r" ?\(\d+\)$", "", words))).strip("_")[:200] or "imported"
+
+
+def read_file(
+    file: Path, settings: Settings, dataset: Dataset, site: str | None, timezone: str | None, how: Conventions
+) -> Import:
+    """Needs no service, so that a wrong file is refused before any is started."""
+    if dataset.importer is None:
+        raise InputError(f"The {dataset.name} dataset imports no files.")
+    if site is not None and not SITE_NAME.fullmatch(site):
+        raise InputError(f"Name the site with letters, digits, _ and -, such as {site_name(site)!r}.")
+    raw = Raw(_bytes_of(file), f"file:{quote(file.name, errors='replace')}")
+    try:
+        contents = dataset.importer(raw, Context(datetime.now(UTC), timezone), how)
+    except CaptureError as error:
+        raise InputError(f"{file}: {error}") from error
+
+    entries = defaultdict(list)
+    for source, found in contents.entries.items():
+        entries[site or site_name(source or file.stem)] += [
+            replace(entry, key=f"{source}/{entry.key}") if site and len(contents.entries) > 1 else entry
+            for entry in found
+        ]
+    problems = [
+        replace(one, source=site or (one.source and site_name(one.source)))
+        for one in sorted(contents.problems, key=lambda one: one.line)
+    ]
+    if not entries:
+        first = f" Line {problems[0].line}: {problems[0].message}" if problems else ""
+        raise InputError(f"{file} holds nothing that can be imported.{first}")
+    if len(entries) > MAX_SITES:
+        raise InputError(f"{file} names more than {MAX_SITES} sources. Pass --site to keep them as one.")
+    for name in entries:
+        if (taken := connector_file(settings.connectors, name)).exists():
+            raise InputError(f"The site {name!r} has a connector, {taken}. Choose another name with --site.")
+    return Import(raw, dataset, timezone, replace(contents, entries=dict(entries), problems=problems))
+
+
+def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
+    """Images are left for the site's next run, so that importing asks nothing of any server."""
+    now, summaries = datetime.now(UTC), []
+    for site, entries in sorted(work.contents.entries.items()):
+        progress("sites", len(summaries), len(work.contents.entries))
+        with workspace.database() as db:
+            timezone = work.timezone or last_import(db, site).get("timezone")
+        headers = {"content-type": work.contents.content_type, "dataset": work.dataset.name}
+        headers |= {"timezone": timezone} if timezone else {}
+        response = Response(Request(work.raw.url), work.raw.url, 200, headers, work.raw.body, now, 0)
+        problems = [one for one in work.contents.problems if one.source in (site, "")]
+        connector = imported_connector(headers)
+        with open_job(workspace, site, Interval(now, now), progress=progress, imported=connector) as job:
+            with phases.step(job, "list"):
+                _list(job, response, entries, problems)
+            if reaches(until, "capture"):
+                with phases.step(job, "capture"):
+                    capture_documents(job)
+            if reaches(until, "extract"):
+                phases.extract(job, _no_model)
+            if reaches(until, "check"):
+                with phases.step(job, "check"):
+                    check_run(job)
+            summaries.append(job.run.finish())
+    progress("sites", len(summaries), len(summaries))
+    return summaries
+
+
+def _list(job: Job, response: Response, entries: list[Entry], problems: list[Problem]) -> None:
+    fetch_id, known = job.keep(response, "listing"), known_entries(job.db, job.run.site)
+    # With another time zone, the same row says something else.
+    zone = digest(job.connector.timezone)[:8]
+    distinct = {
+        entry.key: replace(entry, content_hash=entry.content_hash + zone) for entry in reversed(entries)
+    }
+    in_order = recognise(list(reversed(distinct.values())), known)
+    listed = [as_listed(entry)._replace(fetch_id=fetch_id) for entry in in_order]
+    # A row that cannot be read has not left the file.
+    doubtful = any(not one.key or one.key in known for one in problems)
+    keep_listing(job.run, listed, "partial" if doubtful else "complete")
+    if problems:
+        count = f"{len(problems)} of the rows of {response.url.removeprefix('file:')} could not be read"
+        raise PartialError(f"{count}, first at line {problems[0].line}: {problems[0].message}")
+
+
+def _bytes_of(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{file} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+        with file.open("rb") as stream:
+            body = stream.read(MAX_FILE_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    if not body.strip():
+        raise InputError(f"{file} is empty.")
+    return body
+
+
+def _no_model() -> NoReturn:
+    raise InputError("An imported file is read without a model.")

@@ -1,0 +1,41 @@
+"""What earlier listings and imports left of a site."""
+
+from glaneur.store.database import Db
+from glaneur.store.fetches import Fetch, get_fetch
+
+
+def known_entries(db: Db, site: str) -> dict[str, str]:
+    """Return the content hash of each entry, by key, the oldest first."""
+    rows = db.execute(
+        "select key, content_hash from documents where site = %s and locator is not null order by id", (site,)
+    )
+    return {row["key"]: row["content_hash"] for row in rows}
+
+
+def last_listing_fetches(db: Db, site: str) -> list[Fetch]:
+    """Return the listing pages of the latest run that kept any."""
+    rows = db.execute(
+        """
+        select id from fetches where purpose = 'listing' and run_id = (
+            select id from runs
+            where site = %s and exists (select from fetches where run_id = runs.id and purpose = 'listing')
+            order by id desc limit 1
+        )
+        order by id
+        """,
+        (site,),
+    ).fetchall()
+    return [get_fetch(db, row["id"]) for row in rows]
+
+
+def last_import(db: Db, site: str) -> dict[str, str]:
+    """Return the headers under which an imported site's file was last kept, if it is one."""
+    imported = db.execute("select from sites where name = %s and imported", (site,)).rowcount
+    return next((dict(fetch.headers) for fetch in last_listing_fetches(db, site)), {}) if imported else {}
+
+
+def set_imported(db: Db, site: str, imported: bool) -> None:
+    db.execute(
+        "update sites set imported = %(imported)s where name = %(site)s and imported <> %(imported)s",
+        {"site": site, "imported": imported},
+    )
