@@ -27,7 +27,7 @@ class Project:
 
     def connector(self, name, body, options="version=1"):
         lines = "".join(f"    {line}\n" for line in body.splitlines())
-        source = f"from glaneur import Link, Secret, connector\n\n@connector({options})\ndef {name}(site):\n{lines}"
+        source = f"from glaneur import *\n\n@connector({options})\ndef {name}(site):\n{lines}"
         (self.settings.connectors / f"{name}.py").write_text(source)
 
     def event_site(self, name, url, options='version=1, timezone="Europe/Paris"'):

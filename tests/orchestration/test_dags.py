@@ -16,6 +16,7 @@ print(json.dumps({"errors": bag.import_errors, "dags": {
         "timetable": type(dag.timetable).__name__,
         "cron": getattr(dag.timetable, "expression", None),
         "timezone": str(getattr(dag.timetable, "timezone", None)),
+        "priorities": sorted({task.priority_weight for task in dag.tasks}),
         "tasks": {t.task_id: [t.pool, t.retries, sorted(t.downstream_task_ids)] for t in dag.tasks},
     } for dag in bag.dags.values()
 }}))
@@ -26,6 +27,9 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     source = "from glaneur import connector\n@connector(version=1, timezone='Europe/Paris')\ndef f(site): ..."
     for number in range(30):
         (tmp_path / f"venue_{number}.py").write_text(source)
+    (tmp_path / "often.py").write_text(
+        source.replace("version=1", "version=1, schedule='*/5 * * * *', priority=7")
+    )
     (tmp_path / "broken.py").write_text("raise SystemExit")
     environment = os.environ | {
         "GLANEUR_CONNECTORS": str(tmp_path),
@@ -36,7 +40,12 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     found = json.loads(parsed.stdout.splitlines()[-1])
 
     assert found["errors"] == {}
-    assert found["dags"].keys() == {"glaneur.publish", "site.broken", *(f"site.venue_{n}" for n in range(30))}
+    assert found["dags"].keys() == {
+        "glaneur.publish",
+        "site.broken",
+        "site.often",
+        *(f"site.venue_{n}" for n in range(30)),
+    }
     venue = found["dags"]["site.venue_0"]
     assert (venue["timetable"], venue["timezone"]) == ("CronDataIntervalTimetable", "Europe/Paris")
     assert venue["tasks"] == {
@@ -44,6 +53,8 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
         "extract": ["glaneur_model", 2, ["check"]],
         "check": ["default_pool", 2, []],
     }
+    often = found["dags"]["site.often"]
+    assert (often["cron"], often["priorities"]) == ("*/5 * * * *", [7])
     schedules = {found["dags"][f"site.venue_{n}"]["cron"] for n in range(30)}
     assert len(schedules) > 25
     assert {schedule.split()[1] for schedule in schedules} <= set("01234")

@@ -13,6 +13,7 @@ from glaneur.local.demo.night import collect_through_airflow
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
 from tests.project import SHARED
+from tests.web import Reply
 
 CONNECTORS = {
     "castlecinema": (
@@ -45,9 +46,24 @@ def saved_sites(project):
         yield servers
 
 
+@pytest.fixture
+def fussy_site(project, web):
+    """It wants a key that only an Airflow connection holds, and first asks for a long pause."""
+    replies = [Reply(status=429, headers={"Retry-After": "65"})]
+    web.pages["/"] = lambda: (
+        replies.pop() if replies else {"notices": [{"id": 1, "reference": "N1", "subject": "Roads"}]}
+    )
+    project.environment["AIRFLOW_CONN_FUSSY_KEY"] = '{"conn_type": "generic", "password": "s3same"}'
+    options = f'version=1, dataset="notices", secrets=[Secret("fussy_key", "{web.url}", header="X-Key")]'
+    project.connector(
+        "fussy", f'yield from site.get("{web.url}").entries("/notices", key="id", format="json")', options
+    )
+    return web
+
+
 def task_states(scheduler, site):
     path = f"/api/v2/dags/{site_dag_id(site)}/dagRuns"
-    for _ in range(600):
+    for _ in range(1500):
         run = scheduler.runs(site_dag_id(site))[0]
         if run["end_date"]:
             break
@@ -56,7 +72,7 @@ def task_states(scheduler, site):
     return run["run_type"], run["state"], {task["task_id"]: task["state"] for task in tasks}
 
 
-def test_two_nights_of_the_saved_sites(project, saved_sites, small_model):
+def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, small_model):
     project.environment |= {
         name: value for name, value in small_model.environment().items() if "_LLM_" in name
     }
@@ -89,6 +105,20 @@ def test_two_nights_of_the_saved_sites(project, saved_sites, small_model):
             assert len(pages) >= 0.9 * (len(server.pages) - 1), name
         (alert,) = project.json("status", status=1)["alerts"]
         assert (alert["site"], "no_such_module" in alert["message"]) == ("broken", True)
+
+        assert task_states(scheduler, "fussy") == ("scheduled", "success", all_done)
+        run_id = scheduler.runs("site.fussy")[0]["dag_run_id"]
+        collect = f"/api/v2/dags/site.fussy/dagRuns/{run_id}/taskInstances/collect"
+        assert scheduler.call("GET", collect)["try_number"] == 1, "it was rescheduled, and not retried"
+        query = (
+            "select attempts from steps join runs on runs.id = run_id where (site, name) = ('fussy', 'list')"
+        )
+        assert project.column(query) == [2]
+        assert [headers["X-Key"] for path, headers in fussy_site.headers_seen if path == "/"] == [
+            "s3same"
+        ] * 2
+        collect_through_airflow(scheduler, project.workspace, {}, PUBLISH_DAG, since)
+        assert len(project.export("notices")) == 1
 
         counts = [project.count(table) for table in TABLES]
         for site, server in saved_sites.items():

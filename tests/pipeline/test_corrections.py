@@ -25,7 +25,8 @@ def show(name, day=SOON, price=9, notice="", aside="", structured=True):
     }
     script = f'<script type="application/ld+json">{json.dumps(data)}</script>' if structured else ""
     return (
-        f'<html lang="fr"><head><title>{name}</title>{script}</head><body><main><h1>{name}</h1><p>{notice}</p>'
+        f'<html lang="fr"><head><title>{name}</title>{script}</head><body><main><h1>{name}</h1>'
+        f"<p>{notice}</p>"
         f"<p>Le {day:%d/%m/%Y} à 20h30</p><p>Lieu : La Halle, Brive</p><p>Tarif : {price} €</p></main>{aside}"
     )
 
@@ -99,7 +100,8 @@ def test_a_rotating_token_timestamp_or_sidebar_costs_no_model_call(halle, web, m
         aside = (
             f'<form><input type=hidden name=csrf value="t{turn}"></form><!-- cached at 0{turn}:00 -->'
             f"<aside><h2>À voir aussi</h2><a href=/x{turn}>Spectacle {turn}</a></aside>"
-            f"<footer>Page générée le 0{turn}/01/2027 à 0{turn}:12:33</footer><script>var nonce={turn}</script>"
+            f"<footer>Page générée le 0{turn}/01/2027 à 0{turn}:12:33</footer>"
+            f"<script>var nonce={turn}</script>"
         )
         return show("orage", aside=aside, structured=False)
 

@@ -18,7 +18,7 @@ AMBIGUOUS = {
     "403": Reply(status=403),
     "blank": "",
     "block page": "<html><title>Just a moment...</title><body>Checking your browser",
-    "soft 404": "<html><title>Mairie</title><body><h1>Page introuvable</h1><a href=/a></a><a href=/b></a><a href=/c>",
+    "soft 404": "<html><title>Mairie</title><body><h1>Page introuvable</h1><a href=a><a href=b><a href=c>",
     "no entries": "<html><body><h1>Notices</h1><ul></ul>",
 }
 
