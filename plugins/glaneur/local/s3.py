@@ -65,7 +65,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
 
 
 def _answers(settings: Settings, state: State) -> bool:
-    """Write and read an object: `/healthz` can pass seconds before the volumes can be read."""
+    """Read an object back: `/healthz` can pass seconds before the volumes can be read."""
     from urllib.request import Request
 
     from botocore.auth import S3SigV4Auth
@@ -81,9 +81,12 @@ def _answers(settings: Settings, state: State) -> bool:
         S3SigV4Auth(Credentials(ACCESS_KEY, state.secret), "s3", "us-east-1").add_auth(signed)
         return get(Request(url, body, dict(signed.headers.items()), method=method))
 
-    send("PUT", PROBE_BUCKET)  # refused once it exists
     probe = f"{PROBE_BUCKET}/probe"
-    return send("PUT", probe, b"ready") is not None and send("GET", probe) == b"ready"
+    # Written only once: 4.18 holds every write for 15 s after a restart, and most starts need none so soon.
+    if send("HEAD", probe) is None:
+        send("PUT", PROBE_BUCKET)
+        send("PUT", probe, b"ready")
+    return send("GET", probe) == b"ready"
 
 
 def _address(state: State) -> dict[str, object]:
