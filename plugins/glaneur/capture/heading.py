@@ -30,6 +30,14 @@ def site_name(title: str, declared: str, url: str) -> str:
     return declared
 
 
+def signature(title: str, footer: Sequence[str]) -> str:
+    """Return the end of a title where the footer repeats it, as it does a site's name."""
+    ends = SEPARATOR.split(title)[1:][-1:]
+    return next(
+        (end for end in ends if len(end) > 3 and any(squeeze(end) in squeeze(line) for line in footer)), ""
+    )
+
+
 def own_title(title: str, site: str) -> str:
     """Return what a title says besides the site's name."""
     if not site:

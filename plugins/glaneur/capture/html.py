@@ -11,7 +11,7 @@ from glaneur.capture.abridge import FACT, abridge
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.footer import footer_lines, is_imprint
-from glaneur.capture.heading import find_heading, own_title, site_name
+from glaneur.capture.heading import find_heading, own_title, signature, site_name
 from glaneur.capture.layout import Layout, Region, lay_out
 from glaneur.capture.markup import absolute, parse_html
 from glaneur.capture.pictures import rank_pictures
@@ -57,7 +57,7 @@ def capture_html(raw: Raw) -> Capture:
         images=rank_pictures(_own_pictures(layout, foreign, at), shared, heading, base),
         structured=structured,
         heading=heading,
-        site_name=site,
+        site_name=site or signature(title, footer),
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
         published=_published(meta, structured),
         body="\n".join(body),
