@@ -87,3 +87,8 @@ def test_orders_in_a_page_stay_data(server):
     assert values(read(server, page("Samedi 6 mars", order)), "title") == [("Brumes",)]
     system, user = server.requests[-1]["messages"]
     assert (system["content"], order in user["content"]) == (QUESTIONS.instructions, True)
+
+
+def test_a_model_that_failed_cannot_make_a_town_of_a_name_in_a_line_up(server):
+    server.answer = saying(city="Marceau")
+    assert values(read(server, page("Samedi 6 mars", "Avec Jeanne, Marceau, Lou")), "city") == [(None,)]

@@ -92,6 +92,8 @@ def _fill_place(page: Page, draft: Draft, quotes: Mapping[str, str]) -> None:
     if name and is_named and "venue" not in known and squeeze(name) not in squeeze(page.capture.title):
         draft.place = places.around(page, name) | draft.place
     town = quotes.get("city", "")
-    introduced = re.search(rf"(?:\bà|,) {re.escape(town)}(?:[,.]|$| [|(])", page.capture.whole, re.M)
+    # After "à", or in an address. A comma alone also leads to each name of a line-up.
+    lead = r"(?:\bà|\d[^\n]{0,80},)"
+    introduced = re.search(rf"{lead} {re.escape(town)}(?:[,.]|$| [|(])", page.capture.whole, re.M)
     if introduced and "city" not in known and re.fullmatch(TOWN, town) and not KIND.search(fold(town)):
         draft.place.setdefault("city", Stated(town, town))
