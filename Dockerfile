@@ -3,7 +3,7 @@ FROM python:3.11.14-slim-bookworm
 
 # The local model's runtime needs OpenMP.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 \
+    && apt-get install --yes --no-install-recommends chromium libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /usr/src/glaneur

@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from glaneur.cli import main
@@ -75,3 +76,10 @@ class Project:
 
     def current(self, field):
         return sorted(self.column("select fields ->> %s from current_records", field))
+
+
+def shared_feed(name):
+    file = SHARED / "data" / "feeds" / "events" / name
+    if not file.exists():
+        pytest.skip(f"The recorded feed {name} is not beside the project.")
+    return file.read_bytes()

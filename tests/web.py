@@ -14,7 +14,10 @@ class Reply:
 
 
 class WebSite(ThreadingHTTPServer):
-    """`pages` maps a path to a body, a Reply, or a function that returns either."""
+    """`pages` maps a path to a body, a Reply, or a function that returns either.
+
+    The page for a POST is at "POST /path", and a function there is given the request's body.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -22,6 +25,7 @@ class WebSite(ThreadingHTTPServer):
         self.pages = {}
         self.requests = []
         self.headers_seen = []
+        self.posted = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -44,7 +48,16 @@ class Handler(BaseHTTPRequestHandler):
         page = self.server.pages.get(
             self.path, self.server.pages.get(self.path.partition("?")[0], Reply(status=404))
         )
-        page = page() if callable(page) else page
+        self.answer(page() if callable(page) else page)
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self.server.requests.append(f"POST {self.path}")
+        self.server.posted.append((self.headers["Content-Type"], body))
+        page = self.server.pages.get(f"POST {self.path}", Reply(status=405))
+        self.answer(page(body) if callable(page) else page)
+
+    def answer(self, page):
         reply = page if isinstance(page, Reply) else Reply(page)
         is_json = isinstance(reply.body, dict | list)
         body = json.dumps(reply.body) if is_json else reply.body

@@ -6,16 +6,27 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glaneur.acquire.connector import connector
     from glaneur.acquire.listed import Entry, Link
+    from glaneur.acquire.platforms import icalendar, openagenda, opendatasoft, the_events_calendar
     from glaneur.acquire.secrets import Secret
     from glaneur.acquire.site import Site
 
-__all__ = ["Entry", "Link", "Secret", "Site", "connector"]
+__all__ = [
+    "Entry",
+    "Link",
+    "Secret",
+    "Site",
+    "connector",
+    "icalendar",
+    "openagenda",
+    "opendatasoft",
+    "the_events_calendar",
+]
 
 _HOMES = {"Entry": "listed", "Link": "listed", "Secret": "secrets", "Site": "site", "connector": "connector"}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that a command which runs no connector does not wait for lxml.
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'glaneur' has no attribute {name!r}")
-    return getattr(import_module(f"glaneur.acquire.{_HOMES[name]}"), name)
+    return getattr(import_module(f"glaneur.acquire.{_HOMES.get(name, 'platforms')}"), name)

@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
 
+    chromium: str | None = None
+
     contact: str | None = Field(default=None, pattern=r"^[ -~]{1,200}$")
     requests_per_second: float = Field(default=1, gt=0)
     connections_per_host: int = Field(default=2, ge=1, le=64)

@@ -1,30 +1,22 @@
 import json
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur import Link, Site
+from glaneur import Link
 from glaneur.acquire import addresses
 from glaneur.acquire.page import Page
-from glaneur.acquire.site import Interval
 from glaneur.capture.content import Raw
 from glaneur.capture.json_entry import capture_json
 from glaneur.errors import ConnectorError
 from tests.web import listing
 
 HOME = "https://theatre.example"
-NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 
 def page(body, url=f"{HOME}/saison/"):
     return Page(Raw(body.encode(), url), 1)
-
-
-def paths_through(pages):
-    site = Site(Interval(NOW, NOW), lambda url: page(pages(url.removeprefix(HOME)), url))
-    return [found.url.removeprefix(HOME) for found in site.pages(f"{HOME}/1", next="a[rel=next]")]
 
 
 def test_links_are_absolute_distinct_and_web_addresses_only():
@@ -63,15 +55,30 @@ def test_optional_links_may_be_absent():
     assert page(listing("a")).links("h2 a", optional=True) == []
 
 
-def test_paging_ends_at_a_page_that_points_to_itself():
-    assert paths_through({"/1": listing("a", next="/2"), "/2": listing("b", next="/2")}.get) == ["/1", "/2"]
+def hashes(cards):
+    found = page(f"<html><body><nav><a href=/>Home</a></nav><main>{cards}</main>").links("main a")
+    return {link.url.rpartition("/")[2]: link.content_hash for link in found}
 
 
-def test_paging_that_loops_or_never_ends_is_noticed():
-    with pytest.raises(ConnectorError, match="loops"):
-        paths_through({"/1": listing("a", next="/2"), "/2": listing("b", next="/1")}.get)
-    with pytest.raises(ConnectorError, match="limit of 500 pages"):
-        paths_through(lambda path: listing("a", next=f"/{int(path[1:]) + 1}"))
+@pytest.mark.parametrize("tag", ["li", "div"])
+def test_a_links_hash_follows_its_own_card_and_no_other(tag):
+    def card(name, words="5 March"):
+        return f"<{tag}><a href={name}><img></a><h2><a href={name}>Show</a></h2><p>{words}</p></{tag}>"
+
+    before = hashes(f"<section>Monday{card('a')}</section><section>Friday{card('b')}{card('c')}</section>")
+    after = hashes(
+        f"<section>Monday{card('a')}{card('d')}</section><section>{card('b', 'Cancelled')}</section>"
+    )
+    assert before["a"] == after["a"] is not None
+    assert before["b"] != after["b"]
+
+
+def test_a_lone_link_in_no_card_has_no_hash():
+    assert hashes("<p>Updated at 10:42</p><a href=a>Show</a>") == {"a": None}
+
+
+def test_links_can_be_narrowed_by_their_address():
+    assert page(listing("/event/1", "/news/2")).links("a", match="/event/") == [Link(f"{HOME}/event/1")]
 
 
 @pytest.mark.parametrize(

@@ -1,67 +1,161 @@
 """A listing page, as a connector sees it."""
 
-import hashlib
-import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from cssselect import SelectorError
-from jsonpointer import resolve_pointer
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, document_fromstring
 
 from glaneur.acquire import addresses
+from glaneur.acquire.cards import cards_of, shown_text
 from glaneur.acquire.listed import Entry, Link, checked_key
+from glaneur.acquire.recognition import digest, recognisable
+from glaneur.capture import fragment
 from glaneur.capture.content import Raw
-from glaneur.capture.json_entry import parse_json
-from glaneur.capture.markup import parse_html
-from glaneur.errors import ConnectorError
+from glaneur.capture.json_entry import parse_json, pick
+from glaneur.errors import CaptureError, ConnectorError, NothingFoundError
+from glaneur.store.masking import mask
+
+Found = TypeVar("Found", Link, Entry)
+Member = str | Callable[[Any], Any]
+"""The name of a member of an object, a JSON pointer into it, or a function of it."""
 
 
 class Page:
-    def __init__(self, raw: Raw, fetch_id: int) -> None:
-        self.url = raw.url
-        self._raw = raw
-        self._fetch_id = fetch_id
+    def __init__(self, raw: Raw, fetch_id: int, html: str | None = None) -> None:
+        self.url, self.raw, self.fetch_id = raw.url, raw, fetch_id
+        self.host_url = raw.url
+        """The page that a "load more" answer is put into, and that its links are relative to."""
+        self.may_be_empty = False
+        """Set by the paging, for a page that may lie past the end."""
+        self.found: set[str] | None = None
+        """The keys of what the connector took from it, if it looked."""
+        self._html_pointer = html
 
     @cached_property
     def html(self) -> HtmlElement:
-        return parse_html(self._raw)
+        try:
+            return fragment.parse_listing(self.raw, self._html_pointer)
+        except CaptureError:
+            # Past the end, "load more" calls answer with nothing, "0" or a few words.
+            if self.may_be_empty and len(self.raw.body.strip()) < 80:
+                return document_fromstring("<html><body></body></html>")
+            raise
 
     @cached_property
     def json(self) -> Any:
-        return parse_json(self._raw)
+        return parse_json(self.raw)
 
-    def links(self, selector: str, *, format: str = "html", optional: bool = False) -> list[Link]:
-        """Return the links that a CSS selector finds. Finding none is an error, unless `optional`."""
+    def select(self, selector: str) -> list[HtmlElement]:
         try:
-            elements = self.html.cssselect(selector)
+            return self.html.cssselect(selector)
         except SelectorError as error:
             raise ConnectorError(f"{selector!r} is not a CSS selector: {error}.") from error
-        declared_base = self.html.find(".//base[@href]")
-        base = declared_base is not None and addresses.resolve(declared_base.attrib["href"], self.url)
-        hrefs = (element.get("href", "").strip() for element in elements)
-        urls = (addresses.resolve(href, base or self.url) for href in hrefs if href[:1] not in ("", "#"))
-        links = {link.key: link for link in (Link(url, format=format) for url in urls if url)}
-        if not links and not optional:
-            found = f"{len(elements)} elements, none with a web address in href" if elements else "nothing"
-            raise ConnectorError(f"Expected links at {selector!r} on {self.url}, and found {found}.")
-        return list(links.values())
 
-    def entries(self, pointer: str, *, key: str, format: str, url: str | None = None) -> list[Entry]:
-        """Return the objects of the array at a JSON pointer. `key` and `url` name a member of each."""
-        array = resolve_pointer(self.json, pointer, None)
+    def targets(self, elements: Iterable[HtmlElement]) -> dict[HtmlElement, str]:
+        """Return the web address of each element whose href leads to another page."""
+        declared = self.html.find(".//base[@href]")
+        base = declared is not None and addresses.resolve(declared.attrib["href"], self.url)
+        hrefs = {element: element.get("href", "").strip() for element in elements}
+        return {
+            element: url
+            for element, href in hrefs.items()
+            if not re.match(r"$|#(?![/!])", href) and (url := addresses.resolve(href, base or self.host_url))
+        }
+
+    def links(
+        self, selector: str, *, match: str = "", format: str = "html", optional: bool = False
+    ) -> list[Link]:
+        """Return the links that a CSS selector finds, and whose address holds the pattern `match`."""
+        elements = self.select(selector)
+        links = {
+            element: Link(url, format=format)
+            for element, url in self.targets(elements).items()
+            if re.search(match, url)
+        }
+        texts = defaultdict(set)
+        for element, card in cards_of({element: link.key for element, link in links.items()}).items():
+            texts[links[element].key].add(shown_text(card))
+        distinct = {link.key: link for link in links.values()}
+        hashed = [
+            replace(link, content_hash=digest(sorted(texts[key])) if any(texts[key]) else None)
+            for key, link in distinct.items()
+        ]
+        wanted = f"an address that matches {match!r}" if match else "a web address in href"
+        found = f"{len(elements)} elements, none with {wanted}" if elements else "nothing"
+        return self.take(hashed, optional, f"links at {selector!r} on {self.url}, and found {found}")
+
+    def items(self, selector: str, *, under: str | None = None, optional: bool = False) -> list[Entry]:
+        """Return each element as a document. `under` selects the headings, such as days, that group them."""
+        items, headings = set(self.select(selector)), set(self.select(under) if under else ())
+        entries, above = [], {}
+        for position, element in enumerate(self.html.iter()):
+            if element in headings:
+                above = {position: element}
+            elif element in items and shown_text(element):
+                capture = fragment.capture_item([element, *above.values()], self.url)
+                figures = re.findall(r"\d+", capture.body)
+                alike = [(capture.body,), *((capture.heading, *figures[:most]) for most in (9, 3, 1, 0))]
+                place = fragment.locator([position, *above], self._html_pointer)
+                content_hash = recognisable((capture.body, capture.images), alike)
+                key = digest(capture.body)[:32]
+                entries.append(
+                    Entry(mask(self.host_url), key, "fragment", self.fetch_id, place, content_hash, True)
+                )
+        return self.take(entries, optional, f"items at {selector!r} on {self.url}, and found nothing")
+
+    def json_links(
+        self, pointer: str, *, url: Member, key: Member | None = None, format: str = "html"
+    ) -> list[Link]:
+        """Return a link for each object of the array at a JSON pointer."""
+        links = [
+            Link(
+                addresses.resolve(href := str(self._member(one, url)), self.host_url) or href,
+                checked_key(self._member(one, key)) if key else "",
+                format,
+                digest(one),
+            )
+            for one in self._objects(pointer)
+        ]
+        return self.take(links)
+
+    def entries(self, pointer: str, *, key: Member, format: str, url: Member | None = None) -> list[Entry]:
+        """Return each object of the array at a JSON pointer as a document."""
+        entries = [
+            Entry(
+                url=addresses.resolve(str((url and _read(one, url)) or ""), self.url) or self.url,
+                key=checked_key(self._member(one, key)),
+                format=format,
+                fetch_id=self.fetch_id,
+                locator=f"{pointer}/{index}",
+                content_hash=digest(one),
+            )
+            for index, one in enumerate(self._objects(pointer))
+        ]
+        return self.take(entries)
+
+    def take(self, things: list[Found], optional: bool = True, expected: str = "") -> list[Found]:
+        """Note what the page gave, by which the paging knows whether it still advances."""
+        self.found = (self.found or set()) | {thing.key for thing in things}
+        if not things and not optional and not self.may_be_empty:
+            raise NothingFoundError(f"Expected {expected}.")
+        return things
+
+    def _objects(self, pointer: str) -> list[dict[str, Any]]:
+        array = pick(self.json, pointer) if pointer else self.json
         if not isinstance(array, list) or not all(isinstance(entry, dict) for entry in array):
             raise ConnectorError(f"Expected an array of objects at {pointer!r} in {self.url}.")
-        if not all(key in entry for entry in array):
-            raise ConnectorError(f"Expected a member {key!r} in each entry of {self.url}.")
-        return [
-            Entry(
-                url=addresses.resolve(str(entry.get(url) or ""), self.url) or self.url,
-                key=checked_key(entry[key]),
-                format=format,
-                fetch_id=self._fetch_id,
-                locator=f"{pointer}/{index}",
-                content_hash=hashlib.sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest(),
-            )
-            for index, entry in enumerate(array)
-        ]
+        return array
+
+    def _member(self, one: dict[str, Any], member: Member) -> Any:
+        if (value := _read(one, member)) in (None, ""):
+            raise ConnectorError(f"Expected a member {member!r} in each entry of {self.url}.")
+        return value
+
+
+def _read(one: dict[str, Any], member: Member) -> Any:
+    return member(one) if callable(member) else pick(one, member)

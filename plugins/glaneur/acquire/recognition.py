@@ -41,8 +41,10 @@ def recognisable(content: object, alike: Iterable[tuple[str, ...]]) -> str:
 
 def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]:
     """Give each newcomer the key of the document that it replaces. `known` maps keys to content hashes."""
-    listed = {entry.key for entry in entries}
-    missing = known.keys() - listed
+    by_key: dict[str, Entry] = {}
+    for entry in entries:
+        by_key.setdefault(entry.key, entry)
+    entries, missing = list(by_key.values()), known.keys() - by_key.keys()
     new = {at for at, entry in enumerate(entries) if entry.provisional and entry.key not in known}
     found = list(entries)
     if not (missing and new):

@@ -1,15 +1,30 @@
 """The one argument of a connector: its way to the site."""
 
-from collections.abc import Callable, Iterator
-from datetime import datetime
-from typing import NamedTuple
+import re
+from calendar import monthrange
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from itertools import count
+from typing import NamedTuple, Unpack
 
-from glaneur.acquire import addresses
+from glaneur.acquire import addresses, feeds, paging
+from glaneur.acquire.asking import How, continued, filled, request_for
 from glaneur.acquire.listed import Link
 from glaneur.acquire.page import Page
-from glaneur.errors import ConnectorError
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
+from glaneur.capture.content import Raw
+from glaneur.errors import ConnectorError, GlaneurError, MissingError, NothingFoundError
 
 MAX_PAGES = 500
+MAX_EMPTY_PAGES = 4
+UNFINISHED = "x-glaneur-unfinished"
+"""The header by which a rendered page says why the browser could not reach its end."""
+
+Download = Callable[[Request], tuple[Response, int]]
+"""Returns a good answer and its fetch, or raises."""
 
 
 class Interval(NamedTuple):
@@ -20,33 +35,149 @@ class Interval(NamedTuple):
 
 
 class Site:
-    def __init__(self, interval: Interval, open_page: Callable[[str], Page]) -> None:
+    def __init__(self, interval: Interval, download: Download, browser: bool = False) -> None:
         self.interval = interval
         self.pages_read = 0
-        self._open_page = open_page
+        self.gaps: list[GlaneurError] = []
+        """Why the listing is not whole, where that did not stop the rest of it."""
+        self._download = download
+        self._browser = browser
 
-    def get(self, url: str | Link) -> Page:
+    def get(self, url: str | Link, **how: Unpack[How]) -> Page:
         """Fetch one listing page, and keep its bytes."""
         if self.pages_read >= MAX_PAGES:
             raise ConnectorError(f"The listing goes on past the limit of {MAX_PAGES} pages.")
-        page = self._open_page(url.url if isinstance(url, Link) else url)
+        response, fetch_id = self._download(request_for(_address(url), how, self._browser))
         self.pages_read += 1
-        return page
+        if response.request.render and (reason := response.headers.get(UNFINISHED)):
+            self.gaps.append(ConnectorError(f"{response.url}: {reason}"))
+        return Page(Raw(response.body, response.url, response.content_type), fetch_id, how.get("html"))
 
-    def pages(self, url: str | Link, *, next: str | None = None) -> Iterator[Page]:
-        """Yield a page, then each one that the CSS selector `next` leads to."""
-        seen: set[str] = set()
+    def pages(
+        self, url: str | Link, *, next: paging.Sign | None = None, **how: Unpack[How]
+    ) -> Iterator[Page]:
+        """Yield a page, then each one that `next` leads to."""
+        url, trail, seen = _address(url), paging.Trail(), set[tuple[str, bytes | None]]()
+        empty = 0
         while True:
-            page = self.get(url)
-            here = {addresses.canonical(page.url), (url if isinstance(url, Link) else Link(url)).key}
-            if here & seen:
-                raise ConnectorError(f"The paging loops: {next!r} leads back to {page.url}.")
-            seen |= here
+            page, request = self.get(url, **how), request_for(url, how, self._browser)
+            here = {addresses.canonical(page.url), addresses.canonical(request.url)}
+            visit = {(address, request.body) for address in here}
+            if visit & seen:
+                raise ConnectorError(f"The paging loops: it leads back to {page.url}.")
+            page.may_be_empty = bool(seen)
+            seen |= visit
             yield page
-            # A last page often keeps its "next" link, pointed at itself.
-            onward = (
-                [link for link in page.links(next, optional=True) if link.key not in here] if next else []
-            )
-            if not onward:
+            step = paging.onward(page, next, here) if next else None
+            empty = 0 if trail.advances(page) else empty + 1
+            if empty and page.may_be_empty and not page.raw.body.strip():
+                raise NothingFoundError(f"The paging leads to {page.url}, which is blank.")
+            # A calendar's "next" link goes on for ever, through months with nothing in them.
+            if step is None or empty >= MAX_EMPTY_PAGES:
                 return
-            url = onward[0]
+            if isinstance(step, Mapping):
+                how = continued(how, step)
+            else:
+                url, how = step, {**how, "params": {}}
+
+    def numbered(
+        self,
+        url: str,
+        *,
+        start: int = 1,
+        step: int = 1,
+        first: str | None = None,
+        more: paging.Sign | None = None,
+        **how: Unpack[How],
+    ) -> Iterator[Page]:
+        """Yield the pages that {page} numbers, until one is missing or empty, or lacks the sign `more`.
+
+        `first` is a plain page that comes before them, such as the one with the "load more" button.
+        """
+        trail, host = paging.Trail(), None
+        if first:
+            yield (host := self.get(first))
+            trail.advances(host)
+        for number in count(start, step):
+            address, options = filled(url, how, page=number)
+            later = bool(first) or number != start
+            try:
+                page = self.get(address, **options)
+            except MissingError:
+                if later and not (more and number != start):
+                    return
+                raise
+            page.may_be_empty = later
+            if host and b"<head" not in page.raw.body[:2000].lower():
+                page.host_url = host.url
+            yield page
+            if not trail.advances(page) or (more and not paging.says_more(page, more)):
+                return
+
+    def months(self, url: str, *, ahead: int = 12, **how: Unpack[How]) -> Iterator[Page]:
+        """Yield this month's page and those `ahead`. Fills in {year}, {month}, and the days {first}, {last}."""
+        today, wordings, gave = self.interval.end, list[str](), False
+        for later in range(ahead + 1):
+            year, month = divmod(today.year * 12 + today.month - 1 + later, 12)
+            first = date(year, month + 1, 1)
+            last = first.replace(day=monthrange(year, first.month)[1])
+            address, options = filled(url, how, year=year, month=first.month, first=first, last=last)
+            try:
+                page = self.get(address, **options)
+            except MissingError:
+                continue
+            page.may_be_empty = True
+            yield page
+            wordings.append(paging.wording(page))
+            if page.found == set():
+                paging.refuse_block_page(page)
+            gave = gave or page.found != set()
+        # Two months may hold the same long exhibition. All of them alike means that the month is ignored.
+        if gave and len(wordings) > 1 and len(set(wordings)) == 1:
+            raise ConnectorError(f"The calendar does not advance: every month of {url} is the same page.")
+        if not gave:
+            raise NothingFoundError(
+                f"Expected something in the {ahead + 1} months of {url}, and found nothing."
+            )
+
+    def sitemap(
+        self, url: str, *, match: str = "", sitemaps: str = "", format: str = "html"
+    ) -> Iterator[Link]:
+        """Yield the addresses that hold the pattern `match`. Of an index, read those that hold `sitemaps`."""
+        waiting, seen, found = deque([url]), {url}, 0
+        while waiting:
+            address = waiting.popleft()
+            try:
+                sitemap = feeds.parse_sitemap(self.get(address, browser=False).raw)
+            except MissingError as error:
+                self.gaps.append(error)
+                continue
+            for child in sitemap.onward:
+                if child not in seen and re.search(sitemaps, child):
+                    seen.add(child)
+                    waiting.append(child)
+            links = _matching(sitemap.links, match, format)
+            found += len(links)
+            yield from links
+        if not found and not self.gaps:
+            raise NothingFoundError(f"Expected addresses that match {match!r} in {url}, and found none.")
+
+    def feed(self, url: str, *, match: str = "", format: str = "html") -> Iterator[Link]:
+        """Yield the links of an RSS or Atom feed, through its next pages or those that {page} numbers."""
+        following: list[str] = []
+        for page in (
+            self.numbered(url, browser=False)
+            if "{page}" in url
+            else self.pages(url, next=lambda _: next(iter(following), None), browser=False)
+        ):
+            feed = feeds.parse_feed(page.raw)
+            following[:] = feed.onward
+            yield from _matching(page.take(feed.links), match, format)
+
+
+def _address(url: str | Link) -> str:
+    return url.url if isinstance(url, Link) else url
+
+
+def _matching(links: list[Link], match: str, format: str) -> list[Link]:
+    return [replace(link, format=format) for link in links if re.search(match, link.url)]

@@ -18,6 +18,11 @@ def parse_json(raw: Raw) -> Any:
         raise CaptureError(f"This is not JSON: {error}.") from error
 
 
+def pick(value: Any, pointer: str) -> Any:
+    """Return what a JSON pointer locates, or None. Its first slash may be left out."""
+    return resolve_pointer(value, f"/{pointer.removeprefix('/')}", None)
+
+
 def cleaned(value: Any) -> Any:
     if isinstance(value, dict):
         return {storable(name): cleaned(item) for name, item in value.items()}

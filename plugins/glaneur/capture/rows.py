@@ -59,7 +59,7 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
     for line, cells in rows:
         if any(cells[len(header) :]):
             table.problems[line] = (
-                f"It has {len(cells)} cells, and the header {len(header)}. Quote those that hold the separator."
+                f"It has {len(cells)} cells, and the header {len(header)}. Quote any with a separator."
             )
         elif cells != header:
             # Of two columns with one name, the first that is filled counts.

@@ -2,7 +2,7 @@
 
 import click
 
-from glaneur.cli import demo, export, importing, read, run, services, sites, status
+from glaneur.cli import connectors, demo, export, importing, read, run, services, sites, status
 from glaneur.errors import GlaneurError
 
 
@@ -17,7 +17,21 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[demo.demo, *services.COMMANDS, run.run, run.release, read.read, status.status, sites.pause, sites.resume, sites.thaw, export.export, importing.import_file],
+    commands=[
+        demo.demo,
+        *services.COMMANDS,
+        run.run,
+        run.release,
+        read.read,
+        status.status,
+        sites.pause,
+        sites.resume,
+        sites.thaw,
+        export.export,
+        importing.import_file,
+        connectors.add,
+        connectors.try_site,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="glaneur")

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NoReturn
 from urllib.parse import quote
 
 from glaneur.acquire.discovery import SITE_NAME, connector_file
@@ -27,6 +26,7 @@ from glaneur.pipeline.job import Job, PartialError, Progress
 from glaneur.pipeline.navigating import as_listed
 from glaneur.pipeline.opening import imported_connector, open_job
 from glaneur.pipeline.stages import reaches
+from glaneur.pipeline.trying import no_model
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.entries import known_entries, last_import
@@ -108,7 +108,7 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
                 with phases.step(job, "capture"):
                     capture_documents(job)
             if reaches(until, "extract"):
-                phases.extract(job, _no_model)
+                phases.extract(job, no_model)
             if reaches(until, "check"):
                 with phases.step(job, "check"):
                     check_run(job)
@@ -121,11 +121,8 @@ def _list(job: Job, response: Response, entries: list[Entry], problems: list[Pro
     fetch_id, known = job.keep(response, "listing"), known_entries(job.db, job.run.site)
     # With another time zone, the same row says something else.
     zone = digest(job.connector.timezone)[:8]
-    distinct = {
-        entry.key: replace(entry, content_hash=entry.content_hash + zone) for entry in reversed(entries)
-    }
-    in_order = recognise(list(reversed(distinct.values())), known)
-    listed = [as_listed(entry)._replace(fetch_id=fetch_id) for entry in in_order]
+    entries = [replace(entry, fetch_id=fetch_id, content_hash=entry.content_hash + zone) for entry in entries]
+    listed = list(map(as_listed, recognise(entries, known)))
     # A row that cannot be read has not left the file.
     doubtful = any(not one.key or one.key in known for one in problems)
     keep_listing(job.run, listed, "partial" if doubtful else "complete")
@@ -145,7 +142,3 @@ def _bytes_of(file: Path) -> bytes:
     if not body.strip():
         raise InputError(f"{file} is empty.")
     return body
-
-
-def _no_model() -> NoReturn:
-    raise InputError("An imported file is read without a model.")

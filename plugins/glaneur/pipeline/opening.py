@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
 
+from glaneur.acquire.browser import Browser
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file, load_connector
 from glaneur.acquire.site import Interval
@@ -67,7 +68,10 @@ def open_job(
             run.finish()
             raise
         run.describe(dataset.name, connector.version)
-        with Transport(
-            workspace.settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal
-        ) as transport:
-            yield Job(workspace, run, Worker(db), connector, dataset, transport, transport.send, progress)
+        with (
+            Transport(
+                settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal
+            ) as transport,
+            Browser(settings, transport.send, connector.timezone) as browser,
+        ):
+            yield Job(workspace, run, Worker(db), connector, dataset, transport, browser.render, progress)

@@ -1,6 +1,8 @@
 """What earlier listings and imports left of a site."""
 
-from glaneur.store.database import Db
+from datetime import datetime
+
+from glaneur.store.database import Db, one
 from glaneur.store.fetches import Fetch, get_fetch
 
 
@@ -39,3 +41,8 @@ def set_imported(db: Db, site: str, imported: bool) -> None:
         "update sites set imported = %(imported)s where name = %(site)s and imported <> %(imported)s",
         {"site": site, "imported": imported},
     )
+
+
+def run_interval(db: Db, run_id: int) -> tuple[datetime, datetime]:
+    run = one(db, "select interval_start, interval_end from runs where id = %s", (run_id,))
+    return run["interval_start"], run["interval_end"]

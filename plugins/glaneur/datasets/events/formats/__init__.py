@@ -12,6 +12,7 @@ VOCABULARY = (
     r"screening|perform|production|whats.?on|manifestation|animation|atelier|workshop|sortie|activit|"
     r"rendez.vous|meeting|stueck"
 )
+JSON = "capture.json_entry:capture_json"
 
 
 def _later(name: str) -> Callable[..., Any]:
@@ -27,5 +28,9 @@ def _format(capture: str, read: str) -> Format:
 FEEDS = {
     "ical": _format("capture.ical:capture_series", "ical:read_series"),
     "row": _format("files:capture_row", "rows:read_row"),
+    "the_events_calendar": _format(JSON, "the_events_calendar:read_event"),
+    "openagenda": _format(JSON, "openagenda:read_event"),
+    "opendatasoft": _format(JSON, "openagenda:read_record"),
+    "fragment": _format("capture.fragment:capture_fragment", "fragment:read_item"),
 }
 import_file = _later("files:import_file")

@@ -19,11 +19,12 @@ BLANKS = frozenset({"", "-", "n/a", "na", "null", "none", "nan", "#n/a"})
 
 def read_row(capture: Capture, context: Context, _model: object = None) -> Reading:
     row, conventions = capture.structured
-    values = values_of(row)
-    fields = stated_fields(values, capture.url, context)
-    return reading_of(
-        (fields | one for one in dates_of(values, context, Conventions(**conventions))), context
-    )
+    return read_values(values_of(row), capture.url, context, Conventions(**conventions))
+
+
+def read_values(values: Mapping[str, Any], base: str, context: Context, conventions: Conventions) -> Reading:
+    fields = stated_fields(values, base, context)
+    return reading_of((fields | one for one in dates_of(values, context, conventions)), context)
 
 
 def values_of(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,111 @@
+"""One Chromium for a run, started when a page first needs it. It has no network of its own."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
+
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
+from glaneur.acquire.site import UNFINISHED
+from glaneur.acquire.transport import ROBOT
+from glaneur.errors import BrowserError, ConnectorError, FetchError, first_line
+from glaneur.settings import Settings
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser as Chromium
+
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+FLAGS = (
+    # No name or address resolves, so whatever escapes the relay (prefetch, updates, sockets) goes nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+INHERITED = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_PATH")
+WITHOUT_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;"
+
+
+def find_chromium(settings: Settings) -> str:
+    names = [settings.chromium] if settings.chromium else PROGRAMS
+    if program := next(filter(None, map(shutil.which, names)), None):
+        return program
+    if settings.chromium:
+        raise BrowserError(f"GLANEUR_CHROMIUM is {settings.chromium}, which is not a program.")
+    raise BrowserError("This site needs Chromium: install it, or set GLANEUR_CHROMIUM to its path.")
+
+
+class Browser:
+    """For one thread."""
+
+    def __init__(
+        self, settings: Settings, send: Callable[[Request], Response], timezone: str | None = None
+    ) -> None:
+        self._settings, self._send, self._timezone = settings, send, timezone
+        self._running = ExitStack()
+        self._chromium: Chromium | None = None
+        self._assets: dict[str, Response] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._chromium = None
+        with suppress(Exception):  # One that has crashed cannot be closed.
+            self._running.close()
+
+    def render(self, request: Request) -> Response:
+        """Return the page as it is shown. An error, or an answer that is no web page, comes as it is."""
+        from playwright.sync_api import Error
+
+        from glaneur.acquire.relay import Relay
+        from glaneur.acquire.rendering import Rendering
+
+        chromium, document = self._started(), self._send(request)
+        if document.status != 200 or "html" not in (document.content_type or "html"):
+            return document
+        relay = Relay(self._send, document, self._assets)
+        try:
+            with chromium.new_context(
+                user_agent=ROBOT,
+                timezone_id=self._timezone,
+                service_workers="block",
+                accept_downloads=False,
+                bypass_csp=True,
+            ) as context:
+                context.add_init_script(WITHOUT_PEERS)
+                context.route("**/*", relay)
+                page = context.new_page()
+                rendering = Rendering(page, relay)
+                markup, url = rendering.markup(document.url, request.gestures), page.url
+        except Error as error:
+            if not chromium.is_connected():
+                self.__exit__()
+                raise BrowserError(f"Chromium crashed: {first_line(error)}") from error
+            wrong = ConnectorError if "is not a valid selector" in str(error) else FetchError
+            raise wrong(f"{request.url} cannot be rendered: {first_line(error)}") from error
+        # The headers of the empty shell, its ETag above all, say nothing of what the scripts put in it.
+        headers = {"content-type": "text/html; charset=utf-8"}
+        headers |= {UNFINISHED: rendering.unfinished} if rendering.unfinished else {}
+        stayed = request.gestures.click or request.gestures.scroll or not url.startswith("http")
+        body = f"<!doctype html>{markup}".encode(errors="replace")
+        return replace(document, url=document.url if stayed else url, headers=headers, body=body)
+
+    def _started(self) -> "Chromium":
+        from playwright.sync_api import Error, sync_playwright
+
+        if self._chromium is None:
+            program = find_chromium(self._settings)
+            try:
+                playwright = self._running.enter_context(sync_playwright())
+                environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+                self._chromium = self._running.enter_context(
+                    playwright.chromium.launch(executable_path=program, args=FLAGS, env={**environment})
+                )
+            except Error as error:
+                self.__exit__()
+                raise BrowserError(f"{program} does not start: {first_line(error)}") from error
+        return self._chromium

@@ -1,0 +1,68 @@
+"""The addresses in a sitemap, and in an RSS or Atom feed."""
+
+import gzip
+import io
+import re
+import zlib
+from dataclasses import dataclass
+
+from lxml import etree
+
+from glaneur.acquire import addresses
+from glaneur.acquire.listed import Link
+from glaneur.acquire.recognition import digest
+from glaneur.capture.content import Raw
+from glaneur.errors import ConnectorError, first_line
+
+MAX_SITEMAP_BYTES = 52_428_800
+"""The protocol's own limit."""
+
+
+@dataclass(frozen=True)
+class Feed:
+    links: list[Link]
+    onward: list[str]
+    """The sitemaps of an index, or the next page of a feed."""
+
+
+def parse_sitemap(raw: Raw) -> Feed:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        body = (
+            gzip.open(io.BytesIO(raw.body)).read(MAX_SITEMAP_BYTES + 1)
+            if raw.body[:2] == b"\x1f\x8b"
+            else raw.body
+        )
+        if len(body) > MAX_SITEMAP_BYTES:
+            raise ConnectorError(f"{raw.url} unpacks to more than the 50 MB that a sitemap may hold.")
+        root = etree.fromstring(body.lstrip(), parser)
+    except (etree.XMLSyntaxError, OSError, EOFError, zlib.error) as error:
+        raise ConnectorError(f"Expected a sitemap at {raw.url}: {first_line(error)}.") from error
+    kind = str(root.tag).rpartition("}")[2]
+    if kind not in ("urlset", "sitemapindex"):
+        raise ConnectorError(f"Expected a sitemap at {raw.url}, and found <{kind}>.")
+    links = [
+        Link(url, content_hash=digest(changed) if (changed := one.findtext("{*}lastmod")) else None)
+        for one in root.iterchildren("{*}url", "{*}sitemap")
+        if (place := one.findtext("{*}loc", "").strip()) and (url := addresses.resolve(place, raw.url))
+    ]
+    return Feed(links, []) if kind == "urlset" else Feed([], [link.url for link in links])
+
+
+def parse_feed(raw: Raw) -> Feed:
+    import feedparser
+
+    headers = {"content-location": raw.url, "content-type": raw.content_type or "application/xml"}
+    # Given bytes rather than a stream, feedparser would take them for a file's name or an address.
+    feed = feedparser.parse(io.BytesIO(raw.body.strip()), response_headers=headers, sanitize_html=False)
+    if not feed.get("version"):
+        raise ConnectorError(f"Expected an RSS or Atom feed at {raw.url}.")
+    if feed.bozo and not re.search(rb"</(?:rss|feed|rdf:RDF)\s*>", raw.body.replace(b"\0", b"")):
+        raise ConnectorError(f"The feed at {raw.url} is cut short.")
+    links = [
+        Link(url, content_hash=digest([dict.get(entry, name) for name in ("title", "summary", "published")]))
+        for entry in feed.entries
+        if entry.get("link") and (url := addresses.resolve(entry.link, raw.url))
+    ]
+    pages = (link.get("href", "") for link in feed.feed.get("links", ()) if link.get("rel") == "next")
+    return Feed(links, [url for href in pages if (url := addresses.resolve(href, raw.url))])

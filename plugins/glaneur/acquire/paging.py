@@ -1,0 +1,67 @@
+"""Tells the end of a listing from paging that has gone wrong."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from glaneur.acquire import addresses
+from glaneur.acquire.cards import shown_text
+from glaneur.acquire.page import Page
+from glaneur.acquire.recognition import digest
+from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.capture.json_entry import pick
+from glaneur.errors import CaptureError, ConnectorError, DoubtfulPageError
+
+Sign = str | Callable[[Page], Any]
+"""A CSS selector, a JSON pointer (it starts with /), or a function of the page."""
+
+
+class Trail:
+    """What the pages of one listing have given so far."""
+
+    def __init__(self) -> None:
+        self.keys: set[str] = set()
+
+    def advances(self, page: Page) -> bool:
+        """Say whether the page gave anything. One that gave only what came before is an error."""
+        found = {digest(wording(page))} if page.found is None else page.found
+        if found and found <= self.keys:
+            raise ConnectorError(f"The paging stops advancing: {page.url} holds nothing new.")
+        if not found:
+            refuse_block_page(page)
+        self.keys |= found
+        return bool(found)
+
+
+def wording(page: Page) -> str:
+    """Return what a page says, less the tokens that its markup may renew each time."""
+    if page.raw.body.lstrip()[:1] not in (b"{", b"["):
+        try:
+            return shown_text(page.html)
+        except CaptureError:
+            pass
+    return page.raw.body.decode(errors="replace")
+
+
+def refuse_block_page(page: Page) -> None:
+    if symptom("", wording(page)) == "blocked":
+        raise DoubtfulPageError(f"{page.url} {DESCRIPTIONS['blocked']}.")
+
+
+def says_more(page: Page, sign: Sign) -> bool:
+    if callable(sign):
+        return bool(sign(page))
+    return bool(pick(page.json, sign) if sign.startswith("/") else page.select(sign))
+
+
+def onward(page: Page, sign: Sign, here: set[str]) -> str | Mapping[str, Any] | None:
+    """Return the next page's address, or the cursor that leads to it."""
+    if callable(sign) or sign.startswith("/"):
+        step = sign(page) if callable(sign) else pick(page.json, sign)
+        if isinstance(step, Mapping) or not step:
+            return step or None
+        href = str(getattr(step, "url", step))
+        urls = [addresses.resolve(href, page.url) or href]
+    else:
+        urls = list(page.targets(page.select(sign)).values())
+    # A last page often keeps its "next" link, pointed at itself.
+    return next((url for url in urls if addresses.canonical(url) not in here), None)

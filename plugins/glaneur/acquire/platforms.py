@@ -1,0 +1,100 @@
+"""How to page through the feeds and interfaces that many sites share. A dataset reads what they hold."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+
+from glaneur.acquire.listed import Entry
+from glaneur.acquire.page import Page
+from glaneur.acquire.site import Site
+from glaneur.capture.json_entry import pick
+from glaneur.errors import ConnectorError, NothingFoundError
+
+TRIBE_ROUTE = "tribe/events/v1/events"
+OPENAGENDA_API = "https://api.openagenda.com"
+OPENDATASOFT_PAGE, OPENDATASOFT_WINDOW = 100, 10_000
+
+
+def icalendar(site: Site, url: str) -> Iterator[Entry]:
+    """Yield each series of an iCalendar feed."""
+    from glaneur.acquire.calendar_entries import calendar_entries
+
+    page = site.get(re.sub(r"^webcals?://", "https://", url), browser=False)
+    entries = calendar_entries(page.raw, page.fetch_id, site.interval.end.date())
+    if not entries:
+        raise NothingFoundError(f"Expected a VEVENT in {page.url}, and found none.")
+    yield from (entry for _, entry in entries)
+
+
+def the_events_calendar(site: Site, url: str, **filters: Any) -> Iterator[Entry]:
+    """Yield what is to come on a WordPress site with that plugin. `url` is the site's, or its REST route's."""
+    route = url if TRIBE_ROUTE in url else f"{url.rstrip('/')}/wp-json/{TRIBE_ROUTE}"
+    # The answer's own link to its next page drops the filters.
+    numbers = count(1)
+    for page in site.numbered(
+        route,
+        params={"page": "{page}", "per_page": 50, **filters},
+        more=lambda page: next(numbers) < _number(page, "total_pages"),
+        browser=False,
+    ):
+        yield from page.entries("/events", key="id", url="url", format="the_events_calendar")
+
+
+def openagenda(
+    site: Site, agenda: int | str, *, api: str = OPENAGENDA_API, **filters: Any
+) -> Iterator[Entry]:
+    """Yield what is current or to come in an agenda. The connector declares the key as a Secret."""
+    uid = quote(str(agenda), safe="")
+    for page in site.pages(
+        f"{api.rstrip('/')}/v2/agendas/{uid}/events",
+        params={"detailed": 1, "size": 100, "relative[]": ["current", "upcoming"], **filters},
+        next=lambda page: page.found and (after := page.json.get("after")) and {"after[]": _cursor(after)},
+        browser=False,
+    ):
+        yield from page.entries(
+            "/events",
+            key="uid",
+            url=lambda one: f"https://openagenda.com/agendas/{uid}/events/{one.get('uid')}",
+            format="openagenda",
+        )
+
+
+def opendatasoft(
+    site: Site, portal: str, dataset: str, *, key: str = "uid", url: str = "canonicalurl", **filters: Any
+) -> Iterator[Entry]:
+    """Yield the records of a portal's dataset. `key` and `url` name its columns, and `where` narrows it."""
+    home = f"{portal.rstrip('/')}/api/explore/v2.1/catalog/datasets/{quote(dataset, safe='@')}"
+    offsets, keys, total = count(OPENDATASOFT_PAGE, OPENDATASOFT_PAGE), set(), 0
+    for page in site.numbered(
+        f"{home}/records",
+        start=0,
+        step=OPENDATASOFT_PAGE,
+        # Without an order, records move between pages.
+        params={"limit": OPENDATASOFT_PAGE, "offset": "{page}", "order_by": key, **filters},
+        more=lambda page: next(offsets) < _number(page, "total_count"),
+        browser=False,
+    ):
+        total = _number(page, "total_count")
+        if total > OPENDATASOFT_WINDOW:
+            export = site.get(f"{home}/exports/json", params=filters, browser=False)
+            yield from export.entries("", key=key, url=url, format="opendatasoft")
+            return
+        entries = page.entries("/results", key=key, url=url, format="opendatasoft")
+        keys |= {entry.key for entry in entries}
+        yield from entries
+    if len(keys) < total:
+        raise ConnectorError(f"{dataset} holds {total} records, and {len(keys)} came with distinct {key!r}.")
+
+
+def _number(page: Page, member: str) -> int:
+    if not str(value := pick(page.json, member)).isdecimal():
+        raise ConnectorError(f"Expected a number {member!r} in {page.url}.")
+    return int(value)
+
+
+def _cursor(values: object) -> list[object]:
+    return [
+        "null" if value is None else value for value in (values if isinstance(values, list) else [values])
+    ]

@@ -1,0 +1,127 @@
+"""Drives one page in the browser: lets it settle, scrolls and clicks, and returns what it showed."""
+
+import json
+import time
+from typing import Any
+
+from playwright.sync_api import Page, TimeoutError
+
+from glaneur.acquire.relay import Relay
+from glaneur.acquire.request import Gestures
+from glaneur.errors import FetchError
+
+MAX_ROUNDS = 100
+MAX_SECONDS = 600
+MAX_CHARACTERS = 20_000_000
+SCRIPT_MS = 15_000
+TICK_MS = 100
+QUIET_SECONDS = 0.5
+SLOW_SECONDS = 2
+RESTLESS_SECONDS = 10
+
+LINKS = "[...document.links].map(link => link.href)"
+STATE = f"[document.readyState, document.body?.innerText.length ?? 0, {LINKS}]"
+SCROLL = """(() => {
+    for (const box of [document.scrollingElement, ...document.querySelectorAll('body *')])
+        if (box && box.scrollHeight > box.clientHeight + 50) box.scrollTop = box.scrollHeight;
+    window.dispatchEvent(new Event('scroll'));
+    return true;
+})()"""
+BUTTON = """[...document.querySelectorAll(%s)].find(one =>
+    one.checkVisibility() && !one.disabled && !one.closest('[aria-disabled=true], .disabled'))"""
+# The page is kept as UTF-8, and what scripts replaced must not come back when it is parsed without them.
+MARKUP = """(() => {
+    const root = document.documentElement.cloneNode(true);
+    root.querySelectorAll('meta[charset], meta[http-equiv], noscript').forEach(one => one.remove());
+    return root.outerHTML;
+})()"""
+
+
+class Rendering:
+    def __init__(self, page: Page, relay: Relay) -> None:
+        self.unfinished: str | None = None
+        """Why the end of the page was not reached."""
+        self._page, self._relay = page, relay
+        self._deadline = time.monotonic() + MAX_SECONDS
+
+    def markup(self, url: str, gestures: Gestures) -> str:
+        self._page.goto(url, wait_until="commit", timeout=SCRIPT_MS)
+        state = self._settled()
+        if gestures.wait:
+            self._wait_for(f"!!document.querySelector({json.dumps(gestures.wait)})")
+            state = self._settled()
+        shown = [self._evaluate(MARKUP)]
+        if gestures.click or gestures.scroll:
+            try:
+                self._unfold(gestures, state, shown)
+            except FetchError as error:
+                self.unfinished = str(error)
+        if sum(map(len, shown)) > MAX_CHARACTERS:
+            raise FetchError(
+                f"{url} grows past the limit of {MAX_CHARACTERS // 1_000_000} MB in the browser."
+            )
+        return "".join(shown)
+
+    def _unfold(self, gestures: Gestures, state: list[Any], shown: list[str]) -> None:
+        button = BUTTON % json.dumps(gestures.click)
+        seen = [state]
+        for _ in range(MAX_ROUNDS):
+            if gestures.scroll:
+                self._evaluate(SCROLL)
+            clicked = gestures.click and self._evaluate(f"(one => (one?.click(), !!one))({button})")
+            if not clicked and not gestures.scroll:
+                return
+            before, state = state, self._settled(unlike=state)
+            if state in seen:
+                if clicked and self._evaluate(f"!!{button}"):
+                    self.unfinished = f"Clicking {gestures.click!r} brings nothing new."
+                return
+            seen.append(state)
+            # Some buttons replace the list instead of adding to it, so what has left the page is kept too.
+            adds = set(before[2]) <= set(state[2]) and before[1] < state[1]
+            shown[len(shown) - adds :] = [self._evaluate(MARKUP)]
+            if sum(map(len, shown)) > MAX_CHARACTERS:
+                return
+        self.unfinished = f"It goes on past the limit of {MAX_ROUNDS} scrolls or clicks."
+
+    def _settled(self, unlike: object = None) -> list[Any]:
+        """Wait until nothing has moved for a while. A page that never rests is taken as it is."""
+        state, changed, began = None, time.monotonic(), self._own_time()
+        while True:
+            self._tick()
+            if (now := self._evaluate(STATE)) != state:
+                state, changed = now, time.monotonic()
+            idle = time.monotonic() - max(changed, self._relay.last_answer)
+            expectant = now == unlike or now[0] != "complete" or not now[1]
+            if (
+                idle > (SLOW_SECONDS if expectant else QUIET_SECONDS)
+                or self._own_time() - began > RESTLESS_SECONDS
+            ):
+                return list(now)
+
+    def _wait_for(self, condition: str) -> None:
+        """If it never comes, the page is kept all the same: the connector says what is missing."""
+        began = self._own_time()
+        while not self._evaluate(condition) and self._own_time() - began < RESTLESS_SECONDS:
+            self._tick()
+
+    def _own_time(self) -> float:
+        """A clock that stands still while a request waits for its turn."""
+        return time.monotonic() - self._relay.seconds_spent
+
+    def _tick(self) -> None:
+        self._page.wait_for_timeout(TICK_MS)
+        if self._relay.failure:
+            raise self._relay.failure
+        if time.monotonic() > self._deadline:
+            raise FetchError(
+                f"{self._page.url} takes longer than the limit of {MAX_SECONDS} s in the browser."
+            )
+
+    def _evaluate(self, expression: str) -> Any:
+        # Unlike evaluate(), this gives up on a page whose script never ends.
+        try:
+            answer = self._page.wait_for_function(f"() => JSON.stringify([{expression}])", timeout=SCRIPT_MS)
+        except TimeoutError:
+            raise FetchError(f"The scripts of {self._page.url} keep the browser busy.") from None
+        return json.loads(answer.json_value())[0]

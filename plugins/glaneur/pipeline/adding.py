@@ -1,0 +1,186 @@
+"""Writes the connector for an address: tries each plan that the page allows, and keeps the first that holds."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from glaneur.acquire.cards import shown_text
+from glaneur.acquire.connector import Connector
+from glaneur.acquire.discovery import connector_file, load_connector
+from glaneur.acquire.listed import Link
+from glaneur.acquire.page import Page
+from glaneur.acquire.site import Site
+from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.datasets.definition import Dataset
+from glaneur.errors import BrowserError, GlaneurError, InputError
+from glaneur.pipeline.sampling import Sample, take_sample
+from glaneur.pipeline.survey import offers, onward
+from glaneur.pipeline.survey.plan import Plan
+from glaneur.pipeline.survey.plans import in_browser, own_plans
+from glaneur.pipeline.trying import Outing
+
+PAGES_SAMPLED = 10
+FEED_COVERAGE = 0.8
+FEWEST_CHARACTERS = 200
+NO_VOCABULARY = "(?!)"
+
+
+class UnsureError(GlaneurError):
+    """No connector can be vouched for."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    plan: Plan
+    source: str
+    sample: Sample
+
+
+def name_for(url: str) -> str:
+    host = (urlsplit(url).hostname or "").removeprefix("www.")
+    name = re.sub(r"\W+", "_", host if host[-1:].isdigit() else host.rpartition(".")[0] or host)
+    return name if name[:1].isalpha() else f"site_{name}"
+
+
+def write_connector(file: Path, source: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(source)
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+@dataclass
+class Survey:
+    outing: Outing
+    url: str
+    name: str
+    dataset: Dataset
+    options: Mapping[str, object] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+    """Why each plan that was tried was given up."""
+
+    def __post_init__(self) -> None:
+        self._site = Site(self.outing.interval, self.outing.download)
+        self._words = self.dataset.vocabulary or NO_VOCABULARY
+
+    def propose(self) -> Proposal:
+        if proposal := next(self._proposals(), None):
+            return proposal
+        reasons = (
+            " ".join(dict.fromkeys(self.doubts)) or f"It shows no list of {self.dataset.name}, and no feed."
+        )
+        raise UnsureError(
+            f"Not sure how to list {self.url}, so nothing was written. {reasons} "
+            "Give the address of the list itself, or write the connector by hand."
+        )
+
+    def _proposals(self) -> Iterator[Proposal]:
+        plan = offers.by_address(self.url, self._site)
+        if plan or (plan := offers.by_content(self._site.get(self.url), self.url, self._words)):
+            yield from filter(None, [self._proven(plan)])
+            return
+        page = self._site.get(self.url)
+        plans = list(own_plans(page, self.url, self._words))
+        yield from self._feeds(page, plans)
+        yield from self._lists(page, plans, rendered=False)
+        if page.select("script"):
+            try:
+                page = self._site.get(self.url, browser=True)
+            except BrowserError as error:
+                self.doubts.append(f"Its scripts may fill it in. {error}")
+                return
+            yield from self._lists(page, list(own_plans(page, self.url, self._words)), rendered=True)
+        if found := symptom(page.html.findtext(".//title") or "", shown_text(page.html)):
+            self.doubts.append(f"The page {DESCRIPTIONS[found]}.")
+
+    def _feeds(self, page: Page, plans: list[Plan]) -> Iterator[Proposal]:
+        """A feed is preferred only if it holds what the page shows, and not one item of it or the site's news."""
+        listed = next((plan for plan in plans if plan.take.function == "page.links"), None)
+        shown = (
+            {
+                link.key
+                for link in page.links(
+                    *map(str, listed.take.arguments), match=str(listed.take.options.get("match", ""))
+                )
+            }
+            if listed
+            else set()
+        )
+        for plan in offers.by_markup(page, alone=not (listed and listed.sure)):
+            paged = listed and listed.pages and listed.pages.function != "site.get"
+            if plan.take.function == "site.feed" and paged:
+                continue
+            if proposal := self._proven(plan, covering=shown, quietly=not plan.options):
+                yield proposal
+
+    def _lists(self, page: Page, plans: list[Plan], rendered: bool) -> Iterator[Proposal]:
+        for plan in plans:
+            if self._is_one_document(page, plan):
+                self.doubts.append(f"It reads as one of the {self.dataset.name}, and not as their list.")
+                return
+            if proposal := self._proven(in_browser(plan) if rendered else plan):
+                yield self._unfolded(proposal, plan, page, rendered)
+
+    def _is_one_document(self, page: Page, plan: Plan) -> bool:
+        return not plan.dominant and bool(
+            self.outing.read(Link(self.url), Connector(lambda site: (), 1), self.dataset).records
+        )
+
+    def _unfolded(self, proposal: Proposal, plan: Plan, page: Page, rendered: bool) -> Proposal:
+        """Click or scroll, if that brings more."""
+        button = onward.more_button(page, self._words)
+        if plan.pages and plan.pages.function == "site.get" and (button or rendered):
+            with suppress(BrowserError):
+                moved = in_browser(plan, **({"click": button} if button else {"scroll": True}))
+                more = self._tried(replace(moved, options=proposal.plan.options))
+                if len(more.sample.things) > len(proposal.sample.things):
+                    return more
+        return proposal
+
+    def _proven(self, plan: Plan, covering: set[str] | None = None, quietly: bool = False) -> Proposal | None:
+        proposal = self._tried(plan)
+        if plan.pages and self._are_shells(proposal.sample):
+            with suppress(BrowserError):
+                proposal = self._tried(replace(plan, options={**plan.options, "browser": True}))
+        sample, doubt = proposal.sample, None
+        read = sum(one.record is not None for one in sample.previews)
+        if not sample.things:
+            doubt = str(sample.failure or "It lists nothing.")
+        elif not (plan.sure or read * 2 > len(sample.previews)) or not (
+            read or isinstance(sample.things[0], Link)
+        ):
+            doubt = f"Of the first {len(sample.previews)} things that it lists, {read} read as {self.dataset.name}."
+        elif covering is not None:
+            own = [
+                one
+                for one in sample.things
+                if not (covering and isinstance(one, Link)) or one.key in covering
+            ]
+            doubt = "Its feed holds too little." if len(own) < max(2, len(covering) * FEED_COVERAGE) else None
+        self.doubts += [doubt] if doubt and not quietly else []
+        return None if doubt else proposal
+
+    def _are_shells(self, sample: Sample) -> bool:
+        """Say whether the documents are pages that only their scripts fill in."""
+        if (
+            not sample.previews
+            or not all(one.discarded for one in sample.previews)
+            or not isinstance(sample.things[0], Link)
+        ):
+            return False
+        page = self._site.get(sample.things[0])
+        return bool(page.select("script")) and len(shown_text(page.html)) < FEWEST_CHARACTERS
+
+    def _tried(self, plan: Plan) -> Proposal:
+        """What is run is the very text that will be written."""
+        source = plan.source(self.name, self.options)
+        with TemporaryDirectory() as folder:
+            write_connector(connector_file(Path(folder), self.name), source)
+            connector = load_connector(Path(folder), self.name)
+        return Proposal(plan, source, take_sample(self.outing, connector, self.dataset, PAGES_SAMPLED))

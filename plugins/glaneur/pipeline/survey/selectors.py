@@ -1,0 +1,71 @@
+"""Finds a short CSS selector for some elements, of the kind that outlasts a site's small changes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lxml.html import HtmlElement
+
+LEVELS = 7
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+TELLING_TAGS = frozenset({*HEADINGS, "main", "article", "li", "tr", "td", "dt", "figure", "section", "table"})
+NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{1,70}")
+PASSING = re.compile(
+    r"(?:^|[-_])(?:active|current|selected|first|last|odd|even|hidden|visible|loaded|past|upcoming|featured|"
+    r"sold|free|new)(?:$|[-_])|^(?:is|has|category|cat|tag|status|css|sc|jsx|svelte)-|[a-z][A-Z][a-z]?[A-Z]"
+)
+LOOKS = re.compile(
+    r"(?:col|row|flex|grid|text|bg|font|[mpwhd][trblxy]?|u|no|justify|items|align|border|rounded|hover)(?:-|$)"
+    r"|(?:block|inner|clearfix|cf|relative|absolute|group|container|wrapper|btn|button)$"
+)
+MEANING = re.compile(r"title|titre|titel|card|item|teaser|list|tile|result|next|more", re.I)
+
+
+def classes(element: HtmlElement) -> list[str]:
+    """Leave out those that name one item or a passing state, and those that a build tool made up."""
+    return [
+        name for name in element.get("class", "").split() if NAME.fullmatch(name) and not PASSING.search(name)
+    ]
+
+
+def names(element: HtmlElement) -> list[str]:
+    found = [f".{name}" for name in classes(element)[:8]]
+    found += [f"#{element.get('id')}"] if NAME.fullmatch(element.get("id", "")) else []
+    return found + ([str(element.tag)] if element.tag in TELLING_TAGS else [])
+
+
+def selectors(element: HtmlElement) -> Iterator[str]:
+    tag = str(element.tag) if re.fullmatch(r"[a-z][a-z\d-]*", str(element.tag)) else "*"
+    own = [tag, *(f"{tag}.{name}" for name in classes(element)[:8])]
+    yield from own
+    ancestors = [up for up in element.iterancestors() if up.tag not in ("html", "body")]
+    near = [(level, name) for level, up in enumerate(ancestors[:2]) for name in names(up)]
+    for level, up in enumerate(ancestors):
+        for name in names(up) if level < LEVELS or up.tag == "main" or up.get("id") else ():
+            yield from (f"{name} {last}" for last in own)
+            yield from (f"{name} {inner} {tag}" for inner_level, inner in near if inner_level < level)
+            if level == 0:
+                yield f"{name} > {tag}"
+
+
+def matches(elements: Sequence[HtmlElement], wanted: Sequence[HtmlElement]) -> dict[str, list[HtmlElement]]:
+    """Return, for each selector that fits some of the `wanted`, about which of the `elements` it selects."""
+    proposed = {selector for element in (*wanted[:20], *wanted[-20:]) for selector in selectors(element)}
+    found = defaultdict(list)
+    for element in elements:
+        for selector in proposed.intersection(selectors(element)):
+            found[selector].append(element)
+    return found
+
+
+def awkwardness(selector: str, vocabulary: str) -> float:
+    """The least awkward says what the things are, in few words, and not how they look."""
+    words = re.findall(r"[.#]([\w-]+)", selector)
+    return (
+        selector.count(" ")
+        + len(selector) / 25
+        + 2 * sum(bool(LOOKS.match(word)) for word in words)
+        + 3 * (not words and not re.search(r"article|main|h\d", selector))
+        - 1.5 * any(re.search(vocabulary, word, re.I) for word in words)
+        - 1.0 * bool(MEANING.search(selector) or re.search(r"\bh\d|article", selector))
+    )
