@@ -77,9 +77,7 @@ def main() -> None:
         pages_on = bool(proposal and proposal.plan.pages and proposal.plan.pages.function != "site.get")
         follows = pages_on and path_of(onward) in map(path_of, asked) if onward else not pages_on
         passed, paged = passed + (min(precision, recall) >= TARGET), paged + follows
-        print(
-            f"{label['id']:22} precision {precision:.2f}  recall {recall:.2f}  paging {'right' if follows else 'wrong'}"
-        )
+        print(f"{label['id']:22} precision {precision:.2f}  recall {recall:.2f}  paging {follows}")
         if proposal:
             lengths.append(len(proposal.source.splitlines()))
             print(proposal.source.rpartition("]:\n")[2] * arguments.show, end="")

@@ -35,10 +35,9 @@ def test_scripts_fill_the_page_by_get_and_post_as_glaneur(web):
 
 
 def test_scrolling_goes_on_while_the_page_grows(web):
-    web.pages["/"] = app(
-        "let n = 1; add(n); new IntersectionObserver(([end]) => end.isIntersecting && n < 3 && add(++n)).observe(document.querySelector('p'))",
-        "<p>End</p>",
-    )
+    script = """let n = 1; add(n);
+        new IntersectionObserver(([end]) => end.isIntersecting && n < 3 && add(++n)).observe(bottom)"""
+    web.pages["/"] = app(script, "<p id=bottom>End</p>")
     assert rendered(web, scroll=True).paths == ["/1", "/2", "/3"]
 
 
@@ -63,7 +62,8 @@ def test_a_page_reaches_only_what_the_transport_allows(web):
             new WebSocket('ws://{other}/'); navigator.sendBeacon('http://{other}/', 'x');
             navigator.serviceWorker.register('/worker.js'); window.open('http://{other}/');
             new Worker(URL.createObjectURL(new Blob(["new WebSocket('ws://{other}/')"])));"""
-        markup = f"""<img src=/poster.png><link rel=preconnect href=http://{other}><iframe src=/frame></iframe>
+        markup = f"""<img src=/poster.png><link rel=preconnect href=http://{other}>
+            <iframe src=/frame></iframe>
             <link rel=prefetch href=http://{other}/>
             <script type=speculationrules>{{"prefetch": [{{"urls": ["/ahead"]}}]}}</script>"""
         web.pages = {
@@ -96,8 +96,9 @@ def test_a_missing_chromium_names_the_setting(web):
 
 def test_a_run_keeps_rendered_pages_with_one_chromium_and_ends_it(project, web):
     def browsers():
-        family = psutil.Process().children(recursive=True)
-        return {one.pid for one in family if one.name() == "chromium" and one.parent().name() == "node"}
+        family = (one.as_dict(["pid", "cmdline"]) for one in psutil.Process().children(recursive=True))
+        commands = {one["pid"]: " ".join(one["cmdline"] or ()) for one in family}
+        return {pid for pid, line in commands.items() if "debugging-pipe" in line and "--type=" not in line}
 
     seen = set()
     show = "<html><body><script src=/show.js></script></body></html>"

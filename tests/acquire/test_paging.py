@@ -7,7 +7,7 @@ from glaneur.errors import ConnectorError, DoubtfulPageError, MissingError, Noth
 from tests.navigator import Navigator
 from tests.web import Reply, listing
 
-BLOCKED = "<html><body><h1>Just a moment</h1><p>Checking your browser before you go on to the site.</p></body></html>"
+BLOCKED = "<html><body><h1>Just a moment</h1><p>Checking your browser</p>" + "<br>" * 20
 
 
 def links_of(pages):
@@ -97,7 +97,7 @@ def test_load_more_by_form_resolves_links_against_the_page_with_the_button(web):
 def test_load_more_may_wrap_its_html_in_json(web):
     web.pages = {"/1": {"data": {"html": '<li><a href="/é">É</a></li>'}}, "/2": {"data": {"html": None}}}
     assert numbered(web, html="/data/html").paths == ["/é"]
-    web.pages["/2"] = {"error": "renamed"}
+    web.pages["/1"] = {"error": "renamed"}
     assert "Expected HTML at '/data/html'" in str(numbered(web, html="/data/html").error)
 
 
@@ -139,7 +139,7 @@ def test_months_go_on_past_empty_and_missing_ones(web):
         "/2027/04": listing("a", "b"),
         "/2027/05": listing("c"),
     }
-    assert months(web).paths == ["/a", "/b"]
+    assert months(web).paths == ["/2027/a", "/2027/b"]
 
 
 def test_a_calendar_that_ignores_the_month_or_holds_nothing_is_noticed(web):

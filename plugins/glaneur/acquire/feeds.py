@@ -6,6 +6,7 @@ import re
 import zlib
 from dataclasses import dataclass
 
+import filetype
 from lxml import etree
 
 from glaneur.acquire import addresses
@@ -27,12 +28,11 @@ class Feed:
 
 def parse_sitemap(raw: Raw) -> Feed:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    body = raw.body
     try:
-        body = (
-            gzip.open(io.BytesIO(raw.body)).read(MAX_SITEMAP_BYTES + 1)
-            if raw.body[:2] == b"\x1f\x8b"
-            else raw.body
-        )
+        if filetype.guess_extension(body) == "gz":
+            with gzip.open(io.BytesIO(body)) as packed:
+                body = packed.read(MAX_SITEMAP_BYTES + 1)
         if len(body) > MAX_SITEMAP_BYTES:
             raise ConnectorError(f"{raw.url} unpacks to more than the 50 MB that a sitemap may hold.")
         root = etree.fromstring(body.lstrip(), parser)

@@ -29,7 +29,7 @@ def icalendar(site: Site, url: str) -> Iterator[Entry]:
 
 
 def the_events_calendar(site: Site, url: str, **filters: Any) -> Iterator[Entry]:
-    """Yield what is to come on a WordPress site with that plugin. `url` is the site's, or its REST route's."""
+    """Yield what is to come on a WordPress site with that plugin. `url` is the site, or its REST route."""
     route = url if TRIBE_ROUTE in url else f"{url.rstrip('/')}/wp-json/{TRIBE_ROUTE}"
     # The answer's own link to its next page drops the filters.
     numbers = count(1)

@@ -115,7 +115,7 @@ class Site:
                 return
 
     def months(self, url: str, *, ahead: int = 12, **how: Unpack[How]) -> Iterator[Page]:
-        """Yield this month's page and those `ahead`. Fills in {year}, {month}, and the days {first}, {last}."""
+        """Yield this month's page and those `ahead`. Fills in {year}, {month}, {first} and {last}."""
         today, wordings, gave = self.interval.end, list[str](), False
         for later in range(ahead + 1):
             year, month = divmod(today.year * 12 + today.month - 1 + later, 12)

@@ -3,6 +3,7 @@
 import charset_normalizer
 
 from glaneur.errors import CaptureError
+from glaneur.store.masking import storable
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
@@ -11,4 +12,4 @@ def decode(body: bytes) -> str:
     best = charset_normalizer.from_bytes(body, cp_isolation=ENCODINGS, threshold=1).best()
     if best is None:
         raise CaptureError("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(best).removeprefix("\ufeff")
+    return storable(str(best)).removeprefix("\ufeff")

@@ -5,10 +5,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Any
+from zoneinfo import available_timezones
 
 import icalendar
 import recurring_ical_events
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.decoding import decode
@@ -17,6 +20,8 @@ from glaneur.capture.last_blob import once_per_blob
 from glaneur.errors import CaptureError, first_line
 
 MAX_OCCURRENCES = 1000
+MAX_ZONES = 100
+ZONE = re.compile(r"^BEGIN:VTIMEZONE\n(?:(?!BEGIN:VTIMEZONE).*\n)*?END:VTIMEZONE\n", re.M)
 BEHIND, AHEAD, AHEAD_IF_IT_ENDS = timedelta(days=31), timedelta(days=397), timedelta(days=5 * 366)
 VOLATILE = frozenset({"UID", "DTSTAMP", "CREATED", "LAST-MODIFIED", "SEQUENCE"})
 TIMING = frozenset({"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"})
@@ -24,6 +29,8 @@ TEXTS = (
     *("SUMMARY", "DESCRIPTION", "LOCATION", "URL", "STATUS", "CLASS", "CATEGORIES", "CONTACT", "GEO"),
     *("IMAGE", "X-COST", "X-TICKETS-URL"),
 )
+
+known_zones = cache(available_timezones)
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def parse_calendar(raw: Raw) -> list[Series]:
     if not re.search(r"END:VCALENDAR\s*$", text[-1000:], re.I):
         raise CaptureError("The calendar is cut short: it does not end with END:VCALENDAR.")
     try:
-        calendars = icalendar.Calendar.from_ical(text.encode(), multiple=True)
+        calendars = icalendar.Calendar.from_ical(_with_sound_zones(text).encode(), multiple=True)
     except Exception as error:
         raise CaptureError(f"The calendar cannot be read: {first_line(error)}") from error
     lines = (number for number, line in enumerate(text.split("\n"), 1) if line.upper() == "BEGIN:VEVENT")
@@ -103,6 +110,21 @@ def occurrences(series: Series, month: date) -> list[dict[str, Any]]:
     if len(found) > MAX_OCCURRENCES:
         found = [one for one in found if one["DTSTART"] >= str(month - BEHIND)] or found[-MAX_OCCURRENCES:]
     return found[:MAX_OCCURRENCES]
+
+
+def _with_sound_zones(text: str) -> str:
+    """Leave known zones to the time zone database, since feeds define them badly or for one year only.
+
+    The parser remembers any other by its name, across calendars, so that name is made this calendar's own.
+    """
+    for definition in ZONE.findall(text)[:MAX_ZONES]:
+        named = re.search(r"^TZID[^:\n]*:(.+)", definition, re.M)
+        if not named or named[1] in WINDOWS_TO_OLSON or named[1] in known_zones():
+            text = text.replace(definition, "")
+        else:
+            mark = hashlib.sha256(definition.encode()).hexdigest()[:8]
+            text = re.sub(rf'(TZID[:=]"?)(?={re.escape(named[1])}[":;\n])', rf"\g<1>{mark} ", text)
+    return text
 
 
 def _gathered(alike: list[Series]) -> list[Series]:

@@ -77,7 +77,7 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
     while True:
         line = reader.line_num + 1
         try:
-            cells = [cleaned(cell).strip() for cell in next(reader)]
+            cells = [cell.strip() for cell in next(reader)]
         except StopIteration:
             return
         except csv.Error as error:

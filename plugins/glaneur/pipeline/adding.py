@@ -1,4 +1,4 @@
-"""Writes the connector for an address: tries each plan that the page allows, and keeps the first that holds."""
+"""Tries each plan that an address allows, and writes the connector of the first that holds."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -100,22 +100,14 @@ class Survey:
             self.doubts.append(f"The page {DESCRIPTIONS[found]}.")
 
     def _feeds(self, page: Page, plans: list[Plan]) -> Iterator[Proposal]:
-        """A feed is preferred only if it holds what the page shows, and not one item of it or the site's news."""
+        """A feed must hold what the page shows, and not one item of it or the site's news."""
         listed = next((plan for plan in plans if plan.take.function == "page.links"), None)
-        shown = (
-            {
-                link.key
-                for link in page.links(
-                    *map(str, listed.take.arguments), match=str(listed.take.options.get("match", ""))
-                )
-            }
-            if listed
-            else set()
-        )
-        for plan in offers.by_markup(page, alone=not (listed and listed.sure)):
-            paged = listed and listed.pages and listed.pages.function != "site.get"
-            if plan.take.function == "site.feed" and paged:
-                continue
+        shown: set[str] = set()
+        if listed:
+            found = page.links(str(listed.take.arguments[0]), match=str(listed.take.options.get("match", "")))
+            shown = {link.key for link in found}
+        paged = bool(listed and listed.pages and listed.pages.function != "site.get")
+        for plan in offers.by_markup(page, alone=not (listed and listed.sure), paged=paged):
             if proposal := self._proven(plan, covering=shown, quietly=not plan.options):
                 yield proposal
 
@@ -148,33 +140,30 @@ class Survey:
         if plan.pages and self._are_shells(proposal.sample):
             with suppress(BrowserError):
                 proposal = self._tried(replace(plan, options={**plan.options, "browser": True}))
-        sample, doubt = proposal.sample, None
-        read = sum(one.record is not None for one in sample.previews)
-        if not sample.things:
-            doubt = str(sample.failure or "It lists nothing.")
-        elif not (plan.sure or read * 2 > len(sample.previews)) or not (
-            read or isinstance(sample.things[0], Link)
-        ):
-            doubt = f"Of the first {len(sample.previews)} things that it lists, {read} read as {self.dataset.name}."
-        elif covering is not None:
-            own = [
-                one
-                for one in sample.things
-                if not (covering and isinstance(one, Link)) or one.key in covering
-            ]
-            doubt = "Its feed holds too little." if len(own) < max(2, len(covering) * FEED_COVERAGE) else None
+        doubt = self._doubt(plan, proposal.sample, covering)
         self.doubts += [doubt] if doubt and not quietly else []
         return None if doubt else proposal
 
+    def _doubt(self, plan: Plan, sample: Sample, covering: set[str] | None) -> str | None:
+        if not sample.things:
+            return str(sample.failure or "It lists nothing.")
+        read, tried = sum(one.record is not None for one in sample.previews), len(sample.previews)
+        linked = isinstance(sample.things[0], Link)
+        # Sure links stand even if their pages are out of reach for now.
+        if read < (int(not linked) if plan.sure else tried // 2 + 1):
+            cause = next(filter(None, (one.error or one.discarded for one in sample.previews)), "")
+            return f"Of the first {tried} things that it lists, {read} read as {self.dataset.name}. {cause}"
+        if covering is None:
+            return None
+        own = [one for one in sample.things if not (covering and linked) or one.key in covering]
+        return "Its feed holds too little." if len(own) < max(2, len(covering) * FEED_COVERAGE) else None
+
     def _are_shells(self, sample: Sample) -> bool:
         """Say whether the documents are pages that only their scripts fill in."""
-        if (
-            not sample.previews
-            or not all(one.discarded for one in sample.previews)
-            or not isinstance(sample.things[0], Link)
-        ):
+        first = next(iter(sample.things), None)
+        if not (isinstance(first, Link) and all(one.discarded for one in sample.previews)):
             return False
-        page = self._site.get(sample.things[0])
+        page = self._site.get(first)
         return bool(page.select("script")) and len(shown_text(page.html)) < FEWEST_CHARACTERS
 
     def _tried(self, plan: Plan) -> Proposal:

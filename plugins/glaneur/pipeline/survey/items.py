@@ -5,29 +5,27 @@ from collections import defaultdict
 
 from lxml.html import HtmlElement
 
-from glaneur.acquire.cards import shown_text
-from glaneur.acquire.page import Page
 from glaneur.extract.dates import find_dates
 from glaneur.pipeline.survey import selectors
-from glaneur.pipeline.survey.links import LONGEST_CARD, framed, language_of
+from glaneur.pipeline.survey.signs import LONGEST_CARD, Signs
 
 FEWEST_ITEMS = 3
-FEWEST_LETTERS = 8
+FEWEST_LETTERS = 6
 DATED_SHARE = 0.7
 
 
-def item_selector(page: Page, vocabulary: str) -> str | None:
+def item_selector(signs: Signs) -> str | None:
     """Of the runs of like elements that each hold one date and a name, select the one that says the most."""
     runs: dict[object, list[HtmlElement]] = defaultdict(list)
-    elements = page.select("li, tr, article, div, p, section, dl, details")
+    elements = signs.page.select("li, tr, article, div, p, section, dl, details")
     for element in elements:
         path = tuple(one.tag for one in (element, *element.iterancestors()))
         runs[path, tuple(selectors.classes(element)[:1])].append(element)
     best: list[HtmlElement] = []
     merit = (0, 0)
     for run in runs.values():
-        if len(run) >= FEWEST_ITEMS and not framed(run[0]):
-            names = {element: name for element in run if (name := _name(element, language_of(page)))}
+        if len(run) >= FEWEST_ITEMS and not signs.framed(run[0]):
+            names = {element: name for element in run if (name := _name(signs.text(element), signs.language))}
             own = (len(names), sum(map(len, names.values())))
             if (
                 len(names) >= len(run) * DATED_SHARE
@@ -41,13 +39,12 @@ def item_selector(page: Page, vocabulary: str) -> str | None:
 
     def fit(selector: str) -> float:
         overlap = len({*found[selector]} & {*best}) / len({*found[selector], *best})
-        return 100 * overlap - selectors.awkwardness(selector, vocabulary)
+        return 100 * overlap - selectors.awkwardness(selector, signs.vocabulary)
 
     return max(sorted(found), key=fit)
 
 
-def _name(element: HtmlElement, language: str) -> str:
-    text = shown_text(element)
+def _name(text: str, language: str) -> str:
     dates = find_dates(text, language) if len(text) < LONGEST_CARD else []
     if not 0 < len({(one.day, one.month) for one in dates}) <= 2:
         return ""

@@ -61,8 +61,11 @@ def by_content(page: Page, url: str, vocabulary: str) -> Plan | None:
     return None
 
 
-def by_markup(page: Page, alone: bool) -> Iterator[Plan]:
-    """Yield the plans that a page suggests. Other hosts are tried only if it lists nothing `alone`."""
+def by_markup(page: Page, alone: bool, paged: bool) -> Iterator[Plan]:
+    """Yield the plans that a page suggests. Other hosts are tried only if it lists nothing `alone`.
+
+    RSS, and the export of a list's view, stop after a few dozen items, so neither replaces a `paged` list.
+    """
     routes = page.targets(page.select('link[href*="tribe/events/v1"]')).values()
     if routes or page.select('[class*="tribe-events"], meta[name="tec-api-version"]'):
         root = next(
@@ -77,6 +80,7 @@ def by_markup(page: Page, alone: bool) -> Iterator[Plan]:
         for url in dict.fromkeys(_calendars(page))
         if alone or urlsplit(url).netloc == urlsplit(page.url).netloc
     ]
+    calendars = [url for url in calendars if not (paged and "ical=1" in url)]
     yield from map(_calendar, calendars[:MOST_OF_A_KIND])
     for element in page.select("iframe[src], a[href]") if alone else ():
         if found := OPENAGENDA.match(element.get("src") or element.get("href", "")):
@@ -85,7 +89,7 @@ def by_markup(page: Page, alone: bool) -> Iterator[Plan]:
             break
     feeds = page.targets(page.select('link[type*="rss"], link[type*="atom"]')).values()
     own = [url for url in feeds if "comment" not in url and urlsplit(url).netloc == urlsplit(page.url).netloc]
-    yield from map(_feed, sorted(own, key=len, reverse=True)[:MOST_OF_A_KIND])
+    yield from map(_feed, sorted(own, key=len, reverse=True)[: 0 if paged else MOST_OF_A_KIND])
 
 
 def _calendars(page: Page) -> Iterator[str]:

@@ -13,19 +13,23 @@ from glaneur.capture.words import fold
 from glaneur.pipeline.survey import selectors
 from glaneur.pipeline.survey.plan import Call
 
-NEXT = r"next|suivante?s?|weiter|nachste|siguiente|seguent|successiv[ao]|volgende|older|later"
+NEXT = r"next|suivante?s?|weiter|nachste|siguiente|seguent|successiv[ao]|volgende|later"
 SAYS_NEXT = re.compile(
     rf"\W*(?:(?:go to |aller a la |page |pagina |seite |mois |evenements |zur )*(?:{NEXT})"
     r"(?: page| seite| events| month| monat| posts| entries| veranstaltungen)?\W*|[›»>→⟩❯]\W?)"
 )
 SAYS_MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) more|more (?:events|results|shows)|(?:voir|afficher|charger|en voir) "
-    r"(?:plus|la suite|davantage)|plus d.(?:evenements|resultats)|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))\b"
+    r"(?:plus|la suite|davantage)|plus d.(?:evenements|resultats)|"
+    r"(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))\b"
 )
 NUMBER = re.compile(
-    r"(?:[/?&_-](?:pa?ge?d?|pagina|seite|pno|p|offset|start|from|debut_\w+)(?:%5D|])?[/=_-]?)(\d+)\b", re.I
+    r"(?:[/?&_-](?:(?:current)?pa?ge?d?|pagina|seite|pno|p|offset|start|from|debut_\w+)(?:%5D|])?[/=_-]?)(\d+)\b",
+    re.I,
 )
 MONTH = re.compile(r"(?<!\d)20\d\d([-/]|&\w+=)(0?[1-9]|1[0-2])(?=$|[/&#])(?!/\d)")
+SAYS_BACK = re.compile(r"prev|preced|zuruck|vorherige|\bpast\b|passes|archiv")
+UNPAGED = "on one page"
 CURRENT = (".current", ".active", ".is-active", ".selected", "[aria-current]")
 
 
@@ -34,7 +38,9 @@ def paging(page: Page, documents: set[str], url: str) -> tuple[Call, str]:
     targets = {
         element: target
         for element, target in page.targets(page.select("a[href], link[rel~=next]")).items()
-        if origin(target) == origin(page.url) and canonical(target) not in (*documents, canonical(page.url))
+        if origin(target) == origin(page.url)
+        and canonical(target) not in (*documents, canonical(page.url))
+        and not SAYS_BACK.search(fold(f"{shown_text(element)} {element.get('aria-label', '')}"))
     }
     here = int(own[1]) if (own := NUMBER.search(page.url)) else 0
     numbers = {
@@ -48,7 +54,7 @@ def paging(page: Page, documents: set[str], url: str) -> tuple[Call, str]:
     said = sorted(filter(_says_next, targets), key=lambda one: (one not in numbers, one.tag != "a"))
     lead = said[0] if said and (said[0] in numbers or counted is None) else counted
     if lead is None:
-        return Call("site.get", (url,)), "on one page"
+        return Call("site.get", (url,)), UNPAGED
     target = targets[lead]
     if lead not in numbers and (month := MONTH.search(target)):
         place = f"{{year}}{month[1]}{{month{':02' if len(month[2]) == 2 else ''}}}"
@@ -59,7 +65,7 @@ def paging(page: Page, documents: set[str], url: str) -> tuple[Call, str]:
         if found_first and canonical(found_first) == canonical(target):
             return Call("site.pages", (url,), {"next": selector}), "paged by a link to the next page"
     if not (number := NUMBER.search(target)):
-        return Call("site.get", (url,)), "on one page"
+        return Call("site.get", (url,)), UNPAGED
     start = int(number[1])
     options = {"first": url, "start": start} | ({"step": start - here} if start - here > 2 else {})
     return Call("site.numbered", (_template(target, number.span(1), "{page}"),), options), "on numbered pages"
@@ -88,8 +94,7 @@ def _says_next(element: HtmlElement) -> bool:
         "next" in element.get("rel", "").lower().split()
         or any(
             SAYS_NEXT.fullmatch(fold(label))
-            or (SAYS_MORE.match(fold(label))
-            and NUMBER.search(element.get("href", "")))
+            or (SAYS_MORE.match(fold(label)) and NUMBER.search(element.get("href", "")))
             for label in labels
         )
         or (not labels[0] and any(_next_classes(element)))

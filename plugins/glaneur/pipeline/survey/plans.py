@@ -2,33 +2,37 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from glaneur.acquire.cards import shown_text
 from glaneur.acquire.page import Page
 from glaneur.pipeline.survey import links, onward
 from glaneur.pipeline.survey.items import item_selector
 from glaneur.pipeline.survey.plan import Call, Plan
+from glaneur.pipeline.survey.signs import Signs
 
+SURE = 0.4
 MOST_SUGGESTIONS = 8
 DOMINANT_SHARE = 0.4
+FRAME = "self::nav or self::header or self::footer or self::head"
 
 
 def own_plans(page: Page, url: str, vocabulary: str) -> Iterator[Plan]:
-    group = links.document_links(page, vocabulary)
+    signs = Signs(page, vocabulary)
+    group = links.document_links(signs)
     pages, paged = onward.paging(page, group.urls if group else set(), url)
     if group:
-        selector, pattern = links.selection(page, group, vocabulary)
+        selector, pattern = links.selection(signs, group)
         take = Call("page.links", (selector,), {"match": pattern} if pattern else {})
-        sure = group.quality >= links.SURE and group.named
-        dominant = (sure and len(group.urls) > MOST_SUGGESTIONS) or _dominate(group.cards, page)
+        about = " ".join([urlsplit(page.url).path, *map(signs.text, page.select("h1"))])
+        sure = group.quality >= SURE and (group.named or signs.uses_words(about))
+        long = sure and len(group.urls) > MOST_SUGGESTIONS and links.shape(page.url) not in group.shapes
+        dominant = long or _dominate(group.cards, signs)
         yield Plan(f"one list of links, {paged}", take, pages, sure=sure, dominant=dominant)
-    if items := item_selector(page, vocabulary):
+    if (items := item_selector(signs)) and _dominate(page.select(items), signs):
         assumes = f"one list whose items have no page of their own, {paged}"
-        dominant = _dominate(page.select(items), page)
-        if dominant:
-            yield Plan(assumes, Call("page.items", (items,)), pages, sure=False)
+        yield Plan(assumes, Call("page.items", (items,)), pages, sure=False)
 
 
 def in_browser(plan: Plan, **gestures: object) -> Plan:
@@ -37,9 +41,7 @@ def in_browser(plan: Plan, **gestures: object) -> Plan:
     return replace(plan, pages=plan.pages and replace(plan.pages, options={**plan.pages.options, **options}))
 
 
-def _dominate(cards: Iterable[HtmlElement], page: Page) -> bool:
-    frame = page.html.xpath(
-        "(//nav | //header | //footer)[not(ancestor::nav or ancestor::header or ancestor::footer or ancestor::article)] | //head"
-    )
-    own = len(shown_text(page.html)) - sum(len(shown_text(part)) for part in frame)
-    return sum(len(shown_text(card)) for card in cards) >= own * DOMINANT_SHARE
+def _dominate(cards: Iterable[HtmlElement], signs: Signs) -> bool:
+    frame = signs.page.html.xpath(f"//*[{FRAME}][not(ancestor::*[{FRAME} or self::article])]")
+    own = len(signs.text(signs.page.html)) - sum(len(signs.text(part)) for part in frame)
+    return sum(len(signs.text(card)) for card in cards) >= own * DOMINANT_SHARE

@@ -18,7 +18,8 @@ LOOKS = re.compile(
     r"(?:col|row|flex|grid|text|bg|font|[mpwhd][trblxy]?|u|no|justify|items|align|border|rounded|hover)(?:-|$)"
     r"|(?:block|inner|clearfix|cf|relative|absolute|group|container|wrapper|btn|button)$"
 )
-MEANING = re.compile(r"title|titre|titel|card|item|teaser|list|tile|result|next|more", re.I)
+MEANING = re.compile(r"title|titre|titel|card|item|teaser|list|tile|result", re.I)
+INCIDENTAL = re.compile(r"img|image|thumb|more|btn|button", re.I)
 
 
 def classes(element: HtmlElement) -> list[str]:
@@ -65,6 +66,7 @@ def awkwardness(selector: str, vocabulary: str) -> float:
         selector.count(" ")
         + len(selector) / 25
         + 2 * sum(bool(LOOKS.match(word)) for word in words)
+        + 1.5 * bool(INCIDENTAL.search(selector))
         + 3 * (not words and not re.search(r"article|main|h\d", selector))
         - 1.5 * any(re.search(vocabulary, word, re.I) for word in words)
         - 1.0 * bool(MEANING.search(selector) or re.search(r"\bh\d|article", selector))

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -54,10 +55,19 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
     for name in said.keys() & {"image", "booking_url"}:
         if url := web_address(said[name], base):
             found[name] = stated(url, said[name])
+    return _placed(found) | _status(said) | _position(said) | _price(said, context)
+
+
+def _status(said: Mapping[str, str]) -> dict[str, Stated]:
+    """Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)"."""
+    pieces = re.split(r"[()\[\]:*|!/]| [-–—] ", said.get("title", ""))
+    flags = [piece.strip() for piece in pieces] if len(pieces) > 1 else []
     for status, pattern in notices.STATUSES.items():
-        if pattern.search(fold(said.get("status", "")).replace("_", " ")):
-            found.setdefault("status", stated(status, said["status"]))
-    return _placed(found) | _position(said) | _price(said, context)
+        if pattern.search(re.sub("_|(?<=event)", " ", fold(said.get("status", "")))):
+            return {"status": stated(status, said["status"])}
+        if flag := next((flag for flag in flags if pattern.fullmatch(fold(flag))), None):
+            return {"status": stated(status, flag)}
+    return {}
 
 
 def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
@@ -92,8 +102,8 @@ def _price(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
     flag = fold(said.get("is_free", ""))
     if flag in YES and not find_amounts(quote):
         found = _priced([0], said["is_free"])
-    if BARE_PRICES.fullmatch(quote):
-        found = _priced([parse_number(number) for number in re.findall(NUMBER, quote)], quote)
+    if BARE_PRICES.fullmatch(figures := unicodedata.normalize("NFKC", quote)):
+        found = _priced([parse_number(number) for number in re.findall(NUMBER, figures)], quote)
     elif quote:
         read = prices.from_quote(Page(Capture(url="", body=quote), context), quote)
         found |= {name: stated(one.value, one.quote) for name, one in read.items()}
@@ -101,10 +111,12 @@ def _price(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
         found = {name: one for name, one in found.items() if name != "price_min"}
     if flag in NO:
         found.setdefault("is_free", stated(False, said["is_free"]))
-    if currency := said.get("currency"):
+    if found and (currency := said.get("currency")):
         signed = (one.currency for one in find_amounts(f"1 {currency}"))
         code = next(signed, currency.upper() if re.fullmatch("[A-Za-z]{3}", currency) else None)
         found |= {"currency": stated(code, currency)} if code else {}
+    # What cannot be read as a price is kept in its own words.
+    words = words or ("" if found else quote)
     return found | ({"price_text": stated(words[:300])} if words else {})
 
 

@@ -20,6 +20,9 @@ from glaneur.extract.years import last_day
 Span = tuple[date, date | None]
 
 NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/-])(\d\d?)\2(?:\d\d){1,2}(?!\d)")
+SERIAL = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
+"""A date that a spreadsheet saved as its count of days, from 2009 to 2064."""
+SPREADSHEET_EPOCH = datetime.combine(date(1899, 12, 30), time(0))
 SECONDS = re.compile(r"(?<=\d:\d\d):\d\d(?:\.\d+)?")
 OFFSET = re.compile(r"(?<=[\dMm]) ?(?:(?:UTC|GMT|Z)(?P<a>[+-]\d\d?(?::?\d\d)?)?| (?P<b>[+-]\d{4}))$")
 
@@ -80,6 +83,10 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
 def _spans(words: str, context: Context, how: Conventions, after: date | None = None) -> list[Span]:
     if stamp := moments.parse_stamp(words):
         return [(stamp, None)]
+    if SERIAL.fullmatch(words):
+        minutes = round(float(words.replace(",", ".")) * 24 * 60)
+        moment = SPREADSHEET_EPOCH + timedelta(minutes=minutes)
+        return [(moment if moment.time() != time(0) else moment.date(), None)]
     offset = OFFSET.search(words)
     cell = Cell(words[: offset.start()] if offset else words, context, how.date_order)
     spans: list[Span] = []

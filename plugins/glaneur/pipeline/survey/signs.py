@@ -1,0 +1,121 @@
+"""What makes a link look like that of a document: its card, its address, and where it is on the page."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from statistics import fmean
+from urllib.parse import unquote, urlsplit
+
+from lxml.html import HtmlElement
+
+from glaneur.acquire.cards import shown_text
+from glaneur.acquire.page import Page
+from glaneur.capture.words import fold
+from glaneur.extract.dates import find_dates
+from glaneur.extract.times import find_times
+
+LONGEST_CARD = 3000
+LINKS_OF_A_CARD = 3
+SIDEWAYS = re.compile(
+    r"[/?&=_-](?:categor\w+|kategorie|tags?|genres?|themes?|types?|authors?|auteur|venues?|lieux?|locations?|"
+    r"organi[sz]\w+|book(?:ing)?s?|basket|checkout|search|filter|artists?)(?:[/=[]|$)"
+    r"|[/=](?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:index\.html)?$|^[^?]*\?(?:day|date|month|year|jour|mois)="
+)
+NEWS = re.compile(
+    r"(?:news|actualit|/actus?\b|blog|/articles?\b|/posts?\b|presse?\b|aktuell|stories|/shop).*/."
+)
+CHROME = re.compile(r"(?:^|[\s_-])(?:menu|nav|navbar|navigation|footer|breadcrumbs?|dropdown)(?:$|[\s_-])")
+ASIDE = re.compile(r"(?:^|\s)(?:sidebar|widget-area)(?:$|\s)|related|similar|recommend|\balso|aussi")
+BUYING = re.compile(
+    r"\W*(?:buy|book\b|get tickets?|tickets?|billet|reserv|achet|karten|register|rsvp|s'inscri)"
+)
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).netloc.removeprefix("www.")
+
+
+class Signs:
+    def __init__(self, page: Page, vocabulary: str) -> None:
+        self.page, self.vocabulary = page, vocabulary
+        self.language = page.html.get("lang", "").lower()[:2]
+        self.text = cache(shown_text)
+        self._dated, self._region = cache(self._is_dated), cache(self._region_of)
+
+    def framed(self, element: HtmlElement) -> bool:
+        """Say whether an element is in the site's menus, header or footer."""
+        return any(self._region(up) == "frame" for up in element.iterancestors())
+
+    def named(self, links: Mapping[str, HtmlElement]) -> tuple[float, float]:
+        """Return the share of the links whose address uses the dataset's words, and whose markup does."""
+        markups = (
+            " ".join(up.get("class", "") for up in (one, *one.iterancestors())[:5] if up.tag != "body")
+            for one in links.values()
+        )
+        return fmean(self.uses_words(_local(url)) for url in links), fmean(map(self.uses_words, markups))
+
+    def uses_words(self, text: str) -> bool:
+        return bool(re.search(self.vocabulary, fold(text)))
+
+    def quality(self, links: Mapping[str, HtmlElement], cards: list[HtmlElement]) -> float:
+        """Return a mark from 0 to 1 for a group's links, one for each address."""
+        texts = [self.text(card)[:LONGEST_CARD] for card in cards]
+        in_address, in_markup = self.named(links)
+        pictured = fmean(
+            bool(card.xpath("descendant-or-self::*[self::img or self::h2 or self::h3 or self::h4]"))
+            for card in cards
+        )
+        worded = fmean(min(len(re.findall(r"[^\W\d]{2,}", text)) / 3, 1) ** 2 for text in texts)
+        varied = len({re.sub(r"[\d\W]+", "", text) for text in texts}) / len(texts)
+        quality = (
+            0.45 * fmean(map(self._timely, cards)) + 0.2 * in_address + 0.1 * in_markup + 0.25 * pictured
+        )
+        quality *= (0.4 + 0.6 * worded) * (0.6 + 0.4 * varied)
+        for cost, found in (
+            (0.85, map(self.framed, links.values())),
+            (0.5, (any(self._region(up) == "aside" for up in one.iterancestors()) for one in links.values())),
+            (0.6, (bool(SIDEWAYS.search(_local(url))) for url in links)),
+            (0.5, (bool(NEWS.search(_local(url))) for url in links)),
+            (0.45, (host_of(url) != host_of(self.page.url) for url in links)),
+            (0.3, (bool(BUYING.match(fold(self.text(one)))) for one in links.values())),
+        ):
+            quality *= 1 - cost * fmean(found)
+        return quality
+
+    def _timely(self, card: HtmlElement) -> float:
+        if self._dated(card):
+            return 1
+        # A flat list gives the date beside the link. One that is grouped by day gives only the hour.
+        parent = card.getparent()
+        beside = (card.getnext(), card.getprevious(), None if parent is None else parent.getprevious())
+        if any(one is not None and one.find(".//a") is None and self._dated(one) for one in beside):
+            return 0.8
+        return 0.6 * bool(find_times(self.text(card)[:LONGEST_CARD]))
+
+    def _is_dated(self, element: HtmlElement) -> bool:
+        words = f"{self.text(element)[:LONGEST_CARD]} {element.tail or ''}"
+        return element.find(".//time[@datetime]") is not None or bool(find_dates(words, self.language))
+
+    def _region_of(self, element: HtmlElement) -> str | None:
+        marks = f"{element.get('class', '')} {element.get('id', '')}".lower()
+        if element.tag == "nav":
+            return "frame"
+        if element.tag in ("header", "footer") or CHROME.search(marks):
+            # A card may have a header or a footer of its own.
+            own = len(element.findall(".//a")) <= LINKS_OF_A_CARD or element.xpath("ancestor::article")
+            region = None if own else "frame"
+        else:
+            region = "aside" if element.tag == "aside" or ASIDE.search(marks) else None
+        # A wrapper of the whole page is often named for the menu or the sidebar that it makes room for.
+        return (
+            None
+            if region
+            and (
+                element.tag in ("body", "html") or element.xpath(".//main | .//h1[not(.//a or ancestor::a)]")
+            )
+            else region
+        )
+
+
+def _local(url: str) -> str:
+    return fold(unquote(urlsplit(url)._replace(scheme="", netloc="").geturl()))

@@ -1,0 +1,213 @@
+import ast
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glaneur.acquire.page import Page
+from glaneur.capture.content import Raw
+from glaneur.cli import main
+from glaneur.datasets.events import DATASET
+from glaneur.pipeline.survey.plan import Call, Plan
+from glaneur.pipeline.survey.plans import own_plans
+from tests.formats.calendars import calendar, event
+from tests.project import shared_feed
+
+NAMES = ["Hamlet revisité", "Quatuor du Nord", "Nuit des contes", "Bal de printemps", "Cirque en ville"]
+MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("agenda", "infos", "equipe", "contact"))
+CARD = '<article><h2><a href="{href}">{name}</a></h2><p>{n} mars 2031</p><a href=/tag/{n}>Art</a></article>'
+SHOW = "<html lang=fr><body><h1>{name}</h1><p>Le {n} mars 2031 à 20h30</p></body></html>"
+NEWS = "".join(
+    f'<div class=post><h3><a href="/actualites/{n}">Mot du maire {name}</a></h3>{n} mai 2026</div>'
+    for n, name in enumerate(NAMES * 2, 1)
+)
+
+
+def rows(form=CARD, href="/spectacle/{n}", first=1):
+    return "".join(form.format(href=href.format(n=n), n=n, name=name) for n, name in enumerate(NAMES, first))
+
+
+def site_page(main, head=""):
+    return f"<html lang=fr><head>{head}</head><body><nav><ul>{MENU}</ul></nav><h1>Agenda</h1>{main}</body></html>"
+
+
+@pytest.fixture
+def add(tmp_path, web):
+    web.pages = {f"/spectacle/{n}": SHOW.format(n=n, name=name) for n, name in enumerate(NAMES * 2, 1)}
+
+    def run(path="/saison", *options, status=0, **settings):
+        environment = {"GLANEUR_CONNECTORS": str(tmp_path), "GLANEUR_REQUESTS_PER_SECOND": "1000", **settings}
+        result = CliRunner().invoke(
+            main,
+            ["add", web.url + path, "--name", "salle", "--json", *options],
+            env=environment,
+            catch_exceptions=False,
+        )
+        assert result.exit_code == status, result.output
+        if status:
+            return result.stderr
+        answer = json.loads(result.stdout)
+        paths = [link.removeprefix(web.url) for link in answer["links"]]
+        return answer | {"paths": paths, "source": (tmp_path / "salle.py").read_text()}
+
+    return run
+
+
+def shows(last=5):
+    return [f"/spectacle/{n}" for n in range(1, last + 1)]
+
+
+@pytest.mark.parametrize(
+    ("layout", "form", "href"),
+    [
+        ("{}", CARD, "/{n}-un-titre"),
+        (NEWS + "<section>{}</section>", CARD, "/rdv/{n}"),
+        (
+            "<table>{}",
+            '<tr><td>{n}/03/2031<td><a href="{href}">{name}</a><td><a href=/lieu/{n}>Salle</a>',
+            "/index.php?id={n}",
+        ),
+        ("<div>{}</div>", '<h3><a href="{href}">{name}</a></h3><p>{n} mars</p>', "/p/{n}"),
+        ("{}", '<h2>Lundi {n} mars</h2><ul><li>20h <a href="{href}">{name}</a></ul>', "/e/{n}"),
+        (
+            "{}",
+            '<div><a href="{href}"><img></a>{name}, {n} mars <a href="https://t.example/{n}">Réserver</a></div>',
+            "/e/{n}",
+        ),
+        ("{}", '<div class="css-1x{n}"><a href="{href}"><img><h3>{name}</h3></a></div>', "/spectacles/{n}"),
+    ],
+)
+def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, href):
+    page = Page(Raw(site_page(layout.format(rows(form, href))).encode(), "https://salle.example/saison"), 0)
+    take = next(own_plans(page, page.url, DATASET.vocabulary)).take
+    found = [link.url for link in page.links(*take.arguments, **take.options)]
+    assert found == [f"https://salle.example{href.format(n=n)}" for n in range(1, 6)]
+
+
+@pytest.mark.parametrize(
+    ("onward", "second"),
+    [
+        ('<a href="/suite">Page suivante</a>', "/suite"),
+        ('<div class=pager><b class=current>1</b><a href="?page=2">2</a></div>', "/saison?page=2"),
+        ('<a href="/saison/page/2"><img></a>', "/saison/page/2"),
+        ('<a href="?start=5">2</a>', "/saison?start=5"),
+    ],
+)
+def test_the_paging_is_found_and_followed(add, web, onward, second):
+    web.pages |= {"/saison": site_page(rows() + onward), second: site_page(rows(first=6))}
+    assert add()["paths"] == shows(10)
+
+
+def test_a_link_to_next_month_makes_a_calendar(add, web):
+    web.pages["/saison"] = site_page(rows() + '<a href="/saison?mois=2031-04">Mois suivant</a>')
+    assert "site.months(" in (source := add()["source"])
+    assert "mois={year}-{month:02}" in source
+
+
+def test_the_connector_is_short_previewed_and_ready_to_run(add, web, project, tmp_path):
+    web.pages["/saison"] = site_page(rows())
+    answer = add("/saison", "--timezone", "Europe/Paris")
+    assert [one["record"]["title"] for one in answer["preview"]] == NAMES
+    assert len(answer["source"].splitlines()) <= 20
+    (tmp_path / "salle.py").rename(project.settings.connectors / "salle.py")
+    assert project.run("--until", "list")["salle"]["counters"]["listed"] == 5
+
+
+def test_a_list_whose_items_have_no_page_is_read_in_place(add, web):
+    web.pages["/saison"] = site_page(
+        rows("<div class=rdv><h3>{name}</h3><p>Le {n} mars 2031 à 20h</p></div>")
+    )
+    answer = add()
+    assert 'page.items("div.rdv")' in answer["source"]
+    assert [one["record"]["start_date"] for one in answer["preview"]] == [
+        f"2031-03-0{n}" for n in range(1, 6)
+    ]
+
+
+@pytest.mark.parametrize(("events", "preferred"), [(5, True), (1, False)])
+def test_a_calendar_is_preferred_unless_it_holds_one_item_of_the_list(add, web, events, preferred):
+    web.pages["/saison"] = site_page(rows() + f'<a href="{web.url.replace("http", "webcal")}/a.ics">iCal</a>')
+    web.pages["/a.ics"] = calendar(*(event(UID=n, SUMMARY=f"Show {n}") for n in range(events)))
+    assert ("icalendar(site" in add()["source"]) is preferred
+
+
+def test_the_events_calendar_is_preferred_where_its_interface_answers(add, web):
+    web.pages["/saison"] = site_page(f"<div class=tribe-events>{rows()}</div>")
+    web.pages["/wp-json/tribe/events/v1/events"] = shared_feed("tribe/cecdetroit.json")
+    answer = add()
+    assert ("the_events_calendar(site" in answer["source"], answer["found"]) == (True, 20)
+
+
+def test_a_feed_of_the_sites_news_is_not_taken_for_its_list(add, web):
+    items = "".join(f"<item><link>/spectacle/{n}</link></item>" for n in (8, 9))
+    web.pages["/feed"] = f'<rss version="2.0"><channel>{items}</channel></rss>'
+    web.pages["/saison"] = site_page(rows(), '<link rel=alternate type="application/rss+xml" href=/feed>')
+    assert add()["paths"] == shows()
+
+
+def test_the_address_may_be_a_sitemap(add, web):
+    places = "".join(f"<url><loc>{path}</loc></url>" for path in ("/contact", "/spectacle/", *shows()))
+    web.pages["/map.xml"] = f"<urlset>{places}</urlset>"
+    assert add("/map.xml")["paths"] == shows()
+
+
+def test_the_address_may_be_a_dataset_of_opendatasoft(add, web):
+    records = json.loads(shared_feed("opendatasoft/openagenda_records.json")) | {"total_count": 40}
+    web.pages["/api/explore/v2.1/catalog/datasets/agenda/records"] = records
+    answer = add("/explore/dataset/agenda/table/?refine.location_city=Paris")
+    assert (answer["found"], "location_city:Paris" in answer["source"]) == (40, True)
+
+
+def test_the_address_may_be_an_agenda_whose_key_stays_out_of_the_file(add, web):
+    web.pages["/v2/agendas/7/events"] = shared_feed("openagenda/events_test_agenda.json")
+    assert "GLANEUR_SECRET_OPENAGENDA" in add("/v2/agendas/7/events", status=1)
+    answer = add("/v2/agendas/7/events", GLANEUR_SECRET_OPENAGENDA="k3y-of-mine")
+    assert (answer["found"], "k3y" in answer["source"]) == (1, False)
+
+
+def test_a_page_that_scripts_fill_in_is_rendered_and_its_button_clicked(add, web):
+    script = f"""list.innerHTML = {json.dumps(rows())};
+        more.onclick = () => {{ list.innerHTML += {json.dumps(rows(first=6))}; more.remove() }}"""
+    web.pages["/saison"] = site_page(
+        f"<div id=list></div><button id=more>Voir plus</button><script>{script}</script>"
+    )
+    answer = add()
+    assert (answer["paths"], 'click="#more"' in answer["source"]) == (shows(10), True)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        site_page("<p>Bienvenue.</p>"),
+        site_page(NEWS).replace("Agenda", "Le journal"),
+        SHOW.format(n=1, name="Hamlet").replace(
+            "</p>", f"</p><p>{'Une pièce. ' * 90}</p><aside>{rows()}</aside>"
+        ),
+    ],
+    ids=["no list", "news", "one show"],
+)
+def test_when_unsure_it_says_so_and_writes_nothing(add, web, tmp_path, page):
+    web.pages["/saison"] = page
+    assert "nothing was written" in add(status=1)
+    assert not list(tmp_path.glob("*.py"))
+
+
+def test_a_connector_is_never_overwritten(add, web, tmp_path):
+    (tmp_path / "salle.py").write_text("mine")
+    assert "exists already" in add(status=2)
+    assert ((tmp_path / "salle.py").read_text(), web.asked()) == ("mine", [])
+
+
+def test_a_page_that_robots_txt_bars_is_not_looked_at(add, web):
+    web.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
+    assert "robots.txt" in add(status=1)
+    assert web.asked() == []
+
+
+@given(st.text(), st.sampled_from(["class", "9 rue", "icalendar", "théâtre-2"]))
+def test_a_sites_text_is_only_ever_a_literal(text, name):
+    source = Plan("a feed", Call("icalendar", (text,)), imports=("icalendar",)).source(name, {})
+    [statement] = ast.parse(source).body[-1].body
+    assert [ast.literal_eval(one) for one in statement.value.value.args] == [text]
