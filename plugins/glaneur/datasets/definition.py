@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from pydantic import BaseModel
 
@@ -12,6 +12,7 @@ from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.importing import Importer
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
+from glaneur.settings import Settings
 
 Exporter = Callable[[Iterable[Fields], TextIO], None]
 
@@ -52,6 +53,8 @@ class Dataset:
     """Until when a complete listing should hold the document. With None, leaving a listing means nothing."""
     retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
     """What a published item becomes once no source states it any more."""
+    settings: Callable[[Settings], Mapping[str, Any]] = lambda settings: {}
+    """The user's choices that change a reading, as JSON. They go into its context and its recipe."""
     importer: Importer | None = None
     """What finds the documents in a file that is given to `glaneur import`."""
     vocabulary: str = ""

@@ -18,12 +18,16 @@ class Context:
     fetched_at: datetime
     timezone: str | None = None
     declared: Fields = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What `Dataset.settings` returned."""
 
 
 @dataclass(frozen=True)
 class Record:
     fields: Fields
     evidence: Mapping[str, Evidence]
+    flags: tuple[str, ...] = ()
+    """Why a person should look at it. Each reason starts with its field's name and a colon."""
 
 
 @dataclass(frozen=True)
