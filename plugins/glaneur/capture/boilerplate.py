@@ -11,6 +11,7 @@ from glaneur.capture.layout import Layout, Region
 from glaneur.capture.markup import absolute
 from glaneur.capture.words import fold
 
+PARAGRAPH = 120
 CHROME_ROLES = frozenset(("navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"))
 CHROME_NAMES = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|ariane|cookies?|consent|gdpr|rgpd|cmplz|"
@@ -93,6 +94,9 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
             continue
         links, teasers = entries[end] - entries[start], titles[end] - titles[start]
         is_menu = links > (3 if region.element.tag in ("ul", "ol") else 5) and links >= end - start - 1
+        is_menu = is_menu and not any(
+            len(line.text) - line.linked > PARAGRAPH for line in (lines[start], lines[end - 1])
+        )
         is_teasers = teasers > 1 and region not in wrappers and titles[min(start + 5, end)] > titles[start]
         if is_menu or (is_teasers and not heading < start <= heading + 2):
             found.append(region)

@@ -1,4 +1,4 @@
-"""What is worth keeping of the site around a page: its postal address and its copyright."""
+"""What is worth keeping of the site around a page: its postal address, its copyright and its edition."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from glaneur.capture.boilerplate import covered
 from glaneur.capture.layout import Layout, Region
 
+LAST_LINES = 6
 POSTAL = re.compile(
     r"(?<![\d.,/-])(?:\b(?:D|F|B|CH|A)-)?(?!(?:19|20)\d\d\b)\d{4,5},? [A-ZÀ-Ý][^\W\d]|"
     r", (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
@@ -14,6 +15,7 @@ POSTAL = re.compile(
 COPYRIGHT = re.compile(
     r"(?:©|copyright).{0,40}(?:19|20)\d\d|(?:19|20)\d\d ?©|rights reserved|droits réservés", re.I
 )
+EDITION = re.compile(r"\b\d\d?(?:er)?(?: \w+)? ?(?:[-–>»→]|au|to|bis) ?\d\d?\.? [^\W\d]+ 20\d\d\b")
 
 
 def is_imprint(line: str) -> bool:
@@ -36,7 +38,9 @@ def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> 
     if postal is None:
         postal = next((row for row in around if marked[row] and re.search(r"\d,? [^\W\d]", lines[row])), None)
     rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)
-    chosen = {row for row in (rights, postal) if row is not None}
+    last = (row for row in around[:LAST_LINES] if row > max(own, default=0) and not teasers[row])
+    edition = next((row for row in last if EDITION.search(lines[row]) and not layout.lines[row].linked), None)
+    chosen = {row for row in (rights, postal, edition) if row is not None}
     if postal is not None and not re.search(r"\d.*\d{5}|\d, ", lines[postal]):
         foreign = covered(elsewhere, len(lines))
         leading = (

@@ -30,12 +30,22 @@ def site_name(title: str, declared: str, url: str) -> str:
     return declared
 
 
-def signature(title: str, footer: Sequence[str]) -> str:
-    """Return the end of a title where the footer repeats it, as it does a site's name."""
-    ends = SEPARATOR.split(title)[1:][-1:]
-    return next(
-        (end for end in ends if len(end) > 3 and any(squeeze(end) in squeeze(line) for line in footer)), ""
-    )
+def branded(title: str, brands: Sequence[str]) -> str:
+    """Return the end of a title that the site's logo, home link or feed repeats."""
+    parts, marks = SEPARATOR.split(title), {squeeze(SEPARATOR.split(brand)[0]) for brand in brands}
+    return next((part for part in (parts[-1], parts[0]) if len(part) > 3 and squeeze(part) in marks), "")
+
+
+def signature(title: str, heading: str, footer: Sequence[str]) -> str:
+    """Return the end of a title that the footer repeats, or that is left over beside the heading."""
+    first, *_, last = SEPARATOR.split(title) * 2
+    own = squeeze(heading)
+    if first == last or not own:
+        return ""
+    if squeeze(last) in own:
+        return first if squeeze(last) == own else ""
+    repeated = any(squeeze(last) in squeeze(line) for line in footer)
+    return last if len(last) > 3 and (repeated or squeeze(title) == own + squeeze(last)) else ""
 
 
 def own_title(title: str, site: str) -> str:
@@ -66,7 +76,10 @@ def find_heading(
         score -= 2.4 * (words == site) + 1.0 * (named and not echo)
         if score > best_score:
             best, best_score = index, score
-    return best
+    # With no heading in the markup, a line that is a whole part of the title stands for one.
+    parts = {squeeze(part) for title in titles for part in SEPARATOR.split(title)} - {site, ""}
+    plain = (index for index, words in enumerate(texts) if words in parts and not lines[index].linked)
+    return next((index for index in plain if not chrome[index]), None) if best is None else best
 
 
 def _overlap(words: str, title: str) -> float:

@@ -10,8 +10,8 @@ from lxml.html import HtmlElement
 from glaneur.capture.abridge import FACT, abridge
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
-from glaneur.capture.footer import footer_lines, is_imprint
-from glaneur.capture.heading import find_heading, own_title, signature, site_name
+from glaneur.capture.footer import POSTAL, footer_lines, is_imprint
+from glaneur.capture.heading import branded, find_heading, own_title, signature, site_name
 from glaneur.capture.layout import Layout, Region, lay_out
 from glaneur.capture.markup import absolute, parse_html
 from glaneur.capture.pictures import rank_pictures
@@ -22,6 +22,10 @@ LINES_ABOVE_HEADING = 6
 FACTS_ABOVE_HEADING = 16
 MOST_LINKS = 60
 PIECES_OF_A_PLACE = 6
+BRANDS = (
+    "//link[@rel='alternate' and contains(@type, 'rss')]/@title | //meta[@name='application-name']/@content"
+    " | //a[@rel='home' or @href='/']//text() | //a[@rel='home' or @href='/']//img/@alt"
+)
 
 
 def capture_html(raw: Raw) -> Capture:
@@ -35,6 +39,7 @@ def capture_html(raw: Raw) -> Capture:
     structured = structured_data(root)
     website = next((str(one.get("name") or "") for one in structured if "WebSite" in types_of(one)), "")
     site = site_name(title, meta.get("og:site_name") or website[:300], url)
+    site = site or branded(title, [tidy(brand)[:300] for brand in root.xpath(BRANDS)])
 
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
@@ -57,7 +62,7 @@ def capture_html(raw: Raw) -> Capture:
         images=rank_pictures(_own_pictures(layout, foreign, at), shared, heading, base),
         structured=structured,
         heading=heading,
-        site_name=site or signature(title, footer),
+        site_name=site or signature(title, heading, footer),
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
         published=_published(meta, structured),
         body="\n".join(body),
@@ -83,6 +88,9 @@ def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> li
     """Above the heading, keep only the nearest lines, back to a box of facts if there is one."""
     rows = [row for row in range(len(lines)) if not dropped[row]]
     rows = [row for row in rows if row <= heading or not is_imprint(lines[row])]
+    # An address above the menu is the site's own.
+    menu = max((row for row in range(heading) if dropped[row]), default=0)
+    rows = [row for row in rows if row >= menu or not POSTAL.search(lines[row])]
     above = sum(row < heading for row in rows)
     facts = (
         i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if FACT.search(fold(lines[rows[i]]))

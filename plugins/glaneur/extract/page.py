@@ -17,7 +17,7 @@ from glaneur.extract.amounts import Amount, find_amounts
 from glaneur.extract.dates import WrittenDate, find_dates
 from glaneur.extract.reading import Context
 from glaneur.extract.times import WrittenTime, find_times
-from glaneur.extract.years import infer_day
+from glaneur.extract.years import day_of_edition, infer_day
 
 ENGLISH = re.compile(r"\b(?:the|and|of|with|for|from|this)\b|\d ?[ap]m\b|\$\d")
 OTHER_TONGUES = re.compile(r"\b(?:les?|des?|du|et|une?|pour|der|die|und|mit|el|per)\b")
@@ -120,9 +120,21 @@ class Page:
             return stated
         if written.weekday is None:
             written = replace(written, weekday=self._weekdays.get((written.day, written.month)))
+        if not written.year and not self.posted_on and (day := day_of_edition(written, self._editions)):
+            return day
         if not written.year and written.weekday is None and not self.posted_on:
             written = replace(written, year=self._year_of_season.get(written.month))
-        return infer_day(written, self.context.fetched_at.date(), self.posted_on)
+        return infer_day(written, self.context.fetched_at.date(), self.posted_on, self._named_years)
+
+    @cached_property
+    def _editions(self) -> list[WrittenDate]:
+        """The ranges of days with which a festival's site signs each of its pages."""
+        last_line = self.lines[-1] if len(self.lines) > self.heading_row + 3 else ""
+        return [one for one in self.dates_in(f"{last_line}\n{self.capture.footer}") if one.until]
+
+    @cached_property
+    def _named_years(self) -> set[int]:
+        return set(map(int, re.findall(r"(?<!\d)20\d\d(?!\d)", f"{self.capture.whole} {self.capture.url}")))
 
     @cached_property
     def _year_of_season(self) -> dict[int, int]:

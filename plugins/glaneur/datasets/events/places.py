@@ -29,7 +29,7 @@ LABEL = re.compile(
 )
 MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
 SOMEONE_ELSE = re.compile(
-    r"organi[sz]|veranstalter|contact|kontakt|presented|hosted|billetterie|renseignement"
+    r"organi[sz]|veranstalter|[ck]onta[ck]t(?!@)|presented|hosted|billetterie|renseignement"
 )
 NOT_A_NAME = re.compile(
     r"\d ?(?:h|[ap]m|uhr)\b|:|\b(?:maps?|plan|carte|directions|itineraire|anfahrt|acces|details|infos?|"
