@@ -79,3 +79,13 @@ class Handler(BaseHTTPRequestHandler):
 def listing(*paths, next=None):
     links = "".join(f'<li><a href="{path}">One</a></li>' for path in paths)
     return f"<html><body><ul>{links}</ul>{f'<a rel=next href={next}>More</a>' if next else ''}</body></html>"
+
+
+def prose_site(web, pages, name="Concert"):
+    """Give the site event pages with no structured data and no town, which a model is asked about."""
+    web.pages["/"] = listing(*(f"/{number}" for number in range(pages)))
+    for number in range(pages):
+        web.pages[f"/{number}"] = (
+            f'<html lang="fr"><body><main><h1>{name} {number}</h1><p>Le {number + 1} mars 2099 à 20h30.</p>'
+            f"<p>On se retrouve Chez Margot {number} pour une soirée de chansons.</p></main>"
+        )

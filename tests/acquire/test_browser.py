@@ -15,6 +15,13 @@ def app(script, markup=""):
     return f"<html><body><h1>Shows</h1><ul></ul>{markup}<script>{ADD}{script}</script></body></html>"
 
 
+def browsers():
+    """Return the Chromiums that this process has started."""
+    family = (one.as_dict(["pid", "cmdline"]) for one in psutil.Process().children(recursive=True))
+    commands = {one["pid"]: " ".join(one["cmdline"] or ()) for one in family}
+    return {pid for pid, line in commands.items() if "debugging-pipe" in line and "--type=" not in line}
+
+
 def rendered(web, settings=None, **how):
     return Navigator(
         lambda site: site.get(f"{web.url}/", **how).links("li a"), settings=settings, browser=True
@@ -89,17 +96,25 @@ def test_a_script_that_never_ends_fails_its_page(web, monkeypatch):
     assert "keep the browser busy" in str(rendered(web).error)
 
 
+def test_a_script_may_lead_to_another_page(web):
+    web.pages = {"/": app("location.replace('/fr/')"), "/fr/": app("add('a')")}
+    assert rendered(web).paths == ["/fr/a"]
+
+
+def test_a_crash_of_chromium_is_no_fault_of_the_site(web):
+    web.pages = {
+        "/": app("fetch('/api')"),
+        "/api": lambda: [psutil.Process(pid).kill() for pid in browsers()],
+    }
+    assert type(rendered(web).error) is BrowserError
+
+
 def test_a_missing_chromium_names_the_setting(web):
     error = rendered(web, settings={"chromium": "/nowhere/chromium"}).error
     assert (type(error), "GLANEUR_CHROMIUM" in str(error)) == (BrowserError, True)
 
 
 def test_a_run_keeps_rendered_pages_with_one_chromium_and_ends_it(project, web):
-    def browsers():
-        family = (one.as_dict(["pid", "cmdline"]) for one in psutil.Process().children(recursive=True))
-        commands = {one["pid"]: " ".join(one["cmdline"] or ()) for one in family}
-        return {pid for pid, line in commands.items() if "debugging-pipe" in line and "--type=" not in line}
-
     seen = set()
     show = "<html><body><script src=/show.js></script></body></html>"
     web.pages = {

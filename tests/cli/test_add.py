@@ -18,6 +18,10 @@ from tests.project import shared_feed
 NAMES = ["Hamlet revisité", "Quatuor du Nord", "Nuit des contes", "Bal de printemps", "Cirque en ville"]
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("agenda", "infos", "equipe", "contact"))
 CARD = '<article><h2><a href="{href}">{name}</a></h2><p>{n} mars 2031</p><a href=/tag/{n}>Art</a></article>'
+TITLED = (
+    '<article><a href="?category={n}">Art</a><h1><a href="{href}">{name}</a></h1>'
+    '<time>March {n}, 2031</time><a href="{href}?format=ical">ICS</a></article>'
+)
 SHOW = "<html lang=fr><body><h1>{name}</h1><p>Le {n} mars 2031 à 20h30</p></body></html>"
 NEWS = "".join(
     f'<div class=post><h3><a href="/actualites/{n}">Mot du maire {name}</a></h3>{n} mai 2026</div>'
@@ -30,7 +34,7 @@ def rows(form=CARD, href="/spectacle/{n}", first=1):
 
 
 def site_page(main, head=""):
-    return f"<html lang=fr><head>{head}</head><body><nav><ul>{MENU}</ul></nav><h1>Agenda</h1>{main}</body></html>"
+    return f"<html lang=fr><head>{head}</head><body><nav><ul>{MENU}</ul></nav><h1>Agenda</h1>{main}"
 
 
 @pytest.fixture
@@ -62,6 +66,7 @@ def shows(last=5):
 @pytest.mark.parametrize(
     ("layout", "form", "href"),
     [
+        ("{}", TITLED, "/whats-on/a{n}z"),
         ("{}", CARD, "/{n}-un-titre"),
         (NEWS + "<section>{}</section>", CARD, "/rdv/{n}"),
         (

@@ -75,6 +75,10 @@ def test_end_dates_are_the_day_after_where_nearly_all_are(imported):
         ({"price_min": 12, "price_max": "18,50", "currency": "€"}, {"price_max": 18.5, "currency": "EUR"}),
         ({"Tarif": "de 8 à 15 €"}, {"price_min": 8, "price_max": 15, "is_free": False}),
         ({"price_min": "au chapeau"}, {"price_min": None, "price_text": "au chapeau"}),
+        (
+            {"start": "20h30", "Date": "2027-03-05", "Fin": "22h"},
+            {"start_time": "20:30", "end_time": "22:00"},
+        ),
         ({"price_min": 0}, {"is_free": True}),
         ({"Gratuit": "Oui"}, {"price_min": 0, "is_free": True}),
         ({"is_free": True}, {"is_free": True}),

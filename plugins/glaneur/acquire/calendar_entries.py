@@ -7,7 +7,8 @@ from glaneur.acquire import addresses
 from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest, likenesses, recognisable
 from glaneur.capture.content import Raw
-from glaneur.capture.ical import Series, locator, parse_calendar
+from glaneur.capture.ical import Series, parse_calendar, values_of
+from glaneur.capture.occurrences import locator
 from glaneur.store.masking import mask, storable
 
 LONGEST_UID = 400
@@ -38,7 +39,7 @@ def calendar_entries(raw: Raw, fetch_id: int, today: date) -> list[tuple[Series,
 
 def _start(series: Series) -> str:
     try:
-        return str(series.parts[0]["DTSTART"].dt)
-    except (KeyError, AttributeError, ValueError):
+        return str(values_of(series.parts[0], "DTSTART")[0].dt)
+    except (IndexError, AttributeError, ValueError):
         # The capture says what is wrong with it, and fails this entry alone.
         return ""

@@ -88,5 +88,6 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
 
 
 def _no_header(rows: list[list[str]], needs: str) -> CaptureError:
-    found = ", ".join(max(rows, key=len, default=["nothing"]))[:300]
+    widest = max(rows or [["nothing"]], key=len)
+    found = ", ".join(widest)[:300]
     return CaptureError(f"Expected a header with {needs}, and found: {found}.")

@@ -129,7 +129,7 @@ class Survey:
         button = onward.more_button(page, self._words)
         if plan.pages and plan.pages.function == "site.get" and (button or rendered):
             with suppress(BrowserError):
-                moved = in_browser(plan, **({"click": button} if button else {"scroll": True}))
+                moved = in_browser(plan, click=button) if button else in_browser(plan, scroll=True)
                 more = self._tried(replace(moved, options=proposal.plan.options))
                 if len(more.sample.things) > len(proposal.sample.things):
                     return more

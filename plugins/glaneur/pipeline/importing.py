@@ -68,14 +68,16 @@ def read_file(
     except CaptureError as error:
         raise InputError(f"{file}: {error}") from error
 
-    entries = defaultdict(list)
+    def key(source: str, own: str) -> str:
+        """Several sources that are kept as one site may use the same ids."""
+        return f"{source}/{own}" if own and site and len(contents.entries) > 1 else own
+
+    entries: dict[str, list[Entry]] = defaultdict(list)
     for source, found in contents.entries.items():
-        entries[site or site_name(source or file.stem)] += [
-            replace(entry, key=f"{source}/{entry.key}") if site and len(contents.entries) > 1 else entry
-            for entry in found
-        ]
+        name = site or site_name(source or file.stem)
+        entries[name] += [replace(entry, key=key(source, entry.key)) for entry in found]
     problems = [
-        replace(one, source=site or (one.source and site_name(one.source)))
+        replace(one, source=site or (one.source and site_name(one.source)), key=key(one.source, one.key))
         for one in sorted(contents.problems, key=lambda one: one.line)
     ]
     if not entries:
@@ -91,7 +93,7 @@ def read_file(
 
 def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
     """Images are left for the site's next run, so that importing asks nothing of any server."""
-    now, summaries = datetime.now(UTC), []
+    now, summaries = datetime.now(UTC), list[Summary]()
     for site, entries in sorted(work.contents.entries.items()):
         progress("sites", len(summaries), len(work.contents.entries))
         with workspace.database() as db:

@@ -65,5 +65,9 @@ def navigate(job: Job, interval: Interval) -> Iterator[Listed]:
 
 
 def as_listed(thing: Link | Entry) -> Listed:
-    place = (thing.fetch_id, thing.locator) if isinstance(thing, Entry) else (None, None)
-    return Listed(thing.key, thing.url, thing.format, *place, thing.content_hash)
+    listed = Listed(thing.key, thing.url, thing.format, content_hash=thing.content_hash)
+    return (
+        listed._replace(fetch_id=thing.fetch_id, locator=thing.locator)
+        if isinstance(thing, Entry)
+        else listed
+    )

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from urllib.parse import parse_qsl, urlsplit
 
 from lxml.html import HtmlElement
@@ -87,7 +88,8 @@ def selection(signs: Signs, group: Group) -> tuple[str, str]:
         for pattern in ("", *_patterns([targets[anchor] for anchor in group.anchors]))
     }
 
-    def merit(selector: str, pattern: str, anchors: Iterable[HtmlElement]) -> float:
+    def merit(option: tuple[str, str], anchors: Iterable[HtmlElement]) -> float:
+        selector, pattern = option
         found = {keys[anchor] for anchor in anchors if anchor in patterns[pattern]}
         length = bool(pattern) * (1.5 + len(pattern) / 20)
         fit = len(found & wanted) / len(found | wanted)
@@ -96,8 +98,8 @@ def selection(signs: Signs, group: Group) -> tuple[str, str]:
     shown = [anchor for anchor, url in keys.items() if url in wanted and not signs.framed(anchor)]
     matches = selectors.matches(list(targets), shown or list(group.anchors))
     options = [(selector, pattern) for selector in sorted(matches) for pattern in patterns]
-    likeliest = sorted(options, key=lambda option: -merit(*option, matches[option[0]]))[:20]
-    return max(likeliest, key=lambda option: merit(*option, page.select(option[0])))
+    likeliest = sorted(options, key=lambda option: -merit(option, matches[option[0]]))[:20]
+    return max(likeliest, key=lambda option: merit(option, page.select(option[0])))
 
 
 def shape(url: str) -> tuple[object, ...]:
@@ -116,8 +118,8 @@ def _judged(anchors: Anchors, signs: Signs) -> Group:
     owners, cards = owners_of(anchors), []
     first = {url: anchor for anchor, url in reversed(anchors.items())}
     for anchor in first.values():
-        own = [anchor, *(up for up in anchor.iterancestors() if owners[up])]
-        cards.append(own[-1] if len(first) > 1 else own[:2][-1])
+        own = list(takewhile(lambda up: owners[up] and signs.may_be_card(up), anchor.iterancestors()))
+        cards.append([anchor, *own][: None if len(first) > 1 else 2][-1])
     return Group(anchors, cards, signs.quality(first, cards), max(signs.named(first)) > 0.5)
 
 

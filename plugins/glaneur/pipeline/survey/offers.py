@@ -83,7 +83,7 @@ def by_markup(page: Page, alone: bool, paged: bool) -> Iterator[Plan]:
     calendars = [url for url in calendars if not (paged and "ical=1" in url)]
     yield from map(_calendar, calendars[:MOST_OF_A_KIND])
     for element in page.select("iframe[src], a[href]") if alone else ():
-        if found := OPENAGENDA.match(element.get("src") or element.get("href", "")):
+        if found := OPENAGENDA.match(element.get("src", "") + element.get("href", "")):
             # Only the user, and never a page, may say where the key goes.
             yield _openagenda(OPENAGENDA_API, found)
             break

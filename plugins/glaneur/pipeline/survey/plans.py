@@ -12,7 +12,7 @@ from glaneur.pipeline.survey.items import item_selector
 from glaneur.pipeline.survey.plan import Call, Plan
 from glaneur.pipeline.survey.signs import Signs
 
-SURE = 0.4
+SURE, SURE_OF_A_FEW = 0.4, 0.65
 MOST_SUGGESTIONS = 8
 DOMINANT_SHARE = 0.4
 FRAME = "self::nav or self::header or self::footer or self::head"
@@ -26,7 +26,9 @@ def own_plans(page: Page, url: str, vocabulary: str) -> Iterator[Plan]:
         selector, pattern = links.selection(signs, group)
         take = Call("page.links", (selector,), {"match": pattern} if pattern else {})
         about = " ".join([urlsplit(page.url).path, *map(signs.text, page.select("h1"))])
-        sure = group.quality >= SURE and (group.named or signs.uses_words(about))
+        sure = group.quality >= (SURE if len(group.urls) > 3 else SURE_OF_A_FEW) and (
+            group.named or signs.uses_words(about)
+        )
         long = sure and len(group.urls) > MOST_SUGGESTIONS and links.shape(page.url) not in group.shapes
         dominant = long or _dominate(group.cards, signs)
         yield Plan(f"one list of links, {paged}", take, pages, sure=sure, dominant=dominant)

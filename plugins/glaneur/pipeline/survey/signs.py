@@ -1,6 +1,7 @@
 """What makes a link look like that of a document: its card, its address, and where it is on the page."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from statistics import fmean
@@ -39,12 +40,21 @@ class Signs:
     def __init__(self, page: Page, vocabulary: str) -> None:
         self.page, self.vocabulary = page, vocabulary
         self.language = page.html.get("lang", "").lower()[:2]
+        titles = page.select("h1")
+        self._whole = {
+            *page.select("html, body, main"),
+            *(titles[0].iterancestors() if len(titles) == 1 else ()),
+        }
         self.text = cache(shown_text)
         self._dated, self._region = cache(self._is_dated), cache(self._region_of)
 
     def framed(self, element: HtmlElement) -> bool:
         """Say whether an element is in the site's menus, header or footer."""
         return any(self._region(up) == "frame" for up in element.iterancestors())
+
+    def may_be_card(self, element: HtmlElement) -> bool:
+        """Where a group has few links, what lies around each can be half the page."""
+        return element not in self._whole and len(self.text(element)) < LONGEST_CARD
 
     def named(self, links: Mapping[str, HtmlElement]) -> tuple[float, float]:
         """Return the share of the links whose address uses the dataset's words, and whose markup does."""
@@ -71,6 +81,9 @@ class Signs:
             0.45 * fmean(map(self._timely, cards)) + 0.2 * in_address + 0.1 * in_markup + 0.25 * pictured
         )
         quality *= (0.4 + 0.6 * worded) * (0.6 + 0.4 * varied)
+        # The cards of one list are built alike.
+        builds = Counter((card.tag, len(list(card.iterancestors()))) for card in cards)
+        quality *= 0.5 + 0.5 * sum(count for count in builds.values() if count > 1) / len(cards)
         for cost, found in (
             (0.85, map(self.framed, links.values())),
             (0.5, (any(self._region(up) == "aside" for up in one.iterancestors()) for one in links.values())),

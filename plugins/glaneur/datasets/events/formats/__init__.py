@@ -1,6 +1,7 @@
 """Events that come as entries of a feed, a file or a list. Only a fragment of a page ever needs a model."""
 
 from collections.abc import Callable
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,12 +14,13 @@ VOCABULARY = (
     r"rendez.vous|meeting|stueck"
 )
 JSON = "capture.json_entry:capture_json"
+_resolved = cache(resolve_name)
 
 
 def _later(name: str) -> Callable[..., Any]:
     """Most commands load this dataset and read no feed, so each function is imported when it is called."""
     home = "glaneur" if name.startswith("capture.") else __name__
-    return lambda *arguments: resolve_name(f"{home}.{name}")(*arguments)
+    return lambda *arguments: _resolved(f"{home}.{name}")(*arguments)
 
 
 def _format(capture: str, read: str) -> Format:
@@ -26,7 +28,7 @@ def _format(capture: str, read: str) -> Format:
 
 
 FEEDS = {
-    "ical": _format("capture.ical:capture_series", "ical:read_series"),
+    "ical": _format("capture.occurrences:capture_series", "ical:read_series"),
     "row": _format("files:capture_row", "rows:read_row"),
     "the_events_calendar": _format(JSON, "the_events_calendar:read_event"),
     "openagenda": _format(JSON, "openagenda:read_event"),

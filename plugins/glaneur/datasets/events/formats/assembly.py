@@ -7,7 +7,7 @@ from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema import Event
 from glaneur.extract.quotes import declared, record
-from glaneur.extract.reading import Context, Reading
+from glaneur.extract.reading import Context, Reading, Record
 
 DEFAULTS = {name: None if one.is_required() else one.default for name, one in Event.model_fields.items()}
 OF_THE_VENUE = ("address", "postcode", "latitude", "longitude")
@@ -17,7 +17,7 @@ def reading_of(sittings: Iterable[Sitting], context: Context) -> Reading:
     usual = declared(context)
     elsewhere = {name: one for name, one in usual.items() if name not in OF_THE_VENUE}
     home = squeeze(str(context.declared.get("venue", "")))
-    records = {}
+    records: dict[str, Record] = {}
     for sitting in sittings:
         if "title" not in sitting:
             return Reading(discarded="It has no title.")

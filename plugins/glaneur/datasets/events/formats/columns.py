@@ -73,6 +73,7 @@ OTHER = {
     "image": "urlimage visuel affiche illustration bild",
     "image_credit": "creditimage creditphoto creditsphoto",
 }
+CLOCK = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:h ?\d*|uhr|[ap]\.?m\.?)?", re.I)
 FILLER = frozenset(("de", "du", "d", "la", "l", "le", "et", "of", "the", "and", "at", "fr", "en"))
 SUBJECT = frozenset(("event", "evenement", "manifestation", "spectacle"))
 NAMES = {field: f"{names} {OTHER.get(field, '')}".split() for field, names in ENGLISH.items()}
@@ -97,7 +98,15 @@ def columns_of(headings: tuple[str, ...]) -> dict[str, list[str]]:
 
 def by_field(row: Mapping[str, Any]) -> dict[str, Any]:
     filled = tuple(heading for heading, value in row.items() if value is not None and value != "")
-    return {field: row[headings[0]] for field, headings in columns_of(filled).items()}
+    columns = columns_of(filled)
+    values = {field: row[headings[0]] for field, headings in columns.items()}
+    # Beside a column of dates, one called "Start" or "Début" holds the hour.
+    if len(columns.get("start", ())) > 1:
+        cells = [row[heading] for heading in columns["start"]]
+        clock = next((cell for cell in cells if CLOCK.fullmatch(str(cell))), None)
+        day = next((cell for cell in cells if not CLOCK.fullmatch(str(cell))), cells[0])
+        values = {"start_time": clock} | values | {"start": day}
+    return values
 
 
 def is_header(cells: Iterable[str]) -> bool:

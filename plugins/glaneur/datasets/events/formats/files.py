@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import asdict, replace
-from datetime import date
 from email.message import Message
 from typing import Any
 
@@ -15,8 +14,8 @@ from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest, likenesses, recognisable
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.decoding import decode
-from glaneur.capture.ical import capture_series
 from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.occurrences import capture_series
 from glaneur.capture.rows import Table, read_csv, read_json_lines
 from glaneur.datasets.events.formats import columns, moments, rows, written_dates
 from glaneur.datasets.events.formats.ical import read_series
@@ -26,9 +25,10 @@ from glaneur.errors import CaptureError
 from glaneur.extract.reading import Context
 
 CSV, JSON_LINES, CALENDAR = "text/csv", "application/jsonl", "text/calendar"
+DAY_LENGTH = len("2027-03-05")
 LONGEST_ID = 400
 FEWEST_DAYS_AFTER = 5
-IN_UTC = "Some times are in UTC and name no zone, so they stay in UTC. Pass --timezone to have local times."
+IN_UTC = "Some times are in UTC. They stay so, unless the site has been given a zone with --timezone."
 
 
 def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
@@ -114,8 +114,8 @@ def _conventions(
         headings = {heading for row in table.rows.values() for heading in row}
         asked = replace(asked, date_order="dmy" if columns.in_another_language(headings) else None)
 
-    days = [tuple(map(moments.parse_stamp, span)) for span in spans if len(span[0]) == len("2027-03-05")]
-    lengths = [(end - start).days if type(end) is type(start) is date else 0 for start, end in days]  # type: ignore[operator]
+    days = [[moments.parse_stamp(one) for one in span] for span in spans if max(map(len, span)) <= DAY_LENGTH]
+    lengths = [(end - start).days if start and end else 0 for start, end in days]
     if not asked.last_day and lengths.count(1) >= max(FEWEST_DAYS_AFTER, len(lengths) * 2 / 3):
         asked = replace(asked, last_day="excluded")
         notes.append(

@@ -31,7 +31,7 @@ OF_THE_VENUE = {
 
 def read_event(capture: Capture, context: Context, _model: object = None) -> Reading:
     event = capture.structured[0]
-    venue = next(iter(listed(event.get("venue"))), {})
+    venue: object = next(iter(listed(event.get("venue"))), {})
     values = {field: pick(event, pointer) for field, pointer in FIELDS.items()}
     values |= {field: pick(venue, name) for field, name in OF_THE_VENUE.items()}
     stamps = [text(event.get(name)) for name in ("start_date", "end_date")]

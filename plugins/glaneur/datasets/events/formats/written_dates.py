@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import hours
@@ -52,12 +53,12 @@ def order_shown(words: str) -> set[str]:
 def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: Conventions) -> list[Sitting]:
     """`said` holds the row's `start`, and any of `start_time`, `end` and `end_time`."""
     quote = " ".join(said[name] for name in ("start", "start_time", "end", "end_time") if said.get(name))
-    spans = _spans(said["start"], context, how)
+    spans = _spans(said["start"], context.fetched_at, how)
     if not spans:
         raise CaptureError(f"{said['start'][:60]!r} is not a date. Write it as 2027-03-05, or in words.")
     closing = _clocks(said.get("end_time", ""))[:1]
     if said.get("end") and len(spans) == 1:
-        ending = _spans(said["end"], context, how, after=spans[0][0])
+        ending = _spans(said["end"], context.fetched_at, how, after=spans[0][0])
         closing = closing or ([] if ending else _clocks(said["end"])[:1])
         if not ending and not closing:
             raise CaptureError(f"The end, {said['end'][:60]!r}, is neither a date nor a time.")
@@ -69,7 +70,8 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
             raise CaptureError(f"It ends before it starts: {quote[:80]!r}.")
         ranged = end is not None and _day(end) > _day(start)
         timed = isinstance(start, datetime) and start.time() != time(0)
-        for clock in (clocks[:1] if ranged else clocks) if clocks and not timed else [None]:
+        chosen = [] if timed else clocks[:1] if ranged else clocks
+        for clock in chosen or (None,):
             first = datetime.combine(_day(start), clock.at) if clock else start
             until = closing[0].at if closing else clock and clock.until
             last = _closed(first, end, until) if until else end
@@ -80,7 +82,8 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
     return found
 
 
-def _spans(words: str, context: Context, how: Conventions, after: date | None = None) -> list[Span]:
+@lru_cache(maxsize=4096)
+def _spans(words: str, seen_at: datetime, how: Conventions, after: date | None = None) -> list[Span]:
     if stamp := moments.parse_stamp(words):
         return [(stamp, None)]
     if SERIAL.fullmatch(words):
@@ -88,7 +91,7 @@ def _spans(words: str, context: Context, how: Conventions, after: date | None = 
         moment = SPREADSHEET_EPOCH + timedelta(minutes=minutes)
         return [(moment if moment.time() != time(0) else moment.date(), None)]
     offset = OFFSET.search(words)
-    cell = Cell(words[: offset.start()] if offset else words, context, how.date_order)
+    cell = Cell(words[: offset.start()] if offset else words, Context(seen_at), how.date_order)
     spans: list[Span] = []
     for written in cell.dates:
         day = cell.day(written)
@@ -115,6 +118,7 @@ def _zone(offset: re.Match[str]) -> time:
         raise CaptureError(f"{offset[0].strip()!r} is not an offset from UTC.") from None
 
 
+@lru_cache(maxsize=4096)
 def _clocks(words: str) -> list[WrittenTime]:
     if bare := re.fullmatch(r"([01]?\d|2[0-3])(?:[.,h]?([0-5]\d))?h?", words, re.I):
         return [WrittenTime(0, len(words), time(int(bare[1]), int(bare[2] or 0)))]
