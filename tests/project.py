@@ -41,6 +41,9 @@ class Project:
         body = f'yield from site.get("{url}").entries("/notices", key="id", format="json")'
         self.connector(name, body, 'version=1, dataset="notices"')
 
+    def use_model(self, server, **more):
+        self.environment |= {"GLANEUR_LLM_URL": server.url, "GLANEUR_LLM_MODEL": "scripted", **more}
+
     def glaneur(self, *arguments, status=0):
         result = CliRunner().invoke(main, arguments, env=self.environment, catch_exceptions=False)
         assert result.exit_code == status, result.output

@@ -27,6 +27,14 @@ class BrowserError(ServiceError):
     """Chromium is missing or crashed."""
 
 
+class BudgetError(ModelUnavailableError):
+    """The day's tokens are spent."""
+
+
+class DeferredError(ServiceError):
+    """The question goes in a batch. The message is its key, under which the answer will come."""
+
+
 class ConnectorError(GlaneurError):
     """A connector does not load, or the site no longer fits its assumptions."""
 

@@ -45,6 +45,13 @@ class Settings(BaseSettings):
     llm_url: str | None = None
     llm_model: str | None = None
     llm_key: SecretStr | None = None
+    llm_concurrency: int = Field(default=4, ge=1, le=64)
+    llm_requests_per_minute: float | None = Field(default=None, gt=0)
+    llm_tokens_per_day: int = Field(default=2_000_000, ge=0)
+    llm_batch: bool = False
+
+    territory: str = ""
+    categories: Path | None = None
 
     chromium: str | None = None
 
@@ -56,10 +63,14 @@ class Settings(BaseSettings):
     secret: dict[str, SecretStr] = {}
     """From GLANEUR_SECRET_<NAME>."""
 
-    @field_validator("home", "cache", "connectors", "datasets")
+    @field_validator("home", "cache", "connectors", "datasets", "categories")
     @classmethod
-    def _absolute(cls, path: Path) -> Path:
-        return path.expanduser().absolute()
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @property
+    def batch_mode(self) -> bool:
+        return self.llm_batch and self.llm_url is not None
 
     def reveal(self, name: str) -> str | None:
         secret = self.secret.get(name.lower())

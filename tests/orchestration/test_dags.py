@@ -33,6 +33,8 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     (tmp_path / "broken.py").write_text("raise SystemExit")
     environment = os.environ | {
         "GLANEUR_CONNECTORS": str(tmp_path),
+        "GLANEUR_LLM_BATCH": "true",
+        "GLANEUR_LLM_URL": "http://unused.invalid",
         "AIRFLOW_HOME": str(tmp_path / "airflow"),
     }
     parsed = subprocess.run([sys.executable, "-c", PARSE], env=environment, capture_output=True, text=True)
@@ -41,7 +43,7 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
 
     assert found["errors"] == {}
     assert found["dags"].keys() == {
-        "glaneur.publish",
+        *(f"glaneur.{name}" for name in ("publish", "batch_submit", "batch_follow_up")),
         "site.broken",
         "site.often",
         *(f"site.venue_{n}" for n in range(30)),

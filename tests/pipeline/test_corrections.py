@@ -38,7 +38,7 @@ def cards(*names, remark=""):
 @pytest.fixture
 def model(project):
     with ScriptedModel() as model:
-        project.environment |= {"GLANEUR_LLM_URL": model.url, "GLANEUR_LLM_MODEL": "scripted"}
+        project.use_model(model)
         yield model
 
 

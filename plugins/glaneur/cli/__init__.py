@@ -2,7 +2,7 @@
 
 import click
 
-from glaneur.cli import connectors, demo, export, importing, read, run, services, sites, status
+from glaneur.cli import connectors, demo, eval, explain, export, importing, read, run, services, sites, status
 from glaneur.errors import GlaneurError
 
 
@@ -23,7 +23,9 @@ class Commands(click.Group):
         run.run,
         run.release,
         read.read,
+        eval.evaluate,
         status.status,
+        explain.explain,
         sites.pause,
         sites.resume,
         sites.thaw,

@@ -49,8 +49,8 @@ def demo(then_exit: bool, as_json: bool) -> None:
             print_json(found)
         else:
             print_found(found, settings)
-        for error in found["errors"]:
-            note(f"glaneur: {error}")
+        for message in found["errors"]:
+            note(f"glaneur: {message}")
         if not then_exit:
             note("Press Ctrl-C to stop.")
             with suppress(KeyboardInterrupt):

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
-from glaneur.errors import InputError
+from glaneur.errors import InputError, ModelUnavailableError
 from glaneur.pipeline.stages import STAGES, reaches
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> Non
     """
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
+    from glaneur.pipeline import batching
     from glaneur.pipeline.now import admit, run_sites
     from glaneur.pipeline.publishing import publish_datasets
     from glaneur.pipeline.workspace import prepare
@@ -54,17 +56,28 @@ def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> Non
         chosen, skipped = admit(workspace, choose_sites(workspace, sites))
         for site, reason in skipped.items():
             note(f"{site} is skipped: {reason}.")
+        batch_mode = settings.batch_mode and reaches(until, "extract")
+        errors = [attempt(batching.follow_up, workspace)] if batch_mode else []
         summaries = run_sites(
             workspace,
             chosen,
             lambda: Endpoint.from_settings(ensure(settings, "model", say=note)),
-            model_slots=4 if settings.llm_url else 1,
             until=until,
             revisit=revisit,
             progress=progress,
         )
+        errors += [attempt(batching.submit, workspace)] if batch_mode else []
         publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
-    report(summaries, publications, as_json)
+    report(summaries, publications, as_json, *filter(None, errors))
+
+
+def attempt(work: Callable[["Workspace"], object], workspace: "Workspace") -> str | None:
+    """Return what stopped the work, since the rest of the run does not depend on it."""
+    try:
+        work(workspace)
+    except ModelUnavailableError as error:
+        return str(error)
+    return None
 
 
 @click.command()
@@ -109,13 +122,16 @@ def choose_sites(workspace: "Workspace", wanted: tuple[str, ...]) -> list[str]:
     return sorted(set(wanted or (*connected, *waiting)))
 
 
-def report(summaries: list["Summary"], publications: list["Publication"], as_json: bool) -> None:
+def report(
+    summaries: list["Summary"], publications: list["Publication"], as_json: bool, *others: str
+) -> None:
     sites_by_error = defaultdict(list)
     for summary in summaries:
         for error in summary.errors:
             sites_by_error[error].append(summary.site)
     errors = [f"{', '.join(dict.fromkeys(sites))}: {error}" for error, sites in sites_by_error.items()]
     errors += [publication.error for publication in publications if publication.error]
+    errors += dict.fromkeys(others)
     ok = not errors and all(summary.status == "success" for summary in summaries)
     if as_json:
         print_json(

@@ -45,10 +45,12 @@ def up(no_airflow: bool, as_json: bool) -> None:
 @json_option
 def down(as_json: bool) -> None:
     """Stop the services that Glaneur started. All data is kept."""
+    from glaneur.local.demo.home import demo_settings
     from glaneur.local.services import stop
     from glaneur.settings import load_settings
 
-    stopped = stop(load_settings())
+    settings = load_settings()
+    stopped = stop(settings) + [f"the demo's {name}" for name in stop(demo_settings(settings))]
     if as_json:
         print_json({"stopped": stopped})
     else:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +15,7 @@ from tenacity import RetryCallState, retry, retry_if_exception_type, retry_if_re
 from glaneur.errors import ModelUnavailableError, ReplyError, first_line
 
 TIMEOUT = httpx.Timeout(300, connect=5)
-LONGEST_PAUSE = 20
+LONGEST_PAUSE = 60
 REASONING_TOKENS = 4000
 PAGE_AT_FAULT = re.compile(
     r"context.{0,12}(length|size|window)|too (long|large)|content.(filter|policy)", re.I
@@ -41,6 +43,12 @@ class Tokens(BaseModel):
 class Completion(BaseModel):
     choices: list[Choice] = Field(min_length=1)
     usage: Tokens | None = None
+    repeated: bool = False
+    """Whether it was counted already, when an earlier attempt at its page took it from a batch."""
+
+    @property
+    def tokens(self) -> int:
+        return self.usage.prompt_tokens + self.usage.completion_tokens if self.usage else 0
 
 
 def _pause(state: RetryCallState) -> float:
@@ -66,24 +74,40 @@ class Chat:
         self._client.close()
 
     def complete(self, request: dict[str, Any]) -> Completion:
-        try:
-            response = self._post(self._adapted(request))
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise self._unavailable(f"does not answer ({first_line(error)})", "GLANEUR_LLM_URL") from None
+        # Other threads may learn of a refusal meanwhile.
+        refused = set(self._refused)
+        with self._reaching():
+            response = self._post(self.adapted(request))
         if response.is_success:
             try:
                 return Completion.model_validate_json(response.content)
             except ValidationError:
-                raise self._unavailable("does not speak the OpenAI chat API", "GLANEUR_LLM_URL") from None
+                raise self.unavailable("does not speak the OpenAI chat API", "GLANEUR_LLM_URL") from None
         status, said = response.status_code, self._complaint(response)
         if status == 413 or (status in (400, 422, 500) and PAGE_AT_FAULT.search(said)):
             raise ReplyError(f"The model cannot take this page: {said}")
-        if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - self._refused):
+        if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - refused):
             self._refused |= named
             return self.complete(request)
-        raise self._unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
+        raise self.unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
 
-    def _adapted(self, request: dict[str, Any]) -> dict[str, Any]:
+    def call(self, method: str, path: str, missing_ok: bool = False, **options: Any) -> httpx.Response:
+        """Call another part of the API, once."""
+        with self._reaching():
+            response = self._send(method, path, **options)
+        if response.is_success or (missing_ok and response.status_code == 404):
+            return response
+        said = f"answered HTTP {response.status_code} to {path} ({self._complaint(response)})"
+        raise self.unavailable(said, "GLANEUR_LLM_KEY and GLANEUR_LLM_BATCH")
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise self.unavailable(f"does not answer ({first_line(error)})", "GLANEUR_LLM_URL") from None
+
+    def adapted(self, request: dict[str, Any]) -> dict[str, Any]:
         body = {name: value for name, value in request.items() if name not in self._refused}
         if "max_tokens" in self._refused:
             body["max_completion_tokens"] = request["max_tokens"] + REASONING_TOKENS
@@ -99,8 +123,11 @@ class Chat:
         retry_error_callback=lambda state: state.outcome and state.outcome.result(),
     )
     def _post(self, body: dict[str, Any]) -> httpx.Response:
+        return self._send("POST", "/chat/completions", json=body)
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        return self._client.post(f"{self.url.rstrip('/')}/chat/completions", json=body, headers=headers)
+        return self._client.request(method, self.url.rstrip("/") + path, headers=headers, **options)
 
     def _complaint(self, response: httpx.Response) -> str:
         # Providers echo part of a wrong key, so what they say about one is never repeated.
@@ -115,6 +142,6 @@ class Chat:
     def _masked(self, text: str) -> str:
         return text.replace(self.key, "***") if self.key else text
 
-    def _unavailable(self, what: str, check: str) -> ModelUnavailableError:
+    def unavailable(self, what: str, check: str) -> ModelUnavailableError:
         host = urlsplit(self.url).netloc.rpartition("@")[2]
         return ModelUnavailableError(f"The model at {host} {self._masked(what)}. Check {check}.")

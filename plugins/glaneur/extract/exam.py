@@ -1,7 +1,9 @@
 """A model earns trust, field by field, on a few pages whose answers are known."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
@@ -29,18 +31,30 @@ class Exam:
     questionnaire: Questionnaire
     papers: tuple[Paper, ...]
 
-    def trusted(self, model: Model) -> frozenset[str]:
-        """Return the fields that the model never got wrong. The reply cache makes a second sitting free."""
-        if self not in model.trusted:
-            model.trusted[self] = self._sit(model)
-        return model.trusted[self]
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (VERDICT, *self.questionnaire.fields)
 
-    def _sit(self, model: Model) -> frozenset[str]:
-        fields = {VERDICT, *self.questionnaire.fields}
-        passed = set(fields)
+    @cached_property
+    def key(self) -> str:
+        """A result holds only for these very questions and answers."""
+        papers = [(paper.page.shown, paper.answers) for paper in self.papers]
+        return hashlib.sha256(repr((self.questionnaire.instructions, papers)).encode()).hexdigest()
+
+    def trusted(self, model: Model) -> frozenset[str]:
+        """Return the fields that the model never got wrong, setting the exam only if that is not known."""
+        with model.lock:
+            return model.trusted[self.key] if self.key in model.trusted else self.sit(model)
+
+    def sit(self, model: Model) -> frozenset[str]:
+        model.trusted[self.key] = self._passed(model)
+        return model.trusted[self.key]
+
+    def _passed(self, model: Model) -> frozenset[str]:
+        passed = set(self.fields)
         for paper in self.papers:
             passed -= paper.mistakes(self.questionnaire.ask(model, paper.page))
             # A model that fails half of the fields owes the others to luck.
-            if len(passed) <= len(fields) / 2:
+            if len(passed) <= len(self.fields) / 2:
                 return frozenset()
         return frozenset(passed)

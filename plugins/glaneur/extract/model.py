@@ -3,7 +3,9 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
@@ -12,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from glaneur.errors import InputError, ModelUnavailableError, ReplyError, ServiceError
 
 if TYPE_CHECKING:
-    from glaneur.extract.chat import Chat
+    from glaneur.extract.chat import Chat, Completion
     from glaneur.settings import Settings
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -59,16 +61,44 @@ class ReplyCache(Protocol):
     def put(self, key: str, model: str, reply: str) -> None: ...
 
 
-class Model:
-    """`connect` is called on first need only, since it may have to start the embedded model."""
+class Meter(Protocol):
+    def turn(self) -> AbstractContextManager[None]:
+        """Wait until the provider's limits allow a request, or raise if the budget does not."""
 
-    def __init__(self, connect: Callable[[], Endpoint], cache: ReplyCache | None = None) -> None:
-        self.usage = Usage()
+    def spend(self, tokens: int) -> None: ...
+
+
+class Asker(threading.local):
+    """What one thread has asked, so that each of several documents is charged for its own questions."""
+
+    usage = Usage()
+    questions = 0
+    examining = False
+
+
+def request_key(request: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+
+
+class Model:
+    """`connect` is called on first need only, since it may have to start the embedded model.
+
+    With `batched`, a question is answered by that function and not at once. Threads may share a model.
+    """
+
+    def __init__(
+        self,
+        connect: Callable[[], Endpoint],
+        cache: ReplyCache | None = None,
+        meter: Meter | None = None,
+        batched: "Callable[[dict[str, Any]], Completion] | None" = None,
+    ) -> None:
         self.name: str | None = None
         self.trusted: dict[object, frozenset[str]] = {}
         """By exam, the fields on which this model has proved reliable."""
-        self._connect = connect
-        self._cache = cache
+        self.asker = Asker()
+        self._connect, self._cache, self._meter, self._batched = connect, cache, meter, batched
+        self._lock = threading.RLock()
         self._chat: Chat | None = None
         self._outage: ServiceError | None = None
 
@@ -79,15 +109,26 @@ class Model:
         if self._chat:
             self._chat.close()
 
+    @property
+    def usage(self) -> Usage:
+        """What the calling thread has spent."""
+        return self.asker.usage
+
+    @property
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held during an exam, which one thread sets at a time, and which never waits for a batch."""
+        with self._lock:
+            self.asker.examining = True
+            try:
+                yield
+            finally:
+                self.asker.examining = False
+
     def ask(self, instructions: str, page: str, shape: type[Reply]) -> Reply:
-        """Return the model's reply about a page. After one outage, every later question fails at once."""
-        if self._outage:
-            raise ModelUnavailableError(str(self._outage))
-        try:
-            chat = self._chat or self._open()
-        except ServiceError as error:
-            self._outage = error
-            raise
+        """Return the model's reply about a page. After one outage, every later request fails at once."""
+        chat = self._chat or self._open()
+        self.asker.questions += 1
         request = {
             "model": self.name,
             "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": page}],
@@ -97,31 +138,52 @@ class Model:
                 "json_schema": {"name": "reply", "strict": True, "schema": shape.model_json_schema()},
             },
         }
-        key = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+        key = request_key(request)
         if self._cache is not None and (kept := self._cache.get(key)) is not None:
             return shape.model_validate_json(kept)
-        try:
-            reply = self._valid_reply(chat, request, shape)
-        except ModelUnavailableError as error:
-            self._outage = error
-            raise
+        reply = self._valid_reply(chat, request, shape)
         if self._cache is not None:
             self._cache.put(key, str(self.name), reply.model_dump_json())
         return reply
+
+    @contextmanager
+    def _unless_out(self) -> Iterator[None]:
+        if self._outage:
+            raise ModelUnavailableError(str(self._outage))
+        try:
+            yield
+        except ServiceError as error:
+            self._outage = error
+            raise
 
     def _open(self) -> "Chat":
         # Imported here so that commands which only load a dataset do not pay for the HTTP stack.
         from glaneur.extract.chat import Chat
 
-        endpoint = self._connect()
-        self.name, self._chat = endpoint.name, Chat(endpoint.url, endpoint.key)
-        return self._chat
+        with self._lock, self._unless_out():
+            if self._chat is None:
+                endpoint = self._connect()
+                self.name, self._chat = endpoint.name, Chat(endpoint.url, endpoint.key)
+            return self._chat
+
+    def _complete(self, chat: "Chat", request: dict[str, Any]) -> "Completion":
+        if self._batched and not self.asker.examining:
+            return self._batched(request)
+        with self._meter.turn() if self._meter else nullcontext(), self._unless_out():
+            completion = chat.complete(request)
+            if self._meter:
+                # A server that reports no usage must not escape the budget.
+                self._meter.spend(completion.tokens or len(json.dumps(request)) // 4)
+        return completion
 
     def _valid_reply(self, chat: "Chat", request: dict[str, Any], shape: type[Reply]) -> Reply:
         for limit in TOKEN_LIMITS:
-            completion = chat.complete({**request, "max_tokens": limit})
+            completion = self._complete(chat, {**request, "max_tokens": limit})
             choice, tokens = completion.choices[0], completion.usage
-            self.usage += Usage(1, tokens.prompt_tokens, tokens.completion_tokens) if tokens else Usage(1)
+            if not completion.repeated:
+                self.asker.usage += (
+                    Usage(1, tokens.prompt_tokens, tokens.completion_tokens) if tokens else Usage(1)
+                )
             if choice.finish_reason == "length":
                 fault = "was cut at the length limit"
             elif choice.message.refusal or choice.finish_reason == "content_filter":

@@ -59,6 +59,9 @@ def _address(state: State) -> dict[str, object]:
         "llm_url": f"http://{LOOPBACK}:{state.ports[0]}/v1",
         "llm_model": state.options.get("model"),
         "llm_key": SecretStr(state.secret),
+        # It answers one question at a time, and has no batch API.
+        "llm_concurrency": 1,
+        "llm_batch": False,
     }
 
 

@@ -8,7 +8,7 @@ from glaneur.errors import InputError, ModelUnavailableError, first_line
 from glaneur.local.service import Say
 from glaneur.settings import NO_TELEMETRY, Settings
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 REVISIONS = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",

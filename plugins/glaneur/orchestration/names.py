@@ -4,6 +4,8 @@ CONNECTION = "glaneur_postgres"
 MODEL_POOL = "glaneur_model"
 ACCEPTED_READINGS = "glaneur_accepted_readings"
 PUBLISH_DAG = "glaneur.publish"
+SUBMIT_DAG = "glaneur.batch_submit"
+FOLLOW_UP_DAG = "glaneur.batch_follow_up"
 
 
 def site_dag_id(site: str) -> str:

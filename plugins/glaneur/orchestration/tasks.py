@@ -21,9 +21,10 @@ from glaneur.acquire.site import Interval
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract.model import Endpoint
 from glaneur.orchestration.names import CONNECTION
-from glaneur.pipeline import phases
+from glaneur.pipeline import batching, phases
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Job
+from glaneur.pipeline.now import admit, run_sites
 from glaneur.pipeline.opening import open_job
 from glaneur.pipeline.publishing import publish_datasets
 from glaneur.pipeline.workspace import Workspace
@@ -87,7 +88,7 @@ def collect(site: str) -> bool:
         busy = phases.collect(job, interval())
         # The worker is given back meanwhile. After too long a wait, the next run takes up what is left.
         if job.waits and max(job.waits) < (run.start_date or run.run_after) + LONGEST_WAIT:
-            raise AirflowRescheduleException(max(job.waits))
+            raise AirflowRescheduleException(max(job.waits))  # type: ignore[no-untyped-call]
         if not busy:
             job.run.finish()
     return busy
@@ -106,6 +107,18 @@ def check(site: str) -> None:
         # Airflow gives a DAG run the state of its last task.
         raise AirflowFailException(" ".join(summary.errors))
     if not any(summary.counters[name] for name in ("accepted", "gone", "back")):
+        raise AirflowSkipException("No record changed, so there is nothing to publish.")
+
+
+def submit_batches() -> None:
+    batching.submit(workspace())
+
+
+def follow_up_batches() -> None:
+    services = workspace()
+    sites, _ = admit(services, batching.follow_up(services))
+    summaries = run_sites(services, sites, lambda: Endpoint.from_settings(services.settings), collect=False)
+    if not any(summary.counters["accepted"] for summary in summaries):
         raise AirflowSkipException("No record changed, so there is nothing to publish.")
 
 

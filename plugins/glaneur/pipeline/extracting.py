@@ -7,15 +7,17 @@ from functools import lru_cache, partial
 from glaneur.acquire.addresses import resolve
 from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
 from glaneur.capture.content import Capture
-from glaneur.errors import DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
+from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
 from glaneur.extract.model import Endpoint, Model
 from glaneur.extract.reading import Context, Reading
+from glaneur.pipeline.batching import batched_completion
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.parts import assign_parts, distinct_keys
 from glaneur.pipeline.settling import settled
 from glaneur.pipeline.working import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.fetches import get_fetch
+from glaneur.store.metering import SharedMeter
 from glaneur.store.moves import Move
 from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
 from glaneur.store.replies import StoredReplies
@@ -23,17 +25,22 @@ from glaneur.store.replies import StoredReplies
 
 def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
     outages: list[ServiceError] = []
-    replies = StoredReplies(job.db)
+    settings = job.workspace.settings
     fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
 
     def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
         capture = Capture.model_validate(content)
         context = Context(
-            fetch_of(document.fetch_id).fetched_at, job.connector.timezone, job.connector.declared
+            fetch_of(document.fetch_id).fetched_at,
+            job.connector.timezone,
+            job.connector.declared,
+            job.dataset_settings,
         )
-        before, asked_before = model.usage, replies.questions
+        before, asked_before = model.usage, model.asker.questions
         try:
             reading = job.format_of(document).read(capture, context, model)
+        except DeferredError as deferred:
+            return Move("submitted", {"awaits": str(deferred)})
         except ServiceError as error:
             # This one waits. Those that need no model can still be read.
             outages.append(error)
@@ -45,7 +52,7 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
         if not reading.records and document.locator is None:
             refuse_if_doubtful(document, capture, had_records=bool(parts))
         return reading_move(
-            job, document, reading, parts, model.name if replies.questions > asked_before else None
+            job, document, reading, parts, model.name if model.asker.questions > asked_before else None
         )
 
     def prepare(batch: Sequence[Document]) -> Handle:
@@ -53,9 +60,12 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
         parts = known_parts(job.db, [document.id for document in batch])
         return lambda document: extract(document, contents[document.capture_id], parts[document.id])
 
-    with Model(connect_model, replies) as model:
+    batched = partial(batched_completion, job.db) if settings.batch_mode else None
+    with Model(connect_model, StoredReplies(job.db), SharedMeter(job.db, settings), batched) as model:
         try:
-            work_through(job, "captured", prepare)
+            work_through(
+                job, "captured", prepare, threads=settings.llm_concurrency if settings.llm_url else 1
+            )
         finally:
             if outages:
                 raise ModelUnavailableError(f"{outages[0]} The documents wait for the next run.")
@@ -79,7 +89,7 @@ def reading_move(
     ]
     keys = distinct_keys([dataset.part(values) for values in fields])
     records = [
-        NewRecord(part=part, part_key=key, fields=values, evidence=record.evidence)
+        NewRecord(part=part, part_key=key, fields=values, evidence=record.evidence, flags=record.flags)
         for part, key, values, record in zip(
             assign_parts(parts, keys), keys, fields, reading.records, strict=True
         )

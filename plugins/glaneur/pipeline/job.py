@@ -1,9 +1,12 @@
 """One worker's part in one run of a site: what every stage is given."""
 
 import hashlib
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from typing import Any
 
 import psycopg
 
@@ -55,6 +58,19 @@ class Job:
     def db(self) -> Db:
         return self.run.db
 
+    @cached_property
+    def dataset_settings(self) -> Mapping[str, Any]:
+        return self.dataset.settings(self.workspace.settings)
+
+    @cached_property
+    def settings_in_brief(self) -> dict[str, object]:
+        """Every reading repeats them, so a long one is named by its hash."""
+        texts = {name: json.dumps(value, sort_keys=True) for name, value in self.dataset_settings.items()}
+        return {
+            name: json.loads(text) if len(text) <= 200 else hashlib.sha256(text.encode()).hexdigest()[:12]
+            for name, text in texts.items()
+        }
+
     def ask(self, request: Request, purpose: Purpose) -> tuple[Response, int]:
         """Return the answer, whatever its status, and its fetch."""
         if purpose == "listing" and (fetch_id := self.kept_pages.pop(request_key(request), None)):
@@ -104,6 +120,7 @@ class Job:
             "connector": self.connector.version,
             "timezone": self.connector.timezone,
             "declared": dict(self.connector.declared),
+            "settings": self.settings_in_brief,
             "format": document.format,
             **self.format_of(document).versions,
         }

@@ -39,19 +39,21 @@ def run_sites(
     sites: Sequence[str],
     connect_model: Callable[[], Endpoint],
     *,
-    model_slots: int = 1,
+    collect: bool = True,
     until: str = "check",
     revisit: bool = False,
     progress: Progress = lambda label, done, total: None,
 ) -> list[Summary]:
+    """Without `collect`, no site is contacted for its pages: only what is already captured is read."""
     now = datetime.now(UTC)
     interval = Interval(now - timedelta(days=1), now)
-    model_pool = threading.Semaphore(model_slots)
+    # The embedded model answers one question at a time. The meter shares out the turns at any other.
+    model_pool = threading.Semaphore(SITES_AT_ONCE if workspace.settings.llm_url else 1)
 
     def run_site(site: str) -> Summary:
         try:
             with open_job(workspace, site, interval, progress=progress) as job:
-                if phases.collect(job, interval, revisit=revisit, until=until):
+                if not collect or phases.collect(job, interval, revisit=revisit, until=until):
                     if reaches(until, "extract"):
                         with model_pool:
                             phases.extract(job, connect_model)

@@ -13,7 +13,7 @@ from glaneur.pipeline.fetching import fetch_documents, fetch_images
 from glaneur.pipeline.job import Job, PartialError
 from glaneur.pipeline.listing import list_documents
 from glaneur.pipeline.stages import reaches
-from glaneur.store import absences, documents, images, revisits, sites, verdicts
+from glaneur.store import absences, batches, documents, images, revisits, sites, verdicts
 from glaneur.store.listings import has_listing, verdict_on_same_listing
 from glaneur.store.runs import logger
 
@@ -74,6 +74,7 @@ def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str =
     if reaches(until, "capture"):
         with step(job, "capture"):
             capture_documents(job)
+    batches.wake_documents(job.db, job.run.site, everything=not job.workspace.settings.batch_mode)
     busy = has_work(job)
     if not busy and not job.waits and not job.failures and (verdict := verdict_on_same_listing(job.run)):
         job.run.log("info", "The listing is unchanged and nothing waits.")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
 
 import psycopg
 
@@ -19,21 +20,24 @@ QUICK_SECONDS = 0.25
 
 
 def work_through(
-    job: Job, state: State, prepare: Callable[[Sequence[Document]], Handle], most: int = 512
+    job: Job, state: State, prepare: Callable[[Sequence[Document]], Handle], most: int = 512, threads: int = 1
 ) -> None:
     """`prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes."""
     site, label = job.run.site, f"{job.run.site}: {job.run.step}"
     total = documents.count_in(job.db, site, state)
     failures: list[str] = []
-    after, size, done = 0, 1, 0
+    least = 2 * threads - 1
+    after, size, done = 0, least, 0
     try:
         while total and (batch := documents.claim(job.worker, site, state, after, size)):
             job.progress(label, done, max(total, done + 1))
             started = time.monotonic()
-            moves = handle_batch(job, batch, prepare(batch))
+            moves = handle_batch(job, batch, prepare(batch), threads)
             failures += [str(move.columns["error_message"]) for move in moves if move.state == "failed"]
             after, done = batch[-1].id, done + len(batch)
-            size = min(size * 2, most) if time.monotonic() - started < QUICK_SECONDS else max(size // 4, 1)
+            size = (
+                min(size * 2, most) if time.monotonic() - started < QUICK_SECONDS else max(size // 4, least)
+            )
     finally:
         job.progress(label, total, total)
     if failures:
@@ -44,20 +48,27 @@ def work_through(
         )
 
 
-def handle_batch(job: Job, batch: Sequence[Document], handle: Handle) -> list[Move]:
-    moves: list[tuple[Document, Move]] = []
-    try:
-        for document in batch:
-            try:
-                move = handle(document)
-            except (*OUTAGES, WaitError):
-                raise
-            except Exception as error:
-                move = failed(document, str(job.run.step), error)
-            if move:
-                moves.append((document, move))
-    finally:
-        saved = [] if job.db.closed else save(job, moves)
+def handle_batch(job: Job, batch: Sequence[Document], handle: Handle, threads: int) -> list[Move]:
+    stops: list[Exception] = []
+
+    def attempt(document: Document) -> Move | None:
+        try:
+            return None if stops else handle(document)
+        except (*OUTAGES, WaitError) as error:
+            stops.append(error)
+            return None
+        except Exception as error:
+            return failed(document, str(job.run.step), error)
+
+    if threads == 1:
+        moves = list(map(attempt, batch))
+    else:
+        with ThreadPool(threads) as pool:
+            moves = pool.map(attempt, batch, chunksize=1)
+    decided = [(document, move) for document, move in zip(batch, moves, strict=True) if move]
+    saved = [] if job.db.closed else save(job, decided)
+    if stops:
+        raise stops[0]
     return saved
 
 

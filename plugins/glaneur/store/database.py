@@ -26,6 +26,8 @@ class Lock(IntEnum):
     RUN = 0x676C02
     BUILD = 0x676C03
     HOST = 0x676C10
+    MODEL = 0x676C11
+    BATCH = 0x676C12
 
 
 def connect_to(url: str) -> Connect:

@@ -57,7 +57,7 @@ class SharedHosts:
     def spend(self, quota: int) -> bool:
         spent = self._db.execute(
             """
-            insert into requests_by_day as today values (current_date, 1)
+            insert into spending as today (day, requests) values (current_date, 1)
             on conflict (day) do update set requests = today.requests + 1 where today.requests < %s
             """,
             (quota,),

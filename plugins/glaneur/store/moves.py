@@ -11,7 +11,7 @@ from glaneur.store import images, readings
 from glaneur.store.documents import Document, State
 from glaneur.store.runs import Run
 
-CLEARED = dict.fromkeys(("claimed_by", "discarded_reason", "discarded_by"))
+CLEARED = dict.fromkeys(("claimed_by", "awaits", "discarded_reason", "discarded_by"))
 COLUMNS = ", ".join(
     (
         *CLEARED,

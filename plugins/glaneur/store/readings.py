@@ -25,6 +25,7 @@ class NewRecord(TypedDict):
     part_key: str
     fields: Json
     evidence: Json
+    flags: Sequence[str]
 
 
 class NewReading(TypedDict):
@@ -83,7 +84,8 @@ def add_readings(db: Db, run_id: int, readings: Sequence[NewReading]) -> None:
             )
             insert into records
             select added.id, record.* from added join given using (capture_id),
-                jsonb_to_recordset(records) as record (part text, part_key text, fields jsonb, evidence jsonb)
+                jsonb_to_recordset(records)
+                    as record (part text, part_key text, fields jsonb, evidence jsonb, flags jsonb)
             """,
             (Jsonb(readings), run_id, [reading["capture_id"] for reading in readings]),
         )

@@ -6,11 +6,8 @@ from glaneur.store.database import Db
 class StoredReplies:
     def __init__(self, db: Db) -> None:
         self._db = db
-        self.questions = 0
-        """How many replies were asked for, whether they were kept here or not."""
 
     def get(self, key: str) -> str | None:
-        self.questions += 1
         row = self._db.execute("select reply from model_replies where request_sha256 = %s", (key,)).fetchone()
         return str(row["reply"]) if row else None
 

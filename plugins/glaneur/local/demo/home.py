@@ -14,6 +14,7 @@ def demo_settings(user: Settings) -> Settings:
     home = user.home / "demo"
     defaults = {name: field.default for name, field in Settings.model_fields.items()}
     kept = {name: value for name, value in user if name == "cache" or name.startswith("llm_")}
+    del kept["llm_batch"]
     own = {"home": home, "connectors": home / "connectors", "datasets": home / "datasets"}
     return Settings.model_construct(**defaults | kept | own | {"requests_per_second": 50})
 

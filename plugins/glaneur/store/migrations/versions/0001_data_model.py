@@ -87,9 +87,10 @@ create table hosts (
     next_slot timestamptz not null
 );
 
-create table requests_by_day (
+create table spending (
     day date primary key,
-    requests bigint not null
+    requests bigint not null default 0,
+    tokens bigint not null default 0
 );
 
 create table robots (
@@ -145,6 +146,8 @@ create table documents (
     -- Of what the feed or the listing says about it.
     content_hash text,
     capture_id bigint,
+    -- The request in a batch that it was submitted for.
+    awaits text,
     -- Where its redirects end, and whether another document was there first.
     landing text,
     is_alias boolean not null default false,
@@ -168,6 +171,7 @@ create table documents (
     check ((state = 'discarded') <= (discarded_reason is not null))
 );
 create index on documents (site, state, id);
+create index on documents (state) where awaits is not null;
 create index on documents using hash (landing) where landing is not null;
 
 create table captures (
@@ -200,6 +204,8 @@ create table records (
     part_key text not null,
     fields jsonb not null,
     evidence jsonb not null,
+    -- Reasons for a person to look at it.
+    flags jsonb not null default '[]',
     primary key (reading_id, part)
 );
 
@@ -208,6 +214,29 @@ create table model_replies (
     model text not null,
     reply text not null,
     received_at timestamptz not null default now()
+);
+
+create table batches (
+    id bigint generated always as identity primary key,
+    created_at timestamptz not null,
+    file_id text,
+    provider_id text,
+    -- Null until the batch has ended.
+    status text
+);
+
+create table model_requests (
+    key text primary key,
+    model text not null,
+    request text not null,
+    -- Tokens in and out, before the model has counted them.
+    estimate integer generated always as (length(request) / 3) stored,
+    created_at timestamptz not null default now(),
+    batch_id bigint references batches,
+    attempts integer not null default 0,
+    completion text,
+    error text,
+    taken_at timestamptz
 );
 
 create table images (

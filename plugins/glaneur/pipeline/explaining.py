@@ -1,0 +1,73 @@
+"""Where each field of an item came from."""
+
+from typing import Any
+from uuid import UUID
+
+from glaneur.acquire.addresses import canonical, resolve
+from glaneur.errors import InputError
+from glaneur.store.blobs import blob_key
+from glaneur.store.database import Db
+from glaneur.store.masking import mask
+
+DOCUMENTS = """
+    select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason from documents
+    where %(given)s in (key, url) or %(canonical)s in (key, landing) order by id
+"""
+ITEMS = """
+    select id, dataset, version, fields from published_items
+    where id in (select coalesce(merged_into, id) from items where id = %(item)s)
+        or id in (select item_id from item_records where document_id = any(%(documents)s))
+    order by id
+"""
+RECORDS = """
+    select site, key, documents.url, state, fetched_at, sha256, captures.locator,
+        recipe, fields, evidence, flags
+    from item_records
+    join records using (reading_id, part)
+    join readings on readings.id = reading_id
+    join captures on captures.id = readings.capture_id
+    join fetches on fetches.id = readings.fetch_id
+    join documents on documents.id = item_records.document_id
+    where item_id = %s order by site, key
+"""
+
+
+def explain(db: Db, wanted: str) -> dict[str, Any]:
+    """Take an item's id, even one that was merged away, or a document's address or key."""
+    try:
+        item, documents = UUID(wanted), []
+    except ValueError:
+        params = {"given": wanted, "canonical": canonical(wanted) if resolve(wanted) else wanted}
+        item, documents = None, db.execute(DOCUMENTS, params).fetchall()
+    items = db.execute(ITEMS, {"item": item, "documents": [row.pop("id") for row in documents]}).fetchall()
+    if not items and not documents:
+        raise InputError(
+            f"No item or document is known as {mask(wanted)!r}. An export gives ids and addresses."
+        )
+    return {"documents": list(map(masked, documents)), "items": [explain_item(db, row) for row in items]}
+
+
+def explain_item(db: Db, item: dict[str, Any]) -> dict[str, Any]:
+    records = list(map(masked, db.execute(RECORDS, (item["id"],))))
+    stated = {name for record in records for name in record["evidence"]}
+    fields = {
+        name: {
+            "value": value,
+            "evidence": [
+                {"site": record["site"], "value": record["fields"].get(name), **record["evidence"][name]}
+                for record in records
+                if name in record["evidence"]
+            ],
+        }
+        for name, value in item["fields"].items()
+        if value is not None or name in stated
+    }
+    shown = ("site", "key", "url", "state", "fetched_at", "locator", "recipe", "flags")
+    sources = [
+        {name: record[name] for name in shown} | {"blob": blob_key(record["sha256"])} for record in records
+    ]
+    return item | {"fields": fields, "sources": sources}
+
+
+def masked(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"key": mask(row["key"]), "url": mask(row["url"])}
