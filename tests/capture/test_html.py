@@ -151,7 +151,7 @@ def test_any_markup_gives_a_capture_that_jsonb_can_hold(pieces):
         assert all(url.startswith("http") for url in (*found.images, *found.links))
 
 
-def test_the_end_of_the_title_names_the_site_where_the_footer_repeats_it():
+def test_the_end_of_the_title_names_the_site_unless_the_heading_holds_it():
     page = "<title>Bal | Théâtre Écho</title><h1>Bal</h1><footer>Théâtre Écho, 37210 Vouvray</footer>"
     assert capture(page).site_name == "Théâtre Écho"
-    assert capture(page.replace("<footer>Théâtre Écho,", "<footer>")).site_name == ""
+    assert capture(page.replace("<h1>Bal", "<h1>Bal | Théâtre Écho")).site_name == ""

@@ -29,6 +29,8 @@ class Capture(BaseModel):
     """The likeliest illustration first."""
     structured: list[dict[str, Any]] = []
     heading: str = ""
+    subheadings: dict[str, int] = {}
+    """The headings in the main content that lead to no other page, each with its depth."""
     site_name: str = ""
     language: str = ""
     published: str = ""

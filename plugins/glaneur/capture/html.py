@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import filetype
 from lxml.html import HtmlElement
 
 from glaneur.capture.abridge import FACT, abridge
@@ -12,7 +13,7 @@ from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.footer import POSTAL, footer_lines, is_imprint
 from glaneur.capture.heading import branded, find_heading, own_title, signature, site_name
-from glaneur.capture.layout import Layout, Region, lay_out
+from glaneur.capture.layout import Layout, Line, Region, lay_out
 from glaneur.capture.markup import absolute, parse_html
 from glaneur.capture.pictures import rank_pictures
 from glaneur.capture.structured import structured_data, types_of
@@ -29,6 +30,15 @@ BRANDS = (
 
 
 def capture_html(raw: Raw) -> Capture:
+    """A link that promises a page may lead to a PDF, which is captured as well."""
+    if filetype.guess_mime(raw.body) == "application/pdf":
+        from glaneur.capture.pdf import capture_pdf
+
+        return capture_pdf(raw)
+    return _capture_page(raw)
+
+
+def _capture_page(raw: Raw) -> Capture:
     root = parse_html(raw)
     meta = _metadata(root)
     # A saved file has no address but the one that it gives itself.
@@ -62,6 +72,7 @@ def capture_html(raw: Raw) -> Capture:
         images=rank_pictures(_own_pictures(layout, foreign, at), shared, heading, base),
         structured=structured,
         heading=heading,
+        subheadings=_subheadings([layout.lines[row] for row in own if row > at]),
         site_name=site or signature(title, heading, footer),
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
         published=_published(meta, structured),
@@ -96,6 +107,12 @@ def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> li
         i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if FACT.search(fold(lines[rows[i]]))
     )
     return rows[max(min(above - LINES_ABOVE_HEADING, next(facts, above) - 1), 0) :]
+
+
+def _subheadings(lines: Sequence[Line]) -> dict[str, int]:
+    """A short line in bold is a heading too, below those that the markup has."""
+    marked = (line for line in lines if (line.level or line.bold) and not line.linked)
+    return {line.text: line.level or 7 for line in marked if len(line.text) < 150}
 
 
 def _own_pictures(

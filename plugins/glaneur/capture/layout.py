@@ -34,6 +34,7 @@ class Line:
     """How many of its characters are in links."""
     level: int
     """1 to 6 in a heading, else 0."""
+    bold: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +115,8 @@ class _Walker:
         self._levels = [0]
         self._links: list[tuple[int, list[str]]] = []
         self._scriptless = 0
+        self._bold = 0
+        self._plain = False
 
     def enter(self, element: HtmlElement) -> None:
         tag, lines = str(element.tag), self.layout.lines
@@ -129,6 +132,7 @@ class _Walker:
         if tag == "a":
             self._links.append((len(lines), []))
         self._scriptless += tag == "noscript"
+        self._bold += tag in ("b", "strong")
         if (classes := element.get("class")) and PLACE_CLASS.search(classes):
             self.layout.places.append((len(lines), element))
         if tag == "img" or "url(" in element.get("style", ""):
@@ -137,6 +141,7 @@ class _Walker:
 
     def leave(self, element: HtmlElement) -> None:
         self._scriptless -= element.tag == "noscript"
+        self._bold -= element.tag in ("b", "strong")
         if element.tag == "a":
             line, words = self._links.pop()
             self.layout.links.append(
@@ -153,6 +158,7 @@ class _Walker:
     def write(self, text: str | None) -> None:
         if text and not self._scriptless:
             self._pieces.append(text)
+            self._plain = self._plain or not (self._bold or text.isspace())
             if self._links:
                 self._links[-1][1].append(text)
                 self._linked += len(" ".join(text.split()))
@@ -161,6 +167,6 @@ class _Walker:
         if (text := "".join(self._pieces)) and not text.isspace():
             text = re.sub(r" (?=[,.)](?: |$))|(?<=\() ", "", tidy(text))
             if any(map(str.isalnum, text)):
-                self.layout.lines.append(Line(text, self._linked, self._levels[-1]))
+                self.layout.lines.append(Line(text, self._linked, self._levels[-1], not self._plain))
         self._pieces.clear()
-        self._linked = 0
+        self._linked, self._plain = 0, False

@@ -31,13 +31,13 @@ def rank_pictures(
         names = fold(f"{element.get('class', '')} {element.get('id', '')}")
         if url and not _small(element) and not FURNITURE.search(f"{_path(url)} {names}"):
             score = 2 - min(abs(distance), 60) / 30 + bool(FEATURED.search(names))
-            score += _echoes(heading, f"{element.get('alt', '')} {_name(url)}")
-            scores.setdefault(_name(url), (score, url))
+            score += _echoes(heading, f"{element.get('alt', '')} {picture_name(url)}")
+            scores.setdefault(picture_name(url), (score, url))
     for address in shared:
         if (url := absolute(address, base)) and not FURNITURE.search(_path(url)):
             # A share image that the page itself does not show is often the same for the whole site.
-            score = 5 if _name(url) in scores else 1.2 + 2 * _echoes(heading, _name(url))
-            scores[_name(url)] = (score, url)
+            score = 5 if picture_name(url) in scores else 1.2 + 2 * _echoes(heading, picture_name(url))
+            scores[picture_name(url)] = (score, url)
             break
     return [url for _, url in sorted(scores.values(), key=lambda scored: -scored[0])[:MOST]]
 
@@ -63,7 +63,7 @@ def _path(url: str) -> str:
     return fold(unquote(urlsplit(url).path))
 
 
-def _name(url: str) -> str:
+def picture_name(url: str) -> str:
     """Name a picture whatever the size that it is served in."""
     in_query = re.search(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b", fold(unquote(urlsplit(url).query)))
     path = PurePosixPath(_path(url))

@@ -1,17 +1,12 @@
 """`glaneur read`: capture and extract, with no database and no S3."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from glaneur.cli.terminal import inert, json_option, note, print_json, progress_bars
-
-if TYPE_CHECKING:
-    from glaneur.extract.model import Model
-    from glaneur.settings import Settings
 
 WIDEST_VALUE = 90
 
@@ -46,6 +41,7 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
       glaneur read saved.html --until capture
       glaneur read --manifest pages.jsonl --json
     """
+    from glaneur.cli.models import standalone_model
     from glaneur.datasets import load_dataset
     from glaneur.pipeline.preview import manifest_sources, named_source, preview
     from glaneur.settings import load_settings
@@ -54,43 +50,26 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
         raise click.UsageError("Give a file, an address or --manifest.")
     settings = load_settings()
     chosen = load_dataset(dataset, settings)
+    choices = chosen.settings(settings)
     sources = [named_source(name, settings) for name in names]
     sources += manifest_sources(manifest) if manifest else []
     statuses, errors = [0], []
-    with _model(settings) as model, progress_bars() as report:
+    with standalone_model(settings) as model, progress_bars() as report:
         for done, source in enumerate(sources):
             report("Reading", done, len(sources))
-            result, status = preview(source, chosen, model, extract=until == "extract")
+            result, status = preview(source, chosen, choices, model, extract=until == "extract")
             if as_json:
                 print_json(result)
             else:
                 click.echo("\n".join(map(inert, _described(result, until))))
             statuses.append(status)
             errors += [result["error"]] if status else []
-    for fields in model.trusted.values():
+    if model.usage.calls and (exam := chosen.exam()) and (fields := model.trusted.get(exam.key)) is not None:
         passed = f"passed its exam on: {', '.join(sorted(fields))}"
         note(f"{model.name} {passed if fields else 'failed its exam, so it only filled gaps'}.")
     if errors and (as_json or len(sources) > 1):
         note(f"glaneur: {len(errors)} of {len(sources)} could not be read. The first: {errors[0]}")
     raise SystemExit(max(statuses))
-
-
-@contextmanager
-def _model(settings: "Settings") -> Iterator["Model"]:
-    """Yield the user's model, or the embedded one, which is left running only if it already was."""
-    from glaneur.extract.model import Endpoint, Model
-
-    named = Endpoint.from_settings(settings) if settings.llm_url else None
-    with ExitStack() as cleanup:
-
-        def embedded() -> Endpoint:
-            from glaneur.local.services import ensure, running, stop
-
-            if "model" not in running(settings):
-                cleanup.callback(stop, settings, "model")
-            return Endpoint.from_settings(ensure(settings, "model", say=note))
-
-        yield cleanup.enter_context(Model(lambda: named or embedded()))
 
 
 def _described(result: dict[str, Any], until: str) -> Iterator[str]:
@@ -108,8 +87,9 @@ def _described(result: dict[str, Any], until: str) -> Iterator[str]:
         if previous:
             yield "  and the same, except:"
         for name, value in record.items():
-            if name != "evidence" and value != previous.get(name):
+            if name not in ("evidence", "flags") and value != previous.get(name):
                 yield f"  {name:<16} {_shortened(value)}{_origin(value, record['evidence'].get(name))}"
+        yield from (f"  {'to review':<16} {flag}" for flag in record["flags"])
         previous = record
     if calls := result["model"]["calls"]:
         tokens = result["model"]["input_tokens"] + result["model"]["output_tokens"]

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.importing import Importer
+from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
 from glaneur.settings import Settings
@@ -55,6 +56,8 @@ class Dataset:
     """What a published item becomes once no source states it any more."""
     settings: Callable[[Settings], Mapping[str, Any]] = lambda settings: {}
     """The user's choices that change a reading, as JSON. They go into its context and its recipe."""
+    exam: Callable[[], Exam | None] = lambda: None
+    """The exam that its readers set a model, for `glaneur eval`."""
     importer: Importer | None = None
     """What finds the documents in a file that is given to `glaneur import`."""
     vocabulary: str = ""

@@ -1,7 +1,7 @@
 """Capture and read files or addresses, with no database and no S3."""
 
 import mimetypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,7 +40,12 @@ def named_source(name: str, settings: Settings) -> Source:
     return Source(name, lambda: _open(Path(name), None, None))
 
 
-def manifest_sources(manifest: Path) -> Iterator[Source]:
+def manifest_sources(manifest: Path) -> list[Source]:
+    return [listed_source(line, place, manifest.parent) for place, line in manifest_lines(manifest)]
+
+
+def manifest_lines(manifest: Path) -> Iterator[tuple[str, str]]:
+    """Yield each line that is not blank, after its place in the file."""
     try:
         lines = manifest.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError:
@@ -51,10 +56,12 @@ def manifest_sources(manifest: Path) -> Iterator[Source]:
         raise InputError(f"{manifest} is empty.")
     for number, line in enumerate(lines, 1):
         if line.strip():
-            yield _listed_source(line, f"{manifest.name}:{number}", manifest.parent)
+            yield f"{manifest.name}:{number}", line
 
 
-def preview(source: Source, dataset: Dataset, model: Model, extract: bool) -> tuple[dict[str, Any], int]:
+def preview(
+    source: Source, dataset: Dataset, choices: Mapping[str, Any], model: Model, extract: bool
+) -> tuple[dict[str, Any], int]:
     """Return one source's result, and the exit status that it calls for."""
     result: dict[str, Any] = {
         "id": source.id,
@@ -70,15 +77,17 @@ def preview(source: Source, dataset: Dataset, model: Model, extract: bool) -> tu
         capture = reader.capture(raw)
         result["capture"] = capture.model_dump()
         if extract:
-            reading = reader.read(capture, Context(fetched_at), model)
-            result["records"] = [{**record.fields, "evidence": record.evidence} for record in reading.records]
+            reading = reader.read(capture, Context(fetched_at, settings=choices), model)
+            result["records"] = [
+                {**one.fields, "evidence": one.evidence, "flags": one.flags} for one in reading.records
+            ]
             result["discarded"] = reading.discarded
     except GlaneurError as error:
         result["error"], status = str(error), error.exit_status
     return result | {"model": asdict(model.usage - before)}, status
 
 
-def _listed_source(line: str, place: str, folder: Path) -> Source:
+def listed_source(line: str, place: str, folder: Path) -> Source:
     try:
         entry = ManifestLine.model_validate_json(line)
     except ValidationError as error:

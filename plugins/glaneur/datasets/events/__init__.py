@@ -1,13 +1,20 @@
 """Events: what is on, when, where, and at what price."""
 
+from dataclasses import replace
+from typing import Any
+
 from glaneur.bundled import bundled
 from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.definition import Dataset, Format
+from glaneur.datasets.events.categories import built_in, load_categories
 from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
 from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
+from glaneur.datasets.events.questions import EXAM
 from glaneur.datasets.events.schema import Event
+from glaneur.datasets.events.territory import parse_territory, within
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Reading
+from glaneur.settings import Settings
 
 
 # The two functions import their work, since most commands load this dataset and read no page.
@@ -23,10 +30,23 @@ def _read(capture: Capture, context: Context, model: Model) -> Reading:
     return read_events(capture, context, model)
 
 
+def _settings(settings: Settings) -> dict[str, Any]:
+    categories = load_categories(settings.categories) if settings.categories else built_in()
+    return {"territory": parse_territory(settings.territory), "categories": categories}
+
+
+def _kept_to_the_territory(plain: Format) -> Format:
+    def read(capture: Capture, context: Context, model: Model) -> Reading:
+        return within(context.settings.get("territory", {}), plain.read(capture, context, model))
+
+    return replace(plain, read=read)
+
+
+PAGES = Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1})
 DATASET = Dataset(
     name="events",
     schema=Event,
-    formats={"html": Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1}), **FEEDS},
+    formats={name: _kept_to_the_territory(one) for name, one in {"html": PAGES, **FEEDS}.items()},
     part=part,
     suite=bundled("expectations") / "events.json",
     derived_fields=("series_id",),
@@ -35,6 +55,8 @@ DATASET = Dataset(
     revisit=revisit,
     listed_until=listed_until,
     retire=retire,
+    settings=_settings,
+    exam=lambda: EXAM,
     importer=import_file,
     vocabulary=VOCABULARY,
 )

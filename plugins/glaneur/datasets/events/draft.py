@@ -19,6 +19,7 @@ class Draft:
     details: dict[str, Stated]
     sure: set[str] = field(default_factory=set)
     """The questions whose answer comes from a label, or from structured data that the page bears out."""
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def settled(self) -> bool:
@@ -32,6 +33,8 @@ def draft_of(page: Page) -> Draft:
     written = schedule.sittings(page, own) if own else []
     marked = [sitting for one in events if (sitting := schema_org.sitting(page, one))]
     draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))
+    if events and not marked and written:
+        draft.doubts.append("start_date: the page's structured data gives another day")
     if marked:
         draft.sittings = _completed(page, marked, written)
         timed = not page.times or all("start_time" in one for one in marked)

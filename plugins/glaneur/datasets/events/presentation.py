@@ -4,27 +4,21 @@ import re
 
 from glaneur.capture.structured import types_of
 from glaneur.capture.words import fold, squeeze
+from glaneur.datasets.events.categories import announced, built_in
 from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import find_times
 
 PARAGRAPH = 80
+OPENING = 200
+IN_A_NAME = re.compile(
+    r"(?i:\b(?:salles? des?|comités? des|place du|au|du) \w+)|(?i:th[ée][âa]tre|opéra) (?=d[eu'’]|[A-Z])"
+)
 JOINTS = r"(?:[\s,:|/·•–—-]|\b(?:le|du|à|les|on|at|am|um|de)\b)"
-CATEGORIES = {
-    "concert": r"MusicEvent|concerts?|konzert|recital",
-    "theatre": r"TheaterEvent|piece de theatre",
-    "dance": r"DanceEvent|ballet",
-    "comedy": r"ComedyEvent|stand.up|comedy|humour",
-    "film": r"ScreeningEvent|projection|screening",
-    "exhibition": r"ExhibitionEvent|VisualArtsEvent|expo(?:sition)?|exhibition|ausstellung|vernissage",
-    "talk": r"LiteraryEvent|conference|table ronde|vortrag|lesung",
-    "workshop": r"EducationEvent|ateliers?|workshop",
-    "tour": r"visite|balade|promenade|fuhrung|guided tour",
-    "festival": r"Festival|festival",
-    "sport": r"SportsEvent|tournoi|tournament",
-    "meeting": r"meeting|assemblee generale",
-}
+GENRE = re.compile(
+    r"^(?:categor|genre|type|them|rubrique|discipline|kategorie)[\w' ]{0,20}(?::\s|\n)(.+)", re.M
+)
 AUDIENCE = re.compile(
     r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|"
     r"ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
@@ -71,10 +65,11 @@ def without_schedule(page: Page, line: str) -> str:
 
 
 def details(page: Page, event: Thing) -> dict[str, Stated]:
+    description = _description(page, event)
     found = {
-        "description": _description(page, event),
+        "description": description,
         "image": _image(page, event),
-        "category": _category(page, event),
+        "category": _category(page, event, description),
         "audience": _quoted(page, AUDIENCE.search(page.folded)),
         "image_credit": _quoted(page, CREDIT.search(page.folded), 1),
         "booking_url": _booking_url(page, event),
@@ -122,16 +117,19 @@ def _image(page: Page, event: Thing) -> Stated | None:
     return Stated(page.capture.images[0], page.capture.images[0]) if page.capture.images else None
 
 
-def _category(page: Page, event: Thing) -> Stated | None:
-    heading = page.capture.heading
-    for category, pattern in CATEGORIES.items():
-        for kind in types_of(event):
-            if re.fullmatch(pattern, kind):
-                return stated(category, kind)
-    for category, pattern in CATEGORIES.items():
-        if match := re.search(rf"\b(?:{pattern})\b", fold(heading)):
-            return Stated(category, heading[match.start() : match.end()])
-    return None
+def _category(page: Page, event: Thing, description: Stated | None) -> Stated | None:
+    """Look at the schema.org type, the title, a label, the tags beside the heading, then the first words."""
+    categories = page.context.settings.get("categories") or built_in()
+    if marked := announced(categories, types_of(event)):
+        return stated(marked.value, marked.quote)
+    named, row = title(page, {}), page.heading_row
+    labelled = (page.text[match.start(1) : match.end(1)] for match in GENRE.finditer(page.folded))
+    nearby = page.lines[max(row - 2, 0) : row + 7]
+    tags = (line for line in nearby if len(line) < 30 and line not in page.capture.places)
+    opening = description.value[:OPENING] if description and description.source == "text" else ""
+    texts = (named.value if named else "", *labelled, *tags, opening)
+    # "Théâtre des Halles" and "salle de concert" are places, and say nothing of what is on.
+    return announced(categories, (IN_A_NAME.sub("|", text) for text in texts))
 
 
 def _booking_url(page: Page, event: Thing) -> Stated | None:

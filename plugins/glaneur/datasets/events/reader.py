@@ -1,13 +1,17 @@
 """Read the events of a web page: code drafts, a model judges what is in doubt, and code has the last word."""
 
+from dataclasses import replace
+
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import home, notices
+from glaneur.datasets.events.doubts import doubts
 from glaneur.datasets.events.draft import Draft, draft_of
 from glaneur.datasets.events.judgement import revise
 from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.questions import EXAM, QUESTIONS
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema import Event
+from glaneur.datasets.events.sections import divided
 from glaneur.extract.model import Model
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Stated, declared, record
@@ -18,11 +22,24 @@ BLANK = dict.fromkeys(Event.model_fields) | {"status": "scheduled"}
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     page = Page(capture, context)
-    draft = draft_of(page)
+    if not (parts := divided(page)):
+        return _read_one(page, draft_of(page), model)
+    introduction, sections = parts
+    common, readings = draft_of(introduction), []
+    for section in sections:
+        draft = draft_of(section)
+        draft.place, draft.price = draft.place or common.place, draft.price or common.price
+        readings.append(_read_one(section, draft, model))
+    records = [record for reading in readings for record in reading.records]
+    records.sort(key=lambda record: (part(record.fields), record.fields["title"]))
+    return Reading(tuple(records)) if records else readings[0]
+
+
+def _read_one(page: Page, draft: Draft, model: Model) -> Reading:
     if not draft.sittings and not page.dates:
         return Reading(discarded="The page states no date.")
     if not draft.settled and ((trusted := EXAM.trusted(model)) or _lacks_a_place(page, draft)):
-        answer = QUESTIONS.ask(model, capture)
+        answer = QUESTIONS.ask(model, page.capture)
         if VERDICT in trusted and not answer.relevant and "date" not in draft.sure:
             return Reading(discarded="The model says that the page is not about one event.")
         revise(page, draft, answer, trusted)
@@ -44,7 +61,7 @@ def _reading(page: Page, draft: Draft) -> Reading:
     # Among several sittings, a notice such as "sold out" does not say which one it is about.
     shared |= notices.of_the_page(page) if len(draft.sittings) == 1 else {}
     records = [record(BLANK, shared | _with_opening_hours(sitting)) for sitting in draft.sittings]
-    by_part = {part(one.fields): one for one in reversed(records)}
+    by_part = {part(one.fields): replace(one, flags=doubts(page, draft, one)) for one in reversed(records)}
     return Reading(tuple(by_part[key] for key in sorted(by_part)))
 
 

@@ -1,0 +1,66 @@
+"""Keep the events of the user's territory: its postcodes, French departments and towns."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from glaneur.capture.words import fold, squeeze
+from glaneur.errors import InputError
+from glaneur.extract.reading import Fields, Reading
+
+Territory = Mapping[str, Sequence[str]]
+"""The beginnings of its "postcodes", and its "towns"."""
+
+CORSICA = {"2a": ["200", "201"], "2b": ["202", "206"]}
+POSTCODE = re.compile(r"\d{2,5}|[a-z]{1,2}\d[a-z\d]?(?: ?\d[a-z][a-z\d])?")
+DISTRICT = re.compile(r"\bcedex\b.*| \d.*|\(.*|,.*")
+
+
+def parse_territory(setting: str) -> dict[str, list[str]]:
+    postcodes: list[str] = []
+    towns: list[str] = []
+    for entry in filter(None, map(str.strip, re.split(r"[,;\n]", setting))):
+        if POSTCODE.fullmatch(fold(entry)) or fold(entry) in CORSICA:
+            postcodes += CORSICA.get(fold(entry), [squeeze(entry)])
+        elif re.fullmatch(r"\D*[^\W\d]\D*", entry):
+            towns.append(entry)
+        else:
+            raise InputError(
+                f"GLANEUR_TERRITORY: {entry!r} is not one postcode, department or town. "
+                "Put commas between them, as in: 01, 37, 41000, Saumur."
+            )
+    return {"postcodes": postcodes, "towns": towns}
+
+
+def within(territory: Territory, reading: Reading) -> Reading:
+    """Drop the records that are known to be outside, and flag those that cannot be placed."""
+    if not reading.records or not any(territory.values()):
+        return reading
+    kept = []
+    for record in reading.records:
+        verdicts = _verdicts(territory, record.fields)
+        if any(verdicts.values()):
+            kept.append(record)
+        elif unknown := [field for field, inside in verdicts.items() if inside is None]:
+            flag = f"{unknown[0]}: unknown, so the event may be outside the territory"
+            kept.append(replace(record, flags=(*record.flags, flag)))
+    if kept:
+        return Reading(tuple(kept))
+    place = " ".join(filter(None, map(reading.records[0].fields.get, ("postcode", "city"))))
+    return Reading(discarded=f"{place} is outside the territory.")
+
+
+def _verdicts(territory: Territory, fields: Fields) -> dict[str, bool | None]:
+    """Say whether each field that the territory is drawn by lies inside it, or None where it is unknown."""
+    verdicts: dict[str, bool | None] = {}
+    if beginnings := tuple(territory["postcodes"]):
+        postcode = squeeze(re.sub(r"^[A-Z]{1,2}-", "", fields.get("postcode") or ""))
+        verdicts["postcode"] = postcode.startswith(beginnings) if postcode else None
+    if towns := territory["towns"]:
+        town = _town(fields.get("city") or "")
+        verdicts["city"] = town in map(_town, towns) if town else None
+    return verdicts
+
+
+def _town(name: str) -> str:
+    return squeeze(re.sub(r"\bst(e?)\b", r"saint\1", DISTRICT.sub("", fold(name))))
