@@ -55,6 +55,7 @@ def test_a_rule_without_end_moves_on_with_the_months(feed):
         (";VALUE=DATE:20270305", ";VALUE=DATE:20270306", ("2027-03-05", None, None)),
         (";VALUE=DATE:20270305", ";VALUE=DATE:20270308", ("2027-03-05", None, "2027-03-07")),
         ("20270705T183000Z", None, ("2027-07-05", "20:30", None)),
+        ("20270705T183000", "20270705T100000", ("2027-07-05", "18:30", None)),
         ("20270705T183000", None, ("2027-07-05", "18:30", None)),
         (";TZID=GMT Standard Time:20270705T183000", None, ("2027-07-05", "19:30", None)),
     ],

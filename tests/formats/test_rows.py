@@ -79,6 +79,7 @@ def test_end_dates_are_the_day_after_where_nearly_all_are(imported):
             {"start": "20h30", "Date": "2027-03-05", "Fin": "22h"},
             {"start_time": "20:30", "end_time": "22:00"},
         ),
+        ({"end": "2027-03-09", "Horaires": "10h-18h"}, {"opening_hours": "10h-18h"}),
         ({"price_min": 0}, {"is_free": True}),
         ({"Gratuit": "Oui"}, {"price_min": 0, "is_free": True}),
         ({"is_free": True}, {"is_free": True}),
@@ -124,18 +125,21 @@ def test_rows_that_cannot_be_read_are_named_by_line_and_spare_the_others(importe
         "A,B,2027-03-05,x",
         "Back,2027-03-05,2027-03-01",
         "Odd,2027-02-30,",
+        '"Open,2027-03-05,',
         "Last,2027-03-06,",
     ]
     records, problems = imported("\n".join(["title,start,end", *rows]))
     assert shown(records, "title") == [("Two lines",), ("Last",)]
-    words = {4: "not a date", 5: "no title", 6: "4 cells", 7: "ends before", 8: "not a date"}
+    words = {4: "not a date", 5: "no title", 6: "4 cells", 7: "ends before", 8: "not a date", 9: "quotes"}
     assert problems.keys() == words.keys()
     assert all(words[line] in message for line, message in problems.items())
 
 
 def test_bad_json_lines_spare_the_others(imported):
-    records, problems = imported("{oops\n[1]\n\n" + lines(GOOD | {"timezone": "Mars/Base"}, GOOD))
-    assert (len(records), list(problems)) == (1, [1, 2, 4])
+    records, problems = imported(
+        "{oops\n[1]\n\n" + lines(GOOD | {"timezone": "Mars/Base"}, GOOD | {"time": "25:70"}, GOOD)
+    )
+    assert (len(records), list(problems)) == (1, [1, 2, 4, 5])
 
 
 @pytest.mark.parametrize(

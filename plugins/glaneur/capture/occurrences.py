@@ -1,5 +1,6 @@
 """Captures one series of a calendar as its occurrences: the rule worked out, less its exceptions."""
 
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -39,7 +40,7 @@ def _occurrences(series: Series, month: date) -> list[dict[str, Any]]:
     _refuse_if_unsound(series)
     zone = text_of(series.calendar, "X-WR-TIMEZONE")
     alone = icalendar.Calendar({"X-WR-TIMEZONE": zone} if zone else {})
-    alone.subcomponents = series.parts
+    alone.subcomponents = list(map(_without_early_end, series.parts))
     try:
         found = [
             _occurrence(one, zone) for one in recurring_ical_events.of(alone).between(*_window(series, month))
@@ -68,6 +69,15 @@ def _refuse_if_unsound(series: Series) -> None:
                 raise CaptureError("Its RRULE repeats more often than the limit of four times an hour.")
             if min(rule.get("INTERVAL", [1])) < 1:
                 raise CaptureError("Its RRULE has an INTERVAL below 1.")
+
+
+def _without_early_end(part: icalendar.Component) -> icalendar.Component:
+    """An end before the start is a slip in the end. Left there, the two would be swapped."""
+    with suppress(IndexError, TypeError):
+        if values_of(part, "DTEND")[0].dt < values_of(part, "DTSTART")[0].dt:
+            part = part.copy()
+            del part["DTEND"]
+    return part
 
 
 def _window(series: Series, month: date) -> tuple[date, date]:

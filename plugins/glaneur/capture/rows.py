@@ -71,18 +71,18 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
 def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
     dialect = clevercsv.Sniffer().sniff(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    while True:
-        line = reader.line_num + 1
+    lines, done = io.StringIO(text, newline=None).readlines(), 0
+    while done < len(lines):
+        rest = map(lines.__getitem__, range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        line = done + 1
         try:
             cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
         except csv.Error as error:
-            problems[line] = f"Its quotes do not pair up, as far as line {reader.line_num} ({error})."
+            # A quote that is left open must not swallow the rows below.
+            problems[line], done = f"Its quotes do not pair up ({error}).", line
             continue
+        done += reader.line_num
         if any(cells):
             yield line, cells
 

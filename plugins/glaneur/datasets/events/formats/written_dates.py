@@ -64,6 +64,8 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
             raise CaptureError(f"The end, {said['end'][:60]!r}, is neither a date nor a time.")
         spans = [(spans[0][0], ending[-1][0])] if ending else spans
     clocks = _clocks(said.get("start_time", ""))
+    if not clocks and re.fullmatch(r"\d+[:h]\d+", said.get("start_time", "")):
+        raise CaptureError(f"{said['start_time'][:60]!r} is not a time of day.")
     found = []
     for start, end in spans:
         if end and _day(end) < _day(start) - timedelta(days=isinstance(end, datetime)):
@@ -76,7 +78,11 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
             until = closing[0].at if closing else clock and clock.until
             last = _closed(first, end, until) if until else end
             made = moments.sitting(first, last, zone, quote, excluded=how.last_day == "excluded")
-            if "end_date" in made and len(said.get("start_time", "")) > len("12:00:00 PM"):
+            if (
+                "end_date" in made
+                and said.get("start_time")
+                and (not clock or clock.until or len(clocks) > 1)
+            ):
                 made["opening_hours"] = stated(said["start_time"])
             found.append(made)
     return found
