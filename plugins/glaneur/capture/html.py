@@ -73,7 +73,7 @@ def _capture_page(raw: Raw) -> Capture:
         structured=structured,
         heading=heading,
         subheadings=_subheadings([layout.lines[row] for row in own if row > at]),
-        site_name=site or signature(title, heading, footer),
+        site_name=(site or signature(title, heading, footer)).partition(" : ")[0],
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
         published=_published(meta, structured),
         body="\n".join(body),

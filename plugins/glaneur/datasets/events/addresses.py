@@ -2,7 +2,7 @@
 
 import re
 
-from glaneur.capture.words import fold
+from glaneur.capture.words import fold, squeeze
 from glaneur.extract.quotes import Stated
 
 CAPITAL = "A-ZÀ-ÖØ-Þ"
@@ -35,6 +35,11 @@ NOT_A_TOWN = re.compile(
     r"(?:box|bp|cs|suite|floor|room|first|second|third|salle|street|avenue|ave|road|tel|cedex|"
     r"france|deutschland|germany|suisse|belgique|united|usa)\b"
 )
+
+
+def town_key(name: str) -> str:
+    """Spell "ST AVERTIN" like "Saint-Avertin"."""
+    return squeeze(re.sub(r"\bst(e?)\b", r"saint\1", fold(name)))
 
 
 def find_address(text: str) -> dict[str, Stated]:

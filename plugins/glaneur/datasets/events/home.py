@@ -1,11 +1,14 @@
 """The site's own place, which completes an event's where the two are the same."""
 
 import re
+from collections.abc import Iterator
 
+from glaneur.capture.footer import EDITION
 from glaneur.capture.structured import types_of
 from glaneur.capture.words import fold, locate, squeeze
-from glaneur.datasets.events import places, schema_org
+from glaneur.datasets.events import places, schema_org, towns
 from glaneur.datasets.events.addresses import find_address
+from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.places import Place
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated, declared
@@ -18,6 +21,27 @@ NOT_ONE_PLACE = re.compile(
 
 
 def completed(page: Page, found: Place) -> Place:
+    """Add the site's own place where the event is there, and a town that is named with no address."""
+    place = _with_the_sites(page, found)
+    town = None if "city" in place else next(filter(None, _known_towns(page, place)), None)
+    return place | ({"city": town} if town else {})
+
+
+def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
+    venue = str(place["venue"].value) if "venue" in place else ""
+    yield towns.in_name(page, venue)
+    yield towns.introduced(page, page.capture.heading)
+    at = page.row(page.text.find(venue)) if venue and venue in page.text else None
+    own = own_date(page)
+    rows = [] if at is None else [at, at + 1, at + 2]
+    rows += [page.row(own.start), page.row(own.start) + 1] if own else []
+    yield from (towns.introduced(page, line[:300]) for row in rows for line in page.lines[row : row + 1])
+    # A festival signs its pages with its dates and its town.
+    for line in (page.lines[-1], *page.capture.footer.split("\n")):
+        yield towns.introduced(page, line) if EDITION.search(line) else None
+
+
+def _with_the_sites(page: Page, found: Place) -> Place:
     """A street and coordinates go with their venue only. A connector's town is that of its whole site."""
     stated = {name: one for name, one in declared(page.context).items() if name in PLACE_FIELDS}
     own = _of_the_site(page) | stated

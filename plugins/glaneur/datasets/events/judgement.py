@@ -8,9 +8,11 @@ from glaneur.datasets.events import home, hours, places, presentation, prices, s
 from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.draft import Draft
 from glaneur.datasets.events.own_date import score
-from glaneur.datasets.events.place_names import KIND, LOCATIVE, name_in
+from glaneur.datasets.events.place_names import KIND, LISTED, LOCATIVE, name_in
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Answer, Stated
+
+FIELDS = {"date": "start_date", "time": "start_time", "price": "price_min"}
 
 
 def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) -> None:
@@ -26,6 +28,10 @@ def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) ->
     _relocate(page, draft, quotes, erased)
     if "price" in quotes or "price" in erased:
         _reprice(page, draft, quotes.get("price", ""))
+    draft.doubts += [
+        f"{FIELDS.get(name, name)}: the model's quote is not in the page"
+        for name in sorted(trusted - {VERDICT} - answer.absent - answer.quotes.keys())
+    ]
     if not trusted:
         _fill_place(page, draft, answer.quotes)
 
@@ -76,6 +82,7 @@ def _venue_in(quote: str, known: Stated | None) -> str | None:
     if known and quote.find(known.value) > len(known.value) / 2:
         return str(known.value)
     introduced = LOCATIVE.search(quote) if quote[:1].islower() and not KIND.match(fold(quote)) else None
+    introduced = introduced or (LISTED.search(quote) if quote[:1].islower() else None)
     return introduced["name"] if introduced else name_in(quote)
 
 

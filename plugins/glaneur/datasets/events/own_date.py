@@ -48,6 +48,9 @@ def own_date(page: Page) -> WrittenDate | None:
         crowded and page.capture.heading == page.capture.site_name
     ):
         return None
+    # A week of opening hours is no event.
+    if len(page.times) > CROWD and sum(bool(one.until) for one in page.times) > 4 * len(page.dates):
+        return None
     # A date with no time, in a sentence, may be that of anything.
     plain = not (page.times or stands_alone(page, best) or page.row(best.start) == page.heading_row)
     return None if plain and not OCCASION.search(page.folded) else best

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from glaneur.capture.words import fold
+from glaneur.datasets.events import towns
 from glaneur.datasets.events.addresses import CAPITAL, STREET, find_address
 from glaneur.datasets.events.place_names import (
     AT_TOWN,
@@ -35,6 +36,8 @@ NOT_A_NAME = re.compile(
     r"\d ?(?:h|[ap]m|uhr)\b|:|\b(?:maps?|plan|carte|directions|itineraire|anfahrt|acces|details|infos?|"
     r"informations?)\b"
 )
+# Alone on a line these name the place, where "Théâtre" or "Cinéma" would name the kind of event.
+ROOMS = frozenset(("auditorium", "mediatheque", "bibliotheque", "gymnase", "amphitheatre", "foyer"))
 LINES_AROUND = 6
 ROWS_SEARCHED = 80
 
@@ -52,7 +55,7 @@ def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
         place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
     ]
     guesses = (_above_addresses(page, rows), labelled, _marked_up(page), _near_the_date(page, rows))
-    place = next(chain(*guesses, _in_prose(page, rows)), {})
+    place = next(chain(*guesses, _in_prose(page, rows), _before_a_town(page, rows)), {})
     return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
@@ -129,10 +132,27 @@ def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
         for match in LOCATIVE.finditer(line):
             named = KIND.search(fold(match["name"])) and len(match["name"].split()) > 1
             bare = row in rows[:3] and match["lead"].lower() in ("au", "at the", "im")
+            named = named or (row in rows[:3] and _ends_in_a_town(page, match["name"]))
             if named or (bare and not page.dates_in(f"{match['name']} 1")):
                 yield around(page, match["name"], row)
         for match in COMMON_PLACE.finditer(line):
             yield around(page, match["name"], row)
+
+
+def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
+    """Beside the date, "Le Quai, Angers" is a place, whatever its name."""
+    for row in rows[:4]:
+        line = page.lines[row]
+        for start, town in towns.named_in(page, line if len(line) < 120 and row != page.heading_row else ""):
+            named = re.search(r"(?:^|[•|·@] | [-–] )([^•|·@,\d]+?)(?:, | [-–] | \()$", line[:start])
+            if named and (name := name_in(named[1])) and _may_name_a_place(page, name):
+                yield around(page, name, row) | {"city": town}
+        if fold(line) in ROOMS:
+            yield around(page, line, row)
+
+
+def _ends_in_a_town(page: Page, name: str) -> bool:
+    return bool(towns.in_name(page, name)) and not any(at == 0 for at, _ in towns.named_in(page, name))
 
 
 def _town(page: Page, rows: list[int]) -> Place:

@@ -5,7 +5,7 @@ from glaneur.extract.exam import Exam, Paper
 from glaneur.extract.quotes import Questionnaire
 
 QUESTIONS = Questionnaire(
-    "one event that people can attend, upcoming or past (not a list, news or a place)",
+    "one event that people can attend, on one or more days, upcoming or past (not a list, news or a place)",
     {
         "title": "its name",
         "date": "its first day, or range of days",

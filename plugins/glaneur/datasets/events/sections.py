@@ -18,7 +18,8 @@ RUBRIC = re.compile(
     r"\W*(?:(?:les?|la|the|nos|en) )?(?:dates?|horaires?|seances?|representations?|infos?|informations?|"
     r"details?|tarifs?|prix|lieux?|ou|quand|acces|contact|inscriptions?|reservations?|billetterie|"
     r"programme|tournee|autour|distribution|jour|matin|apres-midi|soir|debut|fin|when|where|times?|"
-    r"tickets?|registration|schedule|day|session|start|end|termine?|wann|wo|anmeldung|beginn|ende)\b"
+    r"tickets?|registration|schedule|day|session|start|end|termine?|wann|wo|anmeldung|beginn|ende|"
+    r"(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\w+day|(?:mon|diens|donners|frei|sams|sonn)tag)\b"
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from glaneur.capture.words import fold, squeeze
+from glaneur.datasets.events.addresses import town_key
 from glaneur.errors import InputError
 from glaneur.extract.reading import Fields, Reading
 
@@ -63,4 +64,4 @@ def _verdicts(territory: Territory, fields: Fields) -> dict[str, bool | None]:
 
 
 def _town(name: str) -> str:
-    return squeeze(re.sub(r"\bst(e?)\b", r"saint\1", DISTRICT.sub("", fold(name))))
+    return town_key(DISTRICT.sub("", fold(name)))
