@@ -15,6 +15,8 @@ x-glaneur: &glaneur
     GLANEUR_LLM_URL: ${GLANEUR_LLM_URL:-http://model:8080/v1}
     GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
     GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
+    GLANEUR_WEBHOOK_URL: ${GLANEUR_WEBHOOK_URL:-}
+    GLANEUR_WEBHOOK_SECRET: ${GLANEUR_WEBHOOK_SECRET:-}
     GLANEUR_REQUESTS_PER_SECOND: ${GLANEUR_REQUESTS_PER_SECOND:-}
   volumes:
     - glaneur:/data
@@ -116,6 +118,8 @@ services:
     environment:
       GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
       GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
+    GLANEUR_WEBHOOK_URL: ${GLANEUR_WEBHOOK_URL:-}
+    GLANEUR_WEBHOOK_SECRET: ${GLANEUR_WEBHOOK_SECRET:-}
     volumes:
       - models:/cache
     healthcheck:

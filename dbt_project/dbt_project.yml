@@ -5,8 +5,11 @@ profile: glaneur
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: "{{ create_text_functions() }}"
+
 models:
   glaneur:
     +materialized: table
     # Each model reads one that was made a moment ago, of which the planner would know nothing.
-    +post-hook: "analyze {{ this }}"
+    +post-hook: "{{ analyze() }}"
+    +pre-hook: "{{ plan_for_bulk() }}"

@@ -1,14 +1,50 @@
-{# One space between words, none around them, and null for nothing. #}
+{% macro repair(text) -%} {{ target.schema }}.repair({{ text }}) {%- endmacro %}
+
+{% macro fold(text) -%} {{ target.schema }}.fold({{ text }}) {%- endmacro %}
+
+{% macro fold_title(text) -%} {{ target.schema }}.with_digits({{ fold(text) }}) {%- endmacro %}
+
+{# Repaired and on one line, with one space between words. #}
 {% macro tidy(text) -%}
-    nullif(btrim(regexp_replace(normalize({{ text }}, nfc), '[\s\u00a0\u202f]+', ' ', 'g')), '')
+    {{ repair("regexp_replace(" ~ text ~ ", '[ \\t\\r\\n\\u00a0\\u202f]{2,}|[\\t\\r\\n\\u00a0\\u202f]', ' ', 'g')") }}
 {%- endmacro %}
 
-{# A name without its case, accents, punctuation or leading article, whatever the database's locale. #}
-{% macro name_key(text) -%}
-    nullif(regexp_replace(
-        replace(replace(replace(
-            lower(normalize({{ text }}, nfkd)), 'Œ', 'oe'), 'œ', 'oe'), 'ß', 'ss'),
-        '^(l[''’]|(le|la|les|the) )|[\u0001-\u002f\u003a-\u0040\u005b-\u0060\u007b-\u00bf\u0300-\u036f\u2000-\u206f]',
-        '', 'g'
-    ), '')
+{% macro ascii_lower(text) -%} lower({{ text }} collate "C") {%- endmacro %}
+
+{# What two spellings of one name have in common. #}
+{% macro name_key(text) -%} replace({{ fold(text) }}, ' ', '') {%- endmacro %}
+
+{# A set of words is a tsvector: PostgreSQL sorts and subtracts those with no subquery and no extension. #}
+{% macro word_set(folded) -%}
+    array_to_tsvector(array_remove(string_to_array({{ folded }}, ' '), ''))
+{%- endmacro %}
+
+{% macro without(words, others) -%} ts_delete({{ words }}, tsvector_to_array({{ others }})) {%- endmacro %}
+
+{% macro without_listed(words, listed) -%}
+    ts_delete({{ words }}, '{ {{- (listed.split() | join(',') ~ ',').replace('s,', ',').strip(',') -}} }'::text[])
+{%- endmacro %}
+
+{% macro within(words, others) -%} (length({{ without(words, others) }}) = 0) {%- endmacro %}
+
+{% macro spelled(words) -%} array_to_string(tsvector_to_array({{ words }}), '') {%- endmacro %}
+
+{# Two long words that differ by about a letter. #}
+{% macro misspelt(a, b) -%}
+    (
+        least(length({{ a }}), length({{ b }})) >= 6 and abs(length({{ a }}) - length({{ b }})) <= 1
+        and (left({{ a }}, 3) = left({{ b }}, 3) or right({{ a }}, 3) = right({{ b }}, 3))
+        and greatest(length(translate({{ a }}, {{ b }}, '')), length(translate({{ b }}, {{ a }}, ''))) <= 1
+    )
+{%- endmacro %}
+
+{% macro minute_of_day(clock) -%}
+    (left({{ clock }}, 2)::int * 60 + substr({{ clock }}, 4, 2)::int)
+{%- endmacro %}
+
+{# What two links to one page have in common. A home page or a file is no event's page. #}
+{% macro page_key(url) -%}
+    case when {{ url }} like 'http%://%/_%' then hashtextextended(rtrim(replace(
+        split_part(split_part(split_part({{ url }}, '://', 2), '?utm_', 1), '#', 1), 'www.', ''
+    ), '/'), 0) end
 {%- endmacro %}

@@ -1,9 +1,10 @@
 """Settings, from the environment or `.env`. An unset service means the embedded one."""
 
+import re
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from glaneur.errors import InputError
@@ -55,6 +56,9 @@ class Settings(BaseSettings):
 
     chromium: str | None = None
 
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = Field(default=None, validate_default=True)
+
     contact: str | None = Field(default=None, pattern=r"^[ -~]{1,200}$")
     requests_per_second: float = Field(default=1, gt=0)
     connections_per_host: int = Field(default=2, ge=1, le=64)
@@ -71,6 +75,22 @@ class Settings(BaseSettings):
     @property
     def batch_mode(self) -> bool:
         return self.llm_batch and self.llm_url is not None
+
+    @field_validator("webhook_url")
+    @classmethod
+    def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.fullmatch(r"https?://[^\s/?#]+\S*", url.get_secret_value()):
+            raise ValueError("it must be an address that starts with https:// or http://")
+        return url
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _signing_secret(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        written = secret.get_secret_value() if secret else ""
+        base64 = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?"
+        if info.data.get("webhook_url") and not re.fullmatch(base64, written):
+            raise ValueError("a webhook needs 24 bytes or more in base64: whsec_$(openssl rand -base64 32)")
+        return secret
 
     def reveal(self, name: str) -> str | None:
         secret = self.secret.get(name.lower())

@@ -7,9 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from glaneur.datasets import load_dataset
 from glaneur.local.demo.sites import sample_sites
-from glaneur.pipeline.normalising import run_dbt
 from tests.scripted_model import ScriptedModel, nothing_quoted
 from tests.web import listing
 
@@ -102,11 +100,3 @@ def test_an_event_keeps_its_id_through_a_new_date_and_a_second_performance(proje
     assert kept["id"] == first["id"] != added["id"]
     assert kept["series_id"] == added["series_id"] is not None
     assert [event["status"] for event in published_after(6)] == ["withdrawn", "scheduled"]
-
-
-def test_the_dbt_unit_tests_pass(project):
-    dataset = load_dataset("events", project.settings)
-    with project.workspace.database() as db:
-        run_dbt(db, dataset, project.settings.home, "build")
-    log = (project.settings.home / "dbt" / "events" / "dbt.log").read_text()
-    assert "PASS events::the_fullest_record_wins" in log

@@ -55,6 +55,24 @@ def test_a_failed_dbt_test_keeps_the_last_good_items(project, feeds):
     assert project.json("status")["ok"]
 
 
+def test_it_has_feeds_corrections_and_discards_with_no_model_of_its_own_for_them(project, feeds):
+    def feed():
+        stored = project.workspace.blobs.client.get_object(
+            Bucket=project.settings.s3_bucket, Key="feeds/notices.jsonl"
+        )
+        return stored["Body"].read().decode()
+
+    project.run()
+    roads, bins = project.export("notices")
+    assert feed() == project.glaneur("export", "notices").stdout
+    assert "pinned_records" in project.glaneur("merge", roads["id"], bins["id"], status=2).stderr
+    assert "It takes: --site" in project.glaneur("export", "notices", "--town", "x", status=2).stderr
+    project.glaneur("correct", roads["id"], "subject", "Lanes")
+    project.glaneur("discard", bins["id"])
+    assert project.export("notices") == [roads | {"subject": "Lanes"}]
+    assert feed() == project.glaneur("export", "notices").stdout
+
+
 def test_the_lower_layers_name_no_field_of_an_event():
     layers = ("store", "acquire", "extract", "publish", "pipeline", "orchestration")
     files = [file for layer in layers for file in (PACKAGE / layer).rglob("*.py")]

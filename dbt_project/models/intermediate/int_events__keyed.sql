@@ -1,12 +1,64 @@
+{{ config(
+    materialized='incremental', incremental_strategy='append', indexes=[{'columns': ['record_id']}],
+    pre_hook="{{ delete_stale('document_id', changed_documents()) }}"
+) }}
+-- depends_on: {{ ref('stg_events__documents') }}
+
+with folded as materialized (
+    select
+        {% for name in (
+            'record_id', 'document_id', 'site', 'pin', 'is_range', 'start_date', 'latitude', 'longitude', 'built_at'
+        ) %}
+            records.{{ name }},
+        {% endfor %}
+        {% for name in ('town_words', 'venue_words', 'street_words', 'names_building', 'venue_key') %}
+            places.{{ name }},
+        {% endfor %}
+        case when records.is_range then records.end_date else records.start_date end as last_date,
+        -- Feeds write midnight where they know no time.
+        nullif({{ minute_of_day('records.start_time') }}, 0) as start_minute,
+        nullif({{ minute_of_day('records.end_time') }}, 0) as end_minute,
+        (records.start_date + records.start_time::time) at time zone records.timezone as starts_at,
+        records.series_id is not null and records.start_time is not null as is_performance,
+        'city' = any(records.defaulted) as town_is_default,
+        {{ respelled(fold_title('records.title')) }} as title,
+        array_remove(array[{{ page_key('records.url') }}, {{ page_key('records.booking_url') }}], null) as pages,
+        records.title as written_title
+    from {{ ref('int_events__normalised') }} as records
+    inner join {{ ref('int_events__places') }} as places
+        on
+            coalesce(records.venue, '') = places.venue and coalesce(records.address, '') = places.address
+            and coalesce(records.city, '') = places.city
+    where records.built_at = {{ this_build() }} and not records.is_excluded
+),
+
+worded as materialized (
+    select
+        *,
+        {{ without_listed(word_set('title'), small_words() ~ ' ' ~ title_padding()) }} as title_words,
+        venue_words || town_words || {{ word_set(presenter('title')) }} as wrapping,
+        coalesce(nullif(replace(title, ' ', ''), ''), written_title) as spelling
+    from folded
+),
+
+keyed as materialized (
+    select
+        *,
+        {{ without('title_words', without_listed('title_words', title_marks())) }} as marks,
+        coalesce(
+            nullif({{ spelled(without_listed(without('title_words', 'wrapping'), exhibition_words())) }}, ''), spelling
+        ) as title_key
+    from worded
+)
+
 select
-    document_id,
-    part,
-    reading_id,
-    site,
-    start_date,
-    start_time,
-    coalesce({{ name_key('title') }}, title) as title_key,
-    -- Some sites follow the venue's name with its address.
-    {{ name_key("split_part(venue, ',', 1)") }} as venue_key,
-    {{ name_key('city') }} as city_key
-from {{ ref('stg_events__records') }}
+    {% for name in (
+        'record_id', 'document_id', 'site', 'pin', 'is_range', 'is_performance', 'start_date', 'last_date',
+        'start_minute', 'end_minute', 'starts_at', 'title_words', 'wrapping', 'marks', 'spelling', 'title_key',
+        'venue_words', 'venue_key', 'names_building', 'street_words', 'town_words', 'town_is_default', 'latitude',
+        'longitude', 'pages', 'built_at'
+    ) %}
+        {{ name }},
+    {% endfor %}
+    {{ blocks() }} as blocks
+from keyed

@@ -1,28 +1,46 @@
-{% set names = ['title', 'venue', 'address', 'postcode', 'city'] %}
-{% set texts = [
-    'start_time', 'end_time', 'timezone', 'opening_hours', 'description', 'category', 'audience',
-    'price_text', 'currency', 'booking_url', 'booking_contact', 'image', 'image_credit', 'status'
-] %}
-{% set typed = {
-    'start_date': 'date', 'end_date': 'date', 'is_free': 'boolean',
-    'price_min': 'numeric', 'price_max': 'numeric', 'latitude': 'numeric', 'longitude': 'numeric'
-} %}
+{{ config(materialized='ephemeral') }}
+
+with revised as (
+    select document_id from {{ source('glaneur', 'captures') }}
+    where document_id in ({{ changed_documents() }})
+    group by document_id
+    having min(content_hash) <> max(content_hash)
+)
 
 select
-    document_id,
-    part,
-    reading_id,
-    site,
-    key as document_key,
-    {% for name in names %}
-        {{ tidy("fields ->> '" ~ name ~ "'") }} as {{ name }},
+    hashtextextended(changed.site || ' ' || changed.document_key || ' ' || records.part, 0) as record_id,
+    changed.document_id,
+    records.part,
+    changed.reading_id,
+    changed.site,
+    changed.document_key,
+    changed.url,
+    (changed.pins ->> records.part)::bigint as pin,
+    changed.is_excluded,
+    fetches.fetched_at,
+    revised.document_id is not null as is_revised,
+    array_remove(array[
+        {% for name in ('venue', 'address', 'postcode', 'city', 'timezone', 'category') %}
+            case when records.evidence #>> '{ {{- name -}} ,from}' = 'connector' then '{{ name }}' end,
+        {% endfor %}
+        null
+    ], null) as defaulted,
+    {% for name in ('title', 'venue', 'address', 'city', 'category') %}
+        {{ tidy('said.' ~ name) }} as {{ name }},
     {% endfor %}
-    {% for name in texts %}
-        nullif(fields ->> '{{ name }}', '') as {{ name }},
+    {% for name in ('description', 'price_text', 'opening_hours', 'audience', 'image_credit') %}
+        {{ repair('said.' ~ name) }} as {{ name }},
     {% endfor %}
-    {% for name, type in typed.items() %}
-        (fields ->> '{{ name }}')::{{ type }} as {{ name }},
+    {% for name in (
+        'start_date', 'start_time', 'end_date', 'end_time', 'timezone', 'status', 'postcode', 'latitude', 'longitude',
+        'price_min', 'price_max', 'currency', 'is_free', 'booking_url', 'booking_contact', 'image'
+    ) %}
+        said.{{ name }},
     {% endfor %}
-    jsonb_array_length(jsonb_path_query_array(fields, 'strict $.* ? (@.type() != "null")')) as fields_stated
-from {{ source('glaneur', 'current_records') }}
-where dataset = 'events'
+    changed.built_at
+from {{ ref('stg_events__documents') }} as changed
+inner join {{ source('glaneur', 'fetches') }} as fetches on changed.fetch_id = fetches.id
+inner join {{ source('glaneur', 'records') }} as records on changed.reading_id = records.reading_id
+left join revised on changed.document_id = revised.document_id
+cross join lateral jsonb_to_record(records.fields) as said ({{ record_columns() }})
+where changed.built_at = {{ this_build() }}

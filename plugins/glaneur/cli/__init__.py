@@ -2,7 +2,22 @@
 
 import click
 
-from glaneur.cli import connectors, demo, eval, explain, export, importing, read, run, services, sites, status
+from glaneur.cli import (
+    connectors,
+    decisions,
+    demo,
+    eval,
+    explain,
+    export,
+    importing,
+    publish,
+    read,
+    review,
+    run,
+    services,
+    sites,
+    status,
+)
 from glaneur.errors import GlaneurError
 
 
@@ -30,6 +45,12 @@ class Commands(click.Group):
         sites.resume,
         sites.thaw,
         export.export,
+        export.show,
+        publish.publish,
+        publish.lineage,
+        review.review,
+        review.decisions,
+        *decisions.COMMANDS,
         importing.import_file,
         connectors.add,
         connectors.try_site,

@@ -94,7 +94,7 @@ def release(site: str, as_json: bool) -> None:
     from glaneur.settings import load_settings
     from glaneur.store import verdicts
 
-    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
+    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
     with workspace.database() as db:
         released = verdicts.release(db, site)
     if not released:

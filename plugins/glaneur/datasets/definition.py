@@ -13,9 +13,10 @@ from glaneur.datasets.importing import Importer
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
+from glaneur.publish.export import Item
 from glaneur.settings import Settings
 
-Exporter = Callable[[Iterable[Fields], TextIO], None]
+Exporter = Callable[[Iterable[Item], TextIO], None]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Dataset:
     """The fields that hold the address of an image to keep."""
     exporters: Mapping[str, Exporter] = field(default_factory=dict)
     """Formats besides JSON Lines and CSV, which every dataset has."""
+    filters: Mapping[str, Callable[[Fields, Any], bool]] = field(default_factory=dict)
+    """Whether an item passes an option of `glaneur export`: from, to, date, town or category."""
+    aliased_fields: tuple[str, ...] = ()
+    """The fields for which its dbt models read the seed of aliases."""
+    honours_pins: bool = False
+    """Whether its dbt models read `pinned_records`, which lets people merge and split its items."""
+    cancelled: Fields | None = None
+    """The values that make an item a cancelled one, for its webhook's type."""
     revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
     """When a document with these records is due for another look, if ever."""
     listed_until: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, first_listed: None

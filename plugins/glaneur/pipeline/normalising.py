@@ -3,13 +3,21 @@
 import hashlib
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from glaneur.bundled import bundled
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
-from glaneur.settings import NO_TELEMETRY
-from glaneur.store.database import Db
+from glaneur.pipeline.aliases import seed_rows
+from glaneur.publish.proposals import DBT_SCHEMA
+from glaneur.settings import NO_TELEMETRY, Settings
+from glaneur.store.database import Db, Lock, locked
+
+ALIASES = Path("seeds", "aliases.csv")
+DBT_TABLES = (
+    f"array(select table_name::text from information_schema.tables where table_schema = '{DBT_SCHEMA}')"
+)
 
 # Connection options that dbt's profile has no key for reach libpq through its variables.
 LIBPQ_VARIABLES = {
@@ -21,35 +29,44 @@ LIBPQ_VARIABLES = {
 }
 
 
-def project_files(dataset: Dataset) -> dict[Path, Path]:
-    """Return the files of the dataset's dbt project, by their place in it."""
-    folders = {Path(): bundled("dbt_project")}
-    if dataset.models:
-        folders[Path("models", dataset.name)] = dataset.models
-    return {
-        place / file.relative_to(folder): file
-        for place, folder in folders.items()
-        for file in sorted(folder.rglob("*"))
-        if file.suffix in (".sql", ".yml", ".yaml", ".csv", ".md")
-    }
+@dataclass(frozen=True)
+class Project:
+    """A dataset's dbt project: Glaneur's files, with the dataset's own models and the user's aliases."""
+
+    dataset: str
+    files: dict[Path, bytes]
+    folder: Path
+    """Where dbt works. Its log and its cache of parsed files outlive each copy of the project."""
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> "Project":
+        folders = {Path(): bundled("dbt_project")}
+        if dataset.models:
+            folders[Path("models", dataset.name)] = dataset.models
+        files = {
+            place / file.relative_to(folder): file.read_bytes()
+            for place, folder in folders.items()
+            for file in sorted(folder.rglob("*"))
+            if file.suffix in (".sql", ".yml", ".yaml", ".csv", ".md")
+        }
+        files[ALIASES] += seed_rows(settings.datasets / dataset.name / ALIASES.name, dataset.aliased_fields)
+        return cls(dataset.name, files, settings.home / "dbt" / dataset.name)
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(repr(self.files).encode()).hexdigest()[:16]
+
+    def copy(self) -> Path:
+        """dbt writes beside its project, so it gets a copy."""
+        copy = self.folder / "project"
+        shutil.rmtree(copy, ignore_errors=True)
+        for place, content in self.files.items():
+            (copy / place).parent.mkdir(parents=True, exist_ok=True)
+            (copy / place).write_bytes(content)
+        return copy
 
 
-def fingerprint(dataset: Dataset) -> str:
-    contents = [(str(place), file.read_bytes()) for place, file in project_files(dataset).items()]
-    return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
-
-
-def working_copy(dataset: Dataset, home: Path) -> Path:
-    """dbt writes beside its project, so it gets a copy. Its cache of parsed files outlives the copy."""
-    project = home / "dbt" / dataset.name / "project"
-    shutil.rmtree(project, ignore_errors=True)
-    for place, file in project_files(dataset).items():
-        (project / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, project / place)
-    return project
-
-
-def run_dbt(db: Db, dataset: Dataset, home: Path, *arguments: str) -> None:
+def run_dbt(db: Db, project: Project, *arguments: str) -> None:
     """Run dbt in this process, so that it cannot outlive the session that holds the build lock."""
     info = db.info
     environment = {
@@ -64,28 +81,20 @@ def run_dbt(db: Db, dataset: Dataset, home: Path, *arguments: str) -> None:
         "DBT_USER": info.user,
         "DBT_ENV_SECRET_PASSWORD": info.password,
     }
-    project = working_copy(dataset, home)
+    copy = project.copy()
     folders = {
-        "--project-dir": project,
-        "--profiles-dir": project,
-        "--target-path": project.parent / "target",
-        "--log-path": project.parent,
+        "--project-dir": copy,
+        "--profiles-dir": copy,
+        "--target-path": project.folder / "target",
+        "--log-path": project.folder,
     }
     os.environ.update(NO_TELEMETRY | environment)
     try:
         from dbt.cli.main import dbtRunner
 
         options = [f"{option}={folder}" for option, folder in folders.items()]
-        result = dbtRunner().invoke(
-            [
-                *arguments,
-                *options,
-                "--log-level=none",
-                "--log-level-file=info",
-                "--no-use-colors",
-                "--no-write-json",
-            ]
-        )
+        quiet = ("--log-level=none", "--log-level-file=info", "--no-use-colors")
+        result = dbtRunner().invoke([*arguments, *options, *quiet])
     finally:
         for name in environment:
             del os.environ[name]
@@ -93,11 +102,31 @@ def run_dbt(db: Db, dataset: Dataset, home: Path, *arguments: str) -> None:
         failed = [node for node in getattr(result.result, "results", ()) if node.status in ("error", "fail")]
         cause = f"{failed[0].node.name}: {failed[0].message}" if failed else str(result.exception)
         raise GlaneurError(
-            f"dbt failed for {dataset.name}, and what was published stays: "
-            f"{' '.join(cause.split())[:300]}. See {project.parent / 'dbt.log'}."
+            f"dbt failed for {project.dataset}, and what was published stays: "
+            f"{' '.join(cause.split())[:300]}. See {project.folder / 'dbt.log'}."
         )
 
 
-def build(db: Db, dataset: Dataset, home: Path) -> None:
-    marts = f"+{dataset.name} +{dataset.name}_members"
-    run_dbt(db, dataset, home, "build", "--select", marts, "--exclude-resource-type", "unit_test")
+def can_build_upon(db: Db, project: Project) -> bool:
+    """Whether these same models last built to the end, and their tables are all still there."""
+    query = f"select from datasets where name = %s and built_with = %s and built_tables <@ {DBT_TABLES}"
+    return bool(db.execute(query, (project.dataset, project.fingerprint)).rowcount)
+
+
+def build(db: Db, project: Project) -> None:
+    name = project.dataset
+    extent = ("--exclude-resource-type", "seed") if can_build_upon(db, project) else ("--full-refresh",)
+    db.execute("update datasets set built_with = null where name = %s", (name,))
+    marts = ("--select", f"+{name} +{name}_members", "--exclude-resource-type", "unit_test")
+    run_dbt(db, project, "build", *marts, *extent, "--no-write-json")
+    db.execute(
+        f"update datasets set built_with = %s, built_tables = {DBT_TABLES} where name = %s",
+        (project.fingerprint, name),
+    )
+
+
+def document(db: Db, project: Project) -> bytes:
+    """Return dbt's documentation as one web page."""
+    with locked(db, Lock.BUILD):
+        run_dbt(db, project, "docs", "generate", "--static")
+        return (project.folder / "target" / "static_index.html").read_bytes()

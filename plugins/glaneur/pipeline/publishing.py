@@ -1,20 +1,26 @@
-"""Normalises and publishes each dataset whose readings or models have changed, one build at a time."""
+"""Builds and publishes each dataset that has changed, then brings its feeds and its webhook up to date."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from glaneur.datasets import load_dataset
 from glaneur.errors import GlaneurError, first_line
 from glaneur.pipeline import normalising
-from glaneur.pipeline.job import OUTAGES, Progress
+from glaneur.pipeline.delivering import deliver
+from glaneur.pipeline.feeding import write_feeds
+from glaneur.pipeline.job import Progress
 from glaneur.pipeline.stages import reaches
 from glaneur.pipeline.workspace import Workspace
 from glaneur.publish.commit import commit_items
+from glaneur.publish.withdrawals import MassWithdrawalError
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.incidents import set_incident
+from glaneur.store.masking import mask
 
 
-@dataclass(frozen=True)
+@dataclass
 class Publication:
     dataset: str
     built: bool = False
@@ -23,26 +29,31 @@ class Publication:
 
 
 def publish_datasets(
-    workspace: Workspace, until: str = "publish", progress: Progress = lambda label, done, total: None
+    workspace: Workspace,
+    until: str = "publish",
+    progress: Progress = lambda label, done, total: None,
+    *,
+    full_refresh: bool = False,
+    allow_withdrawals: Collection[str] = (),
 ) -> list[Publication]:
     """One dataset's failure is returned and opens an incident. The others are still published."""
-    publications = []
-    with workspace.database() as db, locked(db, Lock.BUILD):
-        for row in db.execute("select name from datasets where revision > 0 order by name").fetchall():
-            name = row["name"]
-            progress(f"{name}: normalise and publish", 0, 1)
-            try:
-                publication = publish_dataset(db, workspace.settings, name, until)
-            except OUTAGES:
-                raise
-            except GlaneurError as error:
-                publication = Publication(name, error=str(error))
-            except Exception as error:
-                cause = f"Publishing {name} crashed: {type(error).__name__}: {first_line(error)}"
-                publication = Publication(name, error=cause)
-            progress(f"{name}: normalise and publish", 1, 1)
-            set_incident(db, "failed_publish", name, publication.error)
-            publications.append(publication)
+    with workspace.database() as db:
+        with locked(db, Lock.BUILD):
+            if full_refresh:
+                db.execute("update datasets set built = null, built_with = null, published = null")
+            names = db.execute("select name from datasets where revision > 0 order by name").fetchall()
+            publications = [Publication(row["name"]) for row in names]
+            for publication in publications:
+                name = publication.dataset
+                progress(f"{name}: normalise and publish", 0, 1)
+                with _watched(db, "failed_publish", publication):
+                    _publish(db, workspace.settings, publication, until, name in allow_withdrawals)
+                progress(f"{name}: normalise and publish", 1, 1)
+        # One sender at a time keeps the order. A slow receiver holds up no build, and no transaction is open.
+        for publication in publications if reaches(until, "publish") else ():
+            for kind, send in (("failed_feeds", write_feeds), ("failed_webhook", deliver)):
+                with locked(db, Lock.SENDING), _watched(db, kind, publication):
+                    send(workspace, db, load_dataset(publication.dataset, workspace.settings), progress)
     return publications
 
 
@@ -51,23 +62,48 @@ def publication_waits(db: Db) -> bool:
     return bool(db.execute(query).rowcount)
 
 
-def publish_dataset(db: Db, settings: Settings, name: str, until: str) -> Publication:
+@contextmanager
+def _watched(db: Db, kind: str, publication: Publication) -> Iterator[None]:
+    """Turn a failure into the publication's error and an incident, which the next success closes."""
+    cause = None
+    try:
+        yield
+    except Exception as error:
+        if db.closed:
+            raise
+        crash = f"Publishing {publication.dataset} crashed: {type(error).__name__}: {first_line(error)}"
+        cause = mask(str(error) if isinstance(error, GlaneurError) else crash)
+        if cause in (publication.error or ""):
+            return
+        publication.error = " ".join(filter(None, (publication.error, cause)))
+    set_incident(db, kind, publication.dataset, cause)
+
+
+def _publish(
+    db: Db, settings: Settings, publication: Publication, until: str, allow_withdrawals: bool
+) -> None:
+    name = publication.dataset
     dataset = load_dataset(name, settings)
+    project = normalising.Project.of(dataset, settings)
     # Read before the build: a run accepted during it raises the revision, and so asks for another.
     state = one(db, "select * from datasets where name = %s", (name,))
-    wanted = f"{state['revision']}:{normalising.fingerprint(dataset)}"
+    wanted = f"{state['revision']}:{project.fingerprint}"
     if state["published"] == wanted:
-        return Publication(name)
-    stale = state["built"] != wanted
-    if stale:
+        return
+    if state["built"] != wanted or not normalising.can_build_upon(db, project):
         db.execute("update datasets set built = null where name = %s", (name,))
-        normalising.build(db, dataset, settings.home)
+        normalising.build(db, project)
         db.execute("update datasets set built = %s where name = %s", (wanted, name))
+        publication.built = True
     if not reaches(until, "publish"):
-        return Publication(name, stale)
-    # dbt's tables are disposable: should this fail because they are gone, the next try builds them again.
-    db.execute("update datasets set built = null where name = %s", (name,))
-    with db.transaction():
-        changes = commit_items(db, name, dataset.retire)
-        db.execute("update datasets set published = %s where name = %s", (wanted, name))
-    return Publication(name, stale, changes)
+        return
+    try:
+        with db.transaction():
+            publication.changes = commit_items(db, name, dataset.retire, dataset.cancelled, allow_withdrawals)
+            db.execute("update datasets set published = %s where name = %s", (wanted, name))
+    except MassWithdrawalError:
+        raise
+    except Exception:
+        # dbt's tables are disposable: should they be at fault, the next try makes them anew.
+        db.execute("update datasets set built_with = null where name = %s", (name,))
+        raise

@@ -1,139 +1,90 @@
-"""Turns what dbt proposes into published items: ids, versions and outbox messages.
+"""Turns what dbt proposes into published items: ids, versions and outbox messages."""
 
-A dataset has two marts. `NAME` has a row for each `cluster_id`, whose other columns are the item's
-fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` and `reading_id`.
-"""
-
-from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from collections.abc import Mapping
 from typing import Any
 
-from psycopg import sql
-from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
-from glaneur.errors import GlaneurError
-from glaneur.publish.identity import Overlap, identify
+from glaneur.publish.assignment import assign_items
+from glaneur.publish.overrides import apply_decisions
+from glaneur.publish.proposals import read_proposals
+from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
 
-DBT_SCHEMA = "glaneur_dbt"
-
-Retire = Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]
-
-READ_MARTS = """
-    create temp table members on commit drop as
-    select cluster_id::text, document_id, part, reading_id from {members};
-
-    create temp table proposed on commit drop as
-    with listed_by as (
-        select cluster_id,
-            jsonb_agg(distinct jsonb_build_object('site', site, 'key', key, 'url', url)) as sources,
-            min(jsonb_build_array({dataset}::text, site, key, part)::text collate "C") as seed
-        from members join documents on documents.id = document_id
-        group by cluster_id
-    )
-    select listed_by.*, to_jsonb(mart) - 'cluster_id' as fields
-    from listed_by left join {items} as mart on mart.cluster_id::text = listed_by.cluster_id;
-
-    create temp table assigned (cluster_id text primary key, item_id uuid) on commit drop;
+PREPARE = """
+    set local work_mem = '128MB'; set local jit = off; set local default_statistics_target = 10;
     create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
-    analyze members, proposed
+    create temp table drafts (
+        item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,
+        overridden jsonb default '{}', hidden_by bigint
+    ) on commit drop
 """
-OVERLAPS = """
-    select cluster_id as cluster, items.id as item, count(*) as records, seniority, min(joined_at) as since
-    from members join item_records using (document_id, part) join items on items.id = item_id
-    where dataset = %s
-    group by cluster_id, items.id
-"""
-KEEP_ITEMS = """
-    insert into items (id, dataset) select item_id, %(dataset)s from assigned
-    where not exists (select from items where id = item_id and stated and merged_into is null)
-    order by item_id
-    on conflict (id) do update set stated = true, merged_into = null
-"""
-KEEP_MEMBERS = """
-    insert into item_records
-    select document_id, part, item_id, reading_id from members join assigned using (cluster_id)
-    except select document_id, part, item_id, reading_id from item_records
-    on conflict (document_id, part) do update set
-        item_id = excluded.item_id, reading_id = excluded.reading_id,
-        joined_at = case when item_records.item_id = excluded.item_id
-            then item_records.joined_at else now() end
-"""
-NOTE_MERGES = """
-    with merges as (select * from unnest(%s::uuid[], %s::uuid[]) as merges (loser, survivor)),
-    moved as (
-        update item_records set item_id = survivor, joined_at = now() from merges where item_id = loser
-    ),
-    repointed as (update items set merged_into = survivor from merges where merged_into = loser),
-    merged as (update items set merged_into = survivor from merges where id = loser)
-    insert into changes
-    select id, 'merged', fields, sources from merges join published_items on id = loser
+# An item that nothing states is drafted when that begins, and again after each decision.
+DRAFT = """
+    insert into drafts
+    select item_id, true, digest, fields, sources
+    from proposed join assigned using (cluster_id) join clusters using (cluster_id)
+    union all
+    select id, false, decided.digest, coalesce(fields, '{}'), coalesce(sources, '[]')
+    from decided, items left join item_versions on (item_id, item_versions.version) = (id, items.version)
+    where dataset = %s and merged_into is null and items.digest is distinct from decided.digest
+        and not exists (select from assigned where assigned.item_id = id)
+        and not exists (select from clusters where unchanged_item = id)
 """
 NOTE_DIFFERENCES = """
     insert into changes
-    select item_id, case when items.id is null then 'created' else 'updated' end,
-        proposed.fields, proposed.sources
-    from proposed join assigned using (cluster_id) left join published_items as items on items.id = item_id
-    where (items.fields, items.sources) is distinct from (proposed.fields, proposed.sources)
+    select item_id,
+        case
+            when shown.id is null then 'created'
+            when hidden_by is not null or not drafts.stated then 'withdrawn'
+            when drafts.fields @> %(cancelled)s and not shown.fields @> %(cancelled)s then 'cancelled'
+            else 'updated'
+        end,
+        drafts.fields, drafts.sources
+    from drafts left join published_items as shown on shown.id = item_id
+    where case
+        when hidden_by is not null then shown.id is not null
+        else (shown.fields, shown.sources) is distinct from (drafts.fields, drafts.sources)
+            and drafts.fields <> '{}'
+    end
 """
-UNSTATED = """
-    update items set stated = false from published_items as published
-    where published.id = items.id and items.dataset = %(dataset)s and items.stated
-        and not exists (select from assigned where item_id = items.id)
-    returning items.id, fields, sources
+KEEP_ITEMS = """
+    update items set
+        stated = coalesce(drafts.stated, items.stated), digest = drafts.digest, hidden_by = drafts.hidden_by,
+        overridden = coalesce(drafts.overridden, '{}'), version = version + (kind is not null)::int,
+        merged_into = case when kind = 'merged' then merged_into end
+    from drafts full join changes using (item_id) where id = item_id
 """
 APPEND_VERSIONS = """
-    with raised as (
-        update items set version = version + 1 from changes where id = item_id
-        returning id, version, merged_into, kind, fields, sources
-    ),
+    with raised as (select id, version, merged_into, changes.* from changes join items on id = item_id),
     appended as (insert into item_versions select id, version, fields, sources from raised),
     announced as (
         insert into outbox (topic, key, payload)
         select %(dataset)s || '.' || kind, id::text,
             jsonb_strip_nulls(jsonb_build_object('id', id, 'version', version, 'merged_into', merged_into))
         from raised order by kind = 'merged', id
-    )
-    select kind, count(*) from raised group by kind
-"""
-MARK_PUBLISHED = """
-    update documents set state = 'published'
-    where state = 'extracted' and id in (
-        select document_id from members
-        where not exists (select from readings where document_id = members.document_id and id > reading_id)
-    )
+    ),
+    counted as (update datasets set edition = edition + 1 where name = %(dataset)s and exists (table changes))
+    select kind, count(*) from changes group by kind order by kind
 """
 
 
-def commit_items(db: Db, dataset: str, retire: Retire) -> dict[str, int]:
+def commit_items(
+    db: Db,
+    dataset: str,
+    retire: Retire,
+    cancelled: Mapping[str, Any] | None = None,
+    allow_withdrawals: bool = False,
+) -> dict[str, int]:
     """Publish the marts, and count the changes by kind. Call it in a transaction."""
-    params = {"dataset": dataset}
-    members, items = (sql.Identifier(DBT_SCHEMA, name) for name in (f"{dataset}_members", dataset))
-    db.execute(sql.SQL(READ_MARTS).format(members=members, items=items, dataset=dataset))
-    if db.execute("select from proposed where fields is null limit 1").rowcount:
-        raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")
-
-    seeds = {row["cluster_id"]: row["seed"] for row in db.execute("select cluster_id, seed from proposed")}
-    identities = identify(seeds, db.cursor(row_factory=class_row(Overlap)).execute(OVERLAPS, (dataset,)))
-    with db.cursor().copy("copy assigned from stdin") as copy:
-        for row in identities.items.items():
-            copy.write_row(row)
-    db.execute("analyze assigned")
-
-    # Before the items are kept, so that one which was merged away and is back counts as created.
-    db.execute(NOTE_DIFFERENCES)
-    db.execute(KEEP_ITEMS, params)
-    db.execute(KEEP_MEMBERS)
-    db.execute(NOTE_MERGES, (list(identities.merged_into), list(identities.merged_into.values())))
-    now = datetime.now(UTC)
-    db.cursor().executemany(
-        "insert into changes values (%s, 'withdrawn', %s, %s)",
-        [
-            (item["id"], Jsonb(fields), Jsonb(item["sources"]))
-            for item in db.execute(UNSTATED, params)
-            if (fields := retire(item["fields"], now)) != item["fields"]
-        ],
-    )
-    db.execute(MARK_PUBLISHED)
-    return {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS, params)}
+    db.execute(PREPARE)
+    read_proposals(db, dataset)
+    assign_items(db, dataset)
+    db.execute(DRAFT, (dataset,))
+    db.execute("analyze drafts")
+    retire_unstated(db, dataset, retire, allow_withdrawals)
+    apply_decisions(db, dataset)
+    db.execute(NOTE_DIFFERENCES, {"cancelled": Jsonb(cancelled)})
+    db.execute("analyze changes")
+    db.execute(KEEP_ITEMS)
+    return {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS, {"dataset": dataset})}

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Generator, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from psycopg import sql
@@ -10,26 +11,38 @@ from psycopg import sql
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
 
-Item = Mapping[str, Any]
-
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+class Item(dict[str, Any]):
+    """What is exported of an item. The attributes are for the formats that must say how recent it is."""
+
+    version = 1
+    published_at = datetime.fromtimestamp(0, UTC)
+
+
+def shaped(
+    id: str, fields: Mapping[str, Any], sources: Iterable[Mapping[str, str]], columns: Sequence[str] = ()
+) -> Item:
+    """Put the id first, then `columns`, any other field, and the sources."""
+    masked = [{name: mask(source[name]) for name in ("site", "key", "url")} for source in sources]
+    return Item({**dict.fromkeys(("id", *columns)), **fields, "id": id, "sources": masked})
 
 
 def published_items(
     db: Db, dataset: str, columns: Sequence[str], order: Sequence[str]
 ) -> Generator[Item, None, None]:
-    """Yield each item with its id first, then `columns`, any other field, and its sources."""
     keys = [sql.SQL("nullif(fields -> {}, 'null')").format(name) for name in order]
     query = sql.SQL(
-        "select id::text, fields, sources from published_items where dataset = {} order by {}"
+        "select id::text, version, published_at, fields, sources from published_items "
+        "where dataset = {} order by {}"
     ).format(dataset, sql.SQL(", ").join([*keys, sql.Identifier("id")]))
     with db.transaction(), db.cursor("export") as cursor:
         cursor.itersize = 1000
         for row in cursor.execute(query):
-            sources = [
-                {name: mask(source[name]) for name in ("site", "key", "url")} for source in row["sources"]
-            ]
-            yield {**dict.fromkeys(("id", *columns)), **row["fields"], "id": row["id"], "sources": sources}
+            item = shaped(row["id"], row["fields"], row["sources"], columns)
+            item.version, item.published_at = row["version"], row["published_at"]
+            yield item
 
 
 def write_jsonl(items: Iterable[Item], out: TextIO) -> None:

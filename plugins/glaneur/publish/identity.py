@@ -23,7 +23,7 @@ class Identities(NamedTuple):
     """For each item that lost its records to another, the survivor."""
 
 
-def identify(seeds: Mapping[str, str], overlaps: Iterable[Overlap]) -> Identities:
+def identify(seeds: Mapping[str, str], overlaps: Iterable[Overlap], unchanged: Iterable[UUID]) -> Identities:
     """Give ids by greatest overlap, then to the oldest item, then to its oldest records.
 
     A cluster left without one derives it from its seed, which names its first record. So the same input
@@ -34,7 +34,7 @@ def identify(seeds: Mapping[str, str], overlaps: Iterable[Overlap]) -> Identitie
         key=lambda overlap: (-overlap.records, overlap.seniority, overlap.since, seeds[overlap.cluster]),
     )
     items: dict[str, UUID] = {}
-    taken: set[UUID] = set()
+    taken = set(unchanged)
     for overlap in ranked:
         if overlap.cluster not in items and overlap.item not in taken:
             items[overlap.cluster] = overlap.item

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import boto3
 from botocore.config import Config
@@ -21,6 +21,7 @@ CONFIG = Config(
     read_timeout=30,
     retries={"mode": "standard", "total_max_attempts": 3},
     max_pool_connections=32,
+    signature_version="s3v4",
     # Many S3-compatible servers do not know the checksums that boto3 adds by default.
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
@@ -79,6 +80,17 @@ class Blobs:
         with self._translated():
             self.client.put_object(Bucket=self.bucket, Key=blob_key(sha256), Body=body)
         return sha256
+
+    def replace(self, key: str, body: IO[bytes], content_type: str) -> None:
+        """Write a named object in one request, so that a reader gets the old one or the new one, whole."""
+        with self._translated():
+            self.client.put_object(Bucket=self.bucket, Key=key, Body=body, ContentType=content_type)
+
+    def link(self, sha256: str) -> str:
+        """Return an address from which anyone can fetch the blob for a week, the longest that S3 allows."""
+        where = {"Bucket": self.bucket, "Key": blob_key(sha256)}
+        with self._translated():
+            return self.client.generate_presigned_url("get_object", where, ExpiresIn=7 * 24 * 3600)
 
     def get(self, sha256: str) -> bytes:
         with self._translated():

@@ -25,6 +25,7 @@ class Lock(IntEnum):
     WORKER = 0x676C01
     RUN = 0x676C02
     BUILD = 0x676C03
+    SENDING = 0x676C04
     HOST = 0x676C10
     MODEL = 0x676C11
     BATCH = 0x676C12

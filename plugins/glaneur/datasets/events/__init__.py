@@ -7,6 +7,7 @@ from glaneur.bundled import bundled
 from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.datasets.events.categories import built_in, load_categories
+from glaneur.datasets.events.exports import EXPORTERS, FILTERS
 from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
 from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
 from glaneur.datasets.events.questions import EXAM
@@ -49,7 +50,12 @@ DATASET = Dataset(
     formats={name: _kept_to_the_territory(one) for name, one in {"html": PAGES, **FEEDS}.items()},
     part=part,
     suite=bundled("expectations") / "events.json",
-    derived_fields=("series_id",),
+    derived_fields=("series_id", "category_text", "field_sources", "disagreements"),
+    exporters=EXPORTERS,
+    filters=FILTERS,
+    aliased_fields=("venue", "city", "category"),
+    honours_pins=True,
+    cancelled={"status": "cancelled"},
     order=("start_date", "start_time", "title"),
     image_fields=("image",),
     revisit=revisit,

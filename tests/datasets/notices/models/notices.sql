@@ -1,3 +1,3 @@
-select cluster_id, cluster_id as reference, max(subject) as subject
+select cluster_id, cluster_id as reference, max(subject) as subject, max(scan) as scan
 from {{ ref('notices_members') }}
 group by cluster_id

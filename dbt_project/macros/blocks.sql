@@ -1,0 +1,34 @@
+{#
+    Only records that share a block are compared. Each block is a hash of the day and of something else. A word of
+    the title is enough on most days, and the narrower blocks take over where a festival crowds the wide ones.
+    The narrowest, for records that are all but identical, is negative.
+#}
+{% macro blocks() -%}
+    array(
+        select hashtextextended(block, start_date - date '2000-01-01') & 9223372036854775807
+        from unnest(
+            tsvector_to_array(title_words)
+            || array[start_minute || '@' || nullif(venue_key, ''), '=' || spelling]
+            || array(select title_key || '@' || unnest(tsvector_to_array(venue_words)))
+        ) as block
+        where block is not null
+    ) || (
+        hashtextextended(concat_ws('@', title_key, venue_key, town_words, start_minute), start_date - date '2000-01-01')
+        | (-9223372036854775807 - 1)
+    )
+{%- endmacro %}
+
+{# The most records that a block may hold and still be used. It bounds the comparisons for each record. #}
+{% macro block_limit(block) -%}
+    case when {{ block }} < 0 then 150 else 25 end
+{%- endmacro %}
+
+{# The words of a folded title that say who puts the event on. #}
+{% macro presenter(title) -%}
+    case when strpos({{ title }}, ' present') + strpos({{ title }}, ' propos') + strpos({{ title }}, ' organis') > 0 then
+        coalesce(
+            substring({{ title }} from ' (?:present|propos|organis)(?:ed|ee?) +(?:by|par)( .*)'),
+            substring({{ title }} from '^(.* )(?:present|presente|presentent|propose|proposent) +[^ ]'), ''
+        )
+    else '' end
+{%- endmacro %}

@@ -1,0 +1,71 @@
+{# How two keyed records, `a` and `b`, compare. Each verdict is symmetric, and depends on nothing but the two. #}
+
+{# same, near (doors and show), loose (a longer wait), unknown, inside (a range and one of its days) or different. #}
+{% macro compare_times() -%}
+    case
+        when a.is_range <> b.is_range then case when a.is_performance or b.is_performance then 'different' else 'inside' end
+        when a.start_minute is null or b.start_minute is null then 'unknown'
+        when a.start_minute = b.start_minute or a.starts_at = b.starts_at then 'same'
+        -- A site that gives two times means two sittings.
+        when a.site = b.site then 'different'
+        when a.end_minute > a.start_minute and a.end_minute <= b.start_minute or b.end_minute > b.start_minute and b.end_minute <= a.start_minute then 'different'
+        when abs(a.start_minute - b.start_minute) <= 60 then 'near'
+        when abs(a.start_minute - b.start_minute) <= case when a.end_minute = b.end_minute then 120 else 90 end then 'loose'
+        else 'different'
+    end
+{%- endmacro %}
+
+{# same, within (a room and its building), town (no more is known), unknown or different. #}
+{% macro compare_places() -%}
+    case
+        when abs(a.latitude - b.latitude) > 0.05 or abs(a.longitude - b.longitude) > 0.07 then 'different'
+        when not ({{ within('a.town_words', 'b.town_words') }} or {{ within('b.town_words', 'a.town_words') }})
+            -- An agenda's own town stands in for its suburbs, which a venue of several words can overrule.
+            and not (
+                a.town_is_default <> b.town_is_default and a.venue_key = b.venue_key and length(a.venue_words) > 2
+            ) then 'different'
+        when length(a.street_words) > 1 and length(b.street_words) > 1
+            and {{ without('a.street_words', 'b.street_words') }} = a.street_words then 'different'
+        when a.names_building and a.venue_key = b.venue_key then 'same'
+        when a.names_building and b.names_building and (
+            {{ within('a.venue_words', 'b.venue_words || b.street_words || b.town_words') }}
+            or {{ within('b.venue_words', 'a.venue_words || a.street_words || a.town_words') }}
+            or {{ misspelt(spelled(without('a.venue_words', 'b.venue_words')), spelled(without('b.venue_words', 'a.venue_words'))) }}
+        ) then 'within'
+        when length(a.street_words) > 1 and a.street_words = b.street_words then 'within'
+        when a.names_building and b.names_building then 'different'
+        when not a.names_building and not b.names_building and a.venue_key ~ '[0-9]' and b.venue_key ~ '[0-9]'
+            and a.venue_key <> b.venue_key then 'different'
+        when length(a.town_words) > 0 and length(b.town_words) > 0 then 'town'
+        else 'unknown'
+    end
+{%- endmacro %}
+
+{# The words of one title that the other lacks, leaving out the place and the presenter. #}
+{% macro own_words(one, other) -%}
+    {{ without(one ~ '.title_words', other ~ '.title_words || a.wrapping || b.wrapping') }}
+{%- endmacro %}
+
+{# Two sites link to one page, and one title holds the other. Within a site, a link is often to its whole agenda. #}
+{% macro share_a_page() -%}
+    (
+        a.site <> b.site and a.pages && b.pages and least(length(a.title_words), length(b.title_words)) > 0
+        and ({{ within('a.title_words', 'b.title_words') }} or {{ within('b.title_words', 'a.title_words') }})
+    )
+{%- endmacro %}
+
+{#
+    One listing is named after the evening and the other after an act, which the first names in its description.
+    The act is a stretch of the title between separators, with two words or more that the first title lacks.
+#}
+{% macro is_described(named, teller, own_words) -%}
+    exists (
+        select
+        from {{ ref('int_events__normalised') }} as named, {{ ref('int_events__normalised') }} as teller,
+            regexp_split_to_table(named.title, '[,:|+•–—()]| (-|with|w/|feat[a-z.]*|avec) ', 'i') as act
+        where named.record_id = {{ named }} and teller.record_id = {{ teller }}
+            and teller.description is distinct from named.description
+            and length({{ own_words }}) - length({{ without(own_words, word_set(fold('act'))) }}) >= 2
+            and strpos({{ name_key('teller.description') }}, {{ name_key('act') }}) > 0
+    )
+{%- endmacro %}

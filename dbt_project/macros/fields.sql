@@ -1,0 +1,55 @@
+{# The fields of a group come from one record, so that a price is never made of two sources' halves. #}
+{% macro field_groups() %}
+    {{ return([
+        ['title'], ['start_date'], ['start_time'], ['end_date', 'end_time'], ['timezone'], ['opening_hours'],
+        ['status'], ['venue'], ['address'], ['postcode'], ['city'], ['latitude', 'longitude'],
+        ['price_min', 'price_max', 'currency', 'is_free', 'price_text'], ['booking_url'], ['booking_contact'],
+        ['category', 'category_text'], ['audience'], ['description'], ['image', 'image_credit'], ['series_id']
+    ]) }}
+{% endmacro %}
+
+{# An aggregate: the lowest rank among the records that state the group, with defaults and blanks behind. #}
+{% macro best_rank(group) -%}
+    {% set name = group[0] %}
+    {% set last_resort = {
+        'status': "status = 'scheduled'", 'start_time': "start_time = '00:00'", 'category': "category = 'other'"
+    }.get(name, "'" ~ name ~ "' = any(defaulted)") %}
+    min(preference + 1000000 * ({{ last_resort }})::int) filter (where
+        num_nonnulls({{ group | reject('in', ['currency', 'image_credit']) | join(', ') }}) > 0
+        {% if name in ('start_time', 'end_date') %} and in_schedule {% endif %}
+    ) % 1000000
+{%- endmacro %}
+
+{# An aggregate. The arrays of one group share their order, which spares a sort for each field. #}
+{% macro from_best(column, group) -%}
+    (array_agg({{ column }}))[array_position(array_agg(preference), {{ best_rank(group) }})]
+{%- endmacro %}
+
+{% macro record_columns() -%}
+    title text, start_date date, start_time text, end_date date, end_time text, timezone text, opening_hours text,
+    status text, venue text, address text, postcode text, city text, latitude numeric, longitude numeric,
+    price_min numeric, price_max numeric, currency text, is_free boolean, price_text text, booking_url text,
+    booking_contact text, category text, audience text, description text, image text, image_credit text
+{%- endmacro %}
+
+{# An aggregate: the site that each field of the merged event comes from. #}
+{% macro field_sources() -%}
+    jsonb_object(array_remove(array[
+        {% for group in field_groups() if group != ['series_id'] %}{% for name in group %}
+            case when {{ from_best(name, group) }} is not null then '{{ name }}' end,
+            case when {{ from_best(name, group) }} is not null then {{ from_best('site', group) }} end,
+        {% endfor %}{% endfor %}
+        null
+    ], null))
+{%- endmacro %}
+
+{# An aggregate: what each site says, where they do not all say the same. #}
+{% macro disagreement(value) -%}
+    case when min({{ value }}) <> max({{ value }}) then (
+        select jsonb_agg(jsonb_build_object('site', said_by, 'value', said) order by said collate "C", said_by collate "C")
+        from (
+            select distinct * from unnest(array_agg(site), array_agg({{ value }})) as claims (said_by, said)
+            where said is not null
+        ) as claims
+    ) end
+{%- endmacro %}

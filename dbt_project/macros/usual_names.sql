@@ -1,0 +1,37 @@
+{#
+    Each spelling of a field in `records`, with the name to publish. An alias is tried on the whole text, then on
+    what comes before a comma or a slash, which is often followed by an address or a second category.
+#}
+{% macro usual_names(field, records) %}
+    with spellings as (
+        select distinct {{ field }} as written from {{ records }} where {{ field }} is not null
+    ),
+
+    keyed as materialized (
+        select
+            written,
+            {{ name_key('written') }} as whole,
+            {{ name_key("substring(written from '^[^,/]*')") }} as head,
+            {% if field == 'city' %}
+                coalesce(nullif(regexp_replace(
+                    written, '^[0-9]{4,5} | \(?[0-9]{2,5}\)?$| cedex( [0-9]+)?$', '', 'gi'
+                ), ''), written)
+            {% else %}
+                {{ "'other'" if field == 'category' else 'written' }}
+            {% endif %} as plain
+        from spellings
+    ),
+
+    known as materialized (
+        select distinct on (1) {{ name_key('alias') }} as alias_key, name
+        from {{ ref('aliases') }}
+        where field = '{{ field }}'
+        order by 1, is_own desc, name collate "C"
+    )
+
+    select written, coalesce(by_whole.name, by_head.name, by_plain.name, plain) as name
+    from keyed
+    left join known as by_whole on by_whole.alias_key = whole
+    left join known as by_head on by_head.alias_key = head
+    left join known as by_plain on by_plain.alias_key = {{ name_key('plain') }}
+{% endmacro %}

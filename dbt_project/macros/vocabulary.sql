@@ -1,0 +1,83 @@
+{# The words that matching knows, in English and French, with a little German and Spanish. #}
+
+{% macro small_words() -%}
+    a an and at by for from in of on the to with w feat ft featuring
+    au aux avec chez d de des du en et l la le les par pour sur un une der die das und im mit el y
+{%- endmacro %}
+
+{# What sites add to a title without meaning another event. #}
+{% macro title_padding() -%}
+    present presente presentent presented presentee propose proposent proposee live free gratuit tickets event
+    annual cancelled canceled postponed annule annulee reporte reportee complet sold night soiree tournee
+    monday tuesday wednesday thursday friday saturday sunday lundi mardi mercredi jeudi vendredi samedi dimanche
+{%- endmacro %}
+
+{# What tells an event from its neighbour of nearly the same title: a part, a level, or something on the side. #}
+{% macro title_marks() -%}
+    {{ range(1, 31) | join(' ') }} early late matinee beginner intermediate advanced debutant intermediaire
+    avance confirme kids children teen adult enfant ado adulte junior senior jv varsity men women boys girls
+    reception vernissage finissage opening closing preshow pre after afterparty vip parking dinner diner brunch
+    workshop atelier masterclass talk conference rencontre visite guided rehearsal repetition audition volunteer
+{%- endmacro %}
+
+{% macro exhibition_words() -%} exhibit exhibition expo exposition ausstellung {%- endmacro %}
+
+{% macro venue_padding() -%} regional municipal municipale inc {%- endmacro %}
+
+{# A venue made of these and of numbers is a room, in a building that it does not name. #}
+{% macro room_words() -%}
+    room salle studio main grande petite grand petit stage scene auditorium meeting floor etage foyer screen
+    tba tbd various divers lieu offsite
+{%- endmacro %}
+
+{% macro street_words() -%}
+    st street ave avenue av rd road blvd bd boulevard dr drive ln lane ct court way hwy highway n e north south east
+    west rue place pl chemin route allee quai impasse cours bis ter
+{%- endmacro %}
+
+{# One spelling for each, in folded text. #}
+{% macro respelled(folded) -%}
+    {% set spellings = {
+        'theater': 'theatre', 'center': 'centre', 'saint': 'st', 'sainte': 'ste', 'mediatheque': 'bibliotheque',
+        'hotel de ville': 'mairie'
+    } %}
+    {{ 'replace(' * spellings | length }}{{ folded }}
+    {%- for old, new in spellings.items() %}, ' {{ old }} ', ' {{ new }} '){% endfor %}
+{%- endmacro %}
+
+{% macro counted_things() -%}
+    part|pt|partie|episode|ep|vol|volume|chapter|chapitre|act|acte|session|seance|level|niveau|round|groupe?|programm?e?
+{%- endmacro %}
+
+{# From one upwards, folded: "trois" has lost its s. #}
+{% macro numerals() %}
+    {{ return([
+        ('one|un|une|i|a', 'first|1st|premier|premiere|1er|1re|1ere'),
+        ('two|deux|ii|b', 'second|2nd|seconde|deuxieme|2e|2eme|2nde'),
+        ('three|troi|iii|c', 'third|3rd|troisieme|3e|3eme'),
+        ('four|quatre|iv', 'fourth|4th|quatrieme|4e|4eme'),
+        ('five|cinq|v', 'fifth|5th|cinquieme|5e|5eme'),
+    ]) }}
+{% endmacro %}
+
+{% macro named_entities() %}
+    {{ return({
+        'quot': '"', 'apos': "''", 'lt': '<', 'gt': '>', 'nbsp': ' ', 'rsquo': '’', 'lsquo': '‘', 'ldquo': '“',
+        'rdquo': '”', 'laquo': '«', 'raquo': '»', 'ndash': '–', 'mdash': '—', 'hellip': '…', 'euro': '€',
+        'eacute': 'é', 'Eacute': 'É', 'egrave': 'è', 'ecirc': 'ê', 'euml': 'ë', 'agrave': 'à', 'Agrave': 'À',
+        'acirc': 'â', 'ccedil': 'ç', 'icirc': 'î', 'iuml': 'ï', 'ocirc': 'ô', 'ugrave': 'ù', 'ucirc': 'û',
+        'oelig': 'œ', 'auml': 'ä', 'ouml': 'ö', 'uuml': 'ü', 'szlig': 'ß', 'ntilde': 'ñ'
+    }) }}
+{% endmacro %}
+
+{# A notice that is set off at either end of a title, as in "ANNULÉ - Hamlet". A title may merely hold the word. #}
+{% macro status_in(title) -%}
+    {% set notices = {
+        'cancelled': 'cancell?ed|annul[eéÉ]e?|abgesagt', 'postponed': 'postponed|report[éÉ]e?', 'sold_out': 'sold.out|complet'
+    } %}
+    case when {{ title }} !~* 'cancel|annul|abgesagt|postpon|report|sold|complet' then null
+        {% for status, words in notices.items() %}
+            when {{ title }} ~* '^[[(* ]*({{ words }}) *([])*:|!/–—]|- )|([[(*:|/–—]| -) *({{ words }})[])*! ]*$' then '{{ status }}'
+        {% endfor %}
+    end
+{%- endmacro %}

@@ -1,0 +1,249 @@
+# One file, so that a column which several models have is described once, under an anchor.
+
+seeds:
+  - name: aliases
+    description: The category taxonomy, and other names for venues and towns. The user's own are added to it.
+    config:
+      column_types: {field: text, alias: text, name: text, is_own: boolean}
+    columns:
+      - {name: field, description: "venue, city or category."}
+      - {name: alias, description: "A spelling that sources use. Case, accents and punctuation do not count."}
+      - {name: name, description: The name to publish instead.}
+      - {name: is_own, description: "Whether it comes from the user's file, which wins."}
+
+models:
+  - name: events_members
+    description: >
+      One row for each current record, with the cluster that it belongs to.
+    config: {contract: {enforced: true}}
+    columns:
+      - &document_id {name: document_id, data_type: bigint, description: The document.}
+      - &part {name: part, data_type: text, description: "With the document, the record's lasting identity."}
+      - &reading_id {name: reading_id, data_type: bigint, description: The reading that holds the record.}
+      - &cluster_id {name: cluster_id, data_type: text, description: The cluster. Publishing turns clusters into lasting ids.}
+
+  - name: events
+    description: >
+      One row for each cluster. Each field comes from the best record that states it.
+    config: {contract: {enforced: true}}
+    columns:
+      - <<: *cluster_id
+        constraints: [{type: primary_key}]
+      - &title {name: title, data_type: text, description: The event's name.}
+      - &start_date {name: start_date, data_type: date, description: "The first day, local to the place."}
+      - &start_time {name: start_time, data_type: text, description: "The start, as HH:MM."}
+      - &end_date {name: end_date, data_type: date, description: "The last day, if it is not the first."}
+      - &end_time {name: end_time, data_type: text, description: "The end, as HH:MM."}
+      - &timezone {name: timezone, data_type: text, description: The IANA name of the zone that the dates and times are in.}
+      - &opening_hours {name: opening_hours, data_type: text, description: "When a range is open, in the source's words."}
+      - &status {name: status, data_type: text, description: "scheduled, cancelled, postponed or sold_out."}
+      - &venue {name: venue, data_type: text, description: The name of the place.}
+      - &address {name: address, data_type: text, description: The street address.}
+      - &postcode {name: postcode, data_type: text, description: The postcode.}
+      - &city {name: city, data_type: text, description: The town.}
+      - &latitude {name: latitude, data_type: numeric, description: Degrees north.}
+      - &longitude {name: longitude, data_type: numeric, description: Degrees east.}
+      - &price_min {name: price_min, data_type: numeric, description: "The lowest price, and 0 if free."}
+      - &price_max {name: price_max, data_type: numeric, description: The highest price.}
+      - &currency {name: currency, data_type: text, description: The ISO 4217 code of the prices.}
+      - &is_free {name: is_free, data_type: boolean, description: Whether entry is free.}
+      - &price_text {name: price_text, data_type: text, description: The prices in the source's words.}
+      - &booking_url {name: booking_url, data_type: text, description: Where to book.}
+      - &booking_contact {name: booking_contact, data_type: text, description: Whom to call or write to.}
+      - &category {name: category, data_type: text, description: "A name from the taxonomy in the aliases seed, or `other`."}
+      - &audience {name: audience, data_type: text, description: Whom it is for.}
+      - &description {name: description, data_type: text, description: What the source says about it.}
+      - &image {name: image, data_type: text, description: The address of its picture.}
+      - &image_credit {name: image_credit, data_type: text, description: Who made the picture.}
+      - &category_text {name: category_text, data_type: text, description: The category in the source's words.}
+      - &series_id {name: series_id, data_type: text, description: Shared by the performances of one page.}
+      - {name: field_sources, data_type: jsonb, description: "For each field that has a value, the site that it comes from."}
+      - {name: disagreements, data_type: jsonb, description: "For the date, the time and the status, what each site says, where they differ."}
+
+  - name: stg_events__documents
+    description: >
+      One row for each document that has, or once had, a current reading. All but the first and last columns are
+      null once it is gone.
+    columns: [
+      *document_id, *reading_id,
+      {name: fetch_id, description: The fetch that the reading was made from.},
+      &site {name: site, description: The site that lists the document.},
+      &document_key {name: document_key, description: The document's key within its site.},
+      &url {name: url, description: The document's address.},
+      {name: pins, description: "The pin of each record that a person has merged or split, by part."},
+      &is_excluded {name: is_excluded, description: Whether a person has excluded the site.},
+      &built_at {name: built_at, description: The build that last wrote the row.},
+    ]
+
+  - name: stg_events__records
+    description: >
+      One row for each record of the documents that this build found changed, typed, with its text repaired.
+    columns: [
+      *document_id, *part, *reading_id, *site, *document_key, *url, *is_excluded, *title, *start_date,
+      *start_time, *end_date, *end_time, *timezone, *opening_hours, *status, *venue, *address, *postcode, *city,
+      *latitude, *longitude, *price_min, *price_max, *currency, *is_free, *price_text, *booking_url,
+      *booking_contact, *category, *audience, *description, *image, *image_credit, *built_at,
+      &record_id {name: record_id, description: "A hash of the site, the key and the part, the same on every machine."},
+      &pin {name: pin, description: Set where a person has merged or split the record.},
+      &fetched_at {name: fetched_at, description: When the bytes behind the reading were fetched.},
+      &is_revised {name: is_revised, description: Whether the document has changed since it was first read.},
+      &defaulted {name: defaulted, description: "The fields that the connector supplied, and the page did not state."},
+    ]
+
+  - name: int_events__normalised
+    description: >
+      One row for each current record, with the usual names of its place, zone and category, and its prices in
+      order.
+    columns: [
+      *record_id, *document_id, *part, *reading_id, *site, *document_key, *url, *pin, *is_excluded, *fetched_at,
+      *is_revised, *defaulted, *title, *start_date, *start_time, *end_date, *end_time, *timezone,
+      *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
+      *price_max, *currency, *is_free, *price_text, *booking_url, *booking_contact, *category, *audience,
+      *description, *image, *image_credit, *category_text, *series_id, *built_at,
+      &is_range {name: is_range, description: Whether it lasts several days.},
+    ]
+
+  - name: int_events__places
+    description: >
+      One row for each venue, address and town among the records that changed.
+    columns: [
+      *venue, *address, *city,
+      &town_words {name: town_words, description: The words of the town.},
+      &venue_words {name: venue_words, description: "The words of the venue, without its address."},
+      &street_words {name: street_words, description: The number and the name of the street.},
+      &names_building {name: names_building, description: "False for a room or a town alone, and for no venue."},
+      &venue_key {name: venue_key, description: "The venue's words, sorted and joined."},
+    ]
+
+  - name: int_events__keyed
+    description: >
+      One row for each record that may be matched, with all that it is compared on.
+    columns: [
+      *record_id, *document_id, *site, *pin, *is_range, *start_date, *venue_words, *venue_key, *names_building,
+      *street_words, *town_words, *latitude, *longitude, *built_at,
+      {name: is_performance, description: Whether it is one of several timed sittings on a page.},
+      &last_date {name: last_date, description: "The last day of a range, or else the only day."},
+      {name: start_minute, description: The start in minutes after midnight.},
+      {name: end_minute, description: The end in minutes after midnight.},
+      {name: starts_at, description: "The start as an instant, where the zone is known."},
+      {name: title_words, description: The words of the title that carry meaning.},
+      {name: wrapping, description: The words of the place and of the presenter.},
+      {name: marks, description: The title's words that tell neighbouring events apart.},
+      {name: spelling, description: "The title's letters and digits, in order."},
+      {name: title_key, description: "The title's words without their wrapping, sorted and joined."},
+      {name: town_is_default, description: Whether the town comes from the connector.},
+      {name: pages, description: Hashes of the web pages that the record links to.},
+      {name: blocks, description: Hashes of the day and a word or a place. Records that share one are compared.},
+    ]
+
+  - name: int_events__crowded_blocks
+    description: >
+      One row for each block that is, or once was, too full to be used.
+    columns: [
+      *built_at,
+      {name: block, description: The block.},
+      {name: is_crowded, description: Whether it holds too many records to be used.},
+      {name: document_ids, description: "Its documents, when it last filled up or thinned out."},
+    ]
+
+  - name: int_events__candidates
+    description: >
+      One row for each pair of records that this build must compare.
+    columns: [
+      *record_id,
+      &other_id {name: other_id, description: The other record.},
+    ]
+
+  - name: int_events__compared
+    description: >
+      One row for each candidate pair whose times allow a match, with a verdict on its titles, times and places.
+    columns: [
+      *record_id, *document_id, *other_id,
+      &other_document_id {name: other_document_id, description: The other record's document.},
+      {name: same_site, description: Whether one site lists both.},
+      {name: same_end, description: Whether they end at the same time. Null if one does not say.},
+      {name: same_page, description: "Whether two sites link to one page, under titles of which one holds the other."},
+      {name: minutes_apart, description: The gap between their starts.},
+      {name: times, description: "same, near, loose, unknown or inside."},
+      {name: places, description: "same, within, town, unknown or different."},
+      {name: shared_words, description: How many words the titles share.},
+      {name: other_words, description: How many words only one title has.},
+      {name: titles, description: "same, within, close, described, overlapping or different."},
+    ]
+
+  - name: int_events__matches
+    description: >
+      One row for each direction of each pair that could be one event.
+    columns: [
+      *record_id, *document_id, *other_id, *other_document_id, *built_at,
+      &score {name: score, description: "How well they match, up to 1000. Null for a match that has just lapsed."},
+    ]
+
+  - name: int_events__neighbours
+    description: >
+      One row for each match that is connected, however far, to one that changed, with the other record's pin
+      and days. A record that has lost all its matches has one row of nulls.
+    columns: [
+      *record_id, *other_id, *score, *pin, *is_range, *start_date, *last_date
+    ]
+
+  - name: int_events__links
+    description: >
+      One row for each of those matches that no rival beats.
+    columns: [
+      *record_id, *other_id, *score, *pin, *is_range, *start_date, *last_date
+    ]
+
+  - name: int_events__anchored
+    description: One row for each record that changed or has such a match, with its cluster.
+    columns: [*record_id, *document_id, *part, *reading_id, *cluster_id]
+
+  - name: int_events__clusters
+    description: >
+      One row for each record, with its cluster, which is null once the record is gone.
+    columns: [
+      *record_id, *document_id, *part, *reading_id, *cluster_id, *built_at,
+      {name: former_cluster_id, description: The cluster that it was in before.},
+    ]
+
+  - name: int_events__venue_sites
+    description: >
+      One row for each site.
+    columns: [
+      *site, *built_at,
+      {name: is_venue, description: Whether most of its records name one place.},
+    ]
+
+  - name: int_events__ranked
+    description: >
+      One row for each record of the clusters that changed, ranked as a source of fields.
+    columns: [
+      *cluster_id, *record_id, *document_id, *part, *reading_id, *site, *document_key, *url, *pin, *is_excluded,
+      *fetched_at, *is_revised, *defaulted, *title, *start_date, *start_time, *end_date, *end_time, *timezone,
+      *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
+      *price_max, *currency, *is_free, *price_text, *booking_url, *booking_contact, *category, *audience,
+      *description, *image, *image_credit, *category_text, *series_id, *is_range, *built_at,
+      {name: is_from_venue, description: Whether the site is the venue's own.},
+      {name: in_schedule, description: False for a day that a range has taken in.},
+      {name: preference, description: "The record's rank in its cluster, from 1."},
+    ]
+
+exposures:
+  - name: events_export
+    label: glaneur export events
+    description: JSON Lines, CSV, iCalendar and JSON-LD, on standard output.
+    type: application
+    owner: {name: Glaneur}
+    depends_on: [ref('events'), ref('events_members')]
+  - name: events_feeds
+    label: Feeds in S3
+    description: The same four formats under feeds/, replaced after each change.
+    type: application
+    owner: {name: Glaneur}
+    depends_on: [ref('events'), ref('events_members')]
+  - name: events_webhook
+    label: Signed webhooks
+    description: A message for each event that is created, updated, cancelled, merged or withdrawn.
+    type: application
+    owner: {name: Glaneur}
+    depends_on: [ref('events'), ref('events_members')]

@@ -1,0 +1,27 @@
+{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='record_id') }}
+-- depends_on: {{ ref('stg_events__documents') }}
+
+with today as materialized (
+    select * from {{ ref('int_events__anchored') }}
+),
+
+known as (
+    {% if is_incremental() %}
+        select * from {{ this }}
+        where document_id in ({{ changed_documents() }}) or record_id in (select today.record_id from today)
+    {% else %}
+        select * from today
+        where false
+    {% endif %}
+)
+
+select
+    coalesce(today.record_id, known.record_id) as record_id,
+    coalesce(today.document_id, known.document_id) as document_id,
+    today.part,
+    today.reading_id,
+    today.cluster_id,
+    known.cluster_id as former_cluster_id,
+    {{ this_build() }} as built_at
+from today
+full join known on today.record_id = known.record_id

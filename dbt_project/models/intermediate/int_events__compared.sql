@@ -1,0 +1,57 @@
+{{ config(materialized='ephemeral') }}
+
+with pairs as materialized (
+    select
+        a.record_id,
+        a.document_id,
+        b.record_id as other_id,
+        b.document_id as other_document_id,
+        a.site = b.site as same_site,
+        coalesce(abs(a.start_minute - b.start_minute), 0) as minutes_apart,
+        {{ compare_times() }} as times,
+        {{ compare_places() }} as places,
+        a.end_minute = b.end_minute as same_end,
+        {{ share_a_page() }} as same_page,
+        a.spelling = b.spelling or a.title_key = b.title_key as same_spelling,
+        {{ own_words('a', 'b') }} as own,
+        {{ own_words('b', 'a') }} as theirs,
+        length({{ without('a.title_words', 'a.wrapping || b.wrapping') }}) as words,
+        (not {{ within('a.marks', 'b.marks') }})::int + (not {{ within('b.marks', 'a.marks') }})::int as marked
+    from {{ ref('int_events__candidates') }} as candidates
+    inner join {{ ref('int_events__keyed') }} as a on candidates.record_id = a.record_id
+    inner join {{ ref('int_events__keyed') }} as b on candidates.other_id = b.record_id
+    where
+        a.document_id <> b.document_id and coalesce(a.pin = b.pin, true)
+        and {{ compare_times() }} <> 'different'
+)
+
+select
+    record_id,
+    document_id,
+    other_id,
+    other_document_id,
+    same_site,
+    same_end,
+    same_page and marked < 2 as same_page,
+    minutes_apart,
+    times,
+    places,
+    words - length(own) as shared_words,
+    length(own) + length(theirs) as other_words,
+    case
+        when marked = 2 then 'different'
+        when same_spelling then 'same'
+        when words > length(own) and length(own) + length(theirs) = 0 then 'same'
+        when words > length(own) and least(length(own), length(theirs)) = 0
+            then case when marked = 0 then 'within' else 'close' end
+        when
+            times = 'same' and places in ('same', 'within') and (same_end or not same_site) and (
+                {{ is_described('pairs.record_id', 'pairs.other_id', 'own') }}
+                or {{ is_described('pairs.other_id', 'pairs.record_id', 'theirs') }}
+            ) then 'described'
+        when marked > 0 then 'different'
+        when {{ misspelt(spelled('own'), spelled('theirs')) }} then 'close'
+        when words - length(own) >= greatest(2, least(length(own), length(theirs))) then 'overlapping'
+        else 'different'
+    end as titles
+from pairs

@@ -1,0 +1,21 @@
+with recursive touched (record_id) as (
+    select record_id from {{ ref('int_events__matches') }}
+    where built_at = {{ this_build() }}
+    union
+    select matches.other_id
+    from touched
+    inner join {{ ref('int_events__matches') }} as matches on touched.record_id = matches.record_id
+)
+
+select
+    touched.record_id,
+    matches.other_id,
+    matches.score,
+    other.pin,
+    other.is_range,
+    other.start_date,
+    other.last_date
+from touched
+left join {{ ref('int_events__matches') }} as matches
+    on touched.record_id = matches.record_id and matches.score is not null
+left join {{ ref('int_events__keyed') }} as other on matches.other_id = other.record_id

@@ -1,0 +1,43 @@
+{{ config(materialized='ephemeral') }}
+-- Many records share a place, so each is taken apart once.
+
+with places as (
+    select distinct
+        coalesce(venue, '') as venue,
+        coalesce(address, '') as address,
+        coalesce(city, '') as city
+    from {{ ref('int_events__normalised') }}
+    where built_at = {{ this_build() }}
+),
+
+parted as materialized (
+    select
+        *,
+        -- Some sites follow the venue's name with its address, or give the address alone.
+        regexp_replace(venue, '(^|, *| - | at )[0-9]{1,5},? .*', '') as venue_name,
+        substring(venue || ', ' || address from '(?:^|, *| - | at )([0-9]{1,5},? [^,]+)') as street,
+        {{ without_listed(word_set(respelled(fold('city'))), small_words()) }} as town_words
+    from places
+),
+
+worded as materialized (
+    select
+        *,
+        {{ without_listed(word_set(respelled(fold('venue_name'))), small_words() ~ ' ' ~ venue_padding()) }}
+            as venue_words,
+        {{ without_listed(word_set(fold('street')), small_words() ~ ' ' ~ street_words()) }} as street_words
+    from parted
+)
+
+select
+    venue,
+    address,
+    city,
+    town_words,
+    venue_words,
+    {{ without('street_words', 'town_words') }} as street_words,
+    -- "Room 12", or the town's name alone, does not say which building it is.
+    {{ spelled(without_listed(without('venue_words', 'town_words'), room_words())) }} ~ '[^0-9].*[^0-9]'
+        as names_building,
+    {{ spelled('venue_words') }} as venue_key
+from worded

@@ -1,0 +1,34 @@
+{{ config(materialized='ephemeral') }}
+
+with members as (
+    select
+        clusters.cluster_id,
+        records.*,
+        venue_sites.site is not null or 'venue' = any(records.defaulted) as is_from_venue
+    from {{ ref('int_events__clusters') }} as clusters
+    inner join {{ ref('int_events__normalised') }} as records on clusters.record_id = records.record_id
+    left join {{ ref('int_events__venue_sites') }} as venue_sites
+        on records.site = venue_sites.site and venue_sites.is_venue
+    where clusters.cluster_id in (
+        {{ stale_clusters() }}
+    )
+)
+
+select
+    *,
+    -- Where a range has taken in its days, the dates and times are the range's.
+    is_range or not bool_or(is_range) over (partition by cluster_id) as in_schedule,
+    row_number() over (
+        partition by cluster_id
+        order by
+            is_range desc,
+            is_from_venue desc,
+            -- Within a day, the order in which sites were collected means nothing, but an edit is news.
+            (fetched_at at time zone 'UTC')::date desc,
+            case when is_revised then fetched_at end desc nulls last,
+            num_nonnulls(start_time, end_time, venue, address, price_min, booking_url, description, image) desc,
+            site collate "C" asc,
+            document_key collate "C" asc,
+            part collate "C" asc
+    )::int as preference
+from members

@@ -1,0 +1,13 @@
+-- Fails if a record was lost or doubled on its way to the marts, or a cluster has no event.
+
+with members as (
+    select
+        count(*) as records,
+        count(distinct cluster_id collate "C") as clusters
+    from {{ ref('events_members') }}
+)
+
+select * from members
+where
+    records <> (select count(*) from {{ ref('int_events__normalised') }})
+    or clusters <> (select count(*) from {{ ref('events') }})

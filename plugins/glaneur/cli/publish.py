@@ -1,0 +1,73 @@
+"""`glaneur publish`, and `glaneur lineage` for dbt's documentation."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from glaneur.cli.run import report
+from glaneur.cli.terminal import json_option, note, progress_bars
+from glaneur.errors import InputError
+
+if TYPE_CHECKING:
+    from glaneur.pipeline.workspace import Workspace
+
+
+def open_workspace() -> "Workspace":
+    from glaneur.local.services import ensure
+    from glaneur.pipeline.workspace import Workspace
+    from glaneur.settings import load_settings
+
+    return Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
+
+
+def publish_now(
+    workspace: "Workspace", as_json: bool, full_refresh: bool = False, allowed: Collection[str] = ()
+) -> None:
+    from glaneur.pipeline.publishing import publish_datasets
+
+    with progress_bars() as progress:
+        publications = publish_datasets(
+            workspace, progress=progress, full_refresh=full_refresh, allow_withdrawals=allowed
+        )
+    report([], publications, as_json)
+
+
+@click.command()
+@click.option("--full-refresh", is_flag=True, help="Build dbt's tables anew. Ids and decisions stay.")
+@click.option(
+    "--allow-withdrawals",
+    "allowed",
+    metavar="DATASET",
+    multiple=True,
+    help="Let a mass withdrawal that stopped this dataset through, this once.",
+)
+@json_option
+def publish(full_refresh: bool, allowed: tuple[str, ...], as_json: bool) -> None:
+    """Merge and publish what has changed, write the feeds and send the webhooks, collecting nothing."""
+    from glaneur.datasets import load_dataset
+
+    workspace = open_workspace()
+    for name in allowed:
+        load_dataset(name, workspace.settings)
+    publish_now(workspace, as_json, full_refresh, allowed)
+
+
+@click.command()
+@click.argument("name", metavar="DATASET")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def lineage(name: str, file: Path) -> None:
+    """Write dbt's documentation of a dataset to FILE, a web page that needs no network."""
+    from glaneur.datasets import load_dataset
+    from glaneur.pipeline.normalising import Project, document
+
+    workspace = open_workspace()
+    project = Project.of(load_dataset(name, workspace.settings), workspace.settings)
+    with workspace.database() as db:
+        page = document(db, project)
+    try:
+        file.write_bytes(page)
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}.") from None
+    note(f"Open {file.absolute().as_uri()}")

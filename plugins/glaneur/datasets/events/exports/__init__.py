@@ -1,0 +1,43 @@
+"""The formats and filters that only events have. The writers import their work, as few commands export."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import TextIO
+
+from glaneur.capture.words import squeeze
+from glaneur.extract.reading import Fields
+from glaneur.publish.export import Item
+
+
+def _ics(events: Iterable[Item], out: TextIO) -> None:
+    from glaneur.datasets.events.exports.ical import write_calendar
+
+    write_calendar(events, out)
+
+
+def _jsonld(events: Iterable[Item], out: TextIO) -> None:
+    from glaneur.datasets.events.exports.jsonld import write_graph
+
+    write_graph(events, out)
+
+
+def _on_or_after(event: Fields, day: date) -> bool:
+    return bool(max(event["start_date"], event["end_date"] or "") >= day.isoformat())
+
+
+def _on_or_before(event: Fields, day: date) -> bool:
+    return bool(event["start_date"] <= day.isoformat())
+
+
+def _is_named(wanted: str, *names: str | None) -> bool:
+    return squeeze(wanted) in (squeeze(name) for name in names if name)
+
+
+EXPORTERS = {"ics": _ics, "jsonld": _jsonld}
+FILTERS = {
+    "from": _on_or_after,
+    "to": _on_or_before,
+    "date": lambda event, day: _on_or_after(event, day) and _on_or_before(event, day),
+    "town": lambda event, town: _is_named(town, event["city"]),
+    "category": lambda event, category: _is_named(category, event["category"], event["category_text"]),
+}

@@ -1,0 +1,58 @@
+"""Events as an iCalendar file (RFC 5545)."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TextIO
+
+import icalendar
+
+from glaneur.datasets.events.exports.span import page_of, span, web_address
+from glaneur.publish.export import Item
+
+STATUSES = {"cancelled": "CANCELLED", "withdrawn": "CANCELLED", "postponed": "TENTATIVE"}
+LAST_LINE = "END:VCALENDAR\r\n"
+
+
+def write_calendar(events: Iterable[Item], out: TextIO) -> None:
+    calendar = icalendar.Calendar({"VERSION": "2.0", "PRODID": "-//Glaneur//Events//EN"})
+    out.write(calendar.to_ical().decode().removesuffix(LAST_LINE))
+    out.writelines(_component(event).to_ical().decode() for event in events)
+    out.write(LAST_LINE)
+
+
+def _component(event: Item) -> icalendar.Event:
+    start, end = span(event)
+    if end and not isinstance(end, datetime):
+        # DTEND is the first moment after the event, and must be of the same type as DTSTART.
+        end = min(end, date.max - timedelta(days=2)) + timedelta(days=1)
+        end = datetime.combine(end, time(), start.tzinfo) if isinstance(start, datetime) else end
+    town = " ".join(filter(None, (event["postcode"], event["city"])))
+    place = (event["latitude"], event["longitude"])
+    properties = {
+        "UID": event["id"],
+        "SEQUENCE": event.version - 1,
+        "DTSTAMP": event.published_at,
+        "LAST-MODIFIED": event.published_at,
+        "DTSTART": _in_utc(start),
+        "DTEND": end and _in_utc(end),
+        "SUMMARY": event["title"],
+        "STATUS": STATUSES.get(event["status"], "CONFIRMED"),
+        "LOCATION": ", ".join(filter(None, (event["venue"], event["address"], town))),
+        "GEO": None if None in place else place,
+        "DESCRIPTION": "\n".join(
+            filter(None, map(event.get, ("description", "opening_hours", "price_text")))
+        ),
+        "CATEGORIES": event["category"] and [event["category"]],
+        "URL": page_of(event),
+        "ATTACH": web_address(event["image"]),
+    }
+    component = icalendar.Event()
+    for name, value in properties.items():
+        if value not in (None, ""):
+            component.add(name, value)
+    return component
+
+
+def _in_utc(moment: date) -> date:
+    """UTC needs no VTIMEZONE. With no zone, a time floats, and reads the same in every calendar."""
+    return moment.astimezone(UTC) if isinstance(moment, datetime) and moment.tzinfo else moment

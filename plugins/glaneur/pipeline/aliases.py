@@ -1,0 +1,41 @@
+"""Adds the user's aliases to those of the dbt seed."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from glaneur.capture.decoding import decode
+from glaneur.capture.rows import read_csv
+from glaneur.capture.words import squeeze, tidy
+from glaneur.errors import CaptureError, InputError
+
+COLUMNS = ("field", "alias", "name")
+
+
+def seed_rows(file: Path, fields: Sequence[str]) -> bytes:
+    """Return the file's aliases as lines to append to the seed."""
+    body = file.read_bytes() if fields and file.is_file() else b""
+    if not body.strip():
+        return b""
+    try:
+        table = read_csv(decode(body), lambda cells: {*COLUMNS} <= {*map(squeeze, cells)}, ", ".join(COLUMNS))
+    except CaptureError as error:
+        raise InputError(f"{file}: {error}") from None
+    aliases: dict[tuple[str, str], tuple[str, str, str]] = {}
+    for line, written in table.rows.items():
+        cells = {squeeze(column): tidy(cell) for column, cell in written.items()}
+        field, alias, name = (cells.get(column, "") for column in COLUMNS)
+        field = squeeze(field)
+        if field not in fields:
+            table.problems[line] = f"The field must be one of {', '.join(fields)}, and is {field!r}."
+        elif not (squeeze(alias) and name):
+            table.problems[line] = "It needs both an alias and a name."
+        elif (first := aliases.setdefault((field, squeeze(alias)), (field, alias, name))[2]) != name:
+            table.problems[line] = f"{alias!r} is already an alias of {first!r}."
+    if table.problems:
+        line = min(table.problems)
+        raise InputError(f"{file}, line {line}: {table.problems[line]}")
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows((*row, "true") for row in sorted(aliases.values()))
+    return out.getvalue().encode()

@@ -1,0 +1,127 @@
+"""Checks what a person asks for, records it as a decision, and returns the decision's number."""
+
+import io
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import psycopg
+from pydantic import TypeAdapter, ValidationError
+
+from glaneur.datasets import load_dataset
+from glaneur.datasets.definition import Dataset
+from glaneur.errors import InputError, first_line
+from glaneur.pipeline.exporting import columns_of, exporters_of
+from glaneur.publish.export import shaped
+from glaneur.settings import Settings
+from glaneur.store.database import Db
+from glaneur.store.decisions import add_decision, matches
+from glaneur.store.items import StoredItem, find_item
+from glaneur.store.masking import mask
+
+
+def merge(db: Db, settings: Settings, ids: Sequence[str], reason: str | None) -> int:
+    items = {item.id: item for item in (_stated_item(db, given) for given in ids)}
+    if len(items) < 2:
+        raise InputError("Give the ids of at least two items that are not one already.")
+    first, *others = items.values()
+    if any(other.dataset != first.dataset for other in others):
+        raise InputError("These items belong to different datasets.")
+    _check_pins(load_dataset(first.dataset, settings))
+    return add_decision(db, first.dataset, "merge", reason, items=list(items))
+
+
+def split(db: Db, settings: Settings, given: str, sources: Sequence[str], reason: str | None) -> int:
+    """Each of `sources` is a site, a document's key or address, or SITE:KEY."""
+    item = _stated_item(db, given)
+    _check_pins(load_dataset(item.dataset, settings))
+    rows = db.execute(
+        "select id, site, key, url from documents join item_records on document_id = id where item_id = %s",
+        (item.id,),
+    )
+    listed = {(source["site"], source["key"]) for source in item.sources}
+    names = {
+        row["id"]: (f"{row['site']}:{mask(row['key'])}", row["site"], mask(row["key"]), mask(row["url"]))
+        for row in rows
+        if (row["site"], row["key"]) in listed
+    }
+    choices = ", ".join(sorted(name[0] for name in names.values()))
+    for source in sources:
+        if not any(source in known for known in names.values()):
+            raise InputError(f"{source!r} is not a source of this item. Choose from: {choices}.")
+    apart = [document for document, known in names.items() if set(known) & set(sources)]
+    if len(apart) == len(names):
+        raise InputError(f"A split must leave the item at least one of its sources: {choices}.")
+    return add_decision(db, item.dataset, "split", reason, items=[item.id], apart=apart)
+
+
+def correct(db: Db, settings: Settings, given: str, field: str, written: str, reason: str | None) -> int:
+    item = _stated_item(db, given)
+    value = _parsed(load_dataset(item.dataset, settings), item, field, written)
+    was = item.overridden.get(field, item.fields.get(field))
+    return add_decision(
+        db, item.dataset, "correct", reason, items=[item.id], field=field, value=value, was=was
+    )
+
+
+def discard(db: Db, given: str, reason: str | None) -> int:
+    item = find_item(db, given)
+    return add_decision(db, item.dataset, "discard", reason, items=[item.id])
+
+
+def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | None, reason: str) -> int:
+    """`rule` is a field and a regular expression."""
+    field, pattern = rule or (None, None)
+    if site is not None and not db.execute("select from sites where name = %s", (site,)).rowcount:
+        raise InputError(f"There is no site named {site!r}. `glaneur status` lists them.")
+    if field is not None:
+        _check_field(dataset, field)
+        try:
+            too_wide = db.execute(f"select where {matches('%s::text', '%s::text')}", ("", pattern)).rowcount
+        except psycopg.DataError as error:
+            raise InputError(f"{pattern!r}: {first_line(error)}.") from None
+        if too_wide:
+            raise InputError(f"{pattern!r} matches an empty text, so it could exclude everything.")
+    db.execute("insert into datasets (name) values (%s) on conflict do nothing", (dataset.name,))
+    return add_decision(db, dataset.name, "exclude", reason, site=site, field=field, pattern=pattern)
+
+
+def _stated_item(db: Db, given: str) -> StoredItem:
+    item = find_item(db, given)
+    if item.hidden_by:
+        raise InputError(
+            f"Decision {item.hidden_by} hides {item.id}. First: `glaneur undo {item.hidden_by}`."
+        )
+    if not item.stated:
+        raise InputError(f"No site lists {item.id} any more, so it can only be discarded.")
+    return item
+
+
+def _check_pins(dataset: Dataset) -> None:
+    if not dataset.honours_pins:
+        raise InputError(f"The dbt models of {dataset.name} do not read pinned_records: see docs/merging.md.")
+
+
+def _check_field(dataset: Dataset, field: str) -> None:
+    if field not in (fields := dataset.schema.model_fields):
+        raise InputError(f"{dataset.name} has no field {field!r}. Choose from: {', '.join(fields)}.")
+
+
+def _parsed(dataset: Dataset, item: StoredItem, field: str, written: str) -> Any:
+    _check_field(dataset, field)
+    declared = dataset.schema.model_fields[field]
+    annotation: Any = Annotated[declared.annotation, declared]
+    adapter = TypeAdapter(annotation)
+    try:
+        value = adapter.dump_python(adapter.validate_python(written.strip() or None), mode="json")
+    except ValidationError as error:
+        raise InputError(f"{field} cannot be {written!r}: {error.errors()[0]['msg']}.") from None
+    # A value of the right type can still be one that would stop every later publication.
+    trial = shaped(str(item.id), item.fields | {field: value}, item.sources, columns_of(dataset))
+    try:
+        dataset.retire(trial, datetime.now(UTC))
+        for write in exporters_of(dataset).values():
+            write([trial], io.StringIO())
+    except (ValueError, LookupError, OSError, OverflowError) as error:
+        raise InputError(f"{field} cannot be {written!r}: {first_line(error)}.") from None
+    return value

@@ -1,0 +1,41 @@
+"""Applies people's corrections, discards and exclusions to the drafts of items, in any dataset."""
+
+from glaneur.store.database import Db
+from glaneur.store.decisions import matches
+
+CORRECT = """
+    update drafts set
+        overridden = (select jsonb_object_agg(key, fields -> key) from jsonb_each(corrected)),
+        fields = fields || corrected || case when fields ? 'field_sources' then jsonb_build_object(
+            'field_sources', (fields -> 'field_sources') || credits
+        ) else '{}' end
+    from (
+        select item_id, jsonb_object_agg(field, value) as corrected,
+            jsonb_object_agg(field, '(corrected)'::text) as credits
+        from current_corrections group by item_id
+    ) as corrections
+    where corrections.item_id = drafts.item_id and stated
+"""
+DISCARD = """
+    update drafts set hidden_by = decisions.id
+    from decisions join decision_records on decision_id = decisions.id
+    join item_records using (document_id, part)
+    where kind = 'discard' and undone_at is null and item_records.item_id = drafts.item_id
+"""
+# An item that another site also lists stays.
+EXCLUDE = f"""
+    update drafts set hidden_by = decisions.id from decisions
+    where hidden_by is null and dataset = %(dataset)s and kind = 'exclude' and undone_at is null
+        and (pattern is null or {matches("fields ->> field", "pattern")})
+        and (site is null or sources @> jsonb_build_array(jsonb_build_object('site', site)) and not exists (
+            select from jsonb_array_elements(sources) as source
+            where source ->> 'site' <> decisions.site
+                and source ->> 'site' not in (select site from excluded_sites where dataset = %(dataset)s)
+        ))
+"""
+
+
+def apply_decisions(db: Db, dataset: str) -> None:
+    db.execute(CORRECT)
+    db.execute(DISCARD)
+    db.execute(EXCLUDE, {"dataset": dataset})

@@ -1,0 +1,67 @@
+"""Reads what dbt proposes, and keeps only the clusters that differ from what was last published.
+
+A dataset has two marts. `NAME` has a row for each `cluster_id`, whose other columns are the item's
+fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` and `reading_id`.
+"""
+
+from psycopg import sql
+
+from glaneur.errors import GlaneurError
+from glaneur.store.database import Db
+
+DBT_SCHEMA = "glaneur_dbt"
+
+# A decision can bear on any item, so it changes every digest.
+READ_MARTS = """
+    create temp table decided on commit drop as
+    select coalesce(sum(hashtextextended(id::text, 0)), 0) as digest
+    from decisions where dataset = {dataset} and undone_at is null;
+
+    create temp table clusters on commit drop as
+    with listed as (
+        select cluster_id::text,
+            sum(hashtextextended(concat_ws(' ', document_id, part, reading_id, url), 0)) as digest
+        from {members} join documents on documents.id = document_id
+        group by 1
+    ),
+    described as materialized (
+        select cluster_id::text, hashtextextended(mart::text, 0) as digest from {items} as mart
+    ),
+    digests as materialized (
+        select cluster_id, listed.digest + described.digest + (select digest from decided) as digest
+        from listed left join described using (cluster_id)
+    )
+    select digests.*, items.id as unchanged_item
+    from digests left join items on items.digest = digests.digest and items.dataset = {dataset};
+    analyze clusters;
+
+    create temp table members on commit drop as
+    select clusters.cluster_id, document_id, part, reading_id, site, key, url
+    from {members} as mart
+    join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
+    join documents on documents.id = document_id;
+    analyze members;
+
+    create temp table proposed on commit drop as
+    with listed_by as (
+        select cluster_id,
+            jsonb_agg(distinct jsonb_build_object('site', site, 'key', key, 'url', url)) as sources,
+            min(jsonb_build_array({dataset}::text, site, key, part)::text collate "C") as seed
+        from members group by cluster_id
+    )
+    select listed_by.*, to_jsonb(mart) - 'cluster_id' as fields
+    from listed_by join {items} as mart on mart.cluster_id::text = listed_by.cluster_id;
+    analyze proposed;
+
+    update documents set state = 'published' from {members} as mart
+    where state = 'extracted' and documents.id = mart.document_id
+        and not exists (select from readings where document_id = mart.document_id and id > mart.reading_id)
+"""
+
+
+def read_proposals(db: Db, dataset: str) -> None:
+    """Fill the temporary tables `clusters` and, for those that changed, `members` and `proposed`."""
+    members, items = (sql.Identifier(DBT_SCHEMA, name) for name in (f"{dataset}_members", dataset))
+    db.execute(sql.SQL(READ_MARTS).format(members=members, items=items, dataset=dataset))
+    if db.execute("select from clusters where digest is null limit 1").rowcount:
+        raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")

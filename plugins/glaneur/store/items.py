@@ -1,0 +1,37 @@
+"""Finds one item by an id that a person gives."""
+
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from psycopg.rows import class_row
+
+from glaneur.errors import InputError
+from glaneur.store.database import Db
+
+
+class StoredItem(NamedTuple):
+    id: UUID
+    dataset: str
+    version: int
+    stated: bool
+    hidden_by: int | None
+    overridden: dict[str, Any]
+    fields: dict[str, Any]
+    sources: list[dict[str, str]]
+
+
+def find_item(db: Db, given: str) -> StoredItem:
+    """An id that was merged away gives the survivor."""
+    try:
+        wanted = UUID(given.strip())
+    except ValueError:
+        raise InputError(f"{given!r} is not an item's id. `glaneur export` shows the ids.") from None
+    query = """
+        select id, dataset, version, stated, hidden_by, overridden, fields, sources
+        from (select id as item_id, * from items) as items join item_versions using (item_id, version)
+        where id = (select coalesce(merged_into, id) from items where id = %s)
+    """
+    item = db.cursor(row_factory=class_row(StoredItem)).execute(query, (wanted,)).fetchone()
+    if item is None:
+        raise InputError(f"No item has the id {wanted}. `glaneur export` shows the ids.")
+    return item
