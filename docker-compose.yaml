@@ -6,7 +6,14 @@ x-glaneur: &glaneur
   init: true
   restart: unless-stopped
   networks: [default, storage]
+  # Every setting in .env applies, but for those below, which name what is inside the containers.
+  env_file: [{path: .env, required: false}]
   environment:
+    GLANEUR_HOME: /data
+    GLANEUR_CACHE: /cache
+    GLANEUR_CONNECTORS: /connectors
+    GLANEUR_DATASETS: /datasets
+    GLANEUR_CHROMIUM: ""
     GLANEUR_DATABASE_URL: postgresql://glaneur:${POSTGRES_PASSWORD:?Set it in .env}@postgres/glaneur
     GLANEUR_S3_ENDPOINT: http://s3:8333
     GLANEUR_S3_BUCKET: ${GLANEUR_S3_BUCKET:-glaneur}
@@ -15,9 +22,6 @@ x-glaneur: &glaneur
     GLANEUR_LLM_URL: ${GLANEUR_LLM_URL:-http://model:8080/v1}
     GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
     GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
-    GLANEUR_WEBHOOK_URL: ${GLANEUR_WEBHOOK_URL:-}
-    GLANEUR_WEBHOOK_SECRET: ${GLANEUR_WEBHOOK_SECRET:-}
-    GLANEUR_REQUESTS_PER_SECOND: ${GLANEUR_REQUESTS_PER_SECOND:-}
   volumes:
     - glaneur:/data
     - ./plugins/connectors:/connectors:ro
@@ -118,8 +122,6 @@ services:
     environment:
       GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
       GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
-    GLANEUR_WEBHOOK_URL: ${GLANEUR_WEBHOOK_URL:-}
-    GLANEUR_WEBHOOK_SECRET: ${GLANEUR_WEBHOOK_SECRET:-}
     volumes:
       - models:/cache
     healthcheck:
