@@ -2,7 +2,7 @@
 
 seeds:
   - name: aliases
-    description: The category taxonomy, and other names for venues and towns. The user's own are added to it.
+    description: Other names for towns and categories. Glaneur adds its list of categories, and the user's aliases.
     config:
       column_types: {field: text, alias: text, name: text, is_own: boolean}
     columns:
@@ -50,7 +50,7 @@ models:
       - &price_text {name: price_text, data_type: text, description: The prices in the source's words.}
       - &booking_url {name: booking_url, data_type: text, description: Where to book.}
       - &booking_contact {name: booking_contact, data_type: text, description: Whom to call or write to.}
-      - &category {name: category, data_type: text, description: "A name from the taxonomy in the aliases seed, or `other`."}
+      - &category {name: category, data_type: text, description: "A name from the list of categories, or `other`."}
       - &audience {name: audience, data_type: text, description: Whom it is for.}
       - &description {name: description, data_type: text, description: What the source says about it.}
       - &image {name: image, data_type: text, description: The address of its picture.}
@@ -211,7 +211,7 @@ models:
       One row for each site.
     columns: [
       *site, *built_at,
-      {name: is_venue, description: Whether most of its records name one place.},
+      {name: authority, description: "1 if most of its records name one place, 2 if it also bears that name, else 0."},
     ]
 
   - name: int_events__ranked
@@ -223,7 +223,7 @@ models:
       *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
       *price_max, *currency, *is_free, *price_text, *booking_url, *booking_contact, *category, *audience,
       *description, *image, *image_credit, *category_text, *series_id, *is_range, *built_at,
-      {name: is_from_venue, description: Whether the site is the venue's own.},
+      {name: site_authority, description: How sure it is that the site is the venue's own.},
       {name: in_schedule, description: False for a day that a range has taken in.},
       {name: preference, description: "The record's rank in its cluster, from 1."},
     ]

@@ -74,7 +74,7 @@ def test_discards_and_exclusions_hide_items_with_their_reason_until_undone(agend
     glaneur = agenda.project.glaneur
     agenda.state("a1", "Orage")
     agenda.state("a2", "RÉUNION publique")
-    agenda.state("a3", "Derby", category="Match")
+    agenda.state("a3", "Derby", category="Tournoi de foot")
     agenda.state("j4", "Brume", price_min=99)
     agenda.state("k4", "Brume")
     agenda.state("j5", "Loto")

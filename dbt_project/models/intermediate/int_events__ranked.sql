@@ -4,11 +4,11 @@ with members as (
     select
         clusters.cluster_id,
         records.*,
-        venue_sites.site is not null or 'venue' = any(records.defaulted) as is_from_venue
+        -- A connector that declares a venue is that venue's.
+        case when 'venue' = any(records.defaulted) then 2 else coalesce(sites.authority, 0) end as site_authority
     from {{ ref('int_events__clusters') }} as clusters
     inner join {{ ref('int_events__normalised') }} as records on clusters.record_id = records.record_id
-    left join {{ ref('int_events__venue_sites') }} as venue_sites
-        on records.site = venue_sites.site and venue_sites.is_venue
+    left join {{ ref('int_events__venue_sites') }} as sites on records.site = sites.site
     where clusters.cluster_id in (
         {{ stale_clusters() }}
     )
@@ -22,7 +22,7 @@ select
         partition by cluster_id
         order by
             is_range desc,
-            is_from_venue desc,
+            site_authority desc,
             -- Within a day, the order in which sites were collected means nothing, but an edit is news.
             (fetched_at at time zone 'UTC')::date desc,
             case when is_revised then fetched_at end desc nulls last,

@@ -4,15 +4,24 @@
 with places as (
     select
         site,
-        count(*) as records
+        venue_key,
+        count(*) as records,
+        sum(count(*)) over (partition by site) as all_records
     from {{ ref('int_events__keyed') }}
-    group by site, case when names_building then venue_key end
+    group by site, venue_key
 ),
 
 sites as (
     select
         site,
-        max(records) > 0.6 * sum(records) as is_venue
+        max(case
+            when records <= 0.6 * all_records then 0
+            when exists (
+                select from unnest(string_to_array(places.site, '_')) as parts (word)
+                where length(parts.word) > 3 and strpos(places.venue_key, rtrim(parts.word, 's')) > 0
+            ) then 2
+            else 1
+        end) as authority
     from places
     group by site
 )
@@ -22,8 +31,8 @@ select
     {{ this_build() }} as built_at
 from sites
 {% if is_incremental() %}
-    where (site, is_venue) not in (select
+    where (site, authority) not in (select
         known.site,
-        known.is_venue
+        known.authority
     from {{ this }} as known)
 {% endif %}

@@ -51,8 +51,8 @@ class Dataset:
     """Formats besides JSON Lines and CSV, which every dataset has."""
     filters: Mapping[str, Callable[[Fields, Any], bool]] = field(default_factory=dict)
     """Whether an item passes an option of `glaneur export`: from, to, date, town or category."""
-    aliased_fields: tuple[str, ...] = ()
-    """The fields for which its dbt models read the seed of aliases."""
+    aliases: Callable[[Settings], Mapping[str, Mapping[str, str]]] = lambda settings: {}
+    """The fields for which its dbt models read the seed of aliases, each with more names by alias."""
     honours_pins: bool = False
     """Whether its dbt models read `pinned_records`, which lets people merge and split its items."""
     cancelled: Fields | None = None

@@ -1,8 +1,8 @@
-"""Adds the user's aliases to those of the dbt seed."""
+"""Adds a dataset's aliases and the user's own to those of the dbt seed."""
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from glaneur.capture.decoding import decode
@@ -13,11 +13,19 @@ from glaneur.errors import CaptureError, InputError
 COLUMNS = ("field", "alias", "name")
 
 
-def seed_rows(file: Path, fields: Sequence[str]) -> bytes:
-    """Return the file's aliases as lines to append to the seed."""
+def seed_rows(file: Path, known: Mapping[str, Mapping[str, str]]) -> bytes:
+    """Return the lines to append to the seed. `known` gives the dataset's names by field and alias."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerows((field, *pair, "false") for field, names in known.items() for pair in names.items())
+    writer.writerows((*row, "true") for row in _own_aliases(file, known))
+    return out.getvalue().encode()
+
+
+def _own_aliases(file: Path, fields: Collection[str]) -> list[tuple[str, str, str]]:
     body = file.read_bytes() if fields and file.is_file() else b""
     if not body.strip():
-        return b""
+        return []
     try:
         table = read_csv(decode(body), lambda cells: {*COLUMNS} <= {*map(squeeze, cells)}, ", ".join(COLUMNS))
     except CaptureError as error:
@@ -36,6 +44,4 @@ def seed_rows(file: Path, fields: Sequence[str]) -> bytes:
     if table.problems:
         line = min(table.problems)
         raise InputError(f"{file}, line {line}: {table.problems[line]}")
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows((*row, "true") for row in sorted(aliases.values()))
-    return out.getvalue().encode()
+    return sorted(aliases.values())

@@ -49,7 +49,9 @@ class Project:
             for file in sorted(folder.rglob("*"))
             if file.suffix in (".sql", ".yml", ".yaml", ".csv", ".md")
         }
-        files[ALIASES] += seed_rows(settings.datasets / dataset.name / ALIASES.name, dataset.aliased_fields)
+        files[ALIASES] += seed_rows(
+            settings.datasets / dataset.name / ALIASES.name, dataset.aliases(settings)
+        )
         return cls(dataset.name, files, settings.home / "dbt" / dataset.name)
 
     @property

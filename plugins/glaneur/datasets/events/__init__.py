@@ -36,6 +36,12 @@ def _settings(settings: Settings) -> dict[str, Any]:
     return {"territory": parse_territory(settings.territory), "categories": categories}
 
 
+def _aliases(settings: Settings) -> dict[str, dict[str, str]]:
+    categories = _settings(settings)["categories"]
+    words = {word: name for name, words in categories.items() for word in words}
+    return {"venue": {}, "city": {}, "category": words | {name: name for name in categories}}
+
+
 def _kept_to_the_territory(plain: Format) -> Format:
     def read(capture: Capture, context: Context, model: Model) -> Reading:
         return within(context.settings.get("territory", {}), plain.read(capture, context, model))
@@ -53,7 +59,7 @@ DATASET = Dataset(
     derived_fields=("series_id", "category_text", "field_sources", "disagreements"),
     exporters=EXPORTERS,
     filters=FILTERS,
-    aliased_fields=("venue", "city", "category"),
+    aliases=_aliases,
     honours_pins=True,
     cancelled={"status": "cancelled"},
     order=("start_date", "start_time", "title"),

@@ -24,7 +24,7 @@ def _component(event: Item) -> icalendar.Event:
     start, end = span(event)
     if end and not isinstance(end, datetime):
         # DTEND is the first moment after the event, and must be of the same type as DTSTART.
-        end = min(end, date.max - timedelta(days=2)) + timedelta(days=1)
+        end += timedelta(days=1)
         end = datetime.combine(end, time(), start.tzinfo) if isinstance(start, datetime) else end
     town = " ".join(filter(None, (event["postcode"], event["city"])))
     place = (event["latitude"], event["longitude"])

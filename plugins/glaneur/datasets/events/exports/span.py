@@ -5,12 +5,17 @@ from zoneinfo import ZoneInfo
 
 from glaneur.extract.reading import Fields
 
+# Feeds write 9999-12-31 for "no end", to which neither a day nor an offset can be added.
+EARLIEST, LATEST = date.min + timedelta(days=3), date.max - timedelta(days=3)
+
 
 def span(event: Fields) -> tuple[date, date | None]:
     """Return the start and the end, each a datetime if its time is known. A bare last day is included."""
     zone = ZoneInfo(event["timezone"]) if event["timezone"] else None
-    first = date.fromisoformat(event["start_date"])
-    last = max(first, date.fromisoformat(event["end_date"] or event["start_date"]))
+    first, last = (
+        min(max(date.fromisoformat(day), EARLIEST), LATEST)
+        for day in (event["start_date"], max(event["start_date"], event["end_date"] or ""))
+    )
     if not event["start_time"]:
         return first, last if last > first else None
     start = datetime.combine(first, time.fromisoformat(event["start_time"]), zone)
