@@ -18,6 +18,7 @@ CONCERT = page("Samedi 6 mars 2027 à 20h30", "Tarif : 9 €")
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GLANEUR_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GLANEUR_CACHE", str(tmp_path / "cache"))
     (tmp_path / "concert.html").write_text(CONCERT, encoding="utf-8")
     return tmp_path
 
@@ -132,4 +133,4 @@ def test_code_alone_keeps_its_scores_on_the_labelled_pages(server, folder):
     assert scores["evidence_recall"] >= 0.98
     assert scores["capture_chars"]["mean"] <= 1500
     assert scores["field_recall"] >= 0.85
-    assert scores["field_precision"] >= 0.94
+    assert scores["field_precision"] >= 0.95

@@ -18,11 +18,13 @@ def page(*lines, heading="Brumes", marked=None, head="", footer=""):
     return f"<html><head>{head}{script}</head>{main}<footer>{footer}</footer></html>"
 
 
-def read(server, html, timezone=None, **declared):
+def read(server, html, timezone=None, choices=None, **declared):
     reader = DATASET.formats["html"]
-    capture = reader.capture(Raw(html.encode(), "https://lagrange.example/brumes"))
+    capture = reader.capture(
+        Raw(html if isinstance(html, bytes) else html.encode(), "https://lagrange.example/brumes")
+    )
     with Model(lambda: Endpoint(server.url, "scripted")) as model:
-        reading = reader.read(capture, Context(NOW, timezone, declared), model)
+        reading = reader.read(capture, Context(NOW, timezone, declared, choices or {}), model)
     for record in reading.records:
         assert DATASET.schema(**record.fields).model_dump(mode="json") == record.fields
         stated = {name for name, value in record.fields.items() if value not in (None, "scheduled")}

@@ -69,7 +69,9 @@ def _capture_page(raw: Raw) -> Capture:
         url=url or tidy(raw.url),
         title=title,
         text="\n".join([abridge(body, own.index(at) if at in own else 0), *footer]).strip(),
-        images=rank_pictures(_own_pictures(layout, foreign, at), shared, heading, base),
+        images=rank_pictures(
+            _own_pictures(layout, foreign, at), shared, heading, base, meta.get("og:type") == "article"
+        ),
         structured=structured,
         heading=heading,
         subheadings=_subheadings([layout.lines[row] for row in own if row > at]),

@@ -11,18 +11,24 @@ from glaneur.capture.markup import absolute
 from glaneur.capture.words import fold, squeeze
 
 MOST = 8
+WIDE = 1000
 SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-image", "src")
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 FURNITURE = re.compile(
-    r"logo|favicon|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|"
+    r"logo|favicon|socialmedia|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|"
     r"blank|pixel|placeholder|(?:default|defaut|fallback|og.image|share)(?!.*/)|emoji|badge|button|btn|"
-    r"flags?|captcha|staticmap)(?![a-z])|/(?:themes?|plugins|squelettes)/|\.(?:svg|ico)\b"
+    r"flags?|captcha|staticmap|getmap|mapfiles|generic|no.?image|(?:facebook|twitter|instagram|linkedin)(?=\.))(?![a-z])|/(?:themes?|plugins|squelettes)/|\.(?:svg|ico|cur|gif)\b"
 )
+SIDEBAR = re.compile(r"(?:[a-z]+[-_])?sidebar(?:[-_][a-z]+)?|secondary")
 FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
 
 
 def rank_pictures(
-    placed: Iterable[tuple[int, HtmlElement]], shared: Iterable[str], heading: str, base: str
+    placed: Iterable[tuple[int, HtmlElement]],
+    shared: Iterable[str],
+    heading: str,
+    base: str,
+    is_article: bool = False,
 ) -> list[str]:
     """`placed` gives each picture's distance in lines from the heading; `shared` is from the metadata."""
     scores: dict[str, tuple[float, str]] = {}
@@ -32,11 +38,16 @@ def rank_pictures(
         if url and not _small(element) and not FURNITURE.search(f"{_path(url)} {names}"):
             score = 2 - min(abs(distance), 60) / 30 + bool(FEATURED.search(names))
             score += _echoes(heading, f"{element.get('alt', '')} {picture_name(url)}")
+            score += _width(element) / WIDE - 0.5 - 1.5 * _in_a_sidebar(element)
             scores.setdefault(picture_name(url), (score, url))
     for address in shared:
         if (url := absolute(address, base)) and not FURNITURE.search(_path(url)):
             # A share image that the page itself does not show is often the same for the whole site.
-            score = 5 if picture_name(url) in scores else 1.2 + 2 * _echoes(heading, picture_name(url))
+            score = (
+                5
+                if picture_name(url) in scores
+                else (2.6 if is_article else 1.2) + 2 * _echoes(heading, picture_name(url))
+            )
             scores[picture_name(url)] = (score, url)
             break
     return [url for _, url in sorted(scores.values(), key=lambda scored: -scored[0])[:MOST]]
@@ -56,7 +67,17 @@ def _address(element: HtmlElement) -> str | None:
 
 def _small(element: HtmlElement) -> bool:
     sizes = (element.get(name, "").removesuffix("px") for name in ("width", "height"))
-    return any(size.isdecimal() and len(size) < 3 for size in sizes)
+    styled = re.search(r"(?<![\w-])(?:width|height): ?\d\d?px", element.get("style", ""))
+    return bool(styled) or any(size.isdecimal() and len(size) < 3 for size in sizes)
+
+
+def _width(element: HtmlElement) -> int:
+    declared = re.fullmatch(r"\d{3,5}", element.get("width", ""))
+    return min(int(declared[0]), WIDE) if declared else WIDE // 2
+
+
+def _in_a_sidebar(element: HtmlElement) -> bool:
+    return any(SIDEBAR.fullmatch(one.get("id") or one.get("class") or "") for one in element.iterancestors())
 
 
 def _path(url: str) -> str:

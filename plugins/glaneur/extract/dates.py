@@ -14,7 +14,7 @@ LEAP_YEAR = 2000
 DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 ORDINAL = r"(?: ?er\b|st\b|nd\b|rd\b|th\b|o\b|\.(?!\d))?"
 NOT_A_DAY = r"(?!\d| ?(?:[:.,]\d\d(?!\d)|h\b|h\d|uhr|[ap]\.?m\b|[€$£%]|ans\b|min))"
-YEAR = r"(?:,?\s(?:de |- )?(?P<year>(?:19|20)\d\d)(?![\d:h€]| ?[€$£]|[-/]\d)|,? '(?P<short>\d\d)\b)?"
+YEAR = r"(?:,?\s(?:de |- )?(?P<year>(?:1[5-9]|20)\d\d)(?![\d:h€]| ?[€$£]|[-/]\d)|,? '(?P<short>\d\d)\b)?"
 UNTIL = r"(?:-|>|»|→|au|jusqu'au|to|through|thru|until|till|bis(?: zum)?|al)"
 AND = r"(?:,|&|\+|/|et|and|und|i|y)"
 BETWEEN_DATES = re.compile(rf"(?:[\s,@|-]|a |at )*(?:\d\d?[:h]\d*(?: ?[ap]m| uhr)?)?\s*{UNTIL}\s*(?:le )?")
@@ -53,9 +53,12 @@ def _patterns(names: Calendar) -> _Patterns:
     edge = r"(?<![\w:/])(?<!\d[.,])"
     return _Patterns(
         dates=re.compile(
-            rf"{edge}(?:(?P<iso>(?:19|20)\d\d)[-/](?P<im>\d\d)[-/](?P<id>\d\d)(?!\d)"
+            rf"(?:{edge}|(?:(?<=\b\d/)|(?<=\b\d\d/))(?=\d\d? (?:{month})\b))"
+            r"(?:(?P<iso>(?:19|20)\d\d)[-/](?P<im>\d\d)[-/](?P<id>\d\d)(?!\d)"
             r"|(?P<a>\d\d?)(?P<sep>[./-]|\. | / )(?P<b>\d\d?)"
             r"(?:(?P=sep)(?P<y>(?:19|20)?\d\d)(?![./]?\d|:\d| ?h\b)|(?P<dot>\.)?(?![./]?\d))"
+            # In "16-18 mars" the numbers are two days.
+            rf"(?:(?<=\d{{4}})|(?! (?:{month})(?![a-z'])))"
             rf"|(?:(?P<d1>{DAY}){ORDINAL}[\s-]?(?:de |d'|of )?(?P<m1>{month})(?![a-z'])\.?"
             rf"|(?P<m2>{month})\.?\s(?P<d2>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?! (?:{month})\b)){YEAR})"
         ),
@@ -65,7 +68,7 @@ def _patterns(names: Calendar) -> _Patterns:
             rf" [a-z]{{3}}){YEAR}"
         ),
         weekday_before=re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s|\s[|-] )?(?:the |le |den |der )?$"),
-        weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| \d\d?[:h]|$|\n)"),
+        weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| [/|·•]| \d\d?[:h]|$|\n)"),
     )
 
 

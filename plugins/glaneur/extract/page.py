@@ -29,6 +29,7 @@ POSTED = re.compile(
 REVISED = re.compile(
     r"(?:mise? a jour|modifiee?|modification|updated?|modified|aktualisiert|stand)(?: le| on| am)? ?:?\s?$"
 )
+CLOCK_IN_A_RANGE = re.compile(r"\b\d\d?[:h]\d*(?: ?[ap]m| uhr)?")
 BYLINE = re.compile(r",? ?[|/·-]? ?(?:par|by|von) \w|.{0,30}\b(?:comments?|commentaires?|kommentare?)\b")
 
 
@@ -90,6 +91,8 @@ class Page:
         letters = list(self.text)
         for written in self.dates:
             letters[written.start : written.end] = " " * (written.end - written.start)
+            for clock in CLOCK_IN_A_RANGE.finditer(self.folded, written.start, written.end):
+                letters[clock.start() : clock.end()] = self.text[clock.start() : clock.end()]
         return find_times("".join(letters))
 
     @cached_property

@@ -21,7 +21,7 @@ POSTAL_FORMS = (
     re.compile(rf"(?<![\d.,/€$#])(?P<postcode>\d{{5}}|(?<=CH-)\d{{4}}|(?<=B-)\d{{4}}),? (?P<city>{TOWN})"),
     re.compile(rf"(?P<city>{WORD}),?\s(?P<postcode>[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b"),
     re.compile(rf"(?P<city>{WORD}),? \(?(?P<postcode>\d{{5}})\b"),
-    re.compile(rf"(?:^|(?<=, ))(?P<postcode>(?!19|20)\d{{4}}) (?P<city>{WORD})$", re.M),
+    re.compile(rf"(?:^|(?<=[,–-] ))(?P<postcode>(?!19|20)\d{{4}}) (?P<city>{WORD})$", re.M),
 )
 STREET = re.compile(
     r"\b\d{1,4}(?: ?bis| ?ter)?,? (?:rue|avenue|av\.?|boulevard|bd|place|quai|chemin|allees?|impasse|route|"
@@ -29,6 +29,16 @@ STREET = re.compile(
     r"|\b\d{1,5}(?:-\d+)? (?:[\w.']+ ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|way|drive|lane|"
     r"walk|square|place|viaduct|parkway)\b\.?(?: [ns]?[ew]?\b)?"
     r"|\b[\w-]{0,30}(?:strasse|straße|str\.|platz|damm|allee|weg|ufer|gasse|ring) \d{1,3}(?:-\d+)?[a-z]?\b"
+)
+# With no number before it, only its capitals tell a street from "arts de la rue".
+BARE_STREET = re.compile(
+    r"(?:^|(?<=, )|(?<= [-–] )|(?<= )(?=Rue|Avenue|Boulevard))"
+    r"(?i:rue|avenue|boulevard|bd|chemin|allées?|impasse|route|quai|place|parvis|esplanade|chaussée) "
+    rf"(?:d[eu]s? (?:la |l['’])?|d['’])?(?:[{CAPITAL}]|\d+ )[^,\n\d(–]{{2,40}}(?:, \d{{1,3}}\b)?",
+    re.M,
+)
+IN_DEPARTMENT = re.compile(
+    rf"(?:(?:\bà|,| [-–]) |^(?=\S+-\S+-))(?P<city>{TOWN}) \((?:\d\d|2[AB]|97\d)\)", re.M
 )
 AFTER_STREET = re.compile(rf"(?:, | à )(?P<city>{TOWN})(?=$|[,.\n])")
 NOT_A_TOWN = re.compile(
@@ -47,7 +57,8 @@ def find_address(text: str) -> dict[str, Stated]:
     found: dict[str, Stated] = {}
     for form in POSTAL_FORMS:
         for match in form.finditer(text):
-            if not found and not NOT_A_TOWN.match(fold(match["city"])):
+            is_a_region = len(match["city"]) == 2 and match["city"].isupper()
+            if not (found or is_a_region or NOT_A_TOWN.match(fold(match["city"]))):
                 found = {name: Stated(match[name], match[0]) for name in ("city", "postcode")}
     if street := STREET.search(fold(text)):
         written = text[street.start() : street.end()].partition(" à ")[0].rstrip(" -–")
@@ -55,4 +66,9 @@ def find_address(text: str) -> dict[str, Stated]:
         town = AFTER_STREET.match(text, street.start() + len(written))
         if town and not NOT_A_TOWN.match(fold(town["city"])):
             found.setdefault("city", Stated(town["city"], town[0].strip(" ,")))
+    elif "postcode" in found and (street := BARE_STREET.search(text)):
+        written = street[0].rstrip(" -")
+        found["address"] = Stated(written, written)
+    if town := IN_DEPARTMENT.search(text):
+        found.setdefault("city", Stated(town["city"], town[0].strip(" ,")))
     return found

@@ -55,4 +55,4 @@ def announced(categories: Categories, texts: Iterable[str]) -> Stated | None:
 
 
 def _pattern(words: str) -> str:
-    return r"\W{1,3}".join(f"{word}[sx]?" for word in re.findall(r"\w+", fold(words)))
+    return r"[ '-]".join(f"{word}[sx]?" for word in re.findall(r"\w+", fold(words)))

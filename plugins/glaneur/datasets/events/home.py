@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 
 from glaneur.capture.footer import EDITION
+from glaneur.capture.heading import SEPARATOR
 from glaneur.capture.structured import types_of
 from glaneur.capture.words import fold, locate, squeeze
 from glaneur.datasets.events import places, schema_org, towns
-from glaneur.datasets.events.addresses import find_address
+from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.places import Place
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated, declared
 
 PLACE_FIELDS = frozenset(("venue", "address", "postcode", "city", "latitude", "longitude"))
-SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|tickets|billetterie|ouverture des portes)\b")
+TOWN_HALL = re.compile(rf"(?i:\b(?:mairie|ville|commune) (?:de |d['’]))(?P<city>{TOWN})")
+SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|ouverture des portes)\b")
 NOT_ONE_PLACE = re.compile(
     r"festival|agenda|ticket|event|touris|ville d|mairie|city of|association|compagnie|federation"
 )
@@ -34,8 +36,14 @@ def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
     at = page.row(page.text.find(venue)) if venue and venue in page.text else None
     own = own_date(page)
     rows = [] if at is None else [at, at + 1, at + 2]
+    yield from (towns.closing(page, line) for line in page.lines[at + 1 : at + 2]) if at is not None else ()
     rows += [page.row(own.start), page.row(own.start) + 1] if own else []
     yield from (towns.introduced(page, line[:300]) for row in rows for line in page.lines[row : row + 1])
+    yield from (towns.introduced(page, part) for part in SEPARATOR.split(page.capture.title)[1:] if venue)
+    # What a town hall announces is in its town, unless it says otherwise.
+    for line in (page.capture.site_name, *page.capture.footer.split("\n")):
+        if hall := TOWN_HALL.search(line):
+            yield Stated(hall["city"], hall[0])
     # A festival signs its pages with its dates and its town.
     for line in (page.lines[-1], *page.capture.footer.split("\n")):
         yield towns.introduced(page, line) if EDITION.search(line) else None
@@ -81,4 +89,8 @@ def _hosts_its_events(page: Page, own: Place) -> bool:
     name = fold(page.capture.site_name)
     if places.is_a_venue(page):
         return True
-    return bool("address" in own and SELLS_ENTRY.search(page.folded) and not NOT_ONE_PLACE.search(name))
+    return bool(
+        ("address" in own or "postcode" in own)
+        and SELLS_ENTRY.search(page.folded)
+        and not NOT_ONE_PLACE.search(name)
+    )

@@ -23,6 +23,7 @@ NOT_A_START = re.compile(
     r"(?:billetterie|box office|\bkasse|offnungszeiten|opening hours|office hours|secretariat|lundi au|"
     r"monday (?:to|-)|mo ?- ?fr)"
 )
+INTRODUCED = re.compile(r"\b(?:a|at|um|ab|des?|vers|from|von|pour|around) $|[:@,(-] ?$")
 ANOTHER_SITTING = re.compile(r"(?: uhr)?[ ,]*(?:,|/|&|\+|\||et|and|und|ou|or|puis) ?(?:a |at |um )?")
 
 
@@ -74,8 +75,17 @@ def sittings_of(page: Page, times: Sequence[WrittenTime], timetable: bool) -> li
     return chosen
 
 
-def elsewhere(page: Page) -> list[WrittenTime]:
+def _is_introduced(page: Page, written: WrittenTime) -> bool:
+    return bool(written.until or INTRODUCED.search(page.before(written.start, 12)))
+
+
+def elsewhere(page: Page, written: WrittenDate) -> list[WrittenTime]:
     """Return the time of a page that gives it away from its date: labelled, or its only one."""
-    times = starts(page, page.times)
+    # The time of an exhibition's opening night is not that of the exhibition.
+    others = (one for one in page.dates if (one.day, one.month) != (written.day, written.month))
+    taken = {page.row(one.start) for one in others if not one.until} - {page.row(written.start)}
+    times = [one for one in starts(page, page.times) if page.row(one.start) not in taken]
     labelled = [one for one in times if START.search(page.before(one.start, 30))]
+    # In a paragraph, a time that no word introduces may be the name of a record, or a score.
+    times = [one for one in times if len(page.lines[page.row(one.start)]) < 200 or _is_introduced(page, one)]
     return (labelled or (times if len({one.at for one in times}) <= 3 else []))[:1]

@@ -4,6 +4,7 @@ import re
 
 from glaneur.capture.words import fold
 from glaneur.datasets.events import hours, notices
+from glaneur.extract.calendars import calendar
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page import Page, between
 
@@ -11,22 +12,26 @@ CONVINCING = 2.0
 CROWD = 10
 NO_EVENT = re.compile(
     r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?"
-    r"(?:agenda|calend\w+|programm\w*|evenements|events|veranstaltungen|termine|"
+    r"(?:agenda|calend\w+|program\w*|evenements|events|veranstaltungen|termine|"
     r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|"
-    r"opening hours|offnungszeiten|offre d'emploi|recrutement)"
+    r"opening hours|offnungszeiten|offres? (?:d'emploi|de stage)|recrutement|appel (?:d'offre|a projet|"
+    r"a candidature)|call for|stellenangebot|compte.rendu|proces.verbal|retour (?:sur|en images)|replay\b|"
+    r"(?:video|livre|podcast|photos?)s?(?:\]| ?:)|(?:categor(?:ie|y)|kategorie|tag|etiquette|archives?) ?:|"
+    r"mentions legales|coupure d|travaux\b)"
 )
 LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
 LABEL = re.compile(
     r"(?:\bdates?|\bdata|quand|\bwhen|\bwann|datum|termine?|\bstart|debut|lieu|takes? place|be held|"
     rf"rendez-vous|tiendra|deroulera){LEAD}"
 )
+PREVIEW = re.compile(rf"(?:vernissage|inauguration|opening reception|eroffnung){LEAD}")
 ONWARDS = re.compile(rf"(?:a partir|a compter|as of|effective|\bab dem){LEAD}")
 NOT_ITS_DAY = re.compile(
     r"(?:jusqu'au|avant|before|\bby|until|\bbis(?: zum)?|deadline|limite|cloture|depuis|since|\bseit|\bnee?|"
     r"\bborn|\bsorti le|date de sortie|released?|paru|en vente|on sale|vorverkauf|presale|\bend(?: date)?|"
     r"\bfin|\bende|initialement(?: prevue?)?|originally|(?:verlegt|verschoben) vom|(?:moved|rescheduled|"
     rf"postponed) from|(?:inscriptions?|reservations?|registration|billetterie)[^.\n\d]{{0,25}}(?:des|partir|"
-    rf"opens?)){LEAD}"
+    rf"opens?)|(?:date limite|deadline|cloture des)[^.\n\d]{{0,50}}){LEAD}"
 )
 OCCASION = re.compile(
     r"\b(?:concert|konzert|spectacle|show|expo|exhibit|ausstellung|atelier|workshop|festival|fete|fair|"
@@ -37,10 +42,20 @@ OCCASION = re.compile(
 )
 
 
+def is_no_event(page: Page) -> bool:
+    """Say whether the heading is that of a listing, a report or a notice."""
+    heading = fold(page.capture.heading)
+    month = re.fullmatch(r"(\w+) \d{4}", heading)
+    days = [line for line in page.capture.subheadings if page.dates_in(line)]
+    is_a_diary = len(days) > 2 and any(page.row(one.start) == page.heading_row for one in page.dates[:3])
+    is_a_diary = is_a_diary and stands_alone(page, page.dates[0])
+    return bool(NO_EVENT.search(heading) or (month and month[1] in calendar().months) or is_a_diary)
+
+
 def own_date(page: Page) -> WrittenDate | None:
     """Return the date that best looks like the event's, if any is convincing."""
     best = max(page.dates, key=lambda written: score(page, written), default=None)
-    if not best or NO_EVENT.search(fold(page.capture.heading)):
+    if not best or is_no_event(page):
         return None
     # Among many dates, as in a list or an archive, one must stand out more.
     crowded = len({(one.day, one.month) for one in page.dates}) > CROWD
@@ -74,6 +89,7 @@ def score(page: Page, written: WrittenDate) -> float:
         + 1.0 * (distance == 0)
         + 5.0 * notices.announces_new_day(before)
         - 1.2 * (age > 0)
+        - 2.5 * bool(PREVIEW.search(before) and any(one.until for one in page.dates[:CROWD]))
         - 1.8 * bool(ONWARDS.search(before))
         - 1.0 * bool(page.posted_on and not written.until and (page.posted_on - day).days > 1)
         - 3.0 * (age > 15 * 365)

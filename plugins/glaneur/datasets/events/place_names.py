@@ -4,7 +4,7 @@ import re
 
 from glaneur.capture.heading import SEPARATOR
 from glaneur.capture.words import fold
-from glaneur.datasets.events.addresses import CAPITAL, STREET, TOWN
+from glaneur.datasets.events.addresses import BARE_STREET, CAPITAL, STREET, TOWN
 
 KINDS = (
     "theatre|theater|salle|musee|museum|mediatheque|bibliotheque|bibliothek|library|eglise|church|"
@@ -14,7 +14,9 @@ KINDS = (
     "mairie|galerie|gallery|jardins?|gardens?|parc|park|cafe|club|studio|zenith|mjc|foyer|librairie|"
     "universite|university|"
     "amphitheatre|pavill?i?on|ballroom|lounge|tavern|pub|brewery|hotel|playhouse|institute?|forum|cite|"
-    "domaine|ferme|residence|market|campus|amphi|office de tourisme|bar|ecole|lycee"
+    "domaine|ferme|residence|market|campus|amphi|office de tourisme|bar|ecole|lycee|college|faculte|"
+    "restaurant|auberge|brasserie|guinguette|peniche|moulin|manoir|temple|basilique|collegiale|prieure|cloitre|"
+    "complexe|dojo|piscine|hippodrome|casino|arenes|ludotheque|chapiteau|halles"
 )
 KIND = re.compile(
     rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b"
@@ -25,30 +27,32 @@ NAMED_KIND = (
     rf"(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zé]{{4,}} )?"
     rf"(?:{PARTICLE} ?)?"
 )
-LISTED = re.compile(rf"(?:, | [-–|•·] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
+LISTED = re.compile(rf"(?:, | [-–|•·/] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
 LOCATIVE = re.compile(
-    r"\b(?P<lead>(?i:au|à la|à l['’]|à|(?:dans|devant) l[ea'’]|at the|at|im|in der|in den|"
+    r"\b(?P<lead>(?i:au|à la|à l['’]|à|(?:dans|devant) l[ea'’]|at the|at|im|ins|in der|in den|"
     rf"in the)) ?(?<=[ '’])(?P<name>(?:{NAMED_KIND})?{NAME})"
 )
 COMMON_PLACE = re.compile(
-    r"(?i:\b(?:à la|au|dans la) )(?P<name>(?:salle "
+    r"(?i:\b(?:(?:à la|au|dans la|en) |(?:à|en|dans) l['’]))(?P<name>(?:salle "
     r"(?:des fêtes|polyvalente|communale|municipale|du conseil)|médiathèque|bibliothèque|mairie|foyer rural|"
-    rf"centre culturel|gymnase)(?: municipale?)?(?: (?:de |d['’]){TOWN})?)"
+    rf"centre culturel|gymnase|église)(?: municipale?)?(?: (?:de |d['’]){TOWN})?)"
 )
+IN_PASSING = re.compile(rf"(?:\dh\d*,?| de la| du) (?P<name>(?:{NAMED_KIND}|place (?:{PARTICLE} ?)?){NAME})")
+TOWN_LABEL = re.compile(rf"^(?i:ville|commune|localité|city|town|stadt)(?: ?: |\n)(?P<city>{TOWN})$", re.M)
 IN_TOWN = re.compile(rf",? (?:à|in) (?P<city>{TOWN})|(?:, | [-–] | \()(?P<listed>{TOWN})(?=$|[,)\n]| \()")
 AT_TOWN = re.compile(rf"(?<=\s)(?:à|A(?= [A-Z]{{3}})) (?P<city>{TOWN})(?=$|[,.!)]| [-–(\d]| le )")
 MUNICIPAL = re.compile(
-    r"(?i:mairie|hôtel de ville|thèque|des fêtes|polyvalente|municipale?|culturel|des sports?|MJC) "
-    rf"(?:de |d['’])(?P<city>{TOWN})$"
+    r"(?i:mairie|hôtel de ville|thèque|des fêtes|polyvalente|municipale?|culturel|des sports?|rural|"
+    rf"communale|MJC) (?:de |d['’])(?P<city>{TOWN})$"
 )
 
 
 def name_in(line: str) -> str | None:
     """Return the name that starts a line such as "Salle Ravel, 3 rue Haute", if it can be a place's."""
-    line = re.sub(r"^(?i:au |à la |à l['’]|at )(?=.* )", "", line)
-    street = STREET.search(fold(line))
+    line = re.sub(r"^(?i:au |à la |à l['’]|à |at )(?=.* )", "", line)
+    street = STREET.search(fold(line)) or BARE_STREET.search(line)
     name = SEPARATOR.split(line[: street.start()] if street and street.start() else line)[0]
-    name = re.split(r", | \(| \d{5}\b", name)[0].strip(" ,-–:@")
+    name = re.split(rf", | \(| \d{{5}}\b|(?<=\w{{4}}) à (?={TOWN}$)", name)[0].strip(" ,-–:@")
     is_name = (
         2 < len(name) <= 70
         and len(name.split()) <= 9

@@ -6,15 +6,17 @@ from itertools import chain
 
 from glaneur.capture.words import fold
 from glaneur.datasets.events import towns
-from glaneur.datasets.events.addresses import CAPITAL, STREET, find_address
+from glaneur.datasets.events.addresses import BARE_STREET, CAPITAL, IN_DEPARTMENT, STREET, find_address
 from glaneur.datasets.events.place_names import (
     AT_TOWN,
     COMMON_PLACE,
+    IN_PASSING,
     IN_TOWN,
     KIND,
     LISTED,
     LOCATIVE,
     MUNICIPAL,
+    TOWN_LABEL,
     name_in,
 )
 from glaneur.extract.page import Page, between
@@ -23,7 +25,8 @@ from glaneur.extract.quotes import Stated
 Place = dict[str, Stated]
 
 LABEL = re.compile(
-    r"^\W{0,3}(?:(?P<name>lieu(?: de rendez-vous| de l'evenement)?|lieux|ou|salle|location|venue|where|place|"
+    r"^\W{0,3}(?:(?P<name>lieu(?: de rendez-vous| de rdv| de depart| de l'evenement|x|\(x\))?|"
+    r"localisation|ou|salle|location|venue|where|place|"
     r"ort|wo|veranstaltungsort|spielort|spielstatte)|adresse|address)(?: ?[:?]+\s|\n)(?=.)"
     r"|📍 ?(?!lieu|location|adresse)(?=\w)",
     re.M,
@@ -82,13 +85,21 @@ def around(page: Page, venue: str, row: int | None = None) -> Place:
         following = "\n".join(page.text[offset : offset + 200].split("\n")[:4])
         offset += len(venue)
         town = IN_TOWN.match(page.text, offset)
-        if town and not KIND.search(fold(town[0])) and not page.dates_in(page.text[offset : town.end() + 5]):
+        if town and _is_a_town(page, town) and not page.dates_in(page.text[offset : town.end() + 5]):
             place.setdefault("city", Stated(town["city"] or town["listed"], venue + town[0]))
         address = find_address(following)
         place = place | address if "postcode" not in place else place
     if municipal := MUNICIPAL.search(venue):
         place.setdefault("city", Stated(municipal["city"], venue))
     return place
+
+
+def _is_a_town(page: Page, match: re.Match[str]) -> bool:
+    """After a dash or a comma, several words are more often a room or an artist than a town."""
+    listed = match["listed"] or ""
+    if " " in listed and not re.match(r"(?:l[ea]s?|sainte?|st)\b|.* (?:sur|en|sous|les?) ", fold(listed)):
+        return bool(towns.introduced(page, listed))
+    return not KIND.search(fold(match[0]))
 
 
 def _labelled(page: Page) -> Iterator[Place]:
@@ -102,10 +113,19 @@ def _labelled(page: Page) -> Iterator[Place]:
 def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows:
         line = page.lines[row]
-        if len(line) < 120 and not _is_someone_elses(page, row) and find_address(line):
-            opens = re.match(r"\d", line) or STREET.match(fold(line))
-            if name := _standing_name(page, row - 1 if opens else row):
-                yield around(page, name, row - 1)
+        if len(line) < 120 and not _is_someone_elses(page, row) and _is_an_address(page, line):
+            opens = re.match(r"\d", line) or STREET.match(fold(line)) or BARE_STREET.match(line)
+            opens = opens or IN_DEPARTMENT.match(line)
+            above = row - 1 if opens else row
+            # A square with no name above it is itself the place.
+            under_a_name = above > 0 and BARE_STREET.match(page.lines[above])
+            for at in (above - 1, above) if under_a_name else (above, row):
+                if name := _standing_name(page, at):
+                    yield around(page, name, at)
+
+
+def _is_an_address(page: Page, line: str) -> bool:
+    return bool(find_address(line) or (re.match(r"\d+,? [^\W\d]", line) and towns.closing(page, line)))
 
 
 def _marked_up(page: Page) -> Iterator[Place]:
@@ -127,7 +147,7 @@ def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
 
 def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
     # On a venue's own site, a place named in passing is from an artist's past, or a tour.
-    for row in rows[:1] if is_a_venue(page) else rows:
+    for row in [*rows[:1], page.heading_row] if is_a_venue(page) else rows:
         line = page.lines[row][:1000]
         for match in LOCATIVE.finditer(line):
             named = KIND.search(fold(match["name"])) and len(match["name"].split()) > 1
@@ -141,14 +161,19 @@ def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
 
 def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
     """Beside the date, "Le Quai, Angers" is a place, whatever its name."""
-    for row in rows[:4]:
+    for row in rows[:5]:
         line = page.lines[row]
         for start, town in towns.named_in(page, line if len(line) < 120 and row != page.heading_row else ""):
+            if town.value == line and row not in rows[:1] and (name := _standing_name(page, row - 1)):
+                yield around(page, name, row - 1) | {"city": town}
             named = re.search(r"(?:^|[•|·@] | [-–] )([^•|·@,\d]+?)(?:, | [-–] | \()$", line[:start])
             if named and (name := name_in(named[1])) and _may_name_a_place(page, name):
                 yield around(page, name, row) | {"city": town}
         if fold(line) in ROOMS:
             yield around(page, line, row)
+    for row in [] if is_a_venue(page) else rows[:1]:
+        for match in IN_PASSING.finditer(page.lines[row][:400]):
+            yield around(page, match["name"], row)
 
 
 def _ends_in_a_town(page: Page, name: str) -> bool:
@@ -157,6 +182,8 @@ def _ends_in_a_town(page: Page, name: str) -> bool:
 
 def _town(page: Page, rows: list[int]) -> Place:
     """Return the address given near the date, or the town in the heading or on the date's line."""
+    if labelled := TOWN_LABEL.search(page.text):
+        return {"city": Stated(labelled["city"], labelled[0])}
     for row in rows:
         if not _is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
             return address

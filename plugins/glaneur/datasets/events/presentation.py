@@ -1,17 +1,19 @@
-"""How a page presents its event: title, description, picture, audience and booking."""
+"""How a page presents its event: its title, picture, category and audience."""
 
 import re
 
+from glaneur.capture.heading import own_title
 from glaneur.capture.structured import types_of
-from glaneur.capture.words import fold, squeeze
+from glaneur.capture.words import squeeze
+from glaneur.datasets.events import booking, towns
 from glaneur.datasets.events.categories import announced, built_in
+from glaneur.datasets.events.description import description_of
 from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import find_times
 
-PARAGRAPH = 80
-OPENING = 200
+OPENING = 600
 IN_A_NAME = re.compile(
     r"(?i:\b(?:salles? des?|comités? des|place du|au|du) \w+)|(?i:th[ée][âa]tre|opéra) (?=d[eu'’]|[A-Z])"
 )
@@ -23,11 +25,6 @@ AUDIENCE = re.compile(
     r"\b(?:(?:des|a partir de|de \d\d? a) \d\d? (?:ans|mois)|tout public|jeune public|all ages|"
     r"ages? \d\d?(?:\+|-\d\d?| and up)|ab \d\d? jahren)(?!\w)"
 )
-BOOKING = re.compile(r"\b(?:reserv|billet|tickets?\b|book\b|booking|inscri|register|rsvp|anmeld|karten\b)")
-CONTACT = re.compile(
-    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\+\d\d ?|\b0)\d(?:[ .]?\d\d){4}\b|"
-    r"\(?\b\d{3}\)?[ ./-]\d{3}[ .-]\d{4}\b"
-)
 CREDIT = re.compile(
     r"^(?:©|(?:credits? )?(?:photos?|foto|visuel|image)(?: credit)? ?(?::|©|by\b)) ?(?!\d| ?\d)(.{3,60})$",
     re.M,
@@ -38,6 +35,10 @@ def title(page: Page, event: Thing) -> Stated | None:
     name, heading = text_of(event.get("name")), page.capture.heading
     if name and without_schedule(page, name) == name and squeeze(name) in squeeze(heading):
         return stated(name)
+    # A touring event may be headed by its town alone.
+    fuller = own_title(page.capture.title, page.capture.site_name)
+    if heading != fuller and heading in fuller and (town := towns.introduced(page, heading)):
+        heading = fuller if town.value == heading else heading
     # Under a heading that is only a date, the name comes next.
     below = page.lines[page.heading_row + 1 : page.heading_row + 5]
     for line in (heading, *(line for line in below if line not in page.capture.places)):
@@ -65,15 +66,15 @@ def without_schedule(page: Page, line: str) -> str:
 
 
 def details(page: Page, event: Thing) -> dict[str, Stated]:
-    description = _description(page, event)
+    description = description_of(page, event)
     found = {
         "description": description,
         "image": _image(page, event),
         "category": _category(page, event, description),
         "audience": _quoted(page, AUDIENCE.search(page.folded)),
         "image_credit": _quoted(page, CREDIT.search(page.folded), 1),
-        "booking_url": _booking_url(page, event),
-        "booking_contact": _booking_contact(page),
+        "booking_url": booking.address(page, event),
+        "booking_contact": booking.contact(page),
     }
     return {name: one for name, one in found.items() if one}
 
@@ -81,34 +82,6 @@ def details(page: Page, event: Thing) -> dict[str, Stated]:
 def _quoted(page: Page, match: re.Match[str] | None, group: int = 0) -> Stated | None:
     words = page.text[match.start(group) : match.end(group)] if match else ""
     return Stated(words, words) if words else None
-
-
-def _description(page: Page, event: Thing) -> Stated | None:
-    """Return the first run of paragraphs under the heading, whole."""
-    stamped = {page.row(one.start) for one in page.dates if page.is_stamp(one)}
-    prose = [
-        row
-        for row in range(page.heading_row + 1, len(page.lines))
-        if row not in stamped and _is_prose(page.lines[row])
-    ]
-    rows = [row for row in prose if len(page.lines[row]) >= PARAGRAPH] or prose
-    run = rows[:1]
-    for row in rows[1:]:
-        if row - run[-1] > 3:
-            break
-        run.append(row)
-    text, summary = (
-        "\n".join(page.lines[run[0] : run[-1] + 1]) if run else "",
-        text_of(event.get("description")),
-    )
-    if len(summary) > len(text) and squeeze(summary) != squeeze(text_of(event.get("name"))):
-        return stated(summary, summary[:PARAGRAPH])
-    return Stated(text, text[:PARAGRAPH]) if text else None
-
-
-def _is_prose(line: str) -> bool:
-    ends_a_sentence = re.search(r"[^\W\d]{3} ?[.!?…](?: |$)", line)
-    return len(line) > 30 and bool(ends_a_sentence) and sum(map(str.isdigit, line)) < len(line) / 10
 
 
 def _image(page: Page, event: Thing) -> Stated | None:
@@ -130,21 +103,3 @@ def _category(page: Page, event: Thing, description: Stated | None) -> Stated | 
     texts = (named.value if named else "", *labelled, *tags, opening)
     # "Théâtre des Halles" and "salle de concert" are places, and say nothing of what is on.
     return announced(categories, (IN_A_NAME.sub("|", text) for text in texts))
-
-
-def _booking_url(page: Page, event: Thing) -> Stated | None:
-    offered = [url for url in addresses(page, event.get("offers")) if url != page.capture.url]
-    if offered:
-        return stated(offered[0])
-    for url, words in page.capture.links.items():
-        if len(words) < 40 and BOOKING.search(fold(words)) and url.partition("#")[0] != page.capture.url:
-            return Stated(url, words)
-    return None
-
-
-def _booking_contact(page: Page) -> Stated | None:
-    for match in BOOKING.finditer(page.folded):
-        contact = CONTACT.search(page.text, match.end(), match.end() + 200)
-        if contact and contact.start() < match.end() + 80:
-            return Stated(contact[0], contact[0])
-    return None

@@ -21,7 +21,8 @@ FREE = re.compile(
     r"(?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
     r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|"
     r"\bgratuit(?:e|s|es|ement|a)?\b|\bkosten(?:los|frei)\b"
-    r"|\bfree(?:,? \w+)? (?:admission|entry|entrance|event|festival|concert|of charge|to attend|and open)\b"
+    r"|\bfree(?:,? \w+)? (?:drop.in|admission|entry|entrance|event|festival|concert|"
+    r"of charge|to attend|and open)\b"
     r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
     re.M,
 )
@@ -36,7 +37,7 @@ ONLY_FOR_SOME = re.compile(
 PRICED = re.compile(
     r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|"
     r"\bpaf\b|plein|reduit|adult|\bplaces?\b|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|"
-    r"inscription|registration|\bab\b"
+    r"inscription|registration|tuition|\bab\b"
 )
 NOT_AN_ENTRY = re.compile(
     r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|"
@@ -50,7 +51,9 @@ NOT_AN_ENTRY_AFTER = re.compile(
 
 
 def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
-    amounts = [one for one in page.amounts if _is_entry(page, one)]
+    # Among the sums of a budget, only one with a label is a price.
+    is_a_budget = sum(one.value > DEAREST for one in page.amounts) > 2
+    amounts = [one for one in page.amounts if _is_entry(page, one, boxes_count=not is_a_budget)]
     timed = {page.row(one.start) for one in page.times}
     if several_sittings and len(timed - {page.row(one.start) for one in amounts}) > len(timed) / 2:
         # A price on a few rows of a timetable is an offer for those sittings alone.
@@ -113,15 +116,15 @@ def _is_labelled(page: Page, amount: Amount) -> bool:
     return bool(PRICED.search(FREE.sub("", f"{page.before(amount.start, 80)} {page.after(amount.end)}")))
 
 
-def _is_entry(page: Page, amount: Amount) -> bool:
-    in_a_box = len(page.lines[page.row(amount.start)]) < 60
+def _is_entry(page: Page, amount: Amount, boxes_count: bool) -> bool:
+    in_a_box = boxes_count and len(page.lines[page.row(amount.start)]) < 60
     return (in_a_box or _is_labelled(page, amount)) and not _is_extra(page, amount)
 
 
 def _is_for_all(mention: re.Match[str]) -> bool:
     text, (start, end) = mention.string, mention.span()
     before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
-    after = re.split(r"[.!;\n]", text[end : end + 40])[0]
+    after = re.split(r"[.!;\n]|, (?!pour|for|fur|sauf|jusqu|only|nur)", text[end : end + 40])[0]
     return not ONLY_FOR_SOME.search(f"{before} {after}")
 
 

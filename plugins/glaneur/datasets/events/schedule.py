@@ -30,7 +30,7 @@ def sittings(page: Page, chosen: WrittenDate) -> list[Sitting]:
         times = hours.beside(page, written)
         if len(series) == 1 and all(hours.is_doors(page, one) for one in times):
             times = [
-                one for one in hours.elsewhere(page) if not (times and hours.is_doors(page, one))
+                one for one in hours.elsewhere(page, written) if not (times and hours.is_doors(page, one))
             ] or times
         listed = hours.sittings_of(page, times, timetable=len(series) > 1) if not written.until else times[:1]
         if days := _days(page, written):

@@ -7,7 +7,7 @@ from glaneur.capture.abridge import abridge
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import presentation, schema_org
 from glaneur.datasets.events.addresses import find_address
-from glaneur.datasets.events.own_date import NO_EVENT, own_date, stands_alone
+from glaneur.datasets.events.own_date import is_no_event, own_date, stands_alone
 from glaneur.datasets.events.place_names import KIND
 from glaneur.extract.page import Page
 
@@ -25,7 +25,7 @@ RUBRIC = re.compile(
 
 def divided(page: Page) -> tuple[Page, list[Page]] | None:
     """Return a page's introduction and its events, unless it is one event or a listing."""
-    if schema_org.own_events(page) or NO_EVENT.search(fold(page.capture.heading)):
+    if schema_org.own_events(page) or is_no_event(page):
         return None
     levels = page.capture.subheadings
     rows = [row for row in range(page.heading_row + 1, len(page.lines)) if page.lines[row] in levels]

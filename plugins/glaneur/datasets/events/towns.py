@@ -23,7 +23,7 @@ FEWEST_PEOPLE = {"fr": 5000, "de": 15_000, "en": 100_000}
 LARGE = {"fr": 50_000, "de": 200_000, "en": 100_000}
 ARTICLES = {"fr": r"les?|des?|du|et|une?", "de": r"der|die|und|mit|im", "en": r"the|and|of|with|for"}
 WORDS_IN_A_NAME = 5
-LEADS_TO_A_TOWN = re.compile(r"(?:(?<![\w'])(?:à|sur|in)|,|[-–|•·/(@]|\d{4}) ?$")
+LEADS_TO_A_TOWN = re.compile(r"(?:(?<![\w'])(?:[àÀ]|sur|in)|,|[-–|•·/(@]|\d{4}) ?$")
 ENDS_A_TOWN = re.compile(r"$|[,.!)\n]| [-–|•·/(\da-zà]")
 NAMED_AFTER_IT = re.compile(r"\b(?:rue|avenue|boulevard|route|place|quai|porte|ne|nee|born|based) \S+ ?$")
 
@@ -58,9 +58,16 @@ def in_name(page: Page, name: str) -> Stated | None:
 def introduced(page: Page, line: str) -> Stated | None:
     """Return the town that is a whole line, or follows "à", a comma or the like."""
     for start, town in named_in(page, line):
-        if town.value == line or LEADS_TO_A_TOWN.search(line[max(start - 8, 0) : start]):
+        opens = start == 0 and re.fullmatch(r"(?:, [A-Z]{2}|, France)?", line[len(town.value) :])
+        if opens or LEADS_TO_A_TOWN.search(line[max(start - 8, 0) : start]):
             return town
     return None
+
+
+def closing(page: Page, line: str) -> Stated | None:
+    """Return the town that ends a line, as it does an address."""
+    found = (town for start, town in named_in(page, line) if start and line[start:] == town.value)
+    return None if page.dates_in(line) else next(found, None)
 
 
 def _language(page: Page) -> str:
