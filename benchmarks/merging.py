@@ -111,21 +111,30 @@ def scratch() -> Iterator[Settings]:
             stop(settings)
 
 
+def sql_seconds(db: Db) -> float:
+    """How long the server has spent running statements. Sessions report it with a delay."""
+    for _ in range(2):
+        time.sleep(1.1)
+        row = one(db, "select active_time from pg_stat_database where datname = current_database()")
+    return float(row["active_time"]) / 1000
+
+
 def timed_build(db: Db, settings: Settings) -> dict[str, object]:
     dataset = load_dataset("events", settings)
     project = normalising.Project.of(dataset, settings)
     log = project.folder / "dbt.log"
     before = len(log.read_text()) if log.exists() else 0
     db.execute("vacuum analyze")
-    started = time.perf_counter()
+    sql_before, started = sql_seconds(db), time.perf_counter()
     normalising.build(db, project)
+    dbt_seconds, dbt_sql_seconds = time.perf_counter() - started, sql_seconds(db) - sql_before
     built = time.perf_counter()
     with db.transaction():
         changes = commit_items(db, "events", dataset.retire, dataset.cancelled)
     nodes = {name: float(seconds) for name, seconds in NODE_SECONDS.findall(log.read_text()[before:])}
     return {
-        "dbt_seconds": round(built - started, 1),
-        "of_which_models_and_tests": round(sum(nodes.values()), 1),
+        "dbt_seconds": round(dbt_seconds, 1),
+        "of_which_sql": round(dbt_sql_seconds, 1),
         "publish_seconds": round(time.perf_counter() - built, 1),
         "changes": changes,
         "slowest": dict(sorted(nodes.items(), key=lambda node: -node[1])[:6]),

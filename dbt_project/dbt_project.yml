@@ -13,3 +13,9 @@ models:
     # Each model reads one that was made a moment ago, of which the planner would know nothing.
     +post-hook: "{{ analyze() }}"
     +pre-hook: "{{ plan_for_bulk() }}"
+
+seeds:
+  glaneur:
+    aliases:
+      # Each dataset adds its own lines to the seed.
+      +alias: "{{ env_var('DBT_DATASET', 'events') }}_aliases"

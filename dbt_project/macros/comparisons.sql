@@ -36,7 +36,12 @@
         when a.names_building and b.names_building then 'different'
         when not a.names_building and not b.names_building and a.venue_key ~ '[0-9]' and b.venue_key ~ '[0-9]'
             and a.venue_key <> b.venue_key then 'different'
-        when length(a.town_words) > 0 and length(b.town_words) > 0 then 'town'
+        when length(a.town_words) > 0 and length(b.town_words) > 0 then case
+            -- A day with no venue can belong to a range, but a range with none could join two venues' days.
+            when a.is_range and not b.is_range and not b.names_building then 'within'
+            when b.is_range and not a.is_range and not a.names_building then 'within'
+            else 'town'
+        end
         else 'unknown'
     end
 {%- endmacro %}

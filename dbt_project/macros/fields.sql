@@ -16,7 +16,7 @@
     }.get(name, "'" ~ name ~ "' = any(defaulted)") %}
     min(preference + 1000000 * ({{ last_resort }})::int) filter (where
         num_nonnulls({{ group | reject('in', ['currency', 'image_credit']) | join(', ') }}) > 0
-        {% if name in ('start_time', 'end_date') %} and in_schedule {% endif %}
+        {% if name in ('start_date', 'start_time', 'end_date', 'status') %} and in_schedule {% endif %}
     ) % 1000000
 {%- endmacro %}
 

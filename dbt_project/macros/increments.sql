@@ -42,6 +42,7 @@
     inner join {{ ref('int_events__keyed') }} as keyed using (site)
     inner join {{ ref('int_events__clusters') }} using (record_id)
     where sites.built_at = {{ this_build() }} and keyed.built_at <> {{ this_build() }}
+        and exists (select from {{ ref('int_events__venue_sites') }} where built_at = {{ this_build() }})
 {%- endmacro %}
 
 {% macro analyze() -%}

@@ -100,9 +100,12 @@ def test_discards_and_exclusions_hide_items_with_their_reason_until_undone(agend
     assert "Not for us" in glaneur("decisions").stdout
     assert "created" not in dict(agenda.messages())
 
+    agenda.drop("a2", "b6")
     glaneur("undo", str(decisions[0]["id"]))
     assert agenda.messages() == [("created", before["a1"]["id"])]
-    assert agenda.events().keys() == {"a1 b1", "k4"}
+    glaneur("undo", str(decisions[1]["id"]))
+    statuses = {keys: event["status"] for keys, event in agenda.events().items()}
+    assert statuses == {"a1 b1": "scheduled", "k4": "scheduled", "a2": "withdrawn"}
 
 
 def test_when_one_source_moves_the_date_the_parting_comes_up_for_review(agenda):

@@ -52,6 +52,7 @@ ONE_EVENT = {
         on("a", "Exposition Terres", None, 1, 20),
         *(on("b", "Terres", "14:00", d) for d in (1, 9, 20)),
     ],
+    "a day with no venue": [on("a", "Terres", None, 1, 20), on("b", "Terres", venue=None)],
     "a weekend": [on("a", "Puces", None, 5, 6), on("b", "Puces", "09:00", 5), on("b", "Puces", "10:00", 6)],
     "a range cut short": [on("a", "Terres", None, 1, 20), on("b", "Terres", None, 8, 20)],
     "forty sources": [on(chr(0x3B1 + number), "Orage") for number in range(40)],
@@ -79,6 +80,11 @@ ALL_APART = {
     "an opening": [on("a", "Terres", None), on("b", "Vernissage : Terres", "18:00")],
     "a talk before": [on("a", "Tosca"), on("b", "Conférence autour de Tosca", "19:00")],
     "a festival and its acts": [on("a", "Jazz au Pont", None, 1, 9), on("b", "Jazz au Pont : Ann Marsh")],
+    "a range with no venue": [
+        on("a", "Heure du conte", None, 1, 20, venue=None),
+        at("Médiathèque Nord", "b"),
+        at("Médiathèque Sud", "c", day=6),
+    ],
     "a day outside the range": [on("a", "Terres", None, 1, 4), on("b", "Terres")],
     "a title and a day": [on(site, "Loto", None, venue=None, city=None) for site in "ab"],
     "no time between two shows": [

@@ -68,6 +68,13 @@ def test_after_a_merge_the_newer_id_points_to_the_older_and_a_split_brings_it_ba
     assert publish(db, "a", "b") == before
 
 
+def test_a_renamed_column_is_published_though_no_value_changed(db):
+    publish(db, "a")
+    db.execute("alter table glaneur_dbt.notices rename subject to topic")
+    publish(db, "a")
+    assert db.execute("select fields from published_items").fetchall() == [{"fields": {"topic": "Roads"}}]
+
+
 def test_the_larger_side_of_a_split_keeps_the_id(db):
     item = publish(db, "abc")["abc"]
     after = publish(db, "a", "bc")

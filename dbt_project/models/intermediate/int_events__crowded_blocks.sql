@@ -18,22 +18,29 @@ was_crowded as (
     {% endif %}
 ),
 
--- Only a record of this build can fill a block, and only a full block can thin out.
-watched as materialized (
-    select block from entries
-    where built_at = {{ this_build() }}
-    union
-    select block from was_crowded
+counted as (
+    select
+        block,
+        array_agg(document_id) as document_ids,
+        count(*) > {{ block_limit('block') }} as is_crowded
+    from entries
+    {% if is_incremental() %}
+        -- Only a record of this build can fill a block, and only a full block can thin out.
+        where block in (
+            select fresh.block from entries as fresh
+            where fresh.built_at = {{ this_build() }}
+            union
+            select was_crowded.block from was_crowded
+        )
+    {% endif %}
+    group by block
 )
 
 select
-    watched.block,
-    count(entries.document_id) > {{ block_limit('watched.block') }} as is_crowded,
-    array_agg(entries.document_id) as document_ids,
+    coalesce(counted.block, was_crowded.block) as block,
+    coalesce(counted.is_crowded, false) as is_crowded,
+    counted.document_ids,
     {{ this_build() }} as built_at
-from watched
-left join entries on watched.block = entries.block
-group by watched.block
-having
-    (count(entries.document_id) > {{ block_limit('watched.block') }})
-    <> (watched.block in (select was_crowded.block from was_crowded))
+from counted
+full join was_crowded on counted.block = was_crowded.block
+where coalesce(counted.is_crowded, false) <> (was_crowded.block is not null)

@@ -16,12 +16,11 @@ with members as (
 
 select
     *,
-    -- Where a range has taken in its days, the dates and times are the range's.
+    -- Where a range has taken in its days, the dates, times and status are the range's.
     is_range or not bool_or(is_range) over (partition by cluster_id) as in_schedule,
     row_number() over (
         partition by cluster_id
         order by
-            is_range desc,
             site_authority desc,
             -- Within a day, the order in which sites were collected means nothing, but an edit is news.
             (fetched_at at time zone 'UTC')::date desc,

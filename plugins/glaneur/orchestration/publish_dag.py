@@ -7,11 +7,12 @@ from glaneur.orchestration.site_dag import RETRIES, START
 
 
 def publish_dag() -> DAG:
-    # A task that fails emits no asset, even if part of its run was accepted. The hourly run makes up for it.
+    # A task that fails emits no asset, even if part of its run was accepted. The hourly run makes up for it,
+    # and tries again whatever the webhook has not taken.
     hourly = CronTriggerTimetable("45 * * * *", timezone="UTC")
     with DAG(
         PUBLISH_DAG,
-        description="Normalises and merges with dbt, then publishes. Does nothing if nothing changed.",
+        description="Merges with dbt what has changed, then writes the feeds and sends the webhooks.",
         schedule=AssetOrTimeSchedule(timetable=hourly, assets=Asset(ACCEPTED_READINGS)),
         start_date=START,
         catchup=False,

@@ -1,5 +1,6 @@
 """Sends a dataset's waiting messages to the webhook: at least once each, and in order for each item."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,9 @@ from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
 
 BREAKDOWNS_IN_A_ROW = 5
+
+# Else it writes each address to the task's log, and a webhook's may hold a token.
+logging.getLogger("httpx").setLevel(logging.WARNING)
 
 KEPT_IMAGE = """
     select sha256, size, headers ->> 'content-type' as content_type

@@ -77,6 +77,7 @@ def run_dbt(db: Db, project: Project, *arguments: str) -> None:
         if name in LIBPQ_VARIABLES
     }
     environment |= {
+        "DBT_DATASET": project.dataset,
         "DBT_HOST": info.host,
         "DBT_PORT": str(info.port),
         "DBT_DATABASE": info.dbname,

@@ -11,8 +11,10 @@ from glaneur.publish.proposals import read_proposals
 from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
 
+# The planner cannot guess how many items changed, and a nested loop on a wrong guess takes minutes.
 PREPARE = """
     set local work_mem = '128MB'; set local jit = off; set local default_statistics_target = 10;
+    set local enable_nestloop = off;
     create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
     create temp table drafts (
         item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,

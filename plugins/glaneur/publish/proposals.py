@@ -11,11 +11,13 @@ from glaneur.store.database import Db
 
 DBT_SCHEMA = "glaneur_dbt"
 
-# A decision can bear on any item, so it changes every digest.
+# A decision can bear on any item, and so can a renamed column: they change every digest.
 READ_MARTS = """
     create temp table decided on commit drop as
-    select coalesce(sum(hashtextextended(id::text, 0)), 0) as digest
-    from decisions where dataset = {dataset} and undone_at is null;
+    select hashtextextended(concat(
+        array(select id from decisions where dataset = {dataset} and undone_at is null order by id),
+        array(select jsonb_object_keys(to_jsonb(mart)) from (select * from {items} limit 1) as mart)
+    ), 0) as digest;
 
     create temp table clusters on commit drop as
     with listed as (

@@ -14,9 +14,10 @@ Retire = Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]
 MANY = 10
 LARGEST_SHARE = 0.25
 
+# No version is kept while an item is hidden, so it is retired anew when it comes back.
 NEWLY_UNSTATED = """
     select item_id, fields, items.hidden_by is null as shown from drafts join items on items.id = item_id
-    where items.stated and not drafts.stated
+    where (items.stated or items.hidden_by is not null) and not drafts.stated and version > 0
 """
 
 
