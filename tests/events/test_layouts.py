@@ -18,9 +18,14 @@ def test_a_page_headed_by_its_day_takes_the_year_and_town_of_its_festival(server
     assert values(read(server, html), "title", "start_date", "city") == [("Ada, Basile", expected, "Nantes")]
 
 
+def test_a_page_that_leaves_out_its_body_tag_is_read(server):
+    html = f"<title>Brumes</title><main><h1>Brumes</h1><p>{DAY}</p></main>"
+    assert values(read(server, html), "start_date") == [("2027-03-06",)]
+
+
 def test_a_site_is_known_by_its_title_and_the_address_above_its_menu(server):
     html = (
-        "<title>Brumes - Musée du Sel</title><p>3 rue Haute, 37210 Vouvray</p><nav><a href=/a>Visiter</a></nav>"
+        "<title>Brumes - Musée du Sel</title><p>3 rue Haute, 37210 Vouvray</p><nav><a href=/a>Voir</a></nav>"
         f"<h1>Brumes</h1><p>{DAY}</p>"
     )
     assert values(read(server, html), "venue", "city") == [("Musée du Sel", "Vouvray")]
@@ -50,6 +55,8 @@ def test_a_range_keeps_its_own_first_day_and_time(server, lines, expected):
         (["Le Silo", "Orléans"], ("Le Silo", "Orléans")),
         (["Lieu(x)", "Le Silo", "Commune : Rillé"], ("Le Silo", "Rillé")),
         (["Espace Ravel à Chançay"], ("Espace Ravel", "Chançay")),
+        (["Contact", "Espace Ravel", "Avenue Foch", "37400 Amboise"], ("Espace Ravel", "Amboise")),
+        (["📍 Salle Ravel 💶 Gratuit"], ("Salle Ravel", None)),
         (["Opéra de Lyon"], ("Opéra de Lyon", "Lyon")),
         (["Église Saint-Denis"], ("Église Saint-Denis", None)),
     ],

@@ -35,7 +35,9 @@ def test_an_event_with_its_own_date_is_not_split_into_its_programme(server):
     assert values(read(server, page("Du 6 au 7 mars 2027", *TWO)), "title") == [("Brumes",)]
 
 
-@pytest.mark.parametrize("headings", [("Dates", "Inscriptions"), ("Salle Ravel", "Théâtre Écho")])
+@pytest.mark.parametrize(
+    "headings", [("Le spectacle", "Bal folk"), ("Tours", "Blois"), ("Salle Ravel", "Théâtre Écho")]
+)
 def test_rubrics_and_the_stops_of_a_tour_are_not_events(server, headings):
     lines = (f"<h2>{headings[0]}</h2>Samedi 6 mars à 18h", f"<h2>{headings[1]}</h2>Lundi 8 mars à 20h")
     assert set(values(read(server, page(*lines)), "title")) == {("Brumes",)}

@@ -14,9 +14,10 @@ BLOCKS = frozenset((
     "h6", "header", "hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table",
     "tr", "ul",
 ))  # fmt: skip
+# Not the head itself: where <body> is left out, libxml2 puts <main> and its like there.
 UNSEEN = frozenset((
-    "head", "script", "style", "template", "svg", "select", "textarea", "iframe", "object", "video", "audio",
-    "canvas", "del", "s", "strike",
+    "title", "script", "style", "template", "svg", "select", "textarea", "iframe", "object", "video",
+    "audio", "canvas", "del", "s", "strike",
 ))  # fmt: skip
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
 WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])

@@ -1,20 +1,30 @@
 """What a person should look at: values that were left null, and those that the page itself contradicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 
 from glaneur.datasets.events import hours, notices
 from glaneur.datasets.events.draft import Draft
 from glaneur.datasets.events.prices import SAYS_FREE
 from glaneur.extract.page import Page
-from glaneur.extract.reading import Fields, Record
+from glaneur.extract.reading import Record
 
 # Further than this, the same day of another year is nearly as likely.
 SURE_OF_THE_YEAR = timedelta(days=150)
 
 
-def doubts(page: Page, draft: Draft, record: Record) -> tuple[str, ...]:
-    return (*_of_the_day(page, record), *_of_the_nulls(page, draft, record.fields), *draft.doubts)
+def flagged(page: Page, draft: Draft, records: Iterable[Record]) -> tuple[Record, ...]:
+    of_all = (*_of_the_page(page, draft), *draft.doubts)
+    has_times = bool(hours.starts(page, page.times))
+
+    def doubts(record: Record) -> Iterator[str]:
+        yield from _of_the_day(page, record)
+        if has_times and not record.fields["start_time"] and not record.fields["end_date"]:
+            yield "start_time: the page has times, and none is clearly the start"
+        yield from of_all
+
+    return tuple(replace(record, flags=tuple(doubts(record))) for record in records)
 
 
 def _of_the_day(page: Page, record: Record) -> Iterator[str]:
@@ -29,11 +39,9 @@ def _of_the_day(page: Page, record: Record) -> Iterator[str]:
         yield "start_date: the page gives no year, and another is nearly as likely"
 
 
-def _of_the_nulls(page: Page, draft: Draft, fields: Fields) -> Iterator[str]:
-    if not fields["start_time"] and not fields["end_date"] and hours.starts(page, page.times):
-        yield "start_time: the page has times, and none is clearly the start"
-    if fields["price_min"] is None and (page.amounts or SAYS_FREE.search(page.folded)):
+def _of_the_page(page: Page, draft: Draft) -> Iterator[str]:
+    if not draft.price and (page.amounts or SAYS_FREE.search(page.folded)):
         yield "price_min: the page speaks of prices, and none is clearly that of entry"
-    if len(draft.sittings) > 1 and (notice := notices.of_the_page(page)):
-        stated = any("status" in sitting for sitting in draft.sittings)
-        yield from [] if stated else [f"status: {notice['status'].quote!r} does not say of which sitting"]
+    unassigned = len(draft.sittings) > 1 and not any("status" in sitting for sitting in draft.sittings)
+    if unassigned and (notice := notices.of_the_page(page)):
+        yield f"status: the page says {notice['status'].quote!r}, and not of which sitting"

@@ -16,7 +16,7 @@ from glaneur.extract.quotes import Stated, declared
 
 PLACE_FIELDS = frozenset(("venue", "address", "postcode", "city", "latitude", "longitude"))
 TOWN_HALL = re.compile(rf"(?i:\b(?:mairie|ville|commune) (?:de |d['’]))(?P<city>{TOWN})")
-SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|ouverture des portes)\b")
+SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|reserver|ouverture des portes)\b")
 NOT_ONE_PLACE = re.compile(
     r"festival|agenda|ticket|event|touris|ville d|mairie|city of|association|compagnie|federation"
 )
@@ -39,7 +39,9 @@ def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
     yield from (towns.closing(page, line) for line in page.lines[at + 1 : at + 2]) if at is not None else ()
     rows += [page.row(own.start), page.row(own.start) + 1] if own else []
     yield from (towns.introduced(page, line[:300]) for row in rows for line in page.lines[row : row + 1])
-    yield from (towns.introduced(page, part) for part in SEPARATOR.split(page.capture.title)[1:] if venue)
+    tags = page.lines[max(page.heading_row - 2, 0) : page.heading_row + 4]
+    yield from (town for line in tags if (town := towns.introduced(page, line[:60])) and town.value == line)
+    yield from (towns.introduced(page, part) for part in SEPARATOR.split(page.capture.title) if venue)
     # What a town hall announces is in its town, unless it says otherwise.
     for line in (page.capture.site_name, *page.capture.footer.split("\n")):
         if hall := TOWN_HALL.search(line):

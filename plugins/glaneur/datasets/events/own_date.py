@@ -17,7 +17,8 @@ NO_EVENT = re.compile(
     r"opening hours|offnungszeiten|offres? (?:d'emploi|de stage)|recrutement|appel (?:d'offre|a projet|"
     r"a candidature)|call for|stellenangebot|compte.rendu|proces.verbal|retour (?:sur|en images)|replay\b|"
     r"(?:video|livre|podcast|photos?)s?(?:\]| ?:)|(?:categor(?:ie|y)|kategorie|tag|etiquette|archives?) ?:|"
-    r"mentions legales|coupure d|travaux\b)"
+    r"mentions legales|inscriptions? (?:scolaire|sur les listes)|enquete publique|recensement|"
+    r"collecte des|coupure d|travaux\b)"
 )
 LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
 LABEL = re.compile(

@@ -21,6 +21,7 @@ KINDS = (
 KIND = re.compile(
     rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b"
 )
+EMOJI = "[\u2300-\u27bf\U0001f300-\U0001faff]"
 PARTICLE = r"(?:de la|de l['’]|de|du|des|d['’]|of|for|the|la|le|aux?|der|&)"
 NAME = rf"[{CAPITAL}][\w'’-]*(?: (?:{PARTICLE} ?)?[{CAPITAL}][\w'’-]*){{0,5}}"
 NAMED_KIND = (
@@ -52,7 +53,7 @@ def name_in(line: str) -> str | None:
     line = re.sub(r"^(?i:au |à la |à l['’]|à |at )(?=.* )", "", line)
     street = STREET.search(fold(line)) or BARE_STREET.search(line)
     name = SEPARATOR.split(line[: street.start()] if street and street.start() else line)[0]
-    name = re.split(rf", | \(| \d{{5}}\b|(?<=\w{{4}}) à (?={TOWN}$)", name)[0].strip(" ,-–:@")
+    name = re.split(rf", | \(| \d{{5}}\b| ?{EMOJI}|(?<=\w{{4}}) à (?={TOWN}$)", name)[0].strip(" ,-–:@")
     is_name = (
         2 < len(name) <= 70
         and len(name.split()) <= 9

@@ -6,7 +6,15 @@ from itertools import chain
 
 from glaneur.capture.words import fold
 from glaneur.datasets.events import towns
-from glaneur.datasets.events.addresses import BARE_STREET, CAPITAL, IN_DEPARTMENT, STREET, find_address
+from glaneur.datasets.events.addresses import BARE_STREET, IN_DEPARTMENT, STREET, find_address
+from glaneur.datasets.events.place_lines import (
+    LABEL,
+    is_an_address,
+    is_label,
+    is_someone_elses,
+    may_name_a_place,
+    standing_name,
+)
 from glaneur.datasets.events.place_names import (
     AT_TOWN,
     COMMON_PLACE,
@@ -19,26 +27,13 @@ from glaneur.datasets.events.place_names import (
     TOWN_LABEL,
     name_in,
 )
-from glaneur.extract.page import Page, between
+from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
 
 Place = dict[str, Stated]
 
-LABEL = re.compile(
-    r"^\W{0,3}(?:(?P<name>lieu(?: de rendez-vous| de rdv| de depart| de l'evenement|x|\(x\))?|"
-    r"localisation|ou|salle|location|venue|where|place|"
-    r"ort|wo|veranstaltungsort|spielort|spielstatte)|adresse|address)(?: ?[:?]+\s|\n)(?=.)"
-    r"|📍 ?(?!lieu|location|adresse)(?=\w)",
-    re.M,
-)
 MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
-SOMEONE_ELSE = re.compile(
-    r"organi[sz]|veranstalter|[ck]onta[ck]t(?!@)|presented|hosted|billetterie|renseignement"
-)
-NOT_A_NAME = re.compile(
-    r"\d ?(?:h|[ap]m|uhr)\b|:|\b(?:maps?|plan|carte|directions|itineraire|anfahrt|acces|details|infos?|"
-    r"informations?)\b"
-)
+OFFICE = re.compile(r"mairie|hotel de ville|office de tourisme|club")
 # Alone on a line these name the place, where "Théâtre" or "Cinéma" would name the kind of event.
 ROOMS = frozenset(("auditorium", "mediatheque", "bibliotheque", "gymnase", "amphitheatre", "foyer"))
 LINES_AROUND = 6
@@ -58,7 +53,9 @@ def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
         place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
     ]
     guesses = (_above_addresses(page, rows), labelled, _marked_up(page), _near_the_date(page, rows))
-    place = next(chain(*guesses, _in_prose(page, rows), _before_a_town(page, rows)), {})
+    place = next(
+        chain(*guesses, _in_prose(page, rows), _before_a_town(page, rows), _of_the_contact(page, rows)), {}
+    )
     return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
@@ -106,40 +103,37 @@ def _labelled(page: Page) -> Iterator[Place]:
     for label in sorted(LABEL.finditer(page.folded), key=lambda label: not label["name"]):
         row = page.row(label.end())
         name = name_in(page.text[label.end() : page.offset(row + 1) - 1])
-        if name and not _is_label(name) and not page.dates_in(name):
+        if name and not is_label(name) and not page.dates_in(name):
             yield around(page, name, row)
 
 
 def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows:
         line = page.lines[row]
-        if len(line) < 120 and not _is_someone_elses(page, row) and _is_an_address(page, line):
+        if len(line) < 120 and not is_someone_elses(page, row) and is_an_address(page, line):
             opens = re.match(r"\d", line) or STREET.match(fold(line)) or BARE_STREET.match(line)
             opens = opens or IN_DEPARTMENT.match(line)
             above = row - 1 if opens else row
             # A square with no name above it is itself the place.
             under_a_name = above > 0 and BARE_STREET.match(page.lines[above])
             for at in (above - 1, above) if under_a_name else (above, row):
-                if name := _standing_name(page, at):
+                if name := standing_name(page, at):
                     yield around(page, name, at)
-
-
-def _is_an_address(page: Page, line: str) -> bool:
-    return bool(find_address(line) or (re.match(r"\d+,? [^\W\d]", line) and towns.closing(page, line)))
 
 
 def _marked_up(page: Page) -> Iterator[Place]:
     for words in page.capture.places:
         name = name_in(words)
-        if name and name in page.text and _may_name_a_place(page, name):
+        if name and name in page.text and may_name_a_place(page, name):
             yield around(page, name)
 
 
 def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows[: 2 * LINES_AROUND]:
-        name = _standing_name(page, row)
-        if name and KIND.search(fold(name)) and len(name.split()) > 1 and not _is_someone_elses(page, row):
-            yield around(page, name, row)
+        name = standing_name(page, row)
+        if name and KIND.search(fold(name)) and len(name.split()) > 1 and not is_someone_elses(page, row):
+            within = LOCATIVE.search(name) if not KIND.search(fold(" ".join(name.split()[:2]))) else None
+            yield around(page, name[within.start("name") :] if within else name, row)
     for row in rows[:3]:
         for match in LISTED.finditer(page.lines[row][:300]):
             yield around(page, match["name"], row)
@@ -164,16 +158,24 @@ def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
     for row in rows[:5]:
         line = page.lines[row]
         for start, town in towns.named_in(page, line if len(line) < 120 and row != page.heading_row else ""):
-            if town.value == line and row not in rows[:1] and (name := _standing_name(page, row - 1)):
+            if town.value == line and row not in rows[:1] and (name := standing_name(page, row - 1)):
                 yield around(page, name, row - 1) | {"city": town}
             named = re.search(r"(?:^|[•|·@] | [-–] )([^•|·@,\d]+?)(?:, | [-–] | \()$", line[:start])
-            if named and (name := name_in(named[1])) and _may_name_a_place(page, name):
+            if named and (name := name_in(named[1])) and may_name_a_place(page, name):
                 yield around(page, name, row) | {"city": town}
         if fold(line) in ROOMS:
             yield around(page, line, row)
     for row in [] if is_a_venue(page) else rows[:1]:
         for match in IN_PASSING.finditer(page.lines[row][:400]):
             yield around(page, match["name"], row)
+
+
+def _of_the_contact(page: Page, rows: list[int]) -> Iterator[Place]:
+    """A tourist office gives the venue as the contact. One that is named like a place is taken for it."""
+    for row in rows:
+        name = standing_name(page, row + 1) if fold(page.lines[row]) == "contact" else None
+        if name and KIND.search(fold(name)) and not OFFICE.search(fold(name)):
+            yield around(page, name, row)
 
 
 def _ends_in_a_town(page: Page, name: str) -> bool:
@@ -185,41 +187,10 @@ def _town(page: Page, rows: list[int]) -> Place:
     if labelled := TOWN_LABEL.search(page.text):
         return {"city": Stated(labelled["city"], labelled[0])}
     for row in rows:
-        if not _is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
+        if not is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
             return address
     for row in (page.heading_row, *rows[:1]):
         for town in AT_TOWN.finditer(page.lines[row][:300]):
             if not KIND.search(fold(town[0])):
                 return {"city": Stated(town["city"], town[0])}
     return {}
-
-
-def _is_someone_elses(page: Page, row: int) -> bool:
-    """Say whether a line comes under a word such as "organiser", with no date in between."""
-    for above in range(row, max(row - 4, -1), -1):
-        if SOMEONE_ELSE.search(fold(page.lines[above][:40])):
-            return True
-        if between(page.dates, page.offset(above), page.offset(above + 1)):
-            break
-    return False
-
-
-def _is_label(words: str) -> bool:
-    return bool(LABEL.match(f"{fold(words)}\n."))
-
-
-def _standing_name(page: Page, row: int) -> str | None:
-    """Return the name that stands on a line of its own, as opposed to a sentence."""
-    line = page.lines[row] if row >= 0 and row != page.heading_row else ""
-    name = (
-        name_in(line)
-        if len(line) < 120 and not re.search(r":$|\.$(?<! [A-Z][a-z]\.)(?<! [A-Z][a-z]{2}\.)", line)
-        else None
-    )
-    return name if name and _may_name_a_place(page, name) else None
-
-
-def _may_name_a_place(page: Page, name: str) -> bool:
-    capitalised = re.match(rf"(?:l[ea]s? |l['’]|the )?[{CAPITAL}]", name)
-    other = _is_label(name) or STREET.match(fold(name)) or NOT_A_NAME.search(fold(name))
-    return bool(capitalised and not other and not page.dates_in(name) and name != page.capture.heading)

@@ -1,10 +1,8 @@
 """Read the events of a web page: code drafts, a model judges what is in doubt, and code has the last word."""
 
-from dataclasses import replace
-
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import home, notices
-from glaneur.datasets.events.doubts import doubts
+from glaneur.datasets.events.doubts import flagged
 from glaneur.datasets.events.draft import Draft, draft_of
 from glaneur.datasets.events.judgement import revise
 from glaneur.datasets.events.lifecycle import part
@@ -61,8 +59,8 @@ def _reading(page: Page, draft: Draft) -> Reading:
     # Among several sittings, a notice such as "sold out" does not say which one it is about.
     shared |= notices.of_the_page(page) if len(draft.sittings) == 1 else {}
     records = [record(BLANK, shared | _with_opening_hours(sitting)) for sitting in draft.sittings]
-    by_part = {part(one.fields): replace(one, flags=doubts(page, draft, one)) for one in reversed(records)}
-    return Reading(tuple(by_part[key] for key in sorted(by_part)))
+    by_part = {part(one.fields): one for one in reversed(records)}
+    return Reading(flagged(page, draft, (by_part[key] for key in sorted(by_part))))
 
 
 def _with_opening_hours(sitting: Sitting) -> Sitting:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from glaneur.capture.abridge import abridge
 from glaneur.capture.words import fold, squeeze
-from glaneur.datasets.events import presentation, schema_org
+from glaneur.datasets.events import presentation, schema_org, towns
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.own_date import is_no_event, own_date, stands_alone
 from glaneur.datasets.events.place_names import KIND
@@ -17,7 +17,8 @@ LINES_TO_THE_DATE = 3
 RUBRIC = re.compile(
     r"\W*(?:(?:les?|la|the|nos|en) )?(?:dates?|horaires?|seances?|representations?|infos?|informations?|"
     r"details?|tarifs?|prix|lieux?|ou|quand|acces|contact|inscriptions?|reservations?|billetterie|"
-    r"programme|tournee|autour|distribution|jour|matin|apres-midi|soir|debut|fin|when|where|times?|"
+    r"spectacle$|scolaires?|tout public|programme|"
+    r"tournee|autour|distribution|jour|matin|apres-midi|soir|debut|fin|when|where|times?|"
     r"tickets?|registration|schedule|day|session|start|end|termine?|wann|wo|anmeldung|beginn|ende|"
     r"(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\w+day|(?:mon|diens|donners|frei|sams|sonn)tag)\b"
 )
@@ -32,9 +33,9 @@ def divided(page: Page) -> tuple[Page, list[Page]] | None:
     for level in sorted({levels[page.lines[row]] for row in rows}):
         starts = [row for row in rows if levels[page.lines[row]] <= level]
         spans = list(pairwise([*starts, len(page.lines)]))[: 4 * MOST_EVENTS]
-        events = {span: part for span in spans if _is_an_event(part := _cut(page, range(*span)))}
-        titles = [squeeze(title.value) for part in events.values() if (title := presentation.title(part, {}))]
-        if 1 < len(events) <= MOST_EVENTS and len(set(titles)) == len(events):
+        events = {span: part for span in spans if _is_dated(part := _cut(page, range(*span)))}
+        titles = {squeeze(name) for part in events.values() if (name := _events_name(part))}
+        if 1 < len(events) == len(titles) <= MOST_EVENTS:
             first = min(events)[0]
             taken = {row for span in events for row in range(*span)}
             rest = _cut(page, [row for row in range(page.heading_row, len(page.lines)) if row not in taken])
@@ -65,11 +66,19 @@ def _only_in(words: str, body: str, page: Page) -> bool:
     return 0 < body.count(words) == page.text.count(words)
 
 
-def _is_an_event(part: Page) -> bool:
-    date, title = own_date(part), presentation.title(part, {})
-    if not date or not title or part.row(date.start) > LINES_TO_THE_DATE:
-        return False
-    # Under the name of a place, a date is a stop of one event's tour.
-    name = fold(title.value)
-    is_a_place = KIND.match(re.sub(r"^(?:l[ea]s? |l'|the )", "", name)) or find_address(title.value)
-    return not (RUBRIC.match(name) or is_a_place) and bool(part.times or stands_alone(part, date))
+def _is_dated(part: Page) -> bool:
+    date = own_date(part)
+    return bool(
+        date and part.row(date.start) <= LINES_TO_THE_DATE and (part.times or stands_alone(part, date))
+    )
+
+
+def _events_name(part: Page) -> str | None:
+    """Under the name of a place, a date is a stop of one event's tour."""
+    title = presentation.title(part, {})
+    if not title or RUBRIC.match(fold(title.value)) or find_address(title.value):
+        return None
+    first = re.split(r",| [-–(]", title.value)[0]
+    is_a_town = any(at == 0 and town.value == first for at, town in towns.named_in(part, first))
+    is_a_venue = KIND.match(re.sub(r"^(?:l[ea]s? |l'|the )", "", fold(title.value)))
+    return None if is_a_town or is_a_venue else str(title.value)

@@ -86,5 +86,7 @@ def _towns(language: str) -> dict[str, int]:
     return {
         town_key(town["name"]): town["population"]
         for town in sorted(towns, key=lambda town: town["population"])
-        if town["countrycode"] in COUNTRIES[language] and town["population"] >= fewest
+        if town["countrycode"] in COUNTRIES[language]
+        and town["population"] >= fewest
+        and len(town["name"]) > 2
     }
