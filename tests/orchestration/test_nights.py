@@ -49,7 +49,7 @@ def saved_sites(project):
 @pytest.fixture
 def fussy_site(project, web):
     """It wants a key that only an Airflow connection holds, and first asks for a long pause."""
-    replies = [Reply(status=429, headers={"Retry-After": "65"})]
+    replies = [Reply(status=429, headers={"Retry-After": "70"})]
     web.pages["/"] = lambda: (
         replies.pop() if replies else {"notices": [{"id": 1, "reference": "N1", "subject": "Roads"}]}
     )

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.pipeline.bounds import fewest_listed, lowest_share
+from tests.web import Reply
 
 
 @pytest.fixture
@@ -94,3 +95,34 @@ def test_a_listing_as_large_as_before_always_passes(sizes):
 @given(st.floats(0, 1), st.integers(0, 100), st.integers(0, 100))
 def test_no_share_is_asked_for_beyond_the_usual_one(usual, past, now):
     assert lowest_share(usual, past, now) <= (usual if min(past, now) >= 5 else 0)
+
+
+def test_what_a_short_listing_held_is_accepted_once_the_listing_is_whole_again(project, entries):
+    usual, new = list(entries), {"id": 99, "reference": "N99", "subject": "New"}
+    entries[:] = [new]
+    held(project)
+    entries[:] = [*usual, new]
+    project.check()
+    assert "N99" in project.current("reference")
+    assert project.json("status")["ok"]
+
+
+def test_a_run_with_no_listing_does_not_end_the_alert_on_a_short_one(project, entries, web):
+    del entries[2:]
+    held(project)
+    project.rows("update documents set state = 'fetched'")
+    project.rows("insert into images (site, url, tries_left) values ('town', %s, 1)", f"{web.url}/a.png")
+    short, web.pages["/"] = web.pages["/"], Reply(status=503)
+    project.check(status=1)
+    web.pages["/"] = short
+    project.check()
+    assert [alert["kind"] for alert in project.json("status", status=1)["alerts"]] == ["failed_quality_check"]
+
+
+def test_held_pages_do_not_slip_through_a_few_at_a_time(project, entries):
+    for entry in entries:
+        del entry["subject"]
+    held(project)
+    entries[0]["remark"] = "Edited"
+    held(project)
+    assert project.current("subject") == ["Roads"] * 12

@@ -112,11 +112,32 @@ def test_a_passing_failure_is_tried_again_on_the_next_run(town, web):
     assert town.states() == {"extracted": 3}
 
 
-def test_most_pages_failing_raises_an_alert(town, web):
+def test_most_pages_failing_is_an_alert_for_as_long_as_they_do_and_withdraws_nothing(town, web):
+    town.check()
     web.pages = {"/": web.pages["/"]}
+    for arguments, status in ((("--revisit",), 1), ((), 0), (("--revisit",), 1)):
+        town.check(*arguments, status=status)
+        (alert,) = town.json("status", status=1)["alerts"]
+        assert "3 of 3 documents failed" in alert["message"]
+    assert town.count("current_records") == 3
+    notices(web, 1, 2, 3)
+    town.check("--revisit")
+    assert town.json("status")["ok"]
+
+
+def test_pages_that_failed_before_wait_until_the_others_are_done(town, web):
+    web.pages["/1"] = Reply(status=500)
     town.check(status=1)
-    (alert,) = town.json("status", status=1)["alerts"]
-    assert "3 of 3 documents failed" in alert["message"]
+    notices(web, 1, 2, 3, 4)
+    web.asked()
+    town.check()
+    assert web.asked() == ["/", "/4", "/1"]
+
+
+def test_a_site_that_has_stopped_running_is_an_alert(town):
+    town.check()
+    town.rows("update runs set started_at = now() - interval '3 days'")
+    assert [alert["kind"] for alert in town.json("status", status=1)["alerts"]] == ["missed_run"]
 
 
 def test_paging_is_followed_and_a_page_that_fails_makes_the_listing_partial(town, web):

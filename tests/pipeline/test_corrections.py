@@ -226,3 +226,32 @@ def test_tracking_parameters_and_redirects_make_no_duplicates(halle, web):
         halle.check()
     assert halle.current("title") == sorted(NAMES)
     assert halle.states() == {"extracted": 3, "discarded": 1}
+
+
+def test_a_card_that_changes_while_its_page_waits_to_be_read_still_brings_a_look(halle, web):
+    web.pages["/orage"] = show("orage", price=10)
+    halle.run("--revisit", "--until", "capture")
+    web.pages |= {"/": cards(*NAMES, remark="Nouveau tarif"), "/orage": show("orage", price=11)}
+    halle.check()
+    halle.check()
+    assert halle.current("price_min") == ["11.0", "9.0", "9.0"]
+
+
+def test_a_page_that_had_no_date_yet_is_looked_at_again(halle, web):
+    web.pages |= {
+        "/": cards(*NAMES, "neige"),
+        "/neige": "<html><h1>neige</h1><p>Date à venir, restez à l'écoute.",
+    }
+    halle.check()
+    web.pages["/neige"] = show("neige")
+    halle.rows("update documents set due_at = due_at - interval '7 days'")
+    halle.check()
+    assert "neige" in halle.current("title")
+
+
+def test_a_link_may_lead_to_the_home_page_of_another_site(halle, web, other_web):
+    other_web.pages["/"] = show("orage", price=20)
+    web.pages["/orage"] = Reply(status=302, headers={"Location": other_web.url})
+    halle.event_site("halle", web.url, f'version=1, origins=["{other_web.url}"]')
+    halle.check("--revisit")
+    assert "20.0" in halle.current("price_min")

@@ -181,3 +181,12 @@ def test_a_paused_site_has_no_run_and_no_alert_and_loses_nothing(town, web):
     town.glaneur("resume", "town")
     assert alerts(town) == ["frozen_site"]
     assert "no site named 'twon'" in town.glaneur("pause", "twon", status=2).stderr
+
+
+def test_a_pause_that_another_host_asks_for_holds_up_only_its_own_pages(project, web, other_web):
+    other_web.pages["/1"] = Reply(status=429, headers={"Retry-After": "7200"})
+    web.pages |= {"/": listing(f"{other_web.url}/1", "/2"), "/2": {"reference": "N2"}}
+    body = f'yield from site.get("{web.url}").links("a", format="json")'
+    project.connector("town", body, f'version=1, dataset="notices", origins=["{other_web.url}"]')
+    project.check(status=1)
+    assert project.states() == {"listed": 1, "extracted": 1}

@@ -63,3 +63,10 @@ def test_the_days_budget_stops_spending_and_raises_an_alert_and_tomorrow_goes_on
     project.check()
     assert project.states() == {"extracted": 6}
     assert project.json("status")["ok"]
+
+
+def test_a_page_that_the_provider_refuses_fails_alone(project, model):
+    flagged = (400, {"error": {"message": "This prompt was flagged."}})
+    model.answer = lambda request: flagged if "Concert 0" in str(request) else nothing_quoted(request)
+    assert project.check(status=1)["halle"]["status"] == "partial"
+    assert project.states() == {"failed": 1, "extracted": 5}

@@ -135,8 +135,8 @@ def test_a_wrong_option_is_refused_with_its_right_form(options, message):
 def test_a_secret_goes_to_its_own_origin_only_and_is_stored_nowhere(project, web, other_web):
     echo = Reply(status=302, headers={"Location": "/list?pass=s3same"})
     away = Reply(status=302, headers={"Location": f"{other_web.url}/1"})
-    web.pages |= {"/": echo, "/list": listing("/1"), "/1": away}
-    other_web.pages["/1"] = {"reference": "N1"}
+    web.pages |= {"/": echo, "/list": listing("/1?pass=s3same"), "/1": away}
+    other_web.pages["/1"] = {"reference": "N1", "subject": f"See {web.url}/1?a=b&pass=s3same"}
     secret = f'Secret("town_key", "{web.url}", '
     secrets = f'[{secret}param="pass"), {secret}header="Authorization", prefix="Bearer ")]'
     project.connector("town", links_of(web.url), f'{NOTICES}, origins=["{other_web.url}"], secrets={secrets}')
@@ -148,7 +148,7 @@ def test_a_secret_goes_to_its_own_origin_only_and_is_stored_nowhere(project, web
     assert web.headers_seen[-1][1]["Authorization"] == "Bearer s3same"
     assert "s3same" not in str([(path, dict(headers)) for path, headers in other_web.headers_seen])
     assert "s3same" not in str(
-        [project.rows(f"select t::text from {name} t") for name in ("fetches", "documents")]
+        [project.rows(f"select t::text from {name} t") for name in ("fetches", "documents", "captures")]
     )
 
 

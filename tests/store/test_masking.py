@@ -22,7 +22,7 @@ def test_secrets_in_addresses_are_masked(url):
 
 
 def test_ordinary_addresses_are_left_whole():
-    url = "https://host.example/@theatre/a?id=3&keyword=jazz&author=x@y.example"
+    url = "https://host.example/@theatre/a?id=3&key=41&keyword=jazz&author=x@y.example"
     assert mask(url) == url
 
 

@@ -1,9 +1,11 @@
 """Credentials, which a connector names and never holds."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
-from w3lib.url import add_or_replace_parameter
+from w3lib.url import add_or_replace_parameter, url_query_cleaner
 
 from glaneur.acquire import addresses
 from glaneur.acquire.request import Request
@@ -11,6 +13,8 @@ from glaneur.errors import ConnectorError
 from glaneur.store.masking import hide
 
 Reveal = Callable[[str], str | None]
+
+ADDRESS = re.compile(r'https?://([^/?#\s"]+)[^\s"\\]*')
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,18 @@ def with_secrets(request: Request, secrets: Iterable[Secret], reveal: Reveal) ->
                 request, url=add_or_replace_parameter(request.url, secret.param, secret.prefix + value)
             )
     return request
+
+
+def without_secrets(text: str, secrets: Iterable[Secret]) -> str:
+    """Take their parameters out of every address in a text, since a site may echo them in its links."""
+    names = {(urlsplit(secret.origin).netloc, secret.param) for secret in secrets if secret.param}
+
+    def clean(found: re.Match[str]) -> str:
+        own = [name for host, name in names if host == found[1]]
+        return (
+            url_query_cleaner(found[0], own, remove=True, unique=False, keep_fragments=True)
+            if own
+            else found[0]
+        )
+
+    return ADDRESS.sub(clean, text) if names else text

@@ -20,7 +20,7 @@ from glaneur.acquire.hosts import Hosts, LocalHosts
 from glaneur.acquire.maintenance import closed_until
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.acquire.secrets import Reveal, with_secrets
+from glaneur.acquire.secrets import Reveal, with_secrets, without_secrets
 from glaneur.errors import BarredError, FetchError, TransientFetchError, WaitError
 from glaneur.settings import Settings
 from glaneur.store.masking import mask
@@ -33,6 +33,7 @@ ROBOT = f"{ROBOT_NAME}/{version('glaneur')}"
 MAX_ROBOTS_BYTES = 512_000
 MAX_REDIRECTS = 10
 MAX_WAIT_SECONDS = 60
+MAX_SPACING_SECONDS = 600
 MAX_FAILURES_IN_A_ROW = 5
 REST = timedelta(minutes=30)
 RETRY_AFTER = Retry(retry_after_max=7 * 24 * 3600)
@@ -93,7 +94,7 @@ class Transport:
             secrets = self._connector.secrets if self._connector and obey_robots else ()
             response = self._persist(with_secrets(hop, secrets, self._reveal), delay)
             if response.status not in REDIRECTS or "location" not in response.headers:
-                return replace(response, request=request, url=hop.url)
+                return replace(response, request=request, url=without_secrets(hop.url, secrets))
             hop = redirected(hop, response)
         raise FetchError(f"{mask(request.url)} redirects more than {MAX_REDIRECTS} times.")
 
@@ -135,8 +136,11 @@ class Transport:
         if connector and (until := closed_until(connector.maintenance, connector.timezone, now)):
             raise WaitError("The site is in a maintenance window", until)
         with self._hosts.connection(host, settings.connections_per_host):
-            wait = self._hosts.reserve(host, max(delay, 1 / settings.requests_per_second), MAX_WAIT_SECONDS)
-            if wait > MAX_WAIT_SECONDS:
+            spacing = max(delay, 1 / settings.requests_per_second)
+            # The site's ordinary pace is sat out, or a command would never get past the listing.
+            patience = MAX_WAIT_SECONDS + min(spacing, MAX_SPACING_SECONDS)
+            wait = self._hosts.reserve(host, spacing, patience)
+            if wait > patience:
                 raise WaitError(f"{host} asked for a pause", datetime.now(UTC) + timedelta(seconds=wait))
             if not self._hosts.spend(settings.requests_per_day):
                 midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)

@@ -12,7 +12,7 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 from tenacity import RetryCallState, retry, retry_if_exception_type, retry_if_result, stop_after_attempt
 
-from glaneur.errors import ModelUnavailableError, ReplyError, first_line
+from glaneur.errors import ModelUnavailableError, RefusedError, ReplyError, first_line
 
 TIMEOUT = httpx.Timeout(300, connect=5)
 LONGEST_PAUSE = 60
@@ -89,7 +89,8 @@ class Chat:
         if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - refused):
             self._refused |= named
             return self.complete(request)
-        raise self.unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
+        error = self.unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
+        raise RefusedError(error) if status in (400, 422) else error
 
     def call(self, method: str, path: str, missing_ok: bool = False, **options: Any) -> httpx.Response:
         """Call another part of the API, once."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from glaneur.errors import InputError, ModelUnavailableError, ReplyError, ServiceError
+from glaneur.errors import InputError, ModelUnavailableError, RefusedError, ReplyError, ServiceError
 
 if TYPE_CHECKING:
     from glaneur.extract.chat import Chat, Completion
@@ -100,6 +100,7 @@ class Model:
         self._connect, self._cache, self._meter, self._batched = connect, cache, meter, batched
         self._lock = threading.RLock()
         self._chat: Chat | None = None
+        self._has_answered = False
         self._outage: ServiceError | None = None
 
     def __enter__(self) -> Self:
@@ -170,7 +171,13 @@ class Model:
         if self._batched and not self.asker.examining:
             return self._batched(request)
         with self._meter.turn() if self._meter else nullcontext(), self._unless_out():
-            completion = chat.complete(request)
+            try:
+                completion = chat.complete(request)
+            except RefusedError as error:
+                if self.trusted or self._has_answered:
+                    raise ReplyError(str(error)) from None
+                raise
+            self._has_answered = True
             if self._meter:
                 # A server that reports no usage must not escape the budget.
                 self._meter.spend(completion.tokens or len(json.dumps(request)) // 4)

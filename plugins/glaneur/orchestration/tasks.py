@@ -30,7 +30,7 @@ from glaneur.pipeline.publishing import publish_datasets
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
-from glaneur.store.runs import cancel_abandoned, logger
+from glaneur.store.runs import cancel_abandoned, cancel_scheduled, ever_listed, logger
 from glaneur.store.sites import site_state
 
 LONGEST_WAIT = timedelta(hours=12)
@@ -83,6 +83,8 @@ def collect(site: str) -> bool:
         state = replace(state, probed_at=None)
     if reason := reason_to_skip(state, connector_if_sound(services.settings, site), scheduled=True):
         logger.info("%s is skipped: %s.", site, reason)
+        with services.database() as db:
+            cancel_scheduled(db, site, run.run_id)
         return False
     with site_job(site) as job:
         busy = phases.collect(job, interval())
@@ -101,6 +103,11 @@ def extract(site: str) -> None:
 
 def check(site: str) -> None:
     with site_job(site) as job:
+        if not ever_listed(job.db, site, get_current_context()["run_id"]):
+            with phases.step(job, "list"):
+                raise ConnectorError(
+                    "The collect task failed before it could list the site. Its log says why."
+                )
         phases.check(job)
         summary = job.run.finish()
     if summary.status == "failed":

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from glaneur.errors import DeferredError, ReplyError, ServiceError
+from glaneur.errors import DeferredError, RefusedError, ReplyError, ServiceError
 from glaneur.extract.batch_api import ENDED, BatchApi
 from glaneur.extract.chat import Chat, Completion
 from glaneur.extract.model import Endpoint, request_key
@@ -63,7 +63,7 @@ def submit(workspace: "Workspace") -> None:
                     completion = chat.complete(json.loads(scout["request"]))
                 meter.spend(completion.tokens)
                 batches.answer(db, {scout["key"]: completion.model_dump_json()})
-            except ReplyError as error:
+            except (RefusedError, ReplyError) as error:
                 batches.refuse(db, scout["key"], str(error))
             batches.gather(db, scout["model"], tokens_left(db, settings))
         for batch in batches.open_batches(db):

@@ -1,10 +1,12 @@
 """The capture stage: from kept bytes to a document's main content."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from glaneur.acquire.secrets import without_secrets
 from glaneur.capture.content import Raw
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.settling import settled
@@ -24,8 +26,10 @@ def capture_documents(job: Job) -> None:
         fetch = fetch_of(document.fetch_id)
         address = fetch.final_url if document.locator is None else document.url
         raw = Raw(blob(fetch.sha256), address, fetch.headers.get("content-type"), document.locator)
-        content = job.format_of(document).capture(raw)
-        content_hash = hashlib.sha256(content.model_dump_json().encode()).hexdigest()
+        content = without_secrets(
+            job.format_of(document).capture(raw).model_dump_json(), job.connector.secrets
+        )
+        content_hash = hashlib.sha256(content.encode()).hexdigest()
         if last and last.content_hash == content_hash and still_stands(job, document, last):
             move = settled(job.dataset, document, last.records, last.discarded, last.published)
             return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
@@ -34,7 +38,7 @@ def capture_documents(job: Job) -> None:
             fetch_id=document.fetch_id,
             locator=document.locator,
             content_hash=content_hash,
-            content=content.model_dump(mode="json"),
+            content=json.loads(content),
         )
         return Move(
             "captured", counts={"changed": int(bool(last and last.content_hash != content_hash))}, capture=new

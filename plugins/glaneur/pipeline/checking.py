@@ -30,7 +30,8 @@ def check_run(job: Job) -> None:
             job.run.log("info", f"Passed {len(outcomes)} checks, and accepted {accepted} readings.")
             return
         reason = f"Run {job.run.id} is held: {failures}. If that is right, run `glaneur release {site}`."
-        verdicts.hold(job.db, site, run_ids, reason)
+        columns = {outcome.details["expected"].get("column") for outcome in outcomes if not outcome.success}
+        verdicts.hold(job.db, site, run_ids, reason, for_size=columns == {"listed"})
     raise CheckError(reason)
 
 
@@ -38,7 +39,9 @@ def evaluate(job: Job, run_ids: Sequence[int]) -> list[suites.Outcome]:
     usual = history.usual(job.db, job.run.site)
     documents = history.run_documents(job.run, run_ids)
     read, with_records = (sum(row[column] for row in documents) for column in ("read", "has_records"))
-    share = bounds.lowest_share(usual.with_records / max(usual.documents, 1), usual.documents, read)
+    # What is held counts too, or its pages would slip through a few at a time as they come due.
+    held = verdicts.held_readings(job.db, job.run.site)
+    share = bounds.lowest_share(usual.with_records / max(usual.documents, 1), usual.documents, read + held)
     volume = {
         "fewest_listed": bounds.fewest_listed(history.comparable_sizes(job.run)),
         "fewest_with_records": math.ceil(share * read),
@@ -49,7 +52,7 @@ def evaluate(job: Job, run_ids: Sequence[int]) -> list[suites.Outcome]:
         fields = list(job.dataset.schema.model_fields)
         shares = {
             f"share_with_{name}": bounds.lowest_share(
-                usual.field_shares.get(name, 0), usual.with_records, with_records
+                usual.field_shares.get(name, 0), usual.with_records, with_records + held
             )
             for name in fields
         }

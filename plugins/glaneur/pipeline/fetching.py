@@ -34,7 +34,9 @@ def fetch_documents(job: Job) -> None:
         if headers and response.status == 304:
             return Move("fetched")
         landing = canonical(response.require_ok().url)
-        if landing != canonical(document.url) and (mask(landing) in listings or is_home(landing)):
+        if landing != canonical(document.url) and (
+            mask(landing) in listings or is_own_home(landing, document.url)
+        ):
             raise MissingError(f"{document.url} now leads to {response.url}.")
         # A connector that gives its own keys has said itself which documents are distinct.
         if document.key != canonical(document.url):
@@ -52,9 +54,11 @@ def fetch_documents(job: Job) -> None:
     work_through(job, "listed", lambda batch: fetch, most=1)
 
 
-def is_home(url: str) -> bool:
-    parts = urlsplit(url)
-    return parts.path in ("", "/") and not parts.query and not parts.fragment
+def is_own_home(landing: str, asked: str) -> bool:
+    """Another site's home page, such as a festival's, may well be the event's own."""
+    to, start = urlsplit(landing), urlsplit(asked)
+    same_site = to.netloc.removeprefix("www.") == start.netloc.removeprefix("www.")
+    return same_site and to[2:] == ("/", "", "") and bool(start.path.strip("/") or start.query)
 
 
 def fetch_images(job: Job) -> None:

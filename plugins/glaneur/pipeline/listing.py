@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.discovery import connector_file, describe_failure
+from glaneur.acquire.secrets import without_secrets
 from glaneur.acquire.site import Interval
 from glaneur.acquire.symptoms import DESCRIPTIONS
 from glaneur.capture.content import Raw
@@ -59,6 +60,10 @@ def explore(job: Job, interval: Interval) -> tuple[list[Listed], BaseException |
         for listed in navigate(job, interval):
             if len(found) >= MAX_DOCUMENTS:
                 raise ConnectorError(f"The listing goes on past the limit of {MAX_DOCUMENTS:,} documents.")
+            if secrets := job.connector.secrets:
+                listed = listed._replace(
+                    key=without_secrets(listed.key, secrets), url=without_secrets(listed.url, secrets)
+                )
             found.setdefault(listed.key, listed)
     except OUTAGES:
         raise

@@ -14,6 +14,7 @@ from glaneur.pipeline.job import Job, PartialError
 from glaneur.pipeline.listing import list_documents
 from glaneur.pipeline.stages import reaches
 from glaneur.store import absences, batches, documents, images, revisits, sites, verdicts
+from glaneur.store.incidents import set_incident
 from glaneur.store.listings import has_listing, verdict_on_same_listing
 from glaneur.store.runs import logger
 
@@ -59,7 +60,8 @@ def has_work(job: Job) -> bool:
 def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str = "capture") -> bool:
     """List, fetch and capture. Return whether the other phases have anything to do."""
     imported = sites.site_state(job.db, job.run.site).imported
-    if not imported:
+    # A task that comes back after a wait has its listing already.
+    if not imported and not has_listing(job.run, whole=True):
         with step(job, "list"):
             list_documents(job, interval)
     # If the site gave no listing, its pages would only fail in turn.
@@ -76,9 +78,11 @@ def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str =
             capture_documents(job)
     batches.wake_documents(job.db, job.run.site, everything=not job.workspace.settings.batch_mode)
     busy = has_work(job)
-    if not busy and not job.waits and not job.failures and (verdict := verdict_on_same_listing(job.run)):
+    if not busy and not job.waits and not job.failures and verdict_on_same_listing(job.run):
         job.run.log("info", "The listing is unchanged and nothing waits.")
-        job.run.judge_as_before(verdict)
+        job.run.judge_as_before()
+        for name in ("extract", "images", "check"):
+            set_incident(job.db, f"failed_{name}", job.run.site, None)
     return busy
 
 

@@ -12,6 +12,7 @@ from glaneur.store.moves import Move
 
 NEXT_NIGHT = timedelta(hours=20)
 LAST_RETRY = timedelta(days=30)
+DISCARDED_LOOK = timedelta(days=7)
 GONE_AFTER_MISSING = 2
 NO_ERROR = {
     "failures": 0,
@@ -38,18 +39,19 @@ def settled(
     }
     counts = {"back": 1} if document.gone_at else {}
     if discarded is not None:
+        # "Date to come" may yet be given one.
+        columns["due_at"] = datetime.now(UTC) + DISCARDED_LOOK
         return Move("discarded", columns | {"discarded_reason": discarded, "discarded_by": "extract"}, counts)
     return Move("published" if published and not document.gone_at else "extracted", columns, counts)
 
 
 def retry_delay(failures: int, transient: bool) -> timedelta:
     """A passing failure is tried on the next run. Any other, or one that lasts, ever more rarely."""
-    if transient and failures <= 3:
-        return timedelta(0)
-    return min(NEXT_NIGHT * (1 << min(failures - 1, 10)), LAST_RETRY)
+    lasting = failures - 3 if transient else failures
+    return min(NEXT_NIGHT * (1 << min(lasting - 1, 10)), LAST_RETRY) if lasting > 0 else timedelta(0)
 
 
-def failed(document: Document, stage: str, error: Exception) -> Move:
+def failed(document: Document, stage: str, error: Exception, may_go: bool = True) -> Move:
     """The document's last reading stands, until it has been missing on two nights."""
     now, failures, message = datetime.now(UTC), document.failures + 1, mask(first_line(error))
     missing = isinstance(error, MissingError)
@@ -62,7 +64,7 @@ def failed(document: Document, stage: str, error: Exception) -> Move:
         "error_message": message,
         "due_at": now + retry_delay(failures, isinstance(error, TransientFetchError)),
     }
-    if missing and (document.gone_at or document.times_missing + 1 >= GONE_AFTER_MISSING):
+    if missing and (document.gone_at or (may_go and document.times_missing + 1 >= GONE_AFTER_MISSING)):
         return Move(
             "gone", columns | {"gone_at": document.gone_at or now}, {"gone": int(not document.gone_at)}
         )

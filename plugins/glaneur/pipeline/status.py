@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from glaneur.acquire.discovery import load_connector, site_names
@@ -11,6 +13,8 @@ from glaneur.store.database import Db
 from glaneur.store.masking import mask
 from glaneur.store.runs import Summary, cancel_abandoned, last_runs
 from glaneur.store.sites import SiteState, site_states
+
+SILENCE = timedelta(hours=36)
 
 
 def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, Any]:
@@ -43,11 +47,9 @@ def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, An
     alerts = [alert for alert in alerts if alert["site"] in watched]
     reported = {alert["message"] for alert in alerts}
     for name in filter(watched.__contains__, connected):
-        try:
-            load_connector(folder, name)
-        except ConnectorError as error:
-            if (message := mask(str(error))) not in reported:
-                alerts.append({"kind": "failed_list", "site": name, "message": message, "delivered": False})
+        kind, message = trouble_unseen_by_runs(folder, name, runs.get(name), name in running)
+        if message and message not in reported:
+            alerts.append({"kind": kind, "site": name, "message": message, "delivered": False})
     unfinished = any(run.status in ("failed", "cancelled") for name, run in runs.items() if name in watched)
     sites = [
         {
@@ -62,6 +64,25 @@ def gather_status(workspace: Workspace, only: str | None = None) -> dict[str, An
         for name in names
     ]
     return {"ok": not alerts and not unfinished, "sites": sites, "alerts": alerts, **details}
+
+
+def trouble_unseen_by_runs(
+    folder: Path, site: str, last: Summary | None, running: bool
+) -> tuple[str, str | None]:
+    """No run reports a connector that broke since, nor a scheduler that has stopped."""
+    try:
+        connector = load_connector(folder, site)
+    except ConnectorError as error:
+        return "failed_list", mask(str(error))
+    if last is None or running:
+        return "missed_run", None
+    due = last.started_at + SILENCE
+    if connector.schedule and due < datetime.now(UTC):
+        from croniter import croniter
+
+        due = croniter(connector.schedule, last.started_at).get_next(datetime) + SILENCE
+    late = f"It has not run since {last.started_at:%Y-%m-%d %H:%M} UTC. `glaneur up` starts Airflow."
+    return "missed_run", late if due < datetime.now(UTC) else None
 
 
 def site_details(db: Db, run: Summary) -> dict[str, Any]:

@@ -2,7 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from multiprocessing.pool import ThreadPool
+from typing import cast
 
 import psycopg
 
@@ -11,10 +14,13 @@ from glaneur.pipeline.job import OUTAGES, Job, PartialError
 from glaneur.pipeline.settling import failed
 from glaneur.store import documents
 from glaneur.store.documents import Document, State
+from glaneur.store.failing import widely_missing
 from glaneur.store.moves import Move, apply_moves
 
 Handle = Callable[[Document], Move | None]
 """Decides what becomes of a document. None leaves it in its state."""
+
+Moves = Sequence[tuple[Document, Move]]
 
 QUICK_SECONDS = 0.25
 
@@ -25,54 +31,47 @@ def work_through(
     """`prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes."""
     site, label = job.run.site, f"{job.run.site}: {job.run.step}"
     total = documents.count_in(job.db, site, state)
-    failures: list[str] = []
-    least = 2 * threads - 1
-    after, size, done = 0, least, 0
-    try:
-        while total and (batch := documents.claim(job.worker, site, state, after, size)):
-            job.progress(label, done, max(total, done + 1))
-            started = time.monotonic()
-            moves = handle_batch(job, batch, prepare(batch), threads)
-            failures += [str(move.columns["error_message"]) for move in moves if move.state == "failed"]
-            after, done = batch[-1].id, done + len(batch)
-            size = (
-                min(size * 2, most) if time.monotonic() - started < QUICK_SECONDS else max(size // 4, least)
-            )
-    finally:
-        job.progress(label, total, total)
-    if failures:
-        # A dead link or two is ordinary. Most of a site failing is something to be told about.
-        widespread = len(failures) >= max(3, total / 2)
-        raise PartialError(
-            f"{len(failures)} of {total} documents failed, such as: {failures[0]}" if widespread else ""
-        )
+    if not total:
+        return
+    may_go = not widely_missing(job.db, job.run.id)
+    waits: list[WaitError] = []
+    least, done, any_failed = 2 * threads - 1, 0, False
 
-
-def handle_batch(job: Job, batch: Sequence[Document], handle: Handle, threads: int) -> list[Move]:
-    stops: list[Exception] = []
-
-    def attempt(document: Document) -> Move | None:
+    def attempt(handle: Handle, document: Document) -> Move | Exception | None:
         try:
-            return None if stops else handle(document)
-        except (*OUTAGES, WaitError) as error:
-            stops.append(error)
+            return handle(document)
+        except WaitError as wait:
+            # It may be about one host only, and the other documents may be elsewhere.
+            waits.append(wait)
             return None
+        except OUTAGES as outage:
+            return outage
         except Exception as error:
-            return failed(document, str(job.run.step), error)
+            return failed(document, str(job.run.step), error, may_go)
 
-    if threads == 1:
-        moves = list(map(attempt, batch))
-    else:
-        with ThreadPool(threads) as pool:
-            moves = pool.map(attempt, batch, chunksize=1)
-    decided = [(document, move) for document, move in zip(batch, moves, strict=True) if move]
-    saved = [] if job.db.closed else save(job, decided)
-    if stops:
-        raise stops[0]
-    return saved
+    with ThreadPool(threads) if threads > 1 else nullcontext() as pool:
+        # Those that failed before go last, so that they cannot use up the site's patience first.
+        for retries in (False, True):
+            after, size = 0, least
+            while batch := documents.claim(job.worker, site, state, retries, after, size):
+                job.progress(label, done, max(total, done + 1))
+                started, work = time.monotonic(), partial(attempt, prepare(batch))
+                outcomes = pool.map(work, batch, chunksize=1) if pool else list(map(work, batch))
+                moves = [pair for pair in zip(batch, outcomes, strict=True) if isinstance(pair[1], Move)]
+                any_failed |= any(move.state == "failed" for move in save(job, cast(Moves, moves)))
+                if outage := next((one for one in outcomes if isinstance(one, Exception)), None):
+                    raise outage
+                after, done = batch[-1].id, done + len(batch)
+                quick = time.monotonic() - started < QUICK_SECONDS
+                size = min(size * 2, most) if quick else max(size // 4, least)
+    job.progress(label, total, total)
+    if waits:
+        raise min(waits, key=lambda wait: wait.until)
+    if any_failed:
+        raise PartialError
 
 
-def save(job: Job, moves: Sequence[tuple[Document, Move]]) -> list[Move]:
+def save(job: Job, moves: Moves) -> list[Move]:
     try:
         apply_moves(job.run, moves)
     except (psycopg.DataError, psycopg.errors.ProgramLimitExceeded, TypeError, ValueError) as error:

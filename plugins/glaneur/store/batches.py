@@ -127,6 +127,8 @@ def wake_documents(db: Db, site: str | None = None, everything: bool = False) ->
         """,
         (site, everything),
     )
+    if everything:
+        db.execute("update incidents set closed_at = now() where kind = 'failed_batch' and closed_at is null")
 
 
 def sites_to_read(db: Db) -> list[str]:

@@ -30,8 +30,11 @@ class Document:
     claimed_by: int
 
 
-def claim(worker: Worker, site: str, state: State, after: int, most: int) -> Sequence[Document]:
-    condition, params = "site = %(site)s and state = %(state)s", {"site": site, "state": state}
+def claim(
+    worker: Worker, site: str, state: State, retries: bool, after: int, most: int
+) -> Sequence[Document]:
+    condition = "site = %(site)s and state = %(state)s and (failures > 0) = %(retries)s"
+    params = {"site": site, "state": state, "retries": retries}
     rows = worker.claim("documents", condition, params, after, most)
     return [Document(**{name: row[name] for name in Document.__annotations__}) for row in rows]
 

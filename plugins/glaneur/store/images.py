@@ -7,7 +7,7 @@ from glaneur.store.claims import Worker
 from glaneur.store.database import Db, one
 from glaneur.store.masking import mask
 
-WAITING = "site = %(site)s and tries_left > 0"
+WAITING = "site = %(site)s and tries_left > 0 and due_at <= now()"
 
 
 class Image(NamedTuple):
@@ -16,15 +16,17 @@ class Image(NamedTuple):
 
 
 def want_images(db: Db, site: str, urls: Collection[str]) -> None:
-    """A picture that another site has already kept is not fetched again."""
+    """A picture that another site has already kept is not fetched again. One that failed gets new tries."""
     if urls:
         db.execute(
             """
             insert into images (site, url, fetch_id, tries_left)
-            select %s, wanted.url, kept.fetch_id, case when kept.fetch_id is null then 3 else 0 end
+            select %s, wanted.url, kept.fetch_id, case when kept.fetch_id is null then 5 else 0 end
             from unnest(%s::text[]) as wanted (url),
                 lateral (select max(fetch_id) as fetch_id from images where url = wanted.url) as kept
-            on conflict do nothing
+            on conflict (url, site) do update
+                set tries_left = excluded.tries_left, fetch_id = excluded.fetch_id
+                where images.fetch_id is null
             """,
             (site, sorted(urls)),
         )
@@ -51,6 +53,6 @@ def keep(db: Db, image: Image, fetch_id: int) -> None:
 def fail(db: Db, image: Image, error: str, transient: bool) -> None:
     db.execute(
         "update images set error = %s, tries_left = case when %s then tries_left - 1 else 0 end, "
-        "claimed_by = null where id = %s",
+        "due_at = now() + interval '20 hours', claimed_by = null where id = %s",
         (mask(error), transient, image.id),
     )

@@ -33,7 +33,7 @@ NOTE_SEEN = f"""{WITH_LISTED}
     update documents set
         url = listed.url, content_hash = listed.content_hash, absences = 0,
         due_at = case
-            when documents.content_hash <> listed.content_hash then 'epoch'
+            when documents.content_hash <> listed.content_hash and documents.state <> 'listed' then 'epoch'
             when absences > 0 and gone_at is not null then 'epoch'
             else due_at
         end
@@ -97,8 +97,9 @@ def verdict_on_same_listing(run: Run) -> str | None:
     return str(row["verdict"]) if row else None
 
 
-def has_listing(run: Run) -> bool:
-    return bool(run.db.execute("select from listings where run_id = %s", (run.id,)).rowcount)
+def has_listing(run: Run, whole: bool = False) -> bool:
+    query = "select from listings where run_id = %s and not (%s and coverage = 'partial')"
+    return bool(run.db.execute(query, (run.id, whole)).rowcount)
 
 
 def name_origins(db: Db, site: str, origins: set[str]) -> None:

@@ -6,7 +6,11 @@ from urllib.parse import quote, quote_plus
 
 MASK = "***"
 SECRET_NAME = r"(?:[\w.-]*(?:token|secret|password|passwd|signature|credential|api[_-]?key|sess(?:ion)?_?id))"
-SECRET_PARAMETER = re.compile(rf"([?&;#](?:{SECRET_NAME}|key|sig|auth|pwd)=)[^&#\s\"']+", re.IGNORECASE)
+# Under a name as plain as `key`, a number is a page's own id.
+SHORT_ID = r"\d{1,9}(?!\w)"
+SECRET_PARAMETER = re.compile(
+    rf"([?&;#](?:(?:{SECRET_NAME}|pwd)=|(?:key|sig|auth)=(?!{SHORT_ID})))[^&#\s\"']+", re.IGNORECASE
+)
 USER_INFO = re.compile(r"(://)[^/?#\s]+@")
 SECRET_HEADER = re.compile(rf"{SECRET_NAME}|.*cookie.*|.*authorization", re.IGNORECASE)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

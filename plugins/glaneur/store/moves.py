@@ -19,9 +19,11 @@ COLUMNS = ", ".join(
         *("failures", "times_missing", "failed_stage", "error_class", "error_message"),
     )
 )
+# A look that the listing asked for while the document was waiting is still owed.
+KEPT = "case when due_at = 'epoch' then 'due_at' else '' end"
 MOVE = f"""
     update documents set ({COLUMNS})
-        = (select {COLUMNS} from jsonb_populate_record(documents, %(changes)s -> id::text))
+        = (select {COLUMNS} from jsonb_populate_record(documents, (%(changes)s -> id::text) - {KEPT}))
     where id = any(%(ids)s) and claimed_by = %(worker)s
     returning id
 """

@@ -38,6 +38,7 @@ def reopen_due(run: Run, budget: int) -> None:
     matters = f"({LISTED} or state = 'failed' and gone_at is null and listed_until > now())"
     retries = f"{DUE} and state in ('failed', 'gone') and {matters}"
     looks = f"{DUE} and state not in ('failed', 'gone') and locator is null"
+    looks += f" and (state <> 'discarded' or {LISTED})"
     with run.db.transaction():
         run.db.execute(REOPEN.format(condition=retries, most="all"), params)
         within_budget = REOPEN.format(condition=looks, most=f"greatest(0, %(budget)s - ({SPENT}))")

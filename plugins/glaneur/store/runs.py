@@ -10,6 +10,7 @@ from typing import Literal
 from psycopg.types.json import Jsonb
 
 from glaneur.store.database import Db, Lock, one
+from glaneur.store.failing import review_failures
 from glaneur.store.incidents import set_incident
 from glaneur.store.masking import mask
 
@@ -110,12 +111,17 @@ class Run:
             (self.id,),
         )
 
-    def judge_as_before(self, verdict: str) -> None:
-        """A quiet run is not checked: it found what the last one found."""
+    def judge_as_before(self) -> None:
+        """A quiet run is not checked: it found what the last one that was judged found."""
         self.db.execute(
-            "update runs set verdict = %s "
-            "where id = %s and not exists (select from readings where run_id = runs.id)",
-            (verdict, self.id),
+            """
+            update runs set (verdict, held_for_size) = (
+                select verdict, held_for_size from runs join listings on run_id = id
+                where site = %(site)s and verdict <> 'pending' order by id desc limit 1
+            )
+            where id = %(run)s and not exists (select from readings where run_id = runs.id)
+            """,
+            {"run": self.id, "site": self.site},
         )
 
     def summary(self) -> Summary:
@@ -142,6 +148,7 @@ class Run:
             for step in steps:
                 error = None if step["has_own_incident"] else step["error"]
                 set_incident(self.db, f"failed_{step['name']}", self.site, error, site=self.site)
+            review_failures(self.db, self.site, self.id)
         return self.summary()
 
 
@@ -197,14 +204,30 @@ def cancel_abandoned(db: Db) -> None:
 
 
 def last_runs(db: Db, sites: Sequence[str]) -> dict[str, Summary]:
-    """Return each site's latest run that has ended."""
+    """Return each site's latest run that has ended, leaving out those that only finished another's work."""
     rows = db.execute(
         f"""
         select run.* from unnest(%s::text[]) as wanted (name),
             lateral (
-                {SUMMARIES} where site = wanted.name and status <> 'running' order by id desc limit 1
+                {SUMMARIES} where site = wanted.name and status <> 'running'
+                    and (exists (select from steps where run_id = runs.id and name = 'list')
+                        or (select imported from sites where name = wanted.name))
+                order by id desc limit 1
             ) as run
         """,
         (list(sites),),
     )
     return {row["site"]: Summary(**row) for row in rows}
+
+
+def cancel_scheduled(db: Db, site: str, scheduler_key: str) -> None:
+    db.execute(
+        "update runs set status = 'cancelled', finished_at = now() "
+        "where (site, scheduler_key, status) = (%s, %s, 'running')",
+        (site, scheduler_key),
+    )
+
+
+def ever_listed(db: Db, site: str, scheduler_key: str) -> bool:
+    query = "select from runs join steps on run_id = id where (site, scheduler_key, name) = (%s, %s, 'list')"
+    return bool(db.execute(query, (site, scheduler_key)).rowcount)

@@ -61,7 +61,7 @@ def imported_with_work(db: Db) -> list[str]:
         """
         select name from sites where imported and (
             exists (select from documents where site = name and state in ('listed', 'fetched', 'captured'))
-            or exists (select from images where site = name and tries_left > 0)
+            or exists (select from images where site = name and tries_left > 0 and due_at <= now())
             or exists (
                 select from runs join readings on run_id = runs.id where site = name and verdict = 'pending'
             )

@@ -18,11 +18,15 @@ def readings_wait(db: Db, site: str) -> bool:
 
 
 def runs_to_judge(run: Run) -> list[int]:
-    """Lock this run, and the site's others that stopped before their check. Call it in a transaction."""
+    """Lock this run and the site's others that await a verdict. Call it in a transaction."""
     rows = run.db.execute(
         f"""
         with waiting as materialized (
-            select id from runs where {PENDING_WITH_READINGS} and id <> %(run)s for no key update skip locked
+            select id from runs where id <> %(run)s and ({PENDING_WITH_READINGS}
+                or site = %(site)s and verdict = 'held' and held_for_size
+                    and exists (select from readings where run_id = runs.id)
+                    and exists (select from listings where run_id = %(run)s and coverage = 'complete'))
+            for no key update skip locked
         )
         select id from waiting as runs where {NO_WORKER}
         """,
@@ -31,8 +35,20 @@ def runs_to_judge(run: Run) -> list[int]:
     return [run.id, *(row["id"] for row in rows)]
 
 
-def hold(db: Db, site: str, run_ids: Sequence[int], reason: str) -> None:
-    db.execute("update runs set verdict = 'held' where id = any(%s)", (list(run_ids),))
+def held_readings(db: Db, site: str) -> int:
+    """Count the documents whose latest reading is held."""
+    query = """
+        select count(*) from readings as held join runs on runs.id = held.run_id
+        where site = %s and verdict = 'held'
+            and not exists (select from readings where document_id = held.document_id and id > held.id)
+    """
+    return int(one(db, query, (site,))["count"])
+
+
+def hold(db: Db, site: str, run_ids: Sequence[int], reason: str, for_size: bool) -> None:
+    db.execute(
+        "update runs set verdict = 'held', held_for_size = %s where id = any(%s)", (for_size, list(run_ids))
+    )
     set_incident(db, HELD, site, reason, site=site)
 
 
@@ -49,16 +65,14 @@ def accept(db: Db, site: str, run_ids: Sequence[int]) -> int:
         """,
         params,
     )
-    still_held = db.execute(
+    last_listing = db.execute(
         """
-        select from readings as held join runs on runs.id = held.run_id
-        where site = %(site)s and verdict = 'held'
-            and not exists (select from readings where document_id = held.document_id and id > held.id)
-        limit 1
+        select verdict, held_for_size from runs join listings on run_id = id
+        where site = %(site)s and coverage = 'complete' and verdict <> 'pending' order by id desc limit 1
         """,
         params,
-    ).rowcount
-    if not still_held:
+    ).fetchone()
+    if last_listing != {"verdict": "held", "held_for_size": True} and not held_readings(db, site):
         set_incident(db, HELD, site, None)
     return int(one(db, "select count(*) from readings where run_id = any(%(runs)s)", params)["count"])
 

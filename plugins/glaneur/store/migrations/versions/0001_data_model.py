@@ -40,6 +40,8 @@ create table runs (
     status text not null default 'running'
         check (status in ('running', 'success', 'partial', 'failed', 'cancelled')),
     verdict text not null default 'pending' check (verdict in ('pending', 'accepted', 'held', 'undone')),
+    -- Held for the size of its listing alone, so that a later listing of the usual size clears it.
+    held_for_size boolean not null default false,
     released_at timestamptz,
     counters jsonb not null default '{}',
     started_at timestamptz not null default now(),
@@ -246,6 +248,7 @@ create table images (
     fetch_id bigint references fetches,
     error text,
     tries_left integer not null,
+    due_at timestamptz not null default now(),
     claimed_by integer,
     unique (url, site)
 );
