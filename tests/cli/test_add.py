@@ -1,5 +1,6 @@
 import ast
 import json
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
@@ -82,11 +83,28 @@ def shows(last=5):
             "/e/{n}",
         ),
         ("{}", '<div class="css-1x{n}"><a href="{href}"><img><h3>{name}</h3></a></div>', "/spectacles/{n}"),
+        (
+            '<div class="menu menu_articles">{}</div>',
+            '<p><a href="{href}">{name}</a> le {n} mars 2031, à la salle des fêtes du bourg</p>',
+            "/spip.php?article{n}",
+        ),
+        (
+            f"<section><h2>Actualités</h2>{rows(CARD.replace('h2', 'h3'), '/une-{n}') * 2}</section>"
+            "<section id=sortir><h2>Sortir</h2>{}</section>",
+            CARD.replace("h2", "h3"),
+            "/titre-{n}",
+        ),
+        ("<main>{}</main>", '<figure><a href="{href}"><img alt="{name}"></a></figure>', "/{n}.html"),
+        (
+            "<ul>{}</ul>",
+            '<li><a href="{href}"><h3>{name}</h3></a>{n} mars <a href="/troupe/{n}">La troupe</a></li>',
+            "/piece/{n}",
+        ),
     ],
 )
 def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, href):
     page = Page(Raw(site_page(layout.format(rows(form, href))).encode(), "https://salle.example/saison"), 0)
-    take = next(own_plans(page, page.url, DATASET.vocabulary)).take
+    take = next(own_plans(page, page.url, DATASET.vocabulary, date(2031, 1, 1))).take
     found = [link.url for link in page.links(*take.arguments, **take.options)]
     assert found == [f"https://salle.example{href.format(n=n)}" for n in range(1, 6)]
 
@@ -98,6 +116,12 @@ def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, 
         ('<div class=pager><b class=current>1</b><a href="?page=2">2</a></div>', "/saison?page=2"),
         ('<a href="/saison/page/2"><img></a>', "/saison/page/2"),
         ('<a href="?start=5">2</a>', "/saison?start=5"),
+        ('<b>1</b> <a href="?num=2">2</a>', "/saison?num=2"),
+        (
+            '<ul><li class=current>1<li><a href="?x%5BcurrentPage%5D=2">2</a></ul>',
+            "/saison?x%5BcurrentPage%5D=2",
+        ),
+        ('<p class=pagination><strong>1</strong> <a href="/saison/2">2</a></p>', "/saison/2"),
     ],
 )
 def test_the_paging_is_found_and_followed(add, web, onward, second):
@@ -105,10 +129,31 @@ def test_the_paging_is_found_and_followed(add, web, onward, second):
     assert add()["paths"] == shows(10)
 
 
-def test_a_link_to_next_month_makes_a_calendar(add, web):
-    web.pages["/saison"] = site_page(rows() + '<a href="/saison?mois=2031-04">Mois suivant</a>')
-    assert "site.months(" in (source := add()["source"])
-    assert "mois={year}-{month:02}" in source
+@pytest.mark.parametrize(("last", "exit_code", "status"), [(2, 0, "success"), (3, 1, "partial")])
+def test_a_repeated_page_ends_a_list_only_past_its_pager(
+    add, web, project, tmp_path, last, exit_code, status
+):
+    pager = "".join(f'<a href="?page={n}">{n}</a>' for n in range(1, last + 1))
+    web.pages |= {"/saison": site_page(rows() + pager), "/saison?page=2": site_page(rows(first=6) + pager)}
+    add()
+    (tmp_path / "salle.py").rename(project.settings.connectors / "salle.py")
+    assert project.run("--until", "list", status=exit_code)["salle"]["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("address", "label"),
+    [("/m?mois={:%Y-%m}", "Mois suivant"), ("/m?mois={0.month}&an={0.year}", "Plus tard")],
+)
+def test_a_link_to_next_month_makes_a_calendar_unless_the_list_is_whole(add, web, tmp_path, address, label):
+    this = datetime.now(UTC).replace(day=1)
+    coming = address.format(this + timedelta(days=31))
+    web.pages["/saison"] = site_page(rows() + f'<a href="{coming}">{label}</a>')
+    web.pages |= {address.format(this): web.pages["/saison"], coming: site_page(rows(first=6))}
+    assert add()["paths"] == shows(10)
+    (tmp_path / "salle.py").unlink()
+    web.pages["/saison"] += rows(first=6)
+    del web.pages[address.format(this)]
+    assert add()["paths"] == shows(10)
 
 
 def test_the_connector_is_short_previewed_and_ready_to_run(add, web, project, tmp_path):
@@ -120,21 +165,29 @@ def test_the_connector_is_short_previewed_and_ready_to_run(add, web, project, tm
     assert project.run("--until", "list")["salle"]["counters"]["listed"] == 5
 
 
-def test_a_list_whose_items_have_no_page_is_read_in_place(add, web):
-    web.pages["/saison"] = site_page(
-        rows("<div class=rdv><h3>{name}</h3><p>Le {n} mars 2031 à 20h</p></div>")
-    )
-    answer = add()
-    assert 'page.items("div.rdv")' in answer["source"]
-    assert [one["record"]["start_date"] for one in answer["preview"]] == [
-        f"2031-03-0{n}" for n in range(1, 6)
+@pytest.mark.parametrize(
+    ("layout", "form"),
+    [
+        ("{}", "<div class=rdv><h3>{name}</h3><p>Le {n} mars 2031 à 20h</p></div>"),
+        ("<div>{}</div>", "<h3>{name}</h3><p><b>Le {n} mars 2031 à 20h</b></p><p>Entrée libre</p>"),
+        ("{}", "<h2>{n} mars 2031</h2><ul><li class=rdv>20h : <b>{name}</b></li></ul>"),
+        ("<table><tr><th>Date<th>Quoi</tr>{}</table>", "<tr><td>{n} mars 2031<td>{name}</tr>"),
+    ],
+    ids=["cards", "headings", "days", "table"],
+)
+def test_a_list_whose_items_have_no_page_is_read_in_place(add, web, layout, form):
+    web.pages["/saison"] = site_page(layout.format(rows(form)))
+    assert [(one["record"]["title"], one["record"]["start_date"]) for one in add()["preview"]] == [
+        (name, f"2031-03-0{n}") for n, name in enumerate(NAMES, 1)
     ]
 
 
-@pytest.mark.parametrize(("events", "preferred"), [(5, True), (1, False)])
-def test_a_calendar_is_preferred_unless_it_holds_one_item_of_the_list(add, web, events, preferred):
+@pytest.mark.parametrize(
+    ("titles", "preferred"), [(NAMES, True), (NAMES[:1], False), (["Bac jaune"] * 9, False)]
+)
+def test_a_calendar_is_preferred_if_it_holds_what_the_page_lists(add, web, titles, preferred):
     web.pages["/saison"] = site_page(rows() + f'<a href="{web.url.replace("http", "webcal")}/a.ics">iCal</a>')
-    web.pages["/a.ics"] = calendar(*(event(UID=n, SUMMARY=f"Show {n}") for n in range(events)))
+    web.pages["/a.ics"] = calendar(*(event(UID=n, SUMMARY=title) for n, title in enumerate(titles)))
     assert ("icalendar(site" in add()["source"]) is preferred
 
 
@@ -180,6 +233,32 @@ def test_a_page_that_scripts_fill_in_is_rendered_and_its_button_clicked(add, web
     )
     answer = add()
     assert (answer["paths"], 'click="#more"' in answer["source"]) == (shows(10), True)
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "<a href=# id=more>Plus de spectacles</a>",
+        "<p class=pager><button id=more>Page suivante</button></p>",
+        "<div class=infinite-scroll></div>",
+    ],
+)
+def test_more_that_only_a_browser_could_bring_is_reported(web, tmp_path, button):
+    web.pages["/saison"] = site_page(rows() + button)
+    environment = {"GLANEUR_CONNECTORS": str(tmp_path), "GLANEUR_CHROMIUM": str(tmp_path / "none")}
+    environment |= {"GLANEUR_REQUESTS_PER_SECOND": "1000"}
+    result = CliRunner().invoke(main, ["add", f"{web.url}/saison"], env=environment)
+    assert (result.exit_code, "may show more in a browser" in result.stderr) == (0, True)
+
+
+def test_one_show_above_the_whole_programme_is_no_list(add, web):
+    web.pages["/hamlet-par-la-troupe"] = SHOW.format(n=1, name="Hamlet").replace("</p>", f"</p>{rows()}")
+    assert "reads as one of the events" in add("/hamlet-par-la-troupe", status=1)
+
+
+def test_dated_minutes_are_no_list(add, web):
+    web.pages["/conseil"] = f"<h1>Le conseil</h1><ul>{rows('<li>{n} mars 2031 : vote sur {name}</li>')}</ul>"
+    assert "nothing was written" in add("/conseil", status=1)
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ class Page:
         for position, element in enumerate(self.html.iter()):
             if element in headings:
                 above = {position: element}
-            elif element in items and shown_text(element):
+            elif element in items and shown_text(element) and not element.xpath("self::tr[not(td)]"):
                 capture = fragment.capture_item([element, *above.values()], self.url)
                 figures = re.findall(r"\d+", capture.body)
                 alike = [(capture.body,), *((capture.heading, *figures[:most]) for most in (9, 3, 1, 0))]

@@ -1,6 +1,6 @@
 """Tells the end of a listing from paging that has gone wrong."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from glaneur.acquire import addresses
@@ -20,6 +20,9 @@ class Trail:
 
     def __init__(self) -> None:
         self.keys: set[str] = set()
+
+    def repeats(self, page: Page) -> bool:
+        return bool(page.found and page.found <= self.keys)
 
     def advances(self, page: Page) -> bool:
         """Say whether the page gave anything. One that gave only what came before is an error."""
@@ -51,6 +54,19 @@ def says_more(page: Page, sign: Sign) -> bool:
     if callable(sign):
         return bool(sign(page))
     return bool(pick(page.json, sign) if sign.startswith("/") else page.select(sign))
+
+
+def is_past_the_pager(latest: Sequence[Page], url: str) -> bool:
+    """Say whether the last page was linked to, and links to no `url` itself."""
+    return len(latest) > 1 and _links_to(latest[-2], latest[-1].url) and not _links_to(latest[-1], url)
+
+
+def _links_to(page: Page, url: str) -> bool:
+    try:
+        targets = page.targets(page.select("a[href]"))
+    except CaptureError:
+        return False
+    return addresses.canonical(url) in map(addresses.canonical, targets.values())
 
 
 def onward(page: Page, sign: Sign, here: set[str]) -> str | Mapping[str, Any] | None:

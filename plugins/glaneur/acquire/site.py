@@ -98,6 +98,7 @@ class Site:
         if first:
             yield (host := self.get(first))
             trail.advances(host)
+        latest = deque([host] if host else [], maxlen=2)
         for number in count(start, step):
             address, options = filled(url, how, page=number)
             later = bool(first) or number != start
@@ -111,6 +112,9 @@ class Site:
             if host and b"<head" not in page.raw.body[:2000].lower():
                 page.host_url = host.url
             yield page
+            if trail.repeats(page) and paging.is_past_the_pager(latest, address):
+                return
+            latest.append(page)
             if not trail.advances(page) or (more and not paging.says_more(page, more)):
                 return
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from itertools import takewhile
 
 from jsonpointer import resolve_pointer
 from lxml.html import Element, HtmlElement
@@ -17,6 +18,7 @@ from glaneur.capture.structured import structured_data
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError
 
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 NAMED = " or ".join(f"contains(@class, '{word}')" for word in ("title", "titre", "titel", "summary", "name"))
 TITLES = (f".//*[{NAMED}]", ".//h1 | .//h2 | .//h3 | .//h4 | .//h5 | .//h6", ".//strong | .//b | .//a")
 
@@ -47,11 +49,21 @@ def capture_fragment(raw: Raw) -> Capture:
     return capture_item([elements[int(position)] for position in positions.split(",")], raw.url)
 
 
+def extent(item: HtmlElement) -> list[HtmlElement]:
+    """Return an item's elements. A heading takes what follows it, up to the next of its rank or above."""
+    if item.tag not in HEADINGS:
+        return [item]
+    ends = HEADINGS[: HEADINGS.index(item.tag) + 1]
+    return [item, *takewhile(lambda one: one.tag not in ends, item.itersiblings("*"))]
+
+
 def capture_item(parts: Sequence[HtmlElement], url: str) -> Capture:
     """`parts` is the item, then the heading that it is listed under, if any."""
     root, body = Element("html"), Element("body")
     root.append(body)
-    for part in map(deepcopy, reversed(parts)):
+    item = Element("div")
+    item.extend(map(deepcopy, extent(parts[0])))
+    for part in (*map(deepcopy, parts[1:]), item if len(item) > 1 else item[0]):
         part.tail = None
         for cell in part.iter("td", "th"):
             cell.tag = "div"

@@ -8,23 +8,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from glaneur.acquire.addresses import resolve
 from glaneur.acquire.cards import shown_text
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file, load_connector
-from glaneur.acquire.listed import Link
+from glaneur.acquire.listed import Entry, Link
 from glaneur.acquire.page import Page
 from glaneur.acquire.site import Site
 from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.capture.content import Raw
+from glaneur.capture.ical import parse_calendar
+from glaneur.capture.words import squeeze
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import BrowserError, GlaneurError, InputError
 from glaneur.pipeline.sampling import Sample, take_sample
 from glaneur.pipeline.survey import offers, onward
-from glaneur.pipeline.survey.plan import Plan
+from glaneur.pipeline.survey.plan import Call, Plan
 from glaneur.pipeline.survey.plans import in_browser, own_plans
 from glaneur.pipeline.trying import Outing
 
 PAGES_SAMPLED = 10
 FEED_COVERAGE = 0.8
+NAMED_BY_CALENDAR = 0.3
 FEWEST_CHARACTERS = 200
 NO_VOCABULARY = "(?!)"
 
@@ -86,7 +91,7 @@ class Survey:
             yield from filter(None, [self._proven(plan)])
             return
         page = self._site.get(self.url)
-        plans = list(own_plans(page, self.url, self._words))
+        plans = self._own_plans(page)
         yield from self._feeds(page, plans)
         yield from self._lists(page, plans, rendered=False)
         if page.select("script"):
@@ -95,9 +100,14 @@ class Survey:
             except BrowserError as error:
                 self.doubts.append(f"Its scripts may fill it in. {error}")
                 return
-            yield from self._lists(page, list(own_plans(page, self.url, self._words)), rendered=True)
+            yield from self._lists(page, self._own_plans(page), rendered=True)
+        for frame in page.select("main iframe[src], article iframe[src]")[:1]:
+            self.doubts.append(f"The list may be in its frame, {resolve(frame.attrib['src'], page.url)}.")
         if found := symptom(page.html.findtext(".//title") or "", shown_text(page.html)):
             self.doubts.append(f"The page {DESCRIPTIONS[found]}.")
+
+    def _own_plans(self, page: Page) -> list[Plan]:
+        return list(own_plans(page, self.url, self._words, self.outing.interval.end.date()))
 
     def _feeds(self, page: Page, plans: list[Plan]) -> Iterator[Proposal]:
         """A feed must hold what the page shows, and not one item of it or the site's news."""
@@ -107,17 +117,37 @@ class Survey:
             found = page.links(str(listed.take.arguments[0]), match=str(listed.take.options.get("match", "")))
             shown = {link.key for link in found}
         paged = bool(listed and listed.pages and listed.pages.function != "site.get")
-        for plan in offers.by_markup(page, alone=not (listed and listed.sure), paged=paged):
-            if proposal := self._proven(plan, covering=shown, quietly=not plan.options):
+        alone = not (listed and listed.sure)
+        for plan in offers.by_markup(page, alone, paged):
+            proposal = self._proven(plan, covering=shown, quietly=not plan.options)
+            if proposal and (alone or not self._is_another_calendar(proposal.sample, page, len(shown))):
                 yield proposal
+
+    def _is_another_calendar(self, sample: Sample, page: Page, shown: int) -> bool:
+        """A town also offers the days of its bin collection, whose titles are not on the page."""
+        first = sample.things[0]
+        if not (isinstance(first, Entry) and first.format == "ical"):
+            return False
+        feed, words = self.outing.responses[first.fetch_id], squeeze(shown_text(page.html))
+        titles = {squeeze(one.text("SUMMARY")) for one in parse_calendar(Raw(feed.body, feed.url))}
+        return sum(words.count(title) for title in titles if title) < shown * NAMED_BY_CALENDAR
 
     def _lists(self, page: Page, plans: list[Plan], rendered: bool) -> Iterator[Proposal]:
         for plan in plans:
             if self._is_one_document(page, plan):
                 self.doubts.append(f"It reads as one of the {self.dataset.name}, and not as their list.")
                 return
-            if proposal := self._proven(in_browser(plan) if rendered else plan):
-                yield self._unfolded(proposal, plan, page, rendered)
+            # A link to next month may be only a filter of a list that is whole already.
+            ways = [plan]
+            if plan.pages and plan.pages.function == "site.months":
+                assumes = plan.assumes.replace(onward.MONTHLY, onward.UNPAGED)
+                ways.append(replace(plan, assumes=assumes, pages=Call("site.get", (self.url,))))
+            proven = [
+                (one, way) for way in ways if (one := self._proven(in_browser(way) if rendered else way))
+            ]
+            if proven:
+                best = max(proven, key=lambda pair: (len(pair[0].sample.things), not pair[0].sample.failure))
+                yield self._unfolded(*best, page, rendered)
 
     def _is_one_document(self, page: Page, plan: Plan) -> bool:
         return not plan.dominant and bool(
@@ -127,12 +157,16 @@ class Survey:
     def _unfolded(self, proposal: Proposal, plan: Plan, page: Page, rendered: bool) -> Proposal:
         """Click or scroll, if that brings more."""
         button = onward.more_button(page, self._words)
-        if plan.pages and plan.pages.function == "site.get" and (button or rendered):
-            with suppress(BrowserError):
-                moved = in_browser(plan, click=button) if button else in_browser(plan, scroll=True)
+        endless = rendered or page.select('[class*="infinite"], [id*="infinite"]')
+        if plan.pages and plan.pages.function == "site.get" and (button or endless):
+            moved = in_browser(plan, click=button) if button else in_browser(plan, scroll=True)
+            try:
                 more = self._tried(replace(moved, options=proposal.plan.options))
-                if len(more.sample.things) > len(proposal.sample.things):
-                    return more
+            except BrowserError as error:
+                failure = BrowserError(f"It may show more in a browser. {error}")
+                return replace(proposal, sample=replace(proposal.sample, failure=failure))
+            if len(more.sample.things) > len(proposal.sample.things):
+                return more
         return proposal
 
     def _proven(self, plan: Plan, covering: set[str] | None = None, quietly: bool = False) -> Proposal | None:

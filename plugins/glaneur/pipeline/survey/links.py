@@ -60,9 +60,14 @@ def document_links(signs: Signs) -> Group | None:
                 path,
                 *(tuple(selectors.classes(one)[:1]) for one in (anchor, *anchor.iterancestors())[:2]),
             )
-            form = shape(key)
-            for kind in ((path, form), (slot, host_of(key)), (slot, form), (form, signs.framed(anchor))):
-                alike[kind][anchor] = key
+            form, host = shape(key), host_of(key)
+            # Where a card's links are side by side, only what they wrap tells them apart.
+            wraps = tuple(child.tag for child in anchor)
+            for kind in (
+                *((path, form), (slot, form), (form, signs.framed(anchor))),
+                *((slot, host), (slot, host, wraps)),
+            ):
+                alike[kind, anchor in signs.news][anchor] = key
     groups = [_judged(anchors, signs) for anchors in {tuple(one): one for one in alike.values()}.values()]
     groups = [group for group in groups if group.quality >= PLAUSIBLE]
     best = max(groups, key=lambda group: group.quality**2 * math.log2(len(group.urls)), default=None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
@@ -20,20 +21,23 @@ SAYS_NEXT = re.compile(
 )
 SAYS_MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) more|more (?:events|results|shows)|(?:voir|afficher|charger|en voir) "
-    r"(?:plus|la suite|davantage)|plus d.(?:evenements|resultats)|"
+    r"(?:plus|la suite|davantage)|plus d\W?e? ?(?:evenements|resultats|spectacles|dates|concerts)|"
     r"(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))\b"
 )
 NUMBER = re.compile(
-    r"(?:[/?&_-](?:(?:current)?pa?ge?d?|pagina|seite|pno|p|offset|start|from|debut_\w+)(?:%5D|])?[/=_-]?)(\d+)\b",
+    r"(?:[/?&_[-]|%5B)(?:(?:current)?pa?ge?d?|pagina|seite|pno|p|offset|(?:limit)?start|from|debut_\w+)"
+    r"(?:%5D|])?[/=_-]?(\d+)\b",
     re.I,
 )
-MONTH = re.compile(r"(?<!\d)20\d\d([-/]|&\w+=)(0?[1-9]|1[0-2])(?=$|[/&#])(?!/\d)")
+TWO = re.compile(r"[=/](2)(?=/?$|&)")
+PAGER = re.compile(r"pagin|pager|page-?(?:num|nav|link|item)", re.I)
+LOADS_MORE = re.compile(r"load[_-]?more", re.I)
 SAYS_BACK = re.compile(r"prev|preced|zuruck|vorherige|\bpast\b|passes|archiv")
-UNPAGED = "on one page"
-CURRENT = (".current", ".active", ".is-active", ".selected", "[aria-current]")
+UNPAGED, MONTHLY = "on one page", "month by month"
+CURRENT = (".current", ".active", ".is-active", ".selected", "[aria-current]", ".on", "strong")
 
 
-def paging(page: Page, documents: set[str], url: str) -> tuple[Call, str]:
+def paging(page: Page, documents: set[str], url: str, today: date) -> tuple[Call, str]:
     """Return the call that gives the listing's pages, and words for it."""
     targets = {
         element: target
@@ -48,40 +52,76 @@ def paging(page: Page, documents: set[str], url: str) -> tuple[Call, str]:
         for element, target in targets.items()
         if (found := NUMBER.search(target)) and int(found[1]) > here and _continues(page.url, target)
     }
+    if not here and not numbers:
+        numbers = {one: 2 for one, target in targets.items() if _is_second_page(one, target, page)}
     # Page 1 is this one, unless the site counts from 0 and shows it as "2".
     second = [one for one, number in numbers.items() if number > 1 or "2" in shown_text(one)]
     counted = min(second, key=numbers.__getitem__, default=None)
     said = sorted(filter(_says_next, targets), key=lambda one: (one not in numbers, one.tag != "a"))
     lead = said[0] if said and (said[0] in numbers or counted is None) else counted
+    months = (_monthly(targets[one], today) for one in (targets if lead is None else [lead]))
+    if lead not in numbers and (template := next(filter(None, months), None)):
+        return Call("site.months", (template,)), MONTHLY
     if lead is None:
         return Call("site.get", (url,)), UNPAGED
     target = targets[lead]
-    if lead not in numbers and (month := MONTH.search(target)):
-        place = f"{{year}}{month[1]}{{month{':02' if len(month[2]) == 2 else ''}}}"
-        return Call("site.months", (_template(target, month.span(), place),)), "month by month"
     leading = [one for one in targets if canonical(targets[one]) == canonical(target)]
     for selector in _next_selectors(sorted(leading, key=lambda one: one.tag != "a")):
         found_first = next(iter(page.targets(page.select(selector)).values()), "")
         if found_first and canonical(found_first) == canonical(target):
             return Call("site.pages", (url,), {"next": selector}), "paged by a link to the next page"
-    if not (number := NUMBER.search(target)):
+    if not (number := NUMBER.search(target) or TWO.search(target)):
         return Call("site.get", (url,)), UNPAGED
     start = int(number[1])
     options = {"first": url, "start": start} | ({"step": start - here} if start - here > 2 else {})
-    return Call("site.numbered", (_template(target, number.span(1), "{page}"),), options), "on numbered pages"
+    template = f"{_escaped(target[: number.start(1)])}{{page}}{_escaped(target[number.end(1) :])}"
+    return Call("site.numbered", (template,), options), "on numbered pages"
 
 
 def more_button(page: Page, vocabulary: str) -> str | None:
-    """Return the selector of a "load more" button that only a script answers."""
-    buttons = page.select("button, a, [role=button]")
-    saying = [one for one in buttons if SAYS_MORE.match(fold(shown_text(one))) and not page.targets([one])]
-    if len(saying) != 1:
+    """Return the selector of a "load more" or "next" button that only a script answers."""
+    buttons = [one for one in page.select("button, a, [role=button]") if not page.targets([one])]
+    kinds = (
+        [one for one in buttons if LOADS_MORE.search(f"{one.get('class')} {one.get('id')}")],
+        [one for one in buttons if SAYS_MORE.match(fold(shown_text(one)))],
+        [one for one in buttons if _pager(one) and _says_next(one)],
+    )
+    if not (saying := next((kind for kind in kinds if len(kind) == 1), None)):
         return None
     own = [f"#{saying[0].get('id')}"] * bool(selectors.NAME.fullmatch(saying[0].get("id", "")))
     ranked = sorted(
         {*selectors.selectors(saying[0])}, key=lambda one: (selectors.awkwardness(one, vocabulary), one)
     )
     return next((selector for selector in (*own, *ranked[:50]) if page.select(selector) == saying), None)
+
+
+def _is_second_page(link: HtmlElement, target: str, page: Page) -> bool:
+    """A site may call its page number anything. A month's grid has a link that says 2 as well."""
+    return bool(re.fullmatch(r"(?:page )?2", fold(shown_text(link)))) and bool(
+        _pager(link) or (TWO.search(target) and not page.html.xpath("//td[normalize-space() = '28']"))
+    )
+
+
+def _pager(element: HtmlElement) -> str:
+    """Return a selector of the row of page numbers that an element is in, if any."""
+    names = (name for up in list(element.iterancestors())[3::-1] for name in selectors.names(up))
+    return next(filter(PAGER.search, names), "")
+
+
+def _monthly(url: str, today: date) -> str | None:
+    """Return the template of an address that names next month, and no day of it."""
+    coming = today.replace(day=1) + timedelta(days=31)
+    year, month, between = coming.year, f"(?P<month>0?{coming.month})", r"(?P<between>[-/]|&[\w%]+=)"
+    address = _escaped(url)
+    for pattern, place in (
+        (f"{year}{between}{month}", "{{year}}{between}{month}"),
+        (f"{month}{between}{year}", "{month}{between}{{year}}"),
+    ):
+        if found := re.search(rf"(?<=[/=]){pattern}(?=/?$|/?[?&])", address):
+            figure = "{month}" if len(found["month"]) == 1 else "{month:02}"
+            filled = place.format(between=found["between"], month=figure)
+            return address[: found.start()] + filled + address[found.end() :]
+    return None
 
 
 def _continues(url: str, target: str) -> bool:
@@ -124,12 +164,9 @@ def _next_selectors(leading: list[HtmlElement]) -> Iterator[str]:
                 yield form.format(label)
     for current in CURRENT:
         for element in leading:
-            holder = next(
-                (name for up in element.iterancestors() for name in selectors.names(up) if "pag" in name), ""
-            )
-            yield from (f"{holder} {current} + a".strip(), f"{holder} {current} + * a".strip())
+            if (holder := _pager(element)) or not current.isalpha():
+                yield from (f"{holder} {current} + a".strip(), f"{holder} {current} + * a".strip())
 
 
-def _template(url: str, span: tuple[int, int], place: str) -> str:
-    before, after = (part.replace("{", "{{").replace("}", "}}") for part in (url[: span[0]], url[span[1] :]))
-    return before + place + after.partition("#")[0]
+def _escaped(url: str) -> str:
+    return url.partition("#")[0].replace("{", "{{").replace("}", "}}")

@@ -1,14 +1,15 @@
 """The ways of listing what a page itself shows, the best first."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 from urllib.parse import urlsplit
 
-from lxml.html import HtmlElement
-
 from glaneur.acquire.page import Page
+from glaneur.extract.times import find_times
 from glaneur.pipeline.survey import links, onward
-from glaneur.pipeline.survey.items import item_selector
+from glaneur.pipeline.survey.items import listed_items
 from glaneur.pipeline.survey.plan import Call, Plan
 from glaneur.pipeline.survey.signs import Signs
 
@@ -16,25 +17,33 @@ SURE, SURE_OF_A_FEW = 0.4, 0.65
 MOST_SUGGESTIONS = 8
 DOMINANT_SHARE = 0.4
 FRAME = "self::nav or self::header or self::footer or self::head"
+OF_ONE_THING = re.compile(r"(?:[^/-]+-){3,}[^/]+|\d{5,}")
+"""The last step of an address that is a whole title, or an id."""
 
 
-def own_plans(page: Page, url: str, vocabulary: str) -> Iterator[Plan]:
+def own_plans(page: Page, url: str, vocabulary: str, today: date) -> Iterator[Plan]:
     signs = Signs(page, vocabulary)
     group = links.document_links(signs)
-    pages, paged = onward.paging(page, group.urls if group else set(), url)
+    pages, paged = onward.paging(page, group.urls if group else set(), url, today)
+    path, title = urlsplit(page.url).path.rstrip("/"), " ".join(map(signs.text, page.select("h1")))
+    named, step = signs.uses_words(f"{path} {title}"), path.rpartition("/")[2]
+    # The page of one thing may show the whole programme below it.
+    single = bool(OF_ONE_THING.fullmatch(step)) and not signs.uses_words(f"{step} {title}")
     if group:
         selector, pattern = links.selection(signs, group)
         take = Call("page.links", (selector,), {"match": pattern} if pattern else {})
-        about = " ".join([urlsplit(page.url).path, *map(signs.text, page.select("h1"))])
-        sure = group.quality >= (SURE if len(group.urls) > 3 else SURE_OF_A_FEW) and (
-            group.named or signs.uses_words(about)
-        )
+        good = group.quality >= (SURE if len(group.urls) > 3 else SURE_OF_A_FEW)
+        sure = good and (group.named or named) and not single
         long = sure and len(group.urls) > MOST_SUGGESTIONS and links.shape(page.url) not in group.shapes
-        dominant = long or _dominate(group.cards, signs)
+        dominant = long or (_dominate(map(signs.text, group.cards), signs) and not single)
         yield Plan(f"one list of links, {paged}", take, pages, sure=sure, dominant=dominant)
-    if (items := item_selector(signs)) and _dominate(page.select(items), signs):
-        assumes = f"one list whose items have no page of their own, {paged}"
-        yield Plan(assumes, Call("page.items", (items,)), pages, sure=False)
+    if (items := listed_items(signs)) and _dominate(items.texts, signs):
+        # Minutes and notices are dated too, but give no hour.
+        timed = 2 * sum(bool(find_times(text)) for text in items.texts) >= len(items.texts)
+        if named or timed or signs.uses_words(f"{items.selector} {page.html.findtext('.//title')}"):
+            take = Call("page.items", (items.selector,), {"under": items.under} if items.under else {})
+            assumes = f"one list whose items have no page of their own, {paged}"
+            yield Plan(assumes, take, pages, sure=False, dominant=not single)
 
 
 def in_browser(plan: Plan, **gestures: object) -> Plan:
@@ -43,7 +52,7 @@ def in_browser(plan: Plan, **gestures: object) -> Plan:
     return replace(plan, pages=plan.pages and replace(plan.pages, options={**plan.pages.options, **options}))
 
 
-def _dominate(cards: Iterable[HtmlElement], signs: Signs) -> bool:
+def _dominate(texts: Iterable[str], signs: Signs) -> bool:
     frame = signs.page.html.xpath(f"//*[{FRAME}][not(ancestor::*[{FRAME} or self::article])]")
     own = len(signs.text(signs.page.html)) - sum(len(signs.text(part)) for part in frame)
-    return sum(len(signs.text(card)) for card in cards) >= own * DOMINANT_SHARE
+    return sum(map(len, texts)) >= own * DOMINANT_SHARE

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from lxml.html import HtmlElement
 
+from glaneur.capture.fragment import HEADINGS
+
 LEVELS = 7
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TELLING_TAGS = frozenset({*HEADINGS, "main", "article", "li", "tr", "td", "dt", "figure", "section", "table"})
 NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{1,70}")
 PASSING = re.compile(
@@ -38,6 +39,8 @@ def names(element: HtmlElement) -> list[str]:
 def selectors(element: HtmlElement) -> Iterator[str]:
     tag = str(element.tag) if re.fullmatch(r"[a-z][a-z\d-]*", str(element.tag)) else "*"
     own = [tag, *(f"{tag}.{name}" for name in classes(element)[:8])]
+    if tag == "a":
+        own += [f"a:has({child.tag!s})" for child in element if child.tag in (*HEADINGS, "img")]
     yield from own
     ancestors = [up for up in element.iterancestors() if up.tag not in ("html", "body")]
     near = [(level, name) for level, up in enumerate(ancestors[:2]) for name in names(up)]
@@ -65,6 +68,7 @@ def awkwardness(selector: str, vocabulary: str) -> float:
     return (
         selector.count(" ")
         + len(selector) / 25
+        + 3 * (":has" in selector)
         + 2 * sum(bool(LOOKS.match(word)) for word in words)
         + 1.5 * bool(INCIDENTAL.search(selector))
         + 3 * (not words and not re.search(r"article|main|h\d", selector))

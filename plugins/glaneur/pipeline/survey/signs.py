@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 
 from glaneur.acquire.cards import shown_text
 from glaneur.acquire.page import Page
+from glaneur.capture.fragment import extent
 from glaneur.capture.words import fold
 from glaneur.extract.dates import find_dates
 from glaneur.extract.times import find_times
@@ -19,13 +20,15 @@ LONGEST_CARD = 3000
 LINKS_OF_A_CARD = 3
 SIDEWAYS = re.compile(
     r"[/?&=_-](?:categor\w+|kategorie|tags?|genres?|themes?|types?|authors?|auteur|venues?|lieux?|locations?|"
-    r"organi[sz]\w+|book(?:ing)?s?|basket|checkout|search|filter|artists?)(?:[/=[]|$)"
+    r"organi[sz]\w+|book(?:ing)?s?|basket|checkout|search|filter|artiste?s?|taxonomy|annuaire)(?:[/=[]|$)"
     r"|[/=](?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:index\.html)?$|^[^?]*\?(?:day|date|month|year|jour|mois)="
 )
 NEWS = re.compile(
     r"(?:news|actualit|/actus?\b|blog|/articles?\b|/posts?\b|presse?\b|aktuell|stories|/shop).*/."
 )
-CHROME = re.compile(r"(?:^|[\s_-])(?:menu|nav|navbar|navigation|footer|breadcrumbs?|dropdown)(?:$|[\s_-])")
+SAYS_NEWS = re.compile(r"(?:\w+\W+){0,2}(?:actualites?|actus?|news|blog|articles|aktuelles|noticias)\W*")
+MENU = re.compile(r"(?:^|[\s_-])(?:menu|nav|navbar|navigation|breadcrumbs?|dropdown)(?:$|[\s_-])")
+FOOTER = re.compile(r"(?:^|[\s_-])footer(?:$|[\s_-])")
 ASIDE = re.compile(r"(?:^|\s)(?:sidebar|widget-area)(?:$|\s)|related|similar|recommend|\balso|aussi")
 BUYING = re.compile(
     r"\W*(?:buy|book\b|get tickets?|tickets?|billet|reserv|achet|karten|register|rsvp|s'inscri)"
@@ -47,6 +50,8 @@ class Signs:
         }
         self.text = cache(shown_text)
         self._dated, self._region = cache(self._is_dated), cache(self._region_of)
+        self.news = {link for heading in page.select("h2, h3") for link in self._news_under(heading)}
+        """The links of the blocks that are headed as the site's news."""
 
     def framed(self, element: HtmlElement) -> bool:
         """Say whether an element is in the site's menus, header or footer."""
@@ -69,7 +74,7 @@ class Signs:
 
     def quality(self, links: Mapping[str, HtmlElement], cards: list[HtmlElement]) -> float:
         """Return a mark from 0 to 1 for a group's links, one for each address."""
-        texts = [self.text(card)[:LONGEST_CARD] for card in cards]
+        texts = [self.text(card)[:LONGEST_CARD] or " ".join(card.xpath(".//img/@alt")) for card in cards]
         in_address, in_markup = self.named(links)
         pictured = fmean(
             bool(card.xpath("descendant-or-self::*[self::img or self::h2 or self::h3 or self::h4]"))
@@ -89,11 +94,30 @@ class Signs:
             (0.5, (any(self._region(up) == "aside" for up in one.iterancestors()) for one in links.values())),
             (0.6, (bool(SIDEWAYS.search(_local(url))) for url in links)),
             (0.5, (bool(NEWS.search(_local(url))) for url in links)),
+            (0.6, (one in self.news for one in links.values())),
             (0.45, (host_of(url) != host_of(self.page.url) for url in links)),
             (0.3, (bool(BUYING.match(fold(self.text(one)))) for one in links.values())),
         ):
             quality *= 1 - cost * fmean(found)
         return quality
+
+    def _news_under(self, heading: HtmlElement) -> list[HtmlElement]:
+        words = fold(self.text(heading))
+        if not SAYS_NEWS.fullmatch(words) or self.uses_words(words):
+            return []
+        # A heading is often wrapped, alone or with a link to all the news.
+        for holder in (heading, *heading.iterancestors()):
+            if holder in self._whole or len(holder.xpath(".//h2[not(.//a)]")) > 1:
+                break
+            if len(links := [link for part in extent(holder) for link in part.iter("a")]) > 1:
+                return links
+        return []
+
+    def _is_menu(self, element: HtmlElement, marks: str) -> bool:
+        """Some themes call any list a menu. A real one is little but its links."""
+        return bool(MENU.search(marks)) and (
+            2 * sum(len(self.text(link)) for link in element.iter("a")) >= len(self.text(element))
+        )
 
     def _timely(self, card: HtmlElement) -> float:
         if self._dated(card):
@@ -113,7 +137,7 @@ class Signs:
         marks = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if element.tag == "nav":
             return "frame"
-        if element.tag in ("header", "footer") or CHROME.search(marks):
+        if element.tag in ("header", "footer") or FOOTER.search(marks) or self._is_menu(element, marks):
             # A card may have a header or a footer of its own.
             own = len(element.findall(".//a")) <= LINKS_OF_A_CARD or element.xpath("ancestor::article")
             region = None if own else "frame"

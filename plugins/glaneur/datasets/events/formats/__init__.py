@@ -10,8 +10,8 @@ from glaneur.datasets.definition import Format
 VOCABULARY = (
     r"event|evenement|evenimen|agenda|calend|kalender|veranstalt|termin|spielplan|program|saison|season|"
     r"spectacle|concert|konzert|\bshows?\b|\bgigs?\b|festival|expos|exhibit|ausstell|\bfilm|seance|"
-    r"screening|perform|production|whats.?on|manifestation|animation|atelier|workshop|sortie|activit|"
-    r"rendez.vous|meeting|stueck"
+    r"screening|perform|production|whats.?on|manifestation|animation|atelier|workshop|sorti[er]|activit|"
+    r"rendez.vous|meeting|stueck|\bl.affiche"
 )
 JSON = "capture.json_entry:capture_json"
 _resolved = cache(resolve_name)
