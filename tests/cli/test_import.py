@@ -37,6 +37,13 @@ def test_a_newer_copy_updates_the_published_items_and_keeps_their_ids(project, l
     )
 
 
+@pytest.mark.parametrize("stem", ["Agenda", "Fêtes 2031"])
+def test_a_second_download_updates_the_site_of_the_first(load, stem):
+    load(HEADER, HAMLET, name=f"{stem}.csv", options=("--until", "list"))
+    again = load(HEADER, HAMLET, BAL, name=f"{stem} (1).csv", options=("--until", "list"))
+    assert counters(again, "new") == [(1,)]
+
+
 def test_rows_go_to_the_sites_that_they_name_under_their_own_ids(project, load):
     rows = [
         json.dumps({"id": 1, "source": source, "title": "Bal", "start": "2031-03-05"})

@@ -87,6 +87,8 @@ def test_events_that_share_a_uid_or_lack_one_stay_apart_and_old_versions_do_not(
         ({"DTSTART": ";TZID=Somewhere:20270305T120000"}, "'Somewhere'"),
         ({"RRULE": "FREQ=SECONDLY"}, "limit"),
         ({"RRULE": "FREQ=DAILY;INTERVAL=0"}, "INTERVAL"),
+        ({"RRULE": "FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=30"}, "matches no day"),
+        ({"RRULE": "FREQ=DAILY;INTERVAL=7;BYDAY=MO;COUNT=3"}, "matches no day"),
     ],
 )
 def test_a_broken_event_is_named_by_line_and_spares_the_others(imported, broken, message):

@@ -53,6 +53,58 @@ def test_each_listed_date_and_hour_is_a_sitting(imported):
     ]
 
 
+@pytest.mark.parametrize(
+    ("dates", "times", "expected"),
+    [
+        ("6 et 7 mars 2027", "20h30 (dim. 17h)", ["06 20:30", "07 17:00"]),
+        ("6 et 7 mars 2027", "20h30 le samedi, 17h le dimanche", ["06 20:30", "07 17:00"]),
+        ("5 et 7 mars 2027", "du mardi au samedi 15h et 20h, dim. 16h", ["05 15:00", "05 20:00", "07 16:00"]),
+        ("vendredi 5 à 20h30 et dimanche 7 mars 2027 à 17h", "", ["05 20:30", "07 17:00"]),
+        ("tous les mardis du 2 au 16 mars 2027, sauf le 9 mars", "18h", ["02 18:00", "16 18:00"]),
+        ("du 2 au 30 mars 2027 sauf le 15 mars", "", ["02 None"]),
+        ("5 mars 2027 reporté au 12 mars 2027", "midi", ["12 12:00"]),
+        ("5 mars 2027", "ouverture des portes 19h, concert 20h30", ["05 20:30"]),
+        ("5 mars 2027", "15h, 17h, fin à 22h", ["05 15:00", "05 17:00"]),
+        ("5 mars 2027", "0,854166667", ["05 20:30"]),
+    ],
+)
+def test_the_words_around_dates_and_times_count(imported, dates, times, expected):
+    records, _ = imported(f"Titre;Dates;Horaires\nBal;{dates};{times}\n")
+    assert [f"{one['start_date'][-2:]} {one['start_time']}" for one in records] == expected
+
+
+@pytest.mark.parametrize(("times", "end"), [("10h-12h et 14h-18h", "18:00"), ("20h30, dimanche 17h", None)])
+def test_a_range_keeps_its_hours_whole(imported, times, end):
+    records, _ = imported(f"Titre;Dates;Horaires\nBal;du 5 au 7 mars 2027;{times}\n")
+    assert shown(records, "opening_hours", "end_time") == [(times, end)]
+
+
+def test_a_last_day_is_not_taken_for_the_first(imported):
+    records, problems = imported(lines(GOOD, {"start": "jusqu'au 30 mars 2027"}))
+    assert (len(records), "only the last day" in problems[2]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Objet,Début,Début,Fin,Fin,Emplacement,Annulé\nBal,5/3/2027,20:30:00,5/3/2027,22:00:00,Halle,oui",
+        "Nom;Évènements;Jour;Mois;Année;Heure de RDV;Places;Lieux;Annulée\n"
+        "Li;Bal;5;mars;2027;20h30;9;Halle;x",
+        "Titre de l'animation;Date;Heure;Lieu / Salle;État\nMARS 2027\nBal;5 mars 2027;20h30;Halle;annulé\n"
+        "Total;1",
+        '{"title": {"fr": "Bal"}, "startDate": "2027-03-05T20:30", "location": {"name": "Halle"}, '
+        '"eventStatus": "EventCancelled"}',
+    ],
+    ids=["outlook", "day in parts", "month and total rows", "nested"],
+)
+def test_tables_are_read_as_people_lay_them_out(imported, content):
+    records, problems = imported(content)
+    assert shown(records, "title", "start_date", "start_time", "venue", "status") == [
+        ("Bal", "2027-03-05", "20:30", "Halle", "cancelled")
+    ]
+    assert not problems
+
+
 def test_an_ambiguous_date_is_settled_by_the_file_or_an_option_and_never_guessed(imported):
     row = {"start": "03/04/2027"}
     with pytest.raises(InputError, match=r"Line 1: '03/04/2027' .* --date-order"):

@@ -1,11 +1,13 @@
 """Captures one series of a calendar as its occurrences: the rule worked out, less its exceptions."""
 
+from calendar import monthrange
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import icalendar
 import recurring_ical_events
+from dateutil.rrule import rrulestr  # type: ignore[import-untyped]
 
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.ical import Series, parse_calendar, text_of, values_of
@@ -37,14 +39,16 @@ def capture_series(raw: Raw) -> Capture:
 
 
 def _occurrences(series: Series, month: date) -> list[dict[str, Any]]:
-    _refuse_if_unsound(series)
     zone = text_of(series.calendar, "X-WR-TIMEZONE")
     alone = icalendar.Calendar({"X-WR-TIMEZONE": zone} if zone else {})
-    alone.subcomponents = list(map(_without_early_end, series.parts))
     try:
+        _refuse_if_unsound(series)
+        alone.subcomponents = list(map(_without_early_end, series.parts))
         found = [
             _occurrence(one, zone) for one in recurring_ical_events.of(alone).between(*_window(series, month))
         ]
+    except CaptureError:
+        raise
     except Exception as error:
         raise CaptureError(f"Its dates cannot be worked out: {first_line(error)}") from error
     found.sort(key=lambda one: one["DTSTART"])
@@ -69,6 +73,16 @@ def _refuse_if_unsound(series: Series) -> None:
                 raise CaptureError("Its RRULE repeats more often than the limit of four times an hour.")
             if min(rule.get("INTERVAL", [1])) < 1:
                 raise CaptureError("Its RRULE has an INTERVAL below 1.")
+            if not _ever_matches(rule, start.dt):
+                raise CaptureError("Its RRULE matches no day, such as 30 February.")
+
+
+def _ever_matches(rule: icalendar.vRecur, start: date) -> bool:
+    """The search for an occurrence gives up only in 9999, so it is tried from a like year just before."""
+    year = next(one for one in range(9970, 0, -1) if monthrange(one, 2) == monthrange(start.year, 2))
+    endless = icalendar.vRecur({name: part for name, part in rule.items() if name not in ("UNTIL", "COUNT")})
+    first = datetime(year, *start.timetuple()[1:6])  # noqa: DTZ001
+    return any(rrulestr(endless.to_ical().decode(), dtstart=first))  # type: ignore[no-untyped-call]
 
 
 def _without_early_end(part: icalendar.Component) -> icalendar.Component:

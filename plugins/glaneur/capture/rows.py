@@ -56,15 +56,15 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
     else:
         raise _no_header(above, needs)
     table.problems.clear()
+    # Outlook calls both the day and the hour "Début".
+    names = [f"{name} ({at + 1})" if name in header[:at] else name for at, name in enumerate(header)]
     for line, cells in rows:
         if any(cells[len(header) :]):
             table.problems[line] = (
                 f"It has {len(cells)} cells, and the header {len(header)}. Quote any with a separator."
             )
         elif cells != header:
-            # Of two columns with one name, the first that is filled counts.
-            filled = [(name, cell) for name, cell in zip(header, cells, strict=False) if cell]
-            table.rows[line] = dict(filled) | dict(reversed(filled))
+            table.rows[line] = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
     return table
 
 

@@ -49,9 +49,10 @@ class Import:
 
 def site_name(words: str) -> str:
     """Make a site's name of a file's or a source's. Browsers save a second download as "agenda (1)"."""
+    words = re.sub(r" ?\(\d+\)$", "", words)
     if SITE_NAME.fullmatch(words):
         return words
-    return re.sub(r"[^\w-]+", "_", fold(re.sub(r" ?\(\d+\)$", "", words))).strip("_")[:200] or "imported"
+    return re.sub(r"[^\w-]+", "_", fold(words)).strip("_")[:200] or "imported"
 
 
 def read_file(

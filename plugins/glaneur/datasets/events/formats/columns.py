@@ -1,7 +1,7 @@
 """Which field a column holds, by the names that people give it in English, French and German."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +12,7 @@ ENGLISH = {
     "id": "id uid identifier uuid guid ref reference recordid",
     "source": "source",
     "url": "url canonicalurl link permalink website webpage page urlpage",
-    "title": "title name summary subject event",
+    "title": "title event name summary subject",
     "start": "start startdatetime startdate datestart starts begin begins begindate dtstart firstdatebegin "
     "datetime date dates when day from",
     "start_time": "starttime timestart begintime time times",
@@ -20,13 +20,15 @@ ENGLISH = {
     "end_time": "endtime timeend",
     "timezone": "timezone tz tzid",
     "opening_hours": "openinghours hours",
-    "status": "status",
+    "status": "status eventstatus",
+    "cancelled": "cancelled canceled",
     "venue": "venue venuename locationname addressname placename location place where",
-    "address": "address streetaddress street addressstreet venueaddress locationaddress address1 address2",
-    "postcode": "postcode postalcode zip zipcode locationpostalcode addresszipcode",
-    "city": "city town locationcity addresscity venuecity",
-    "latitude": "latitude lat googlemaplatitude",
-    "longitude": "longitude lon lng long googlemaplongitude",
+    "address": "address streetaddress street addressstreet venueaddress locationaddress address1 address2 "
+    "locationaddressstreetaddress",
+    "postcode": "postcode postalcode zip zipcode locationpostalcode addresszipcode locationaddresspostalcode",
+    "city": "city town locationcity addresscity venuecity locationaddressaddresslocality",
+    "latitude": "latitude lat googlemaplatitude locationgeolatitude",
+    "longitude": "longitude lon lng long googlemaplongitude locationgeolongitude",
     "coordinates": "coordinates geopoint geopoint2d geo latlon locationcoordinates gps",
     "price_min": "pricemin minprice",
     "price_max": "pricemax maxprice",
@@ -44,16 +46,18 @@ ENGLISH = {
 OTHER = {
     "id": "identifiant",
     "url": "lien siteweb siteinternet lienweb webseite",
-    "title": "titre nom intitule libelle evenement manifestation spectacle titel veranstaltung",
+    "title": "titre intitule evenement manifestation spectacle nom libelle animation activite objet "
+    "designation titel veranstaltung",
     "start": "datedebut debut dateheuredebut dateheure dateshoraires quand jour du datum beginn startdatum "
     "periode datesaffichagehoraires",
-    "start_time": "heuredebut horairedebut heure heures horaire horaires uhrzeit",
+    "start_time": "heuredebut horairedebut heure heures horaire horaires heurerdv uhrzeit",
     "end": "datefin fin dateheurefin au ende enddatum",
     "end_time": "heurefin horairefin",
     "timezone": "fuseau fuseauhoraire zeitzone",
     "opening_hours": "horairesouverture offnungszeiten",
     "status": "statut etat",
-    "venue": "lieu lieunom nomlieu salle ou veranstaltungsort ort",
+    "cancelled": "annule annulee annulation abgesagt",
+    "venue": "lieu lieunom nomlieu salle emplacement ou veranstaltungsort ort",
     "address": "adresse adresselieu lieuadresse rue lieuadresse2 lieuadresse1 adresse1 adresse2",
     "postcode": "codepostal cp plz",
     "city": "ville commune localite stadt",
@@ -75,14 +79,24 @@ OTHER = {
 }
 CLOCK = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:h ?\d*|uhr|[ap]\.?m\.?)?", re.I)
 FILLER = frozenset(("de", "du", "d", "la", "l", "le", "et", "of", "the", "and", "at", "fr", "en"))
-SUBJECT = frozenset(("event", "evenement", "manifestation", "spectacle"))
+SUBJECT = frozenset(("event", "evenement", "manifestation", "spectacle", "animation", "activite"))
 NAMES = {field: f"{names} {OTHER.get(field, '')}".split() for field, names in ENGLISH.items()}
 NOT_ENGLISH = frozenset(" ".join(OTHER.values()).split())
+KNOWN = frozenset(name for names in NAMES.values() for name in names)
+PARTS_OF_A_DAY = (("mois", "month", "monat"), ("annee", "year", "jahr"))
 
 
+@lru_cache(maxsize=4096)
 def plain_name(heading: str) -> str:
-    """ "Date de début (JJ/MM/AAAA)" is "datedebut"."""
-    words = re.findall(r"[a-z\d]+", re.sub(r"\(.*?\)|\[.*?]", "", fold(tidy(heading))))
+    """ "Date de début (JJ/MM/AAAA)" is "datedebut", "Lieux" is "lieu", and so is "Lieu / Salle"."""
+    whole = re.sub(r"\(.*?\)|\[.*?]", "", fold(tidy(heading)))
+    singular = re.sub(r"\B(?<!place)[sx]\b", "", whole)  # "Places" are seats.
+    names = [_joined(whole), _joined(singular), _joined(whole.partition("/")[0])]
+    return next((name for name in names if name in KNOWN), names[0])
+
+
+def _joined(name: str) -> str:
+    words = re.findall(r"[a-z\d]+", name)
     telling = [word for word in words if word not in FILLER]
     return "".join([word for word in telling if word not in SUBJECT] or telling or words)
 
@@ -90,23 +104,40 @@ def plain_name(heading: str) -> str:
 @lru_cache(maxsize=4096)
 def columns_of(headings: tuple[str, ...]) -> dict[str, list[str]]:
     """Return the headings that hold each field, the best first."""
-    by_name = {plain_name(heading): heading for heading in reversed(headings)}
-    found = {field: [by_name[name] for name in names if name in by_name] for field, names in NAMES.items()}
+    found = {
+        field: [heading for name in names for heading in headings if plain_name(heading) == name]
+        for field, names in NAMES.items()
+    }
     found["description"] = [heading for heading in found["description"] if [heading] != found["title"][:1]]
     return {field: held for field, held in found.items() if held}
 
 
 def by_field(row: Mapping[str, Any]) -> dict[str, Any]:
+    row = dict(_flattened(row))
     filled = tuple(heading for heading, value in row.items() if value is not None and value != "")
     columns = columns_of(filled)
     values = {field: row[headings[0]] for field, headings in columns.items()}
     # Beside a column of dates, one called "Start" or "Début" holds the hour.
-    if len(columns.get("start", ())) > 1:
-        cells = [row[heading] for heading in columns["start"]]
-        clock = next((cell for cell in cells if CLOCK.fullmatch(str(cell))), None)
-        day = next((cell for cell in cells if not CLOCK.fullmatch(str(cell))), cells[0])
-        values = {"start_time": clock} | values | {"start": day}
+    for field in ("start", "end"):
+        if len(cells := [row[heading] for heading in columns.get(field, ())]) > 1:
+            clock = next((cell for cell in cells if CLOCK.fullmatch(str(cell))), None)
+            day = next((cell for cell in cells if not CLOCK.fullmatch(str(cell))), cells[0])
+            values = {f"{field}_time": clock} | values | {field: day}
+    if re.fullmatch(r"\D*\d\d?(?:er)?", str(values.get("start"))):
+        parts = [str(row[one]) for names in PARTS_OF_A_DAY for one in filled if plain_name(one) in names]
+        values["start"] = ("." if "".join(parts).isdigit() else " ").join([str(values["start"]), *parts])
     return values
+
+
+def _flattened(row: Mapping[str, Any], depth: int = 2) -> Iterator[tuple[str, Any]]:
+    """{"location": {"city": …}} holds a column called "location city"."""
+    for heading, value in row.items():
+        if not isinstance(value, dict):
+            yield heading, value
+        elif value.keys() == {"lat", "lon"}:
+            yield heading, f"{value['lat']}, {value['lon']}"
+        elif depth:
+            yield from ((f"{heading} {name}", inner) for name, inner in _flattened(value, depth - 1))
 
 
 def is_header(cells: Iterable[str]) -> bool:

@@ -17,17 +17,21 @@ from glaneur.capture.decoding import decode
 from glaneur.capture.last_blob import once_per_blob
 from glaneur.capture.occurrences import capture_series
 from glaneur.capture.rows import Table, read_csv, read_json_lines
+from glaneur.capture.words import fold
 from glaneur.datasets.events.formats import columns, moments, rows, written_dates
 from glaneur.datasets.events.formats.ical import read_series
 from glaneur.datasets.events.formats.values import text, web_address
 from glaneur.datasets.importing import Contents, Conventions, Problem
 from glaneur.errors import CaptureError
+from glaneur.extract.calendars import calendar
+from glaneur.extract.dates import find_dates
 from glaneur.extract.reading import Context
 
 CSV, JSON_LINES, CALENDAR = "text/csv", "application/jsonl", "text/calendar"
 DAY_LENGTH = len("2027-03-05")
 LONGEST_ID = 400
 FEWEST_DAYS_AFTER = 5
+TOTAL = re.compile(r"total\W*(?:\d[\W\d]*[a-z]*)?")
 IN_UTC = "Some times are in UTC. They stay so, unless the site has been given a zone with --timezone."
 
 
@@ -43,7 +47,7 @@ def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
         )
     kind = JSON_LINES if start.startswith("{") or raw.url.endswith((".jsonl", ".ndjson")) else CSV
     table = _table(replace(raw, content_type=kind))
-    by_line = {line: rows.values_of(row) for line, row in table.rows.items()}
+    by_line = {line: rows.values_of(row) for line, row in table.rows.items() if not _is_layout(row)}
     contents = Contents(kind, problems=[Problem(*problem) for problem in table.problems.items()])
     conventions = _conventions(table, list(by_line.values()), asked, contents.notes)
     contents.content_type += "".join(
@@ -76,6 +80,13 @@ def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
         )
         contents.entries.setdefault(source, []).append(entry)
     return contents
+
+
+def _is_layout(row: dict[str, Any]) -> bool:
+    """Say whether a row only heads a month, or sums up the others."""
+    said = fold(" ".join(map(str, row.values()))[:200])
+    month = re.sub(r"\W*20\d\d$", "", said) in calendar().months
+    return month or bool(TOTAL.fullmatch(said) and not find_dates(said))
 
 
 def capture_row(raw: Raw) -> Capture:

@@ -50,8 +50,6 @@ def read_record(capture: Capture, context: Context, _model: object = None) -> Re
     """Read a record of Opendatasoft. Any dataset other than OpenAgenda's is a table like a partner's."""
     record = {name: _unwrapped(value) for name, value in capture.structured[0].items()}
     values = rows.values_of(record)
-    if isinstance(point := values.get("coordinates"), dict):
-        values |= {"latitude": point.get("lat"), "longitude": point.get("lon")}
     if isinstance(record.get("timings"), list):
         return _reading(values, record, None, capture.url, context)
     return rows.read_values(values, capture.url, context, Conventions("dmy"))

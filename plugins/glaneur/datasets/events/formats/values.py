@@ -60,6 +60,8 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
 
 def _status(said: Mapping[str, str]) -> dict[str, Stated]:
     """Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)"."""
+    if fold(flagged := said.get("cancelled", "")) in YES:
+        return {"status": stated("cancelled", flagged)}
     pieces = re.split(r"[()\[\]:*|!/]| [-–—] ", said.get("title", ""))
     flags = [piece.strip() for piece in pieces] if len(pieces) > 1 else []
     for status, pattern in notices.STATUSES.items():

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events import hours
+from glaneur.capture.words import fold
+from glaneur.datasets.events import hours, notices
 from glaneur.datasets.events.formats import moments
+from glaneur.datasets.events.formats.written_times import SECONDS, clocks, weekdays
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema_org import stated
 from glaneur.datasets.importing import Conventions
@@ -15,7 +18,6 @@ from glaneur.errors import CaptureError
 from glaneur.extract.dates import WrittenDate, find_dates
 from glaneur.extract.page import Page
 from glaneur.extract.reading import Context
-from glaneur.extract.times import WrittenTime, find_times
 from glaneur.extract.years import last_day
 
 Span = tuple[date, date | None]
@@ -23,8 +25,12 @@ Span = tuple[date, date | None]
 NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/-])(\d\d?)\2(?:\d\d){1,2}(?!\d)")
 SERIAL = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
 """A date that a spreadsheet saved as its count of days, from 2009 to 2064."""
+LONGEST_RUN = 5 * 366
 SPREADSHEET_EPOCH = datetime.combine(date(1899, 12, 30), time(0))
-SECONDS = re.compile(r"(?<=\d:\d\d):\d\d(?:\.\d+)?")
+ALL_BUT = re.compile(r"\b(?:sauf|except|excepte|hormis|relache|ausser)\b")
+WEEKLY = re.compile(r"\b(?:tous les|chaque|every|jeden|les(?= [a-z]+s\b))(?: [a-z]+,?)+")
+ONLY_THE_END = re.compile(r"\W*(?:jusqu.au|until|till|through|bis(?: zum)?) $")
+LONE_DAY = re.compile(r"\b(?P<word>[a-z]+)\.? (?P<day>\d\d?)(?:er)?(?=,? (?:a|de|et) \D*\d| \d\d?h)")
 OFFSET = re.compile(r"(?<=[\dMm]) ?(?:(?:UTC|GMT|Z)(?P<a>[+-]\d\d?(?::?\d\d)?)?| (?P<b>[+-]\d{4}))$")
 
 
@@ -41,6 +47,13 @@ class Cell(Page):
             )
         if self._order and order_shown(text) - {self._order}:
             raise CaptureError(f"{text[:60]!r} is not in the order of the other dates ({self._order}).")
+        # In "vendredi 5 à 20h et dimanche 7 mars à 17h", the month is given once.
+        for lone in LONE_DAY.finditer(fold(text)):
+            later = next((one for one in found if one.end > lone.start()), None)
+            named = lone["word"] == "le" or weekdays(lone["word"])
+            if named and later and later.start >= lone.end() and 0 < int(lone["day"]) < later.day:
+                day = WrittenDate(*lone.span(), int(lone["day"]), later.month, later.year)
+                found.insert(found.index(later), day)
         return found
 
 
@@ -56,34 +69,31 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
     spans = _spans(said["start"], context.fetched_at, how)
     if not spans:
         raise CaptureError(f"{said['start'][:60]!r} is not a date. Write it as 2027-03-05, or in words.")
-    closing = _clocks(said.get("end_time", ""))[:1]
+    closing, timetable = clocks(said.get("end_time", ""))[:1], said.get("start_time", "")
     if said.get("end") and len(spans) == 1:
         ending = _spans(said["end"], context.fetched_at, how, after=spans[0][0])
-        closing = closing or ([] if ending else _clocks(said["end"])[:1])
+        closing = closing or ([] if ending else clocks(said["end"])[:1])
         if not ending and not closing:
             raise CaptureError(f"The end, {said['end'][:60]!r}, is neither a date nor a time.")
         spans = [(spans[0][0], ending[-1][0])] if ending else spans
-    clocks = _clocks(said.get("start_time", ""))
-    if not clocks and re.fullmatch(r"\d+[:h]\d+", said.get("start_time", "")):
-        raise CaptureError(f"{said['start_time'][:60]!r} is not a time of day.")
+    if not clocks(timetable) and re.fullmatch(r"\d+[:h]\d+", timetable):
+        raise CaptureError(f"{timetable[:60]!r} is not a time of day.")
     found = []
     for start, end in spans:
         if end and _day(end) < _day(start) - timedelta(days=isinstance(end, datetime)):
             raise CaptureError(f"It ends before it starts: {quote[:80]!r}.")
         ranged = end is not None and _day(end) > _day(start)
         timed = isinstance(start, datetime) and start.time() != time(0)
-        chosen = [] if timed else clocks[:1] if ranged else clocks
-        for clock in chosen or (None,):
+        given = clocks(timetable, _day(start))
+        opening = [replace(one, until=given[-1].until) for one in given[:1]]
+        for clock in ([] if timed else opening if ranged else given) or (None,):
             first = datetime.combine(_day(start), clock.at) if clock else start
             until = closing[0].at if closing else clock and clock.until
             last = _closed(first, end, until) if until else end
             made = moments.sitting(first, last, zone, quote, excluded=how.last_day == "excluded")
-            if (
-                "end_date" in made
-                and said.get("start_time")
-                and (not clock or clock.until or len(clocks) > 1)
-            ):
-                made["opening_hours"] = stated(said["start_time"])
+            plain = clock and not clock.until and len(given) == 1 and not weekdays(fold(timetable))
+            if "end_date" in made and timetable and not plain:
+                made["opening_hours"] = stated(timetable)
             found.append(made)
     return found
 
@@ -99,7 +109,7 @@ def _spans(words: str, seen_at: datetime, how: Conventions, after: date | None =
     offset = OFFSET.search(words)
     cell = Cell(words[: offset.start()] if offset else words, Context(seen_at), how.date_order)
     spans: list[Span] = []
-    for written in cell.dates:
+    for written in cell.dates if after else _holding(cell):
         day = cell.day(written)
         if after and not written.year:
             options = (written.in_year(year) for year in (after.year, after.year + 1))
@@ -113,7 +123,32 @@ def _spans(words: str, seen_at: datetime, how: Conventions, after: date | None =
             until = one.until or (times[-1].at if end and len(times) == 2 else None)
             spans.append((start, _closed(start, end, until) if until else end))
         spans += [] if times else [(day, end)]
-    return spans
+    return spans if after else _repeated(cell, spans)
+
+
+def _holding(cell: Cell) -> list[WrittenDate]:
+    """Return a cell's dates, less those that it rules out or that it has been moved from."""
+    if cell.dates and ONLY_THE_END.fullmatch(cell.before(cell.dates[0].start)):
+        raise CaptureError(f"{cell.text[:60]!r} gives only the last day. Write the first too.")
+    moved = [one.start for one in cell.dates if notices.NEW_DAY.search(cell.before(one.start))]
+    dates = [one for one in cell.dates if one.start >= max(moved, default=0)]
+    return [one for one in dates if one.until or not ALL_BUT.search(cell.folded[: one.start])]
+
+
+def _repeated(cell: Cell, spans: list[Span]) -> list[Span]:
+    """Make a sitting for each day of "tous les mardis du 2 au 30 mars, sauf le 16 mars"."""
+    weekly = WEEKLY.search(ALL_BUT.split(cell.folded)[0])
+    # "Tous les jours du mardi au samedi" is an exhibition.
+    days = weekdays(weekly[0].partition(" du ")[0]) if weekly else set()
+    if not days or len(spans) != 1 or not (last := spans[0][1]):
+        return spans
+    first, excepted = spans[0][0], {cell.day(one) for one in cell.dates if not one.until}
+    starts = (first + timedelta(days=n) for n in range(min((_day(last) - _day(first)).days + 1, LONGEST_RUN)))
+    return [
+        (start, _closed(start, None, last.time()) if isinstance(last, datetime) else None)
+        for start in starts
+        if start.weekday() in days and _day(start) not in excepted
+    ]
 
 
 def _zone(offset: re.Match[str]) -> time:
@@ -122,19 +157,6 @@ def _zone(offset: re.Match[str]) -> time:
         return time.fromisoformat(f"00:00{sign}{hour:0>2}:{minute:0>2}")
     except ValueError:
         raise CaptureError(f"{offset[0].strip()!r} is not an offset from UTC.") from None
-
-
-@lru_cache(maxsize=4096)
-def _clocks(words: str) -> list[WrittenTime]:
-    if bare := re.fullmatch(r"([01]?\d|2[0-3])(?:[.,h]?([0-5]\d))?h?", words, re.I):
-        return [WrittenTime(0, len(words), time(int(bare[1]), int(bare[2] or 0)))]
-    words = SECONDS.sub("", words)
-    found = find_times(words)
-    # "15h et 20h30" is two sittings. In longer prose, later times are those of other days or of a break.
-    listed = len(found) > 1 and re.fullmatch(
-        r"(?:\W|et|and|und|ou|or|[aà])*", words[found[0].end : found[1].start], re.I
-    )
-    return found if listed else found[:1]
 
 
 def _closed(start: date, end: date | None, until: time) -> datetime:
