@@ -94,6 +94,11 @@ def shows(last=5):
             CARD.replace("h2", "h3"),
             "/titre-{n}",
         ),
+        (
+            "<div>{}<p><a href=/infos/venir><img>Venir au théâtre</a></p></div>",
+            '<p><a href="{href}"><img>{name}, {n} mars</a></p>',
+            "/piece/{n}",
+        ),
         ("<main>{}</main>", '<figure><a href="{href}"><img alt="{name}"></a></figure>', "/{n}.html"),
         (
             "<ul>{}</ul>",
@@ -142,7 +147,11 @@ def test_a_repeated_page_ends_a_list_only_past_its_pager(
 
 @pytest.mark.parametrize(
     ("address", "label"),
-    [("/m?mois={:%Y-%m}", "Mois suivant"), ("/m?mois={0.month}&an={0.year}", "Plus tard")],
+    [
+        ("/m?mois={:%Y-%m}", "Mois suivant"),
+        ("/m?mois={0.month}&an={0.year}", "Plus tard"),
+        ("/m?du={:%Y-%m}-01", ""),
+    ],
 )
 def test_a_link_to_next_month_makes_a_calendar_unless_the_list_is_whole(add, web, tmp_path, address, label):
     this = datetime.now(UTC).replace(day=1)
@@ -241,6 +250,7 @@ def test_a_page_that_scripts_fill_in_is_rendered_and_its_button_clicked(add, web
         "<a href=# id=more>Plus de spectacles</a>",
         "<p class=pager><button id=more>Page suivante</button></p>",
         "<div class=infinite-scroll></div>",
+        "<div id=more>Afficher plus</div>",
     ],
 )
 def test_more_that_only_a_browser_could_bring_is_reported(web, tmp_path, button):

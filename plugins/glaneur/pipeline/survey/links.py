@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from statistics import fmean
 from urllib.parse import parse_qsl, urlsplit
 
 from lxml.html import HtmlElement
@@ -77,7 +78,7 @@ def document_links(signs: Signs) -> Group | None:
     joined, shapes = dict(best.anchors), best.shapes
     within = {inner for card in best.cards for inner in card.iter("a")}
     for group in groups:
-        akin = group.shapes <= shapes or group.anchors.keys() >= best.anchors.keys()
+        akin = group.shapes <= shapes or _extends(group, best, signs)
         if akin and group.quality >= best.quality * NEARLY_AS_GOOD:
             joined |= {anchor: url for anchor, url in group.anchors.items() if anchor not in within}
     return replace(best, anchors=joined)
@@ -112,6 +113,14 @@ def shape(url: str) -> tuple[object, ...]:
     steps = re.sub(r"\d+", "9", _bare(parts.path)).lstrip("/").split("/")
     names = frozenset(name for name, _ in parse_qsl(parts.query))
     return host_of(url), len(steps), steps[0] if len(steps) > 1 or names else "", names
+
+
+def _extends(group: Group, best: Group, signs: Signs) -> bool:
+    """Say whether a group holds the best one, and more that are dated like it. "How to get here" is not."""
+    if not group.anchors.keys() >= best.anchors.keys():
+        return False
+    more = [card for card in group.cards if best.anchors.keys().isdisjoint(card.iter("a"))]
+    return not more or 2 * fmean(map(signs.timely, more)) >= fmean(map(signs.timely, best.cards))
 
 
 def _bare(url: str) -> str:

@@ -31,6 +31,7 @@ NUMBER = re.compile(
 )
 TWO = re.compile(r"[=/](2)(?=/?$|&)")
 PAGER = re.compile(r"pagin|pager|page-?(?:num|nav|link|item)", re.I)
+BARE_WORDS = "(//div | //span)[not(*)][not(ancestor::a or ancestor::button)]"
 LOADS_MORE = re.compile(r"load[_-]?more", re.I)
 SAYS_BACK = re.compile(r"prev|preced|zuruck|vorherige|\bpast\b|passes|archiv")
 UNPAGED, MONTHLY = "on one page", "month by month"
@@ -59,7 +60,8 @@ def paging(page: Page, documents: set[str], url: str, today: date) -> tuple[Call
     counted = min(second, key=numbers.__getitem__, default=None)
     said = sorted(filter(_says_next, targets), key=lambda one: (one not in numbers, one.tag != "a"))
     lead = said[0] if said and (said[0] in numbers or counted is None) else counted
-    months = (_monthly(targets[one], today) for one in (targets if lead is None else [lead]))
+    leads = [one for one in targets if not shown_text(one).isdigit()] if lead is None else [lead]
+    months = (_monthly(targets[one], today) for one in leads)
     if lead not in numbers and (template := next(filter(None, months), None)):
         return Call("site.months", (template,)), MONTHLY
     if lead is None:
@@ -85,6 +87,7 @@ def more_button(page: Page, vocabulary: str) -> str | None:
         [one for one in buttons if LOADS_MORE.search(f"{one.get('class')} {one.get('id')}")],
         [one for one in buttons if SAYS_MORE.match(fold(shown_text(one)))],
         [one for one in buttons if _pager(one) and _says_next(one)],
+        [one for one in page.html.xpath(BARE_WORDS) if SAYS_MORE.fullmatch(fold(shown_text(one)))],
     )
     if not (saying := next((kind for kind in kinds if len(kind) == 1), None)):
         return None
@@ -109,7 +112,7 @@ def _pager(element: HtmlElement) -> str:
 
 
 def _monthly(url: str, today: date) -> str | None:
-    """Return the template of an address that names next month, and no day of it."""
+    """Return the template of an address that names next month, or its first day."""
     coming = today.replace(day=1) + timedelta(days=31)
     year, month, between = coming.year, f"(?P<month>0?{coming.month})", r"(?P<between>[-/]|&[\w%]+=)"
     address = _escaped(url)
@@ -117,7 +120,7 @@ def _monthly(url: str, today: date) -> str | None:
         (f"{year}{between}{month}", "{{year}}{between}{month}"),
         (f"{month}{between}{year}", "{month}{between}{{year}}"),
     ):
-        if found := re.search(rf"(?<=[/=]){pattern}(?=/?$|/?[?&])", address):
+        if found := re.search(rf"(?<=[/=]){pattern}(?=(?:-01)?/?(?:$|[?&]))", address):
             figure = "{month}" if len(found["month"]) == 1 else "{month:02}"
             filled = place.format(between=found["between"], month=figure)
             return address[: found.start()] + filled + address[found.end() :]

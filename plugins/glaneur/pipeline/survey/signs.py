@@ -82,9 +82,7 @@ class Signs:
         )
         worded = fmean(min(len(re.findall(r"[^\W\d]{2,}", text)) / 3, 1) ** 2 for text in texts)
         varied = len({re.sub(r"[\d\W]+", "", text) for text in texts}) / len(texts)
-        quality = (
-            0.45 * fmean(map(self._timely, cards)) + 0.2 * in_address + 0.1 * in_markup + 0.25 * pictured
-        )
+        quality = 0.45 * fmean(map(self.timely, cards)) + 0.2 * in_address + 0.1 * in_markup + 0.25 * pictured
         quality *= (0.4 + 0.6 * worded) * (0.6 + 0.4 * varied)
         # The cards of one list are built alike.
         builds = Counter((card.tag, len(list(card.iterancestors()))) for card in cards)
@@ -119,7 +117,7 @@ class Signs:
             2 * sum(len(self.text(link)) for link in element.iter("a")) >= len(self.text(element))
         )
 
-    def _timely(self, card: HtmlElement) -> float:
+    def timely(self, card: HtmlElement) -> float:
         if self._dated(card):
             return 1
         # A flat list gives the date beside the link. One that is grouped by day gives only the hour.
