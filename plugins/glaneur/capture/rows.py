@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import clevercsv
-
 from glaneur.capture.json_entry import cleaned
 from glaneur.errors import CaptureError
 
@@ -69,6 +67,9 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
 
 
 def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
+    # Slow to import, and most commands read no CSV.
+    import clevercsv
+
     dialect = clevercsv.Sniffer().sniff(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
     lines, done = io.StringIO(text, newline=None).readlines(), 0
