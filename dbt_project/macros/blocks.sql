@@ -23,6 +23,10 @@
     case when {{ block }} < 0 then 150 else 25 end
 {%- endmacro %}
 
+{% macro genre(heading) -%}
+    case when replace({{ heading }}, ' ', '') = any('{ {{- genres().split() | join(',') -}} }') then {{ heading }} else '' end
+{%- endmacro %}
+
 {# The words of a folded title that say who puts the event on. #}
 {% macro presenter(title) -%}
     case when strpos({{ title }}, ' present') + strpos({{ title }}, ' propos') + strpos({{ title }}, ' organis') > 0 then

@@ -27,6 +27,11 @@
         when length(a.street_words) > 1 and length(b.street_words) > 1
             and {{ without('a.street_words', 'b.street_words') }} = a.street_words then 'different'
         when a.names_building and a.venue_key = b.venue_key then 'same'
+        -- "Library" may be any branch, but "Brive Library" is not "Brive North Library".
+        when a.names_building and b.names_building and least(length(a.venue_words), length(b.venue_words)) > 1
+            and {{ without('a.venue_words', without_listed('a.venue_words', branch_words())) }}
+                <> {{ without('b.venue_words', without_listed('b.venue_words', branch_words())) }}
+            and (length(a.street_words) = 0 or a.street_words <> b.street_words) then 'different'
         when a.names_building and b.names_building and (
             {{ within('a.venue_words', 'b.venue_words || b.street_words || b.town_words') }}
             or {{ within('b.venue_words', 'a.venue_words || a.street_words || a.town_words') }}

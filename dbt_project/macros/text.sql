@@ -2,7 +2,18 @@
 
 {% macro fold(text) -%} {{ target.schema }}.fold({{ text }}) {%- endmacro %}
 
-{% macro fold_title(text) -%} {{ target.schema }}.with_digits({{ fold(text) }}) {%- endmacro %}
+{# After a plus sign, "première partie" is the support act. #}
+{% macro fold_title(text) -%}
+    {{ target.schema }}.with_digits({{ fold(
+        "case when strpos(" ~ text ~ ", '+') = 0 then " ~ text ~ " else regexp_replace("
+        ~ text ~ ", '[+] *(1|premi)[eèÈ]?re partie', '', 'i') end"
+    ) }})
+{%- endmacro %}
+
+{# The folded words before a colon or a dash, which often name a series. Null without either. #}
+{% macro heading(title) -%}
+    case when {{ title }} ~ ': | [-–—|] ' then {{ fold("substring(" ~ title ~ " from '^(.*?)(?:: | [-–—|] )')") }} end
+{%- endmacro %}
 
 {# Repaired and on one line, with one space between words. #}
 {% macro tidy(text) -%}

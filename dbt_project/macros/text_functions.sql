@@ -69,6 +69,10 @@
     create or replace function {{ target.schema }}.with_digits(text text) returns text
     language plpgsql immutable parallel safe as $$
     begin
+        if text ~ '[0-9]' then
+            -- An age or a date is no part's number.
+            text := regexp_replace(text, '([0-9]) (an|moi|year|{{ months() }}) ', '\1\2 ', 'g');
+        end if;
         if text ~ ' ({{ counted_things() }}|ii|iii|iv) ' then
             {% for cardinals, ordinals in numerals() %}
                 text := regexp_replace(

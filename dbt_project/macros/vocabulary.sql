@@ -8,16 +8,34 @@
 {# What sites add to a title without meaning another event. #}
 {% macro title_padding() -%}
     present presente presentent presented presentee propose proposent proposee live free gratuit tickets event
-    annual cancelled canceled postponed annule annulee reporte reportee complet sold night soiree tournee
+    annual cancelled canceled postponed annule annulee reporte reportee complet sold night evening soiree tournee
     monday tuesday wednesday thursday friday saturday sunday lundi mardi mercredi jeudi vendredi samedi dimanche
 {%- endmacro %}
 
 {# What tells an event from its neighbour of nearly the same title: a part, a level, or something on the side. #}
 {% macro title_marks() -%}
-    {{ range(1, 31) | join(' ') }} early late matinee beginner intermediate advanced debutant intermediaire
+    {{ range(1, 13) | join(' ') }} early late matinee beginner intermediate advanced debutant intermediaire
     avance confirme kids children teen adult enfant ado adulte junior senior jv varsity men women boys girls
     reception vernissage finissage opening closing preshow pre after afterparty vip parking dinner diner brunch
     workshop atelier masterclass talk conference rencontre visite guided rehearsal repetition audition volunteer
+{%- endmacro %}
+
+{# As a heading, in "Concert : Zaz", these say what kind of event it is, and not which. #}
+{% macro genres() -%}
+    concert spectacle theatre cinema cine cineclub film movie projection screening humour comedy danse dance musique music
+{%- endmacro %}
+
+{% macro branch_words() -%}
+    north south east west northeast northwest southeast southwest nord sud est ouest annex annexe
+{%- endmacro %}
+
+{% macro town_padding() -%}
+    arrondissement cedex 1er {% for n in range(1, 21) %} {{ n }} {{ n }}e {{ n }}eme {% endfor %}
+{%- endmacro %}
+
+{% macro months() -%}
+    janvier|fevrier|mar|avril|mai|juin|juillet|aout|septembre|octobre|novembre|decembre|january|february|march|april|may|
+    {{- '' -}} june|july|august|september|october|november|december
 {%- endmacro %}
 
 {% macro exhibition_words() -%} exhibit exhibition expo exposition ausstellung {%- endmacro %}

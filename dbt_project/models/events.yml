@@ -132,6 +132,7 @@ models:
       {name: spelling, description: "The title's letters and digits, in order."},
       {name: title_key, description: "The title's words without their wrapping, sorted and joined."},
       {name: town_is_default, description: Whether the town comes from the connector.},
+      {name: heading, description: The title's words before a colon or a dash.},
       {name: pages, description: Hashes of the web pages that the record links to.},
       {name: blocks, description: Hashes of the day and a word or a place. Records that share one are compared.},
     ]

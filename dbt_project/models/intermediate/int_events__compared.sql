@@ -11,6 +11,7 @@ with pairs as materialized (
         {{ compare_times() }} as times,
         {{ compare_places() }} as places,
         a.end_minute = b.end_minute as same_end,
+        a.heading = b.heading as same_heading,
         {{ share_a_page() }} as same_page,
         a.spelling = b.spelling or a.title_key = b.title_key as same_spelling,
         {{ own_words('a', 'b') }} as own,
@@ -39,7 +40,7 @@ select
     words - length(own) as shared_words,
     length(own) + length(theirs) as other_words,
     case
-        when marked = 2 then 'different'
+        when marked = 2 or marked = 1 and same_site then 'different'
         when same_spelling then 'same'
         when words > length(own) and length(own) + length(theirs) = 0 then 'same'
         when words > length(own) and least(length(own), length(theirs)) = 0
@@ -49,8 +50,9 @@ select
                 {{ is_described('pairs.record_id', 'pairs.other_id', 'own') }}
                 or {{ is_described('pairs.other_id', 'pairs.record_id', 'theirs') }}
             ) then 'described'
-        when marked > 0 then 'different'
+        when marked > 0 or {{ spelled('own') }} ~ '[0-9]' and {{ spelled('theirs') }} ~ '[0-9]' then 'different'
         when {{ misspelt(spelled('own'), spelled('theirs')) }} then 'close'
+        when same_heading then 'different'
         when words - length(own) >= greatest(2, least(length(own), length(theirs))) then 'overlapping'
         else 'different'
     end as titles

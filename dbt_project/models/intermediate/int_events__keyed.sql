@@ -23,6 +23,7 @@ with folded as materialized (
         'city' = any(records.defaulted) as town_is_default,
         {{ respelled(fold_title('records.title')) }} as title,
         array_remove(array[{{ page_key('records.url') }}, {{ page_key('records.booking_url') }}], null) as pages,
+        {{ heading('records.title') }} as heading,
         records.title as written_title
     from {{ ref('int_events__normalised') }} as records
     inner join {{ ref('int_events__places') }} as places
@@ -36,7 +37,7 @@ worded as materialized (
     select
         *,
         {{ without_listed(word_set('title'), small_words() ~ ' ' ~ title_padding()) }} as title_words,
-        venue_words || town_words || {{ word_set(presenter('title')) }} as wrapping,
+        venue_words || town_words || {{ word_set(presenter('title') ~ ' || ' ~ genre('heading')) }} as wrapping,
         coalesce(nullif(replace(title, ' ', ''), ''), written_title) as spelling
     from folded
 ),
@@ -56,7 +57,7 @@ select
         'record_id', 'document_id', 'site', 'pin', 'is_range', 'is_performance', 'start_date', 'last_date',
         'start_minute', 'end_minute', 'starts_at', 'title_words', 'wrapping', 'marks', 'spelling', 'title_key',
         'venue_words', 'venue_key', 'names_building', 'street_words', 'town_words', 'town_is_default', 'latitude',
-        'longitude', 'pages', 'built_at'
+        'longitude', 'heading', 'pages', 'built_at'
     ) %}
         {{ name }},
     {% endfor %}

@@ -24,7 +24,7 @@ with matches as (
             then titles <> 'overlapping' and (same_end is not false or shared_words >= 3 * other_words)
         when times = 'same' then titles <> 'overlapping' or same_end or shared_words > other_words
         when titles = 'within' and not same_site
-            then times = 'near' or times = 'unknown' and shared_words >= other_words
+            then times = 'near' or times = 'unknown' and 3 * shared_words >= other_words
     end
 )
 

@@ -16,7 +16,7 @@ parted as materialized (
         -- Some sites follow the venue's name with its address, or give the address alone.
         regexp_replace(venue, '(^|, *| - | at )[0-9]{1,5},? .*', '') as venue_name,
         substring(venue || ', ' || address from '(?:^|, *| - | at )([0-9]{1,5},? [^,]+)') as street,
-        {{ without_listed(word_set(respelled(fold('city'))), small_words()) }} as town_words
+        {{ without_listed(word_set(respelled(fold('city'))), small_words() ~ ' ' ~ town_padding()) }} as town_words
     from places
 ),
 

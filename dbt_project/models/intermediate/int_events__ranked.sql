@@ -5,10 +5,10 @@ with members as (
         clusters.cluster_id,
         records.*,
         -- A connector that declares a venue is that venue's.
-        case when 'venue' = any(records.defaulted) then 2 else coalesce(sites.authority, 0) end as site_authority
+        case when 'venue' = any(records.defaulted) then 2 else coalesce(venues.authority, 0) end as site_authority
     from {{ ref('int_events__clusters') }} as clusters
     inner join {{ ref('int_events__normalised') }} as records on clusters.record_id = records.record_id
-    left join {{ ref('int_events__venue_sites') }} as sites on records.site = sites.site
+    left join {{ ref('int_events__venue_sites') }} as venues on records.site = venues.site
     where clusters.cluster_id in (
         {{ stale_clusters() }}
     )

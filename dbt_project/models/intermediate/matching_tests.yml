@@ -114,6 +114,19 @@ unit_tests:
     expect:
       rows: [{other_id: 2, titles: different}, {other_id: 3, titles: close}, {other_id: 4, titles: close}]
 
+  - name: shared_words_overlap_unless_they_head_both_titles
+    model: int_events__compared
+    given:
+      - *pairs
+      - *no_descriptions
+      - input: ref('int_events__keyed')
+        rows:
+          - {<<: *first, title_words: gauche rive orage, heading: rive gauche}
+          - {<<: *other_title, title_words: gauche rive brume}
+          - {<<: *other_title, record_id: 3, title_words: gauche rive brume, heading: rive gauche}
+    expect:
+      rows: [{other_id: 2, titles: overlapping}, {other_id: 3, titles: different}]
+
   - name: an_act_matches_the_evening_whose_description_names_it
     model: int_events__compared
     given:
