@@ -15,7 +15,7 @@ class Receiver:
 
     def __init__(self):
         self.port, self.taken, self.tried, self.server = 0, [], [], None
-        self.answer = lambda message: 204
+        self.answer, self.retry_after = lambda message: 204, None
         self.start()
         self.url = f"http://127.0.0.1:{self.port}/hook?token=hush"
 
@@ -45,6 +45,8 @@ class Handler(BaseHTTPRequestHandler):
         if status < 300:
             receiver.taken.append(json.loads(body))
         self.send_response(status)
+        if receiver.retry_after:
+            self.send_header("Retry-After", receiver.retry_after)
         self.end_headers()
         self.wfile.write(b"" if status < 300 else b"No thanks")
 

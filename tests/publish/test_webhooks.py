@@ -103,6 +103,23 @@ def test_a_lost_answer_is_retried_under_the_same_id_with_no_lock_or_transaction_
     assert (len(receiver.taken), held) == (3, [])
 
 
+def test_a_short_pause_is_waited_out_and_a_long_one_holds_later_runs(project, notices, receiver):
+    def answer(message):
+        receiver.retry_after = "0" if len(receiver.tried) == 1 else "Fri, 01 Jan 2100 00:00:00 GMT"
+        return 200 if len(receiver.tried) == 2 else 429
+
+    receiver.answer = answer
+    assert "2 about notices wait" in project.glaneur("run", status=1).stderr
+    assert receiver.tried[0] == receiver.tried[1] != receiver.tried[2]
+    assert "asked for a pause" in project.glaneur("publish", status=1).stderr
+    assert len(receiver.tried) == 3
+
+    receiver.answer, receiver.retry_after = lambda message: 200, "soon"
+    project.column("update hosts set next_slot = now() returning name")
+    project.glaneur("publish")
+    assert (len(receiver.taken), alerts(project)) == (3, [])
+
+
 def test_a_wrong_secret_stops_the_stream_and_a_malformed_one_the_command(project, notices, receiver):
     project.environment["GLANEUR_WEBHOOK_SECRET"] = base64.b64encode(bytes(32)).decode()
     assert "HTTP 401" in project.glaneur("run", status=1).stderr

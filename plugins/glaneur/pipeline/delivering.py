@@ -1,6 +1,9 @@
 """Sends a dataset's waiting messages to the webhook: at least once each, and in order for each item."""
 
+import hashlib
 import logging
+import math
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,9 +15,10 @@ from glaneur.pipeline.exporting import columns_of
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.publish.export import shaped
-from glaneur.publish.webhooks import Receiver, ReceiverDownError, RefusalError
+from glaneur.publish.webhooks import PATIENCE, Receiver, ReceiverDownError, RefusalError
 from glaneur.store import outbox
 from glaneur.store.database import Db
+from glaneur.store.hosts import SharedHosts
 from glaneur.store.incidents import set_incident
 
 BREAKDOWNS_IN_A_ROW = 5
@@ -32,11 +36,23 @@ def deliver(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) 
     """Raise if the receiver is down. A message that it refuses only keeps an incident open."""
     url, secret = workspace.settings.webhook_url, workspace.settings.webhook_secret
     if url and secret and (waiting := outbox.waiting_ids(db, dataset.name)):
+        # Each address has its own slot, so that a pause holds neither a new receiver nor a site on its host.
+        hosts, slot = (
+            SharedHosts(db),
+            f"webhook {hashlib.sha256(url.get_secret_value().encode()).hexdigest()}",
+        )
+        if (pause := hosts.reserve(slot, spacing=0, patience=PATIENCE)) > PATIENCE:
+            raise GlaneurError(
+                f"The webhook asked for a pause, which ends in {math.ceil(pause / 60)} min. "
+                f"{len(waiting)} messages about {dataset.name} wait for the first run after that."
+            )
+        time.sleep(pause)
         with httpx.Client() as client:
             receiver = Receiver(client, url.get_secret_value(), secret.get_secret_value())
             try:
                 _send_all(workspace, db, dataset, receiver, waiting, progress)
             except ReceiverDownError as error:
+                hosts.postpone(slot, error.pause or 0)
                 left = len(outbox.waiting_ids(db, dataset.name))
                 raise GlaneurError(
                     f"The webhook takes no message ({error}). {left} about {dataset.name} wait for the next "
