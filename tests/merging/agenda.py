@@ -34,7 +34,7 @@ STATE = """
         select run_id, document_id, capture.id, fetch_id, '{}' from capture, fetched returning id, run_id
     ),
     recorded as (
-        insert into records select reading.id, part, part, fields, %(evidence)s
+        insert into records select reading.id, part, part, fields, %(evidence)s, %(flags)s
         from reading, jsonb_array_elements(%(records)s) with ordinality as sitting (fields, part)
     )
     select run_id from reading
@@ -48,7 +48,7 @@ class Agenda:
         self.project, self.db = project, db
         db.execute("insert into datasets (name) values ('events')")
 
-    def state(self, key, title, *sittings, seen="2099-01-01", url=None, defaulted=(), **fields):
+    def state(self, key, title, *sittings, seen="2099-01-01", url=None, defaulted=(), flags=(), **fields):
         """Return the run."""
         records = [{"title": title, **USUAL, **fields, **sitting} for sitting in sittings or [{}]]
         values = {
@@ -58,6 +58,7 @@ class Agenda:
             "seen": seen,
             "records": Jsonb(records),
             "evidence": Jsonb({name: {"from": "connector"} for name in defaulted}),
+            "flags": Jsonb(flags),
         }
         return self._change(STATE, values).fetchone()["run_id"]
 

@@ -70,6 +70,19 @@ def test_a_correction_lasts_and_comes_up_for_review_when_the_source_moves(agenda
     assert (agenda.review(), agenda.messages()) == ([], [])
 
 
+def test_flags_are_listed_briefly_until_a_person_or_another_site_gives_the_field(agenda):
+    for day in range(1, 6):
+        agenda.state(f"a{day}", "Orage", start_date=f"2099-03-0{day}", city=None, flags=["city: unknown"])
+    agenda.state("b5", "Orage")
+    item = agenda.publish()["a1"]["id"]
+    assert [(q["kind"], q["field"]) for q in agenda.review()] == [("flag", "city")] * 4
+    shown = agenda.project.glaneur("review").stdout
+    assert shown.count("Orage") == 3
+    assert "And 1 more" in shown
+    agenda.project.glaneur("correct", item, "city", "Brive")
+    assert len({question["id"] for question in agenda.review()} - {item}) == len(agenda.review()) == 3
+
+
 def test_discards_and_exclusions_hide_items_with_their_reason_until_undone(agenda):
     glaneur = agenda.project.glaneur
     agenda.state("a1", "Orage")

@@ -1,5 +1,7 @@
 """`glaneur review` and `glaneur decisions`: what waits for a person, and what people have decided."""
 
+from collections import Counter
+
 import click
 
 from glaneur.cli.publish import open_workspace
@@ -9,8 +11,11 @@ WORDING = {
     "disagreement": "{claims}",
     "source_changed": "corrected to {value} when the sources said {was}; they now say {now}",
     "parted": "was one with {other} until their sources stopped agreeing",
+    "flag": "{reason}",
     "refused": "{topic}: {error}",
 }
+# One flag can be on a whole site's items, and would bury the rest.
+SHOWN_PER_FLAG = 3
 
 
 @click.command()
@@ -18,7 +23,7 @@ WORDING = {
 @click.option("--past", is_flag=True, help="Include the items that are over.")
 @json_option
 def review(name: str, past: bool, as_json: bool) -> None:
-    """List disagreements between sources, corrections that a source has overtaken, and refused webhooks.
+    """List disagreements between sources, overtaken corrections, doubtful values and refused webhooks.
 
     Settle one with `glaneur correct`, `merge`, `split` or `discard`.
     """
@@ -32,10 +37,19 @@ def review(name: str, past: bool, as_json: bool) -> None:
         print_json({"review": [question._asdict() for question in found]})
         return
     rows = []
+    flags: Counter[str] = Counter()
     for kind, item_id, item, field, details in found:
+        if flag := details.get("flag"):
+            flags[flag] += 1
+            if flags[flag] > SHOWN_PER_FLAG:
+                continue
         claims = ", ".join(f"{claim['site']} says {claim['value']}" for claim in details.get("claims", ()))
-        rows.append((item_id, item, field, WORDING[kind].format_map(details | {"claims": claims})))
+        worded = {"claims": claims, "reason": (flag or "").removeprefix(f"{field}: ")}
+        rows.append((item_id, item, field, WORDING[kind].format_map(details | worded)))
     print_table(("id", "item", "field", "why"), rows)
+    for flag, count in flags.items():
+        if count > SHOWN_PER_FLAG:
+            click.echo(f"And {count - SHOWN_PER_FLAG} more, which --json lists, with {flag}.")
     if not rows:
         click.echo("Nothing to review.")
 

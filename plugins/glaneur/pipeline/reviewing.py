@@ -24,6 +24,17 @@ PARTINGS = """
     join published_items as other on other.id = parted_from
     where shown.dataset = %s and shown.stated and other.stated
 """
+# A flag begins with its field. It is moot once a person or another site has given that field its value.
+FLAGS = """
+    select distinct shown.id, shown.fields, doubted as field, flag
+    from published_items as shown join items using (id)
+    join item_records on item_id = shown.id
+    join records using (reading_id, part)
+    join documents on documents.id = document_id,
+        jsonb_array_elements_text(flags) as flag, split_part(flag, ':', 1) as doubted
+    where shown.dataset = %s and shown.stated and flags <> '[]' and not overridden ? doubted
+        and coalesce(shown.fields -> 'field_sources' ->> doubted, site) = site
+"""
 
 
 class Question(NamedTuple):
@@ -37,7 +48,12 @@ class Question(NamedTuple):
 def questions(db: Db, dataset: Dataset, past: bool) -> Iterator[Question]:
     """An item is past once its dataset would no longer withdraw it."""
     now = datetime.now(UTC)
-    kinds = {"disagreement": DISAGREEMENTS, "source_changed": OVERTAKEN_CORRECTIONS, "parted": PARTINGS}
+    kinds = {
+        "disagreement": DISAGREEMENTS,
+        "source_changed": OVERTAKEN_CORRECTIONS,
+        "parted": PARTINGS,
+        "flag": FLAGS,
+    }
     for kind, query in kinds.items():
         for row in db.execute(f"{query} order by 1", (dataset.name,)).fetchall():
             fields = row.pop("fields")
