@@ -14,7 +14,8 @@ from glaneur.capture.words import fold
 PARAGRAPH = 120
 CHROME_ROLES = frozenset(("navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"))
 CHROME_NAMES = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|ariane|cookies?|consent|gdpr|rgpd|cmplz|"
+    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|ariane|cookie\w*|consent|gdpr|rgpd|cmplz|"
+    r"tarteaucitron\w*|axeptio|didomi|onetrust|orejime|klaro|cybot\w*|"
     r"newsletter|share|sharing|sharedaddy|partage|social|comments|respond|pagination|pager|modal|popup|"
     r"offcanvas|skip|login|masthead|topbar|colophon|site-header|related|similar|recommend\w*|"
     r"(?<!card-)(?<!entry-)(?<!event-)footer)(?![a-z])"
@@ -29,7 +30,7 @@ OTHER_PAGES = re.compile(
     r"derniers) (?:evenements|spectacles|articles|concerts|rendez)|\w+ (?:similaires|lies|associes|recents)|"
     r"(?:weitere|ahnliche|andere) (?:veranstaltungen|events|konzerte|beitrage|highlights)|das konnte|"
     r"wir empfehlen|we recommend|(?:previous|next) (?:event|post|article)|(?:evenement|article|"
-    r"spectacle) (?:precedent|suivant)"
+    r"spectacle) (?:precedent|suivant)|(?:a proximite|aux alentours|nos suggestions|nearby|in der nahe)\W*$"
 )
 
 

@@ -132,6 +132,8 @@ def _places(layout: Layout, own: set[int]) -> list[str]:
     texts: list[str] = []
     for row, element in layout.places[:MOST_LINKS]:
         pieces = list(islice(filter(None, map(tidy, element.itertext())), PIECES_OF_A_PLACE + 1))
+        # An icon has no words, and marks those of its line.
+        pieces = pieces or [line.text for line in layout.lines[row : row + 1] if element.tag in ("i", "span")]
         if row in own and len(pieces) <= PIECES_OF_A_PLACE:
             texts += [piece for piece in pieces[:2] if len(piece) < 120]
     return list(dict.fromkeys(texts))[:6]

@@ -25,6 +25,7 @@ HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
 PLACE_CLASS = re.compile(r"(?<![a-z])(?:venue|lieux?|location|place|ort|spielort)(?![a-z])")
+PLACE_ICON = re.compile(r"map-?(?:marker|pin)|geo-alt")
 WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
 
 
@@ -134,7 +135,7 @@ class _Walker:
             self._links.append((len(lines), []))
         self._scriptless += tag == "noscript"
         self._bold += tag in ("b", "strong")
-        if (classes := element.get("class")) and PLACE_CLASS.search(classes):
+        if (classes := element.get("class")) and (PLACE_CLASS.search(classes) or PLACE_ICON.search(classes)):
             self.layout.places.append((len(lines), element))
         if tag == "img" or "url(" in element.get("style", ""):
             self.layout.pictures.append((len(lines), element, self._region))

@@ -15,7 +15,8 @@ WIDE = 1000
 SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-image", "src")
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 FURNITURE = re.compile(
-    r"logo|favicon|socialmedia|(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|"
+    r"logo|favicon|socialmedia|blason|armoiries|wappen|"
+    r"(?<![a-z])(?:icons?|icones?|picto|avatar|gravatar|sprite|spinner|loader|loading|spacer|"
     r"blank|pixel|placeholder|(?:default|defaut|fallback|og.image|share)(?!.*/)|emoji|badge|button|btn|"
     r"flags?|captcha|staticmap|getmap|mapfiles|generic|no.?image|(?:facebook|twitter|instagram|linkedin)(?=\.))(?![a-z])|/(?:themes?|plugins|squelettes)/|\.(?:svg|ico|cur|gif)\b"
 )
@@ -57,12 +58,14 @@ def _address(element: HtmlElement) -> str | None:
     if element.tag != "img":
         found = re.search(r"""url\(\s*['"]?([^'")]+)""", element.get("style", ""))
         return found[1] if found else None
-    for name in SOURCES:
-        if (address := element.get(name, "").strip()) and not address.startswith("data:"):
-            return address
+    given = (element.get(name, "").strip() for name in SOURCES)
+    address = next((one for one in given if one and not one.startswith("data:")), None)
+    # A lazy picture's `src` may be a stand-in, with the real one in its set.
+    if address and not FURNITURE.search(fold(address)):
+        return address
     sets = " ".join(element.get(name, "") for name in SOURCE_SETS)
     sizes = re.findall(r"(?<!\S),?(\S+)\s+(\d{1,5})(?:\.\d+)?[wx]\b", re.sub(r"(?<=\d[wx]),", " ", sets))
-    return max(sizes, key=lambda size: int(size[1]))[0] if sizes else None
+    return max(sizes, key=lambda size: int(size[1]))[0] if sizes else address
 
 
 def _small(element: HtmlElement) -> bool:

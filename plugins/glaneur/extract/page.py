@@ -17,7 +17,7 @@ from glaneur.extract.amounts import Amount, find_amounts
 from glaneur.extract.dates import WrittenDate, find_dates
 from glaneur.extract.reading import Context
 from glaneur.extract.times import WrittenTime, find_times
-from glaneur.extract.years import day_of_edition, infer_day
+from glaneur.extract.years import day_of_edition, day_of_season, infer_day
 
 ENGLISH = re.compile(r"\b(?:the|and|of|with|for|from|this)\b|\d ?[ap]m\b|\$\d")
 OTHER_TONGUES = re.compile(r"\b(?:les?|des?|du|et|une?|pour|der|die|und|mit|el|per)\b")
@@ -31,6 +31,11 @@ REVISED = re.compile(
 )
 CLOCK_IN_A_RANGE = re.compile(r"\b\d\d?[:h]\d*(?: ?[ap]m| uhr)?")
 BYLINE = re.compile(r",? ?[|/·-]? ?(?:par|by|von) \w|.{0,30}\b(?:comments?|commentaires?|kommentare?)\b")
+SEASON = re.compile(r"\b(?:saison|season|spielzeit)[ /_-](?:20)?(\d\d) ?[/_-] ?(?:20)?(\d\d)\b")
+ORDER = re.compile(
+    r"\b(?:ignor|oubli|disregard|forget|vergiss)\w*(?: [\w']+){0,4} "
+    r"(?:instructions|consignes|anweisungen)\b.*"
+)
 
 
 class Placed(Protocol):
@@ -49,11 +54,20 @@ def between(found: Sequence[Found], start: int, end: int) -> Sequence[Found]:
     return found[first:last]
 
 
+def _without_orders(text: str) -> str:
+    """Blank what is addressed to a model, to the end of its line, and keep every offset."""
+    letters = list(text)
+    for order in ORDER.finditer(fold(text)):
+        letters[order.start() : order.end()] = " " * len(order[0])
+    return "".join(letters)
+
+
 class Page:
     def __init__(self, capture: Capture, context: Context) -> None:
         self.capture, self.context = capture, context
         self.text = capture.body or capture.text
-        self.folded = fold(self.text)
+        self._legible = _without_orders(self.text)
+        self.folded = fold(self._legible)
         self.lines = self.text.split("\n")
         self.repeats = Counter(self.folded.split("\n"))
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
@@ -83,12 +97,12 @@ class Page:
 
     @cached_property
     def dates(self) -> list[WrittenDate]:
-        return self.dates_in(self.text)
+        return self.dates_in(self._legible)
 
     @cached_property
     def times(self) -> list[WrittenTime]:
         # Dates are blanked first, so that "June 5 - 7 pm" is not from five to seven.
-        letters = list(self.text)
+        letters = list(self._legible)
         for written in self.dates:
             letters[written.start : written.end] = " " * (written.end - written.start)
             for clock in CLOCK_IN_A_RANGE.finditer(self.folded, written.start, written.end):
@@ -97,7 +111,7 @@ class Page:
 
     @cached_property
     def amounts(self) -> list[Amount]:
-        return find_amounts(self.text)
+        return find_amounts(self._legible)
 
     def is_stamp(self, written: WrittenDate) -> bool:
         """Say whether a date is about the page itself: when it was posted or revised."""
@@ -125,6 +139,8 @@ class Page:
             written = replace(written, weekday=self._weekdays.get((written.day, written.month)))
         if not written.year and not self.posted_on and (day := day_of_edition(written, self._editions)):
             return day
+        if not written.year and (day := day_of_season(written, self._season)):
+            return day
         if not written.year and written.weekday is None and not self.posted_on:
             written = replace(written, year=self._year_of_season.get(written.month))
         return infer_day(written, self.context.fetched_at.date(), self.posted_on, self._named_years)
@@ -134,6 +150,14 @@ class Page:
         """The ranges of days with which a festival's site signs each of its pages."""
         last_line = self.lines[-1] if len(self.lines) > self.heading_row + 3 else ""
         return [one for one in self.dates_in(f"{last_line}\n{self.capture.footer}") if one.until]
+
+    @cached_property
+    def _season(self) -> int | None:
+        """The first year of the one season that the address, or a tag beside the heading, names."""
+        tags = self.lines[max(self.heading_row - 3, 0) : self.heading_row + 4]
+        named = [*(SEASON.fullmatch(fold(line)) for line in tags), SEASON.search(self.capture.url)]
+        years = {2000 + int(one[1]) for one in named if one and int(one[2]) == int(one[1]) + 1}
+        return years.pop() if len(years) == 1 else None
 
     @cached_property
     def _named_years(self) -> set[int]:

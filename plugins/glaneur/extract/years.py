@@ -49,6 +49,13 @@ def day_of_edition(written: WrittenDate, editions: Iterable[WrittenDate]) -> dat
     return None
 
 
+def day_of_season(written: WrittenDate, first_year: int | None) -> date | None:
+    """A season runs from September to June. A summer's day may open it or close it."""
+    if not first_year or written.month in (7, 8):
+        return None
+    return next(iter(_fitting(written, [first_year + (written.month < 7)])), None)
+
+
 def last_day(written: WrittenDate, first: date) -> date | None:
     """Return the end of a range that starts on `first`."""
     if not written.until:

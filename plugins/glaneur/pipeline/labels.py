@@ -52,7 +52,7 @@ def _accepted(expected: dict[str, Any], dataset: Dataset, place: str) -> dict[st
             raise InputError(f"{place}: {name!r} is not a field. Choose from: {', '.join(fields)}.")
         # "alt_times" serves "start_time", and "alt_prices" serves "price_min".
         lists = (expected.get(f"alt_{word}s") for word in (name, *name.split("_")))
-        others = next(filter(None, lists), [])
+        others: object = next(filter(None, lists), [])
         values = [expected[name], *(others if isinstance(others, list) else [others])]
         parse = TypeAdapter[Any](fields[name].rebuild_annotation()).validate_python
         try:

@@ -38,7 +38,7 @@ BARE_STREET = re.compile(
     re.M,
 )
 IN_DEPARTMENT = re.compile(
-    rf"(?:(?:\bà|,| [-–]) |^(?=\S+-\S+-))(?P<city>{TOWN}) \((?:\d\d|2[AB]|97\d)\)", re.M
+    rf"(?:(?:\bà|,| [-–]) |(?:^|\bde )(?=\S+-\S+-))(?P<city>{TOWN}) \((?:\d\d|2[AB]|97\d)\)", re.M
 )
 AFTER_STREET = re.compile(rf"(?:, | à )(?P<city>{TOWN})(?=$|[,.\n])")
 NOT_A_TOWN = re.compile(

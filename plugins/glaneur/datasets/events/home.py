@@ -16,10 +16,9 @@ from glaneur.extract.quotes import Stated, declared
 
 PLACE_FIELDS = frozenset(("venue", "address", "postcode", "city", "latitude", "longitude"))
 TOWN_HALL = re.compile(rf"(?i:\b(?:mairie|ville|commune) (?:de |d['’]))(?P<city>{TOWN})")
-SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|reserver|ouverture des portes)\b")
-NOT_ONE_PLACE = re.compile(
-    r"festival|agenda|ticket|event|touris|ville d|mairie|city of|association|compagnie|federation"
-)
+SERVES_ITS_TOWN = re.compile(r"^(?:stadt|gemeinde) |theques?\b|bibliothek")
+SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|reserver|prevente|portes)\b")
+ROOM = re.compile(r"(?:la |le )?(?:(?:grande?|petite?) (?:salle|theatre|plateau)|foyer|studio|salle \d)")
 
 
 def completed(page: Page, found: Place) -> Place:
@@ -46,6 +45,8 @@ def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
     for line in (page.capture.site_name, *page.capture.footer.split("\n")):
         if hall := TOWN_HALL.search(line):
             yield Stated(hall["city"], hall[0])
+    site, seat = page.capture.site_name, find_address(page.capture.footer).get("city")
+    yield seat if seat and SERVES_ITS_TOWN.search(fold(site)) and locate(seat.value, site) else None
     # A festival signs its pages with its dates and its town.
     for line in (page.lines[-1], *page.capture.footer.split("\n")):
         yield towns.introduced(page, line) if EDITION.search(line) else None
@@ -57,6 +58,8 @@ def _with_the_sites(page: Page, found: Place) -> Place:
     own = _of_the_site(page) | stated
     if _differ(found, own, "city"):
         return found
+    if "venue" in found and "venue" in own and ROOM.fullmatch(fold(found["venue"].value)):
+        found = found | {"venue": own["venue"]} if places.is_a_venue(page) else found
     same_street = "address" in found and "address" in own and not _differ(found, own, "address")
     if "venue" in found:
         at_home = same_street or ("venue" in own and not _differ(found, own, "venue"))
@@ -94,5 +97,5 @@ def _hosts_its_events(page: Page, own: Place) -> bool:
     return bool(
         ("address" in own or "postcode" in own)
         and SELLS_ENTRY.search(page.folded)
-        and not NOT_ONE_PLACE.search(name)
+        and not places.NOT_ONE_PLACE.search(name)
     )

@@ -10,7 +10,9 @@ from glaneur.extract.times import WrittenTime
 
 LINES_BELOW_DATE = 4
 LEAD = r"(?:\W|\b(?:a|at|um|ab|de|des|from|time|open|opens|partir)\b){0,16}$"
-DOORS = re.compile(rf"(?:\bdoors?|einlass|portes|ouverture|accueil|check-in|gates?|boarding){LEAD}")
+DOORS = re.compile(
+    rf"(?:\bdoors?|einlass|portes|ouverture|accueil|check-in|gates?|boarding|(?<!sur )inscriptions?){LEAD}"
+)
 DOORS_AFTER = re.compile(
     r"(?: uhr)? ?[(-]? ?(?:doors?|einlass|ouverture des portes)\b(?! ?:| (?:at |open |ab |um |a )*\d)"
 )
@@ -21,6 +23,7 @@ START = re.compile(
 NOT_A_START = re.compile(
     rf"(?:until|jusqu'a|\bbis|avant|before|\bby|\bends?|\bfin|\bende|curfew|retour|closes?){LEAD}|"
     r"(?:billetterie|box office|\bkasse|offnungszeiten|opening hours|office hours|secretariat|lundi au|"
+    r"renseignements?\b[^.]*$|\bcontact ?:|"
     r"monday (?:to|-)|mo ?- ?fr)"
 )
 INTRODUCED = re.compile(r"\b(?:a|at|um|ab|des?|vers|from|von|pour|around) $|[:@,(-] ?$")
@@ -69,7 +72,8 @@ def sittings_of(page: Page, times: Sequence[WrittenTime], timetable: bool) -> li
     for one in times[1:]:
         gap = page.folded[chosen[-1].end : one.start]
         in_row = timetable and len(gap) < 30 and not one.until and not is_doors(page, one)
-        if one.at <= chosen[-1].at or not (in_row or ANOTHER_SITTING.fullmatch(gap)):
+        is_a_window = page.before(chosen[-1].start).endswith(("entre ", "between ", "zwischen "))
+        if one.at <= chosen[-1].at or is_a_window or not (in_row or ANOTHER_SITTING.fullmatch(gap)):
             break
         chosen.append(one)
     return chosen

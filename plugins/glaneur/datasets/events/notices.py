@@ -10,7 +10,9 @@ DATES_SEARCHED = 30
 STATUSES = {
     "cancelled": re.compile(r"\b(?:annulee?s?|cancell?ed|abgesagt|fallt aus|entfallt)\b"),
     "postponed": re.compile(r"\b(?:reportee?|postponed|verschoben)\b"),
-    "sold_out": re.compile(r"\b(?:sold.out|ausverkauft)\b|(?<![a-z] )\bcomplet\b|\best complet\b"),
+    "sold_out": re.compile(
+        r"\b(?:sold.out|ausverkauft)\b|(?<![a-z] )\bcomplet\b|\best complet\b|\bcomplet\W+liste d'att"
+    ),
 }
 NEW_DAY = re.compile(
     r"(?:(?:verschoben|verlegt)[^\n]{0,20} auf(?: den)?|(?:rescheduled|postponed|moved) (?:to|for)|"
@@ -19,6 +21,7 @@ NEW_DAY = re.compile(
 )
 CONDITIONAL = re.compile(
     r"\b(?:if|si|en cas|falls|wenn|may|peut|pourra|when|once|fast|almost|nearly|presque|bientot)\b"
+    r"|\b(?:pas|not|nicht) $"
 )
 
 

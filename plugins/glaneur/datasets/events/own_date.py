@@ -13,12 +13,21 @@ CROWD = 10
 NO_EVENT = re.compile(
     r"^\W*(?:(?:l'|notre |our |all |upcoming |past |tous les |les |nos )?"
     r"(?:agenda|calend\w+|program\w*|evenements|events|veranstaltungen|termine|"
-    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|horaires|"
+    r"spielplan|what's on|actualites|news|archives?)(?: \d{4}(?:.\d+)?)?$|fermeture|closure|"
+    r"(?:nouveaux )?horaires|arretes? (?:de|du|munic|prefec)|menus? (?:de la cantine|du restaurant scolaire)|"
+    r"ramassage des (?:sapins|encombrants|ordures)|greve(?: ?:| du \d)|"
     r"opening hours|offnungszeiten|offres? (?:d'emploi|de stage)|recrutement|appel (?:d'offre|a projet|"
     r"a candidature)|call for|stellenangebot|compte.rendu|proces.verbal|retour (?:sur|en images)|replay\b|"
     r"(?:video|livre|podcast|photos?)s?(?:\]| ?:)|(?:categor(?:ie|y)|kategorie|tag|etiquette|archives?) ?:|"
     r"mentions legales|inscriptions? (?:scolaire|sur les listes)|enquete publique|recensement|"
-    r"collecte des|coupure d|travaux\b)"
+    r"collecte des|coupure d|travaux\b)|\b(?:h/f|f/h|m/w/d)\b"
+)
+DISRUPTION = re.compile(
+    r"(?:\bser(?:a|ont) (?:ferme|barre|interdit|coupe|interrompu|perturbe)|vigilance (?:orange|rouge|jaune))"
+    r"[^.,;]*$"
+)
+REPORTED = re.compile(
+    r"\b(?:s'est|se sont) (?:deroule|tenu|reuni|retrouve|rassemble)|\b(?:a|ont) eu lieu|\btook place"
 )
 LEAD = r"(?:\W|\b(?:le|du|on|am|the|from|vom|s)\b){0,12}$"
 LABEL = re.compile(
@@ -74,7 +83,10 @@ def own_date(page: Page) -> WrittenDate | None:
 
 def score(page: Page, written: WrittenDate) -> float:
     day, before, row = page.day(written), page.before(written.start), page.row(written.start)
-    if not day or page.is_stamp(written) or NOT_ITS_DAY.search(before):
+    if not day or page.is_stamp(written) or NOT_ITS_DAY.search(before) or DISRUPTION.search(before):
+        return 0
+    # A sentence in the past tense reports on an event, and does not announce it.
+    if REPORTED.search(before.rpartition(". ")[2] + page.after(written.end).partition(". ")[0]):
         return 0
     distance = abs(row - page.heading_row)
     timed = bool(hours.beside(page, written))

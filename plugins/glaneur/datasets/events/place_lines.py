@@ -10,7 +10,7 @@ from glaneur.extract.page import Page, between
 
 LABEL = re.compile(
     r"^\W{0,3}(?:(?P<name>lieu(?: de rendez-vous| de rdv| de depart| de l'evenement|x|\(x\))?|"
-    r"localisation|ou|salle|location|venue|where|place|"
+    r"localisation|hors les murs|ou|salle|location|venue|where|place|"
     r"ort|wo|veranstaltungsort|spielort|spielstatte)|adresse|address)(?: ?[:?]+\s|\n)(?=.)"
     r"|📍 ?(?!lieu|location|adresse)(?=\w)",
     re.M,

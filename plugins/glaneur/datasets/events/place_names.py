@@ -21,11 +21,14 @@ KINDS = (
 KIND = re.compile(
     rf"\b(?:{KINDS})\b|\w(?:halle|haus|theater|saal|kirche|palast|buhne|museum|zentrum|garten|stadion)\b"
 )
+OUTDOORS = re.compile(
+    r"(?:place|parvis|esplanade|square|port|plage|scene|bords?|berges|lac|etang|foret|cour) d(?:[eu]s? |')"
+)
 EMOJI = "[\u2300-\u27bf\U0001f300-\U0001faff]"
 PARTICLE = r"(?:de la|de l['’]|de|du|des|d['’]|of|for|the|la|le|aux?|der|&)"
 NAME = rf"[{CAPITAL}][\w'’-]*(?: (?:{PARTICLE} ?)?[{CAPITAL}][\w'’-]*){{0,5}}"
 NAMED_KIND = (
-    rf"(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zé]{{4,}} )?"
+    rf"(?i:{KINDS.replace('e', '[eéè]').replace('a', '[aâ]')}) (?:(?:{PARTICLE} ?)?[a-zà-ÿ]{{4,}} )?"
     rf"(?:{PARTICLE} ?)?"
 )
 LISTED = re.compile(rf"(?:, | [-–|•·/] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
@@ -34,7 +37,7 @@ LOCATIVE = re.compile(
     rf"in the)) ?(?<=[ '’])(?P<name>(?:{NAMED_KIND})?{NAME})"
 )
 COMMON_PLACE = re.compile(
-    r"(?i:\b(?:(?:à la|au|dans la|en) |(?:à|en|dans) l['’]))(?P<name>(?:salle "
+    r"(?i:\b(?:(?:à la|au|dans la|en) |(?<=[h\d])(?:,| [-–|•·]) |(?:à|en|dans) l['’]))(?P<name>(?i:salle "
     r"(?:des fêtes|polyvalente|communale|municipale|du conseil)|médiathèque|bibliothèque|mairie|foyer rural|"
     rf"centre culturel|gymnase|église)(?: municipale?)?(?: (?:de |d['’]){TOWN})?)"
 )

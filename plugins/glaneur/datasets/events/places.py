@@ -24,6 +24,7 @@ from glaneur.datasets.events.place_names import (
     LISTED,
     LOCATIVE,
     MUNICIPAL,
+    OUTDOORS,
     TOWN_LABEL,
     name_in,
 )
@@ -34,6 +35,10 @@ Place = dict[str, Stated]
 
 MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
 OFFICE = re.compile(r"mairie|hotel de ville|office de tourisme|club")
+NOT_ONE_PLACE = re.compile(
+    r"festival(?!s)|agenda|ticket|events?\b|touris|\bville d|mairie|commune d|city of|association|compagnie|"
+    r"federation|orchestre|comite|\bamis d|(?:rando|tennis|ball|judo|velo|cyclo|photo|lions|rotary).club"
+)
 # Alone on a line these name the place, where "Théâtre" or "Cinéma" would name the kind of event.
 ROOMS = frozenset(("auditorium", "mediatheque", "bibliotheque", "gymnase", "amphitheatre", "foyer"))
 LINES_AROUND = 6
@@ -47,21 +52,21 @@ def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
     for place in labelled:
         name = fold(place["venue"].value)
         if not STREET.match(name) and (len(place) > 1 or KIND.search(name)):
-            return place, True
+            return _labelled_town(page) | place, True
     # A bare street names the place only where the site is not a venue with a name of its own.
     labelled = [
         place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
     ]
     guesses = (_above_addresses(page, rows), labelled, _marked_up(page), _near_the_date(page, rows))
-    place = next(
-        chain(*guesses, _in_prose(page, rows), _before_a_town(page, rows), _of_the_contact(page, rows)), {}
-    )
+    weaker = (_in_prose, _before_a_town, _in_the_open, _of_the_contact)
+    place = next(chain(*guesses, *(guess(page, rows) for guess in weaker)), {})
     return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
 def is_a_venue(page: Page) -> bool:
     """Say whether the site is that of one place."""
-    return bool(page.context.declared.get("venue") or KIND.search(fold(page.capture.site_name)))
+    name = fold(page.capture.site_name)
+    return bool(page.context.declared.get("venue") or (KIND.search(name) and not NOT_ONE_PLACE.search(name)))
 
 
 def moved(page: Page) -> Place:
@@ -163,11 +168,21 @@ def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
             named = re.search(r"(?:^|[•|·@] | [-–] )([^•|·@,\d]+?)(?:, | [-–] | \()$", line[:start])
             if named and (name := name_in(named[1])) and may_name_a_place(page, name):
                 yield around(page, name, row) | {"city": town}
+            following = re.fullmatch(r"(?:, | [-–|] )(.+)", line[len(town.value) :]) if start == 0 else None
+            if following and (name := name_in(following[1])) and KIND.match(fold(name)):
+                yield around(page, name, row) | {"city": town}
         if fold(line) in ROOMS:
             yield around(page, line, row)
     for row in [] if is_a_venue(page) else rows[:1]:
         for match in IN_PASSING.finditer(page.lines[row][:400]):
             yield around(page, match["name"], row)
+
+
+def _in_the_open(page: Page, rows: list[int]) -> Iterator[Place]:
+    for row in [] if is_a_venue(page) else rows[:5]:
+        name = standing_name(page, row)
+        if name and OUTDOORS.match(fold(name)) and not is_someone_elses(page, row):
+            yield around(page, name, row)
 
 
 def _of_the_contact(page: Page, rows: list[int]) -> Iterator[Place]:
@@ -182,10 +197,15 @@ def _ends_in_a_town(page: Page, name: str) -> bool:
     return bool(towns.in_name(page, name)) and not any(at == 0 for at, _ in towns.named_in(page, name))
 
 
+def _labelled_town(page: Page) -> Place:
+    labelled = TOWN_LABEL.search(page.text)
+    return {"city": Stated(labelled["city"], labelled[0])} if labelled else {}
+
+
 def _town(page: Page, rows: list[int]) -> Place:
     """Return the address given near the date, or the town in the heading or on the date's line."""
-    if labelled := TOWN_LABEL.search(page.text):
-        return {"city": Stated(labelled["city"], labelled[0])}
+    if labelled := _labelled_town(page):
+        return labelled
     for row in rows:
         if not is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
             return address

@@ -9,6 +9,7 @@ from glaneur.datasets.events import booking, towns
 from glaneur.datasets.events.categories import announced, built_in
 from glaneur.datasets.events.description import description_of
 from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
+from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import find_times
@@ -49,7 +50,8 @@ def title(page: Page, event: Thing) -> Stated | None:
 
 def without_schedule(page: Page, line: str) -> str:
     """Drop the date and time that open or close a heading."""
-    spans = sorted((one.start, one.end) for found in (page.dates_in(line), find_times(line)) for one in found)
+    dates = [one for one in page.dates_in(line) if not _is_in_the_name(line, one)]
+    spans = sorted((one.start, one.end) for found in (dates, find_times(line)) for one in found)
     start, end = 0, len(line)
     for first, last in spans:
         if re.fullmatch(rf"(?:{JOINTS}|»)*", line[start:first], re.I):
@@ -63,6 +65,14 @@ def without_schedule(page: Page, line: str) -> str:
     # One small word before a date is a weekday, misspelt or in another language.
     stray = end < len(line) and words.isalpha() and words.islower()
     return words if any(map(str.isalnum, words)) and not stray else ""
+
+
+def _is_in_the_name(line: str, written: WrittenDate) -> bool:
+    """So is a day in history, and that of "Cérémonie du 11 novembre"."""
+    if written.year:
+        return written.year < 2000
+    ends_it = written.end == len(line) and line.endswith(" du ", 0, written.start)
+    return ends_it and written.weekday is None and not written.until
 
 
 def details(page: Page, event: Thing) -> dict[str, Stated]:

@@ -26,27 +26,33 @@ FREE = re.compile(
     r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
     re.M,
 )
+PAYING = re.compile(r"\b(?:entree|acces)(?: est| ?:)? payante?\b")
 SAYS_FREE = re.compile(r"\b(?:free|frei|gratuit|gratis|libre|kosten(?:los|frei)|no (?:charge|cost))")
 ONLY_FOR_SOME = re.compile(
     r"\b(?:moins de|under|unter|enfants?|children|kids|kinder|adherents?|members?|membres|mitglieder|"
     r"abonnes|etudiants?|students?|"
     r"parking|parken|navette|shuttle|wi-?fi|vestiaire|appel|livraison|shipping|boissons?|drinks?|"
     r"accompagn\w+|begleit\w+|carers?|"
-    r"newsletter|premier dimanche|first \w+day|pas|not|nicht)\b|\d ?ans\b|\bpour les\b"
+    r"newsletter|premier dimanche|first \w+day|pas|not|nicht)\b|\d ?ans\b|\bpour les\b(?! visiteurs)"
+    r"|\b(?:transport|garderie|stationnement|covoiturage|numero|telecharg\w+|sur presentation|avec le pass)\b"
 )
+FROM_AN_AGE = re.compile(r"\b(?:des|a partir de) 1?\d ans\b")
+GOODS_AT = re.compile(rf"\b(?!{ENTRY}|seance)[a-z]+s a $")
 PRICED = re.compile(
     r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|"
     r"\bpaf\b|plein|reduit|adult|\bplaces?\b|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|"
-    r"inscription|registration|tuition|\bab\b"
+    r"inscription|registration|tuition|\bab\b|non.(?:adherent|membre|member)|pour les autres"
 )
 NOT_AN_ENTRY = re.compile(
     r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|"
     r"adhesion|cotisation|membership|\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|"
-    r"emplacement|garderobe|vestiaire)\b\W{0,3}(?:de |of )?$|\+ ?$"
+    r"emplacement|garderobe|vestiaire|acompte|arrhes|caution|deposit|bons? d'achat|lots?|subvention|"
+    r"exposants?|hebergement|assiettes?|crepes?|boissons?|buvette|sandwichs?|consigne)\b"
+    r"(?: annuelle| 20\d\d)?\W{0,3}(?:de |of )?$|\+ ?$|(?:\bed\.|\beditions |\bisbn|\d pages)[^.€]{0,30}$"
 )
 NOT_AN_ENTRY_AFTER = re.compile(
     r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|"
-    r"for (?:the )?full series)"
+    r"for (?:the )?full series|(?:le|par|/) ?(?:metre|ml\b|stand|emplacement)|de (?:lots|caution)|d'acompte)"
 )
 
 
@@ -59,9 +65,11 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
         # A price on a few rows of a timetable is an offer for those sittings alone.
         amounts = [one for one in amounts if page.row(one.start) not in timed]
     free = next(filter(_is_for_all, FREE.finditer(page.folded)), None)
+    free = None if PAYING.search(page.folded) else free
     # Where entry is free, a bare amount is the price of something else.
-    if free and re.search(ENTRY, free[0]) and not any(_is_labelled(page, one) for one in amounts):
-        amounts = []
+    if free and re.search(ENTRY, free[0]):
+        named = (one for one in amounts if not page.before(one.start).endswith("au prix de "))
+        amounts = amounts if any(_is_labelled(page, one) for one in named) else []
     if amounts:
         # The first list of prices is the page's own. Those far below are of something else.
         gaps = (
@@ -118,6 +126,7 @@ def _is_labelled(page: Page, amount: Amount) -> bool:
 
 def _is_entry(page: Page, amount: Amount, boxes_count: bool) -> bool:
     in_a_box = boxes_count and len(page.lines[page.row(amount.start)]) < 60
+    in_a_box = in_a_box and not GOODS_AT.search(page.before(amount.start))
     return (in_a_box or _is_labelled(page, amount)) and not _is_extra(page, amount)
 
 
@@ -125,7 +134,7 @@ def _is_for_all(mention: re.Match[str]) -> bool:
     text, (start, end) = mention.string, mention.span()
     before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
     after = re.split(r"[.!;\n]|, (?!pour|for|fur|sauf|jusqu|only|nur)", text[end : end + 40])[0]
-    return not ONLY_FOR_SOME.search(f"{before} {after}")
+    return not ONLY_FOR_SOME.search(FROM_AN_AGE.sub("", f"{before} {after}"))
 
 
 def _free_tier(page: Page, first: Amount) -> dict[str, Stated]:
