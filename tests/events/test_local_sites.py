@@ -25,6 +25,7 @@ def of_site(site, *lines):
         ("Mairie de Larçay", [f"{WHEN}, salle polyvalente."], ("salle polyvalente", "Larçay")),
         ("Mairie de Larçay", [WHEN, "Bords du Cher"], ("Bords du Cher", "Larçay")),
         ("Mairie de Larçay", [WHEN, '<i class="fa fa-map-marker"></i> La Bulle'], ("La Bulle", "Larçay")),
+        ("Mairie de Larçay", [f"{WHEN} en l'église Saint-Luc."], ("église Saint-Luc", "Larçay")),
         ("Office de tourisme du Cher", [WHEN], (None, None)),
         ("Rando Club du Cher", [f"{WHEN}, au bourg de Azay-sur-Cher (37)."], (None, "Azay-sur-Cher")),
         ("Agglo", [WHEN, "Lieu : Jardin Bleu", "Commune : Cerizay"], ("Jardin Bleu", "Cerizay")),
@@ -51,6 +52,7 @@ def test_a_sites_own_place_is_the_events_only_where_it_hosts_it(server, site, li
         (["Vêtements à 1 €, livres à 0,50 €"], None),
         (["Gratuit à partir de 65 ans"], None),
         (["Gratuit - Dès 4 ans"], 0),
+        (["Jusqu'à 4 000 € d'aides"], None),
         (["Places à 8 €"], 8),
         (["Entrée payante.", "Dégustation gratuite."], None),
         (["Stands à 3 € le mètre. Entrée gratuite pour les visiteurs."], 0),
@@ -93,6 +95,12 @@ def test_a_date_that_belongs_to_the_name_stays_in_the_title(server, heading):
 )
 def test_reports_and_notices_are_discarded(server, heading, line):
     assert read(server, page(line, heading=heading)).discarded
+
+
+def test_an_age_above_a_date_is_not_another_day(server):
+    assert values(read(server, page("Cirque | 6+", "ven. 12 févr. | 20:30")), "start_date") == [
+        ("2027-02-12",)
+    ]
 
 
 def test_a_denied_cancellation_is_none(server):

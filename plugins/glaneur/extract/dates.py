@@ -16,7 +16,7 @@ ORDINAL = r"(?: ?er\b|st\b|nd\b|rd\b|th\b|o\b|\.(?!\d))?"
 NOT_A_DAY = r"(?!\d| ?(?:[:.,]\d\d(?!\d)|h\b|h\d|uhr|[ap]\.?m\b|[€$£%]|ans\b|min))"
 YEAR = r"(?:,?\s(?:de |- )?(?P<year>(?:1[5-9]|20)\d\d)(?![\d:h€]| ?[€$£]|[-/]\d)|,? '(?P<short>\d\d)\b)?"
 UNTIL = r"(?:-|>|»|→|au|jusqu'au|to|through|thru|until|till|bis(?: zum)?|al)"
-AND = r"(?:,|&|\+|/|et|and|und|i|y)"
+AND = r"(?:,|&|\+(?!\n)|/|et|and|und|i|y)"
 BETWEEN_DATES = re.compile(rf"(?:[\s,@|-]|a |at )*(?:\d\d?[:h]\d*(?: ?[ap]m| uhr)?)?\s*{UNTIL}\s*(?:le )?")
 
 

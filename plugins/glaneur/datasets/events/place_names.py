@@ -33,7 +33,7 @@ NAMED_KIND = (
 )
 LISTED = re.compile(rf"(?:, | [-–|•·/] |📍 ?| du | de la )(?=[{CAPITAL}])(?P<name>{NAMED_KIND}{NAME})")
 LOCATIVE = re.compile(
-    r"\b(?P<lead>(?i:au|à la|à l['’]|à|(?:dans|devant) l[ea'’]|at the|at|im|ins|in der|in den|"
+    r"\b(?P<lead>(?i:au|à la|(?:à|en) l['’]|à|(?:dans|devant) l[ea'’]|at the|at|im|ins|in der|in den|"
     rf"in the)) ?(?<=[ '’])(?P<name>(?:{NAMED_KIND})?{NAME})"
 )
 COMMON_PLACE = re.compile(

@@ -52,7 +52,8 @@ NOT_AN_ENTRY = re.compile(
 )
 NOT_AN_ENTRY_AFTER = re.compile(
     r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|"
-    r"for (?:the )?full series|(?:le|par|/) ?(?:metre|ml\b|stand|emplacement)|de (?:lots|caution)|d'acompte)"
+    r"for (?:the )?full series|(?:le|par|/) ?(?:metre|ml\b|stand|emplacement)|de (?:lots|caution)|d'acompte|"
+    r"d'aides?|de (?:prime|subvention)|a gagner)"
 )
 
 
