@@ -50,7 +50,7 @@ def _accepted(expected: dict[str, Any], dataset: Dataset, place: str) -> dict[st
     for name in (name for name in expected if not name.startswith("alt_")):
         if name not in fields:
             raise InputError(f"{place}: {name!r} is not a field. Choose from: {', '.join(fields)}.")
-        # "alt_times" serves "start_time", and "alt_prices" serves "price_min".
+        # "alt_times" serves any field with the word "time" in its name.
         lists = (expected.get(f"alt_{word}s") for word in (name, *name.split("_")))
         others: object = next(filter(None, lists), [])
         values = [expected[name], *(others if isinstance(others, list) else [others])]
