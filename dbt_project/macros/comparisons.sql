@@ -38,6 +38,8 @@
             or {{ misspelt(spelled(without('a.venue_words', 'b.venue_words')), spelled(without('b.venue_words', 'a.venue_words'))) }}
         ) then 'within'
         when length(a.street_words) > 1 and a.street_words = b.street_words then 'within'
+        when a.names_building and b.names_building and ({{ is_building_of('a', 'b') }} or {{ is_building_of('b', 'a') }})
+            then 'within'
         when a.names_building and b.names_building then 'different'
         when not a.names_building and not b.names_building and a.venue_key ~ '[0-9]' and b.venue_key ~ '[0-9]'
             and a.venue_key <> b.venue_key then 'different'
@@ -49,6 +51,23 @@
         end
         else 'unknown'
     end
+{%- endmacro %}
+
+{#
+    The other's name holds this one's, less a room or a kind of building that only this one states:
+    "Le Pont, salle Bleue" and "Théâtre du Pont" are both in "Le Pont - Scène nationale".
+#}
+{% macro is_building_of(one, other) -%}
+    {% set building = without(one ~ '.venue_words', one ~ '.room_words || ' ~ one ~ '.town_words') %}
+    {% set name = without_listed(building, building_kinds()) %}
+    (
+        least(length(a.room_words), length(b.room_words)) = 0 and length({{ name }}) > 0
+        and {{ within(name, other ~ '.venue_words') }}
+        and (
+            {{ within(building, other ~ '.venue_words') }}
+            or {{ without_listed(other ~ '.venue_words', building_kinds()) }} = {{ other }}.venue_words
+        )
+    )
 {%- endmacro %}
 
 {# The words of one title that the other lacks, leaving out the place and the presenter. #}

@@ -2,17 +2,23 @@
 
 {% macro fold(text) -%} {{ target.schema }}.fold({{ text }}) {%- endmacro %}
 
-{# After a plus sign, "première partie" is the support act. #}
+{# After a plus sign, "première partie" is the support act. "1/2" is part 1, and not part 2 as well. #}
 {% macro fold_title(text) -%}
     {{ target.schema }}.with_digits({{ fold(
-        "case when strpos(" ~ text ~ ", '+') = 0 then " ~ text ~ " else regexp_replace("
-        ~ text ~ ", '[+] *(1|premi)[eèÈ]?re partie', '', 'i') end"
+        "case when strpos(" ~ text ~ ", '+') + strpos(" ~ text ~ ", '/') = 0 then " ~ text ~ " else regexp_replace("
+        ~ text ~ ", '[+] *(?:1|premi)[eèÈ]?re partie|[(]([1-9])/[2-9][)]', ' \\1', 'gi') end"
     ) }})
 {%- endmacro %}
 
-{# The folded words before a colon or a dash, which often name a series. Null without either. #}
+{# The folded words before a colon, a dash or a quotation, which often name a series. Null without any. #}
 {% macro heading(title) -%}
-    case when {{ title }} ~ ': | [-–—|] ' then {{ fold("substring(" ~ title ~ " from '^(.*?)(?:: | [-–—|] )')") }} end
+    {% set ending = ': | [-–—|] | [«“"]' %}
+    case when {{ title }} ~ '{{ ending }}' then {{ fold("substring(" ~ title ~ " from '^(.*?)(?:" ~ ending ~ ")')") }} end
+{%- endmacro %}
+
+{# Whether a title is set out in parts. What "Orage, de Strindberg" adds is an aside, but "Yoga doux" is one name. #}
+{% macro has_parts(title) -%}
+    {{ title }} ~* '[,:;|+/•–—(«“"[&]|[.!?] .| (-|with|feat[a-z]*|ft|by|and|avec|par|et) '
 {%- endmacro %}
 
 {# Repaired and on one line, with one space between words. #}
@@ -40,12 +46,12 @@
 
 {% macro spelled(words) -%} array_to_string(tsvector_to_array({{ words }}), '') {%- endmacro %}
 
-{# Two long words that differ by about a letter. #}
+{# Two long words that differ by a slip of the pen. #}
 {% macro misspelt(a, b) -%}
     (
         least(length({{ a }}), length({{ b }})) >= 6 and abs(length({{ a }}) - length({{ b }})) <= 1
         and (left({{ a }}, 3) = left({{ b }}, 3) or right({{ a }}, 3) = right({{ b }}, 3))
-        and greatest(length(translate({{ a }}, {{ b }}, '')), length(translate({{ b }}, {{ a }}, ''))) <= 1
+        and {{ target.schema }}.one_slip_apart({{ a }}, {{ b }})
     )
 {%- endmacro %}
 

@@ -2,7 +2,8 @@
 {% macro create_text_functions() %}
     {{ create_repair() }};
     {{ create_fold() }};
-    {{ create_with_digits() }}
+    {{ create_with_digits() }};
+    {{ create_one_slip_apart() }}
 {% endmacro %}
 
 {# Undo HTML entities, and UTF-8 that was read as Windows-1252. #}
@@ -64,6 +65,19 @@
     end $$
 {% endmacro %}
 
+{# A letter added, dropped or changed, or two letters swapped. #}
+{% macro create_one_slip_apart() %}
+    create or replace function {{ target.schema }}.one_slip_apart(a text, b text) returns boolean
+    language plpgsql immutable strict parallel safe as $$
+    begin
+        while a <> '' and left(a, 1) = left(b, 1) loop
+            a := substr(a, 2);
+            b := substr(b, 2);
+        end loop;
+        return substr(a, 2) in (b, substr(b, 2)) or a = substr(b, 2) or a = reverse(left(b, 2)) || substr(b, 3);
+    end $$
+{% endmacro %}
+
 {# "Part Two", "partie II" and "2e partie" all come to hold the word 2. Takes folded text. #}
 {% macro create_with_digits() %}
     create or replace function {{ target.schema }}.with_digits(text text) returns text
@@ -72,6 +86,9 @@
         if text ~ '[0-9]' then
             -- An age or a date is no part's number.
             text := regexp_replace(text, '([0-9]) (an|moi|year|{{ months() }}) ', '\1\2 ', 'g');
+            text := regexp_replace(
+                text, ' [0-9]+ ?(?:e|eme|er|ere|re|st|nd|rd|th) (?:edition |(?=(?:{{ yearly_things() }}) ))', ' ', 'g'
+            );
         end if;
         if text ~ ' ({{ counted_things() }}|ii|iii|iv) ' then
             {% for cardinals, ordinals in numerals() %}

@@ -18,11 +18,13 @@
     avance confirme kids children teen adult enfant ado adulte junior senior jv varsity men women boys girls
     reception vernissage finissage opening closing preshow pre after afterparty vip parking dinner diner brunch
     workshop atelier masterclass talk conference rencontre visite guided rehearsal repetition audition volunteer
+    initiation stage
 {%- endmacro %}
 
 {# As a heading, in "Concert : Zaz", these say what kind of event it is, and not which. #}
 {% macro genres() -%}
     concert spectacle theatre cinema cine cineclub film movie projection screening humour comedy danse dance musique music
+    avantpremiere jeunepublic cirque circu opera standup jazz festival
 {%- endmacro %}
 
 {% macro branch_words() -%}
@@ -48,6 +50,17 @@
     tba tbd various divers lieu offsite
 {%- endmacro %}
 
+{# A part of a venue's name that begins with one of these, as in "Le Pont, salle Bleue", is a room. #}
+{% macro room_openers() -%}
+    (?:grande? |petite? |main )?(?:salle|studio|auditorium|amphi|foyer|forum|hall|room|screen|stage)
+{%- endmacro %}
+
+{# One site says what kind of building it is, and another does not. #}
+{% macro building_kinds() -%}
+    theatre cinema cine salle espace centre maison quartier musee museum galerie gallery bibliotheque library eglise
+    church cafe bar club hall ecole school college lycee stade gymnase parc park
+{%- endmacro %}
+
 {% macro street_words() -%}
     st street ave avenue av rd road blvd bd boulevard dr drive ln lane ct court way hwy highway n e north south east
     west rue place pl chemin route allee quai impasse cours bis ter
@@ -57,14 +70,18 @@
 {% macro respelled(folded) -%}
     {% set spellings = {
         'theater': 'theatre', 'center': 'centre', 'saint': 'st', 'sainte': 'ste', 'mediatheque': 'bibliotheque',
-        'hotel de ville': 'mairie'
+        'hotel de ville': 'mairie', 'expo': 'exposition', 'en concert': '', 'in concert': '',
+        'visite commentee': 'visite guidee'
     } %}
     {{ 'replace(' * spellings | length }}{{ folded }}
     {%- for old, new in spellings.items() %}, ' {{ old }} ', ' {{ new }} '){% endfor %}
 {%- endmacro %}
 
+{# "12e" before one of these counts the years, which most sites leave out. #}
+{% macro yearly_things() -%} edition|annual|festival|salon|foire|fete|biennale {%- endmacro %}
+
 {% macro counted_things() -%}
-    part|pt|partie|episode|ep|vol|volume|chapter|chapitre|act|acte|session|seance|level|niveau|round|groupe?|programm?e?
+    part|pt|partie|volet|epoque|episode|ep|vol|volume|chapter|chapitre|act|acte|session|seance|level|niveau|round|groupe?|programm?e?
 {%- endmacro %}
 
 {# From one upwards, folded: "trois" has lost its s. #}

@@ -56,7 +56,7 @@ models:
       - &image {name: image, data_type: text, description: The address of its picture.}
       - &image_credit {name: image_credit, data_type: text, description: Who made the picture.}
       - &category_text {name: category_text, data_type: text, description: The category in the source's words.}
-      - &series_id {name: series_id, data_type: text, description: Shared by the performances of one page.}
+      - &series_id {name: series_id, data_type: text, description: Shared by one page's performances of one title.}
       - {name: field_sources, data_type: jsonb, description: "For each field that has a value, the site that it comes from."}
       - {name: disagreements, data_type: jsonb, description: "For the date, the time and the status, what each site says, where they differ."}
 
@@ -110,6 +110,8 @@ models:
       *venue, *address, *city,
       &town_words {name: town_words, description: The words of the town.},
       &venue_words {name: venue_words, description: "The words of the venue, without its address."},
+      &building_key {name: building_key, description: "The venue's words without the room's, sorted and joined."},
+      &room_words {name: room_words, description: "The words of a room, where the venue sets it apart from its building."},
       &street_words {name: street_words, description: The number and the name of the street.},
       &names_building {name: names_building, description: "False for a room or a town alone, and for no venue."},
       &venue_key {name: venue_key, description: "The venue's words, sorted and joined."},
@@ -132,7 +134,10 @@ models:
       {name: spelling, description: "The title's letters and digits, in order."},
       {name: title_key, description: "The title's words without their wrapping, sorted and joined."},
       {name: town_is_default, description: Whether the town comes from the connector.},
-      {name: heading, description: The title's words before a colon or a dash.},
+      {name: heading, description: The title's words before a colon or a dash or a quotation.},
+      {name: has_parts, description: Whether punctuation or a joining word sets the title out in parts.},
+      *room_words, *building_key,
+      {name: short_key, description: "For a range, the key of its title without the subtitle."},
       {name: pages, description: Hashes of the web pages that the record links to.},
       {name: blocks, description: Hashes of the day and a word or a place. Records that share one are compared.},
     ]
@@ -169,7 +174,8 @@ models:
       {name: places, description: "same, within, town, unknown or different."},
       {name: shared_words, description: How many words the titles share.},
       {name: other_words, description: How many words only one title has.},
-      {name: titles, description: "same, within, close, described, overlapping or different."},
+      {name: titles, description: "same, within, narrower, shortened, close, described, overlapping, related or different."},
+      {name: has_parts, description: Whether either title is set out in parts.},
     ]
 
   - name: int_events__matches
@@ -177,7 +183,7 @@ models:
       One row for each direction of each pair that could be one event.
     columns: [
       *record_id, *document_id, *other_id, *other_document_id, *built_at,
-      &score {name: score, description: "How well they match, up to 1000. Null for a match that has just lapsed."},
+      &score {name: score, description: "Up to 1000. 0 if they only fit each other, and null for a match that has just lapsed."},
     ]
 
   - name: int_events__neighbours

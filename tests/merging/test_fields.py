@@ -23,8 +23,18 @@ def test_each_field_comes_from_the_best_source_and_names_it(agenda):
     agenda.state("b2", "Brume", description="Old", audience="Tous")
     agenda.state("a3", "Terres", start_date="2099-03-01", end_date="2099-03-20", start_time=None)
     agenda.state("v3", "Terres", end_time="22:00", price_min=3, status="cancelled")
+    agenda.state("a4", "GIVRE", venue="Le Pont")
+    agenda.state("b4", "Givre", venue="Le Pont")
+    agenda.state("a5", "Neige", start_time="19:30")
+    agenda.state("b5", "Neige")
+    for title, room in (("Pluie", "Bleue"), ("Vent", "Rouge")):
+        agenda.state(f"a{title}", title, venue="Le Pont")
+        agenda.state(f"w{title}", title, venue=f"Le Pont, salle {room}")
     events = agenda.publish()
 
+    assert picked(events["a4 b4"], "title") == [("Givre", "b")]
+    assert picked(events["a5 b5"], "start_time") == [("20:00", "b")]
+    assert picked(events["aVent wVent"], "venue") == [("Le Pont, salle Rouge", "w")]
     assert picked(
         events["a1 b1 v1"], "title", "start_time", "price_min", "price_max", "postcode", "status"
     ) == [

@@ -101,12 +101,12 @@ def test_the_order_of_arrival_changes_neither_clusters_nor_fields(agenda, seed):
 
 
 def test_a_dropped_table_is_made_again_and_a_site_that_proves_an_aggregator_loses_its_fields(agenda):
-    agenda.state("a1", "ORAGE")
+    agenda.state("a1", "Orage !")
     agenda.state("b1", "Orage")
     before = agenda.publish()["a1 b1"]
     agenda.state("a2", "Loto", venue="Le Rex")
     after = agenda.publish()["a1 b1"]
-    assert (before["title"], after["title"]) == ("ORAGE", "Orage")
+    assert (before["title"], after["title"]) == ("Orage !", "Orage")
 
     agenda.db.execute("drop table glaneur_dbt.int_events__keyed")
     agenda.state("c1", "Orage")

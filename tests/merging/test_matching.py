@@ -60,6 +60,26 @@ ONE_EVENT = {
     "a day with no venue": [on("a", "Terres", None, 1, 20), on("b", "Terres", venue=None)],
     "a weekend": [on("a", "Puces", None, 5, 6), on("b", "Puces", "09:00", 5), on("b", "Puces", "10:00", 6)],
     "a range cut short": [on("a", "Terres", None, 1, 20), on("b", "Terres", None, 8, 20)],
+    "a range's edition": [
+        on("a", "12e Salon du livre", None, 5, 7),
+        on("c", "Salon du livre", "10:00", 6),
+    ],
+    "a range's subtitle": [
+        on("a", "Terres rouges : peintures d'Ann Marsh", None, 1, 20),
+        on("b", "Terres rouges", None, 1, 20),
+        on("c", "Expo : Terres rouges"),
+    ],
+    "an initial": [at("Médiathèque Jean Vilar"), at("Médiathèque J. Vilar", "b")],
+    "two letters swapped": [on("a", "Quatuor Debussy"), on("b", "Quatuor Debsusy")],
+    "two asides": [on("a", "Orage"), on("b", "Orage, de Strindberg"), on("c", "Orage (Cie des Lucioles)")],
+    "a genre before a quotation": [on("a", "Théâtre. « Orage »", None), on("b", "Orage, de Strindberg")],
+    "in concert": [on("a", "Brume en concert", "19:30"), on("b", "Brume + Ann Marsh")],
+    "one of two": [on("a", "Généalogie (1/2)"), on("b", "Généalogie, premier volet", None)],
+    "a room, a kind and a label": [
+        at("Le Pont, salle Bleue"),
+        at("Théâtre du Pont", "b"),
+        at("LE PONT - SCENE NATIONALE", "c"),
+    ],
     "forty sources": [on(chr(0x3B1 + number), "Orage") for number in range(40)],
 }
 ALL_APART = {
@@ -86,6 +106,19 @@ ALL_APART = {
         on("a", "Festival Rive Gauche 2099 : Orage"),
         on("b", "Festival Rive Gauche 2099 : Brume"),
     ],
+    "a narrower title an hour later": [on("a", "Yoga", "10:00"), on("b", "Yoga prénatal", "11:00")],
+    "a narrower title with no time": [on("a", "Marché", None), on("b", "Marché de Noël")],
+    "a narrower title on one site": [on("a", "Yoga"), on("a", "Yoga prénatal")],
+    "a narrower club": [on("a", "Club de lecture", "19:00"), on("b", "Club de lecture polar")],
+    "a lesson before": [on("a", "Bal folk"), on("b", "Bal folk : initiation", "19:00")],
+    "two asides and no third": [on("a", "Tango, les bases"), on("b", "Tango, la milonga")],
+    "a title between two narrower": [on("a", "Yoga"), on("b", "Yoga doux"), on("c", "Yoga tonique")],
+    "two words of like letters": [on("a", "Atelier d'écriture"), on("a", "Atelier couture")],
+    "a range's first act": [on("a", "Jazz en mars", None, 5, 9), on("b", "Jazz en mars : Ann Marsh")],
+    "two kinds of building": [at("Théâtre Jean Vilar"), at("Bibliothèque Jean Vilar", "b")],
+    "two rooms": [at("Le Pont, salle Bleue"), at("Le Pont, salle Rouge", "b")],
+    "two branches after a dash": [at("Médiathèque - Rivet"), at("Médiathèque - Tujac", "b")],
+    "a room and another branch": [at("Médiathèque, salle Bleue"), at("Médiathèque Tujac", "b")],
     "a sequel on one site": [on("a", "Orage"), on("a", "Orage 2")],
     "a library and its branch": [at("Bibliothèque de Brive"), at("Bibliothèque de Brive Nord", "b")],
     "an opening": [on("a", "Terres", None), on("b", "Vernissage : Terres", "18:00")],
@@ -132,9 +165,13 @@ def test_a_cinemas_sittings_stay_apart_and_each_takes_its_copy(agenda):
     sittings = [{"start_time": time} for time in ("14:00", "14:45", "20:00")] + [{"start_date": "2099-03-06"}]
     agenda.state("a1", "Orage", *sittings)
     agenda.state("b1", "Orage", start_time="14:45")
+    others = [{"title": title, "start_date": "2099-04-01"} for title in ("Brume", "Givre", "Neige")]
+    agenda.state("a2", "", *others, *({**other, "start_date": "2099-04-02"} for other in others[:2]))
     agenda.state("c1", "Orage", start_date="2099-03-01", end_date="2099-03-07", start_time=None)
     agenda.publish()
-    events = agenda.project.export("events")
+    *events, brume, givre, neige, brume_again, givre_again = agenda.project.export("events")
+    assert brume["series_id"] == brume_again["series_id"] != givre["series_id"] == givre_again["series_id"]
+    assert neige["series_id"] is None
     assert [(keys_of(event), event["start_time"]) for event in events] == [
         ("c1", None),
         ("a1", "14:00"),

@@ -32,7 +32,8 @@ pairs_within_ranges as (
         ranges.record_id,
         inside.record_id as other_id
     from records as ranges
-    inner join records as inside on ranges.title_key = inside.title_key
+    cross join unnest(array[ranges.title_key, ranges.short_key]) as titles (title_key)
+    inner join records as inside on titles.title_key = inside.title_key
     where
         ranges.is_range and (ranges.is_due or inside.is_due) and ranges.record_id <> inside.record_id
         and inside.start_date >= ranges.start_date and inside.last_date <= ranges.last_date

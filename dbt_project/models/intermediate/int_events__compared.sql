@@ -12,8 +12,11 @@ with pairs as materialized (
         {{ compare_places() }} as places,
         a.end_minute = b.end_minute as same_end,
         a.heading = b.heading as same_heading,
+        a.has_parts,
+        b.has_parts as other_has_parts,
         {{ share_a_page() }} as same_page,
         a.spelling = b.spelling or a.title_key = b.title_key as same_spelling,
+        a.short_key = b.title_key or b.short_key = a.title_key as is_shortened,
         {{ own_words('a', 'b') }} as own,
         {{ own_words('b', 'a') }} as theirs,
         length({{ without('a.title_words', 'a.wrapping || b.wrapping') }}) as words,
@@ -34,6 +37,7 @@ select
     same_site,
     same_end,
     same_page and marked < 2 as same_page,
+    has_parts or other_has_parts as has_parts,
     minutes_apart,
     times,
     places,
@@ -43,8 +47,13 @@ select
         when marked = 2 or marked = 1 and same_site then 'different'
         when same_spelling then 'same'
         when words > length(own) and length(own) + length(theirs) = 0 then 'same'
+        when is_shortened and times = 'inside' and marked = 0 then 'shortened'
         when words > length(own) and least(length(own), length(theirs)) = 0
-            then case when marked = 0 then 'within' else 'close' end
+            then case
+                when marked > 0 then 'close'
+                when length(own) > 0 and not has_parts or length(theirs) > 0 and not other_has_parts then 'narrower'
+                else 'within'
+            end
         when
             times = 'same' and places in ('same', 'within') and (same_end or not same_site) and (
                 {{ is_described('pairs.record_id', 'pairs.other_id', 'own') }}
@@ -54,6 +63,7 @@ select
         when {{ misspelt(spelled('own'), spelled('theirs')) }} then 'close'
         when same_heading then 'different'
         when words - length(own) >= greatest(2, least(length(own), length(theirs))) then 'overlapping'
+        when words > length(own) then 'related'
         else 'different'
     end as titles
 from pairs

@@ -11,7 +11,9 @@ with folded as materialized (
         ) %}
             records.{{ name }},
         {% endfor %}
-        {% for name in ('town_words', 'venue_words', 'street_words', 'names_building', 'venue_key') %}
+        {% for name in (
+            'town_words', 'venue_words', 'street_words', 'names_building', 'venue_key', 'room_words', 'building_key'
+        ) %}
             places.{{ name }},
         {% endfor %}
         case when records.is_range then records.end_date else records.start_date end as last_date,
@@ -24,6 +26,10 @@ with folded as materialized (
         {{ respelled(fold_title('records.title')) }} as title,
         array_remove(array[{{ page_key('records.url') }}, {{ page_key('records.booking_url') }}], null) as pages,
         {{ heading('records.title') }} as heading,
+        case when records.is_range then {{ respelled(fold_title(
+            "substring(records.title from '^(.*?)(?:[:,.] | [-–—|] | [(])')"
+        )) }} end as main_title,
+        {{ has_parts('records.title') }} as has_parts,
         records.title as written_title
     from {{ ref('int_events__normalised') }} as records
     inner join {{ ref('int_events__places') }} as places
@@ -37,7 +43,12 @@ worded as materialized (
     select
         *,
         {{ without_listed(word_set('title'), small_words() ~ ' ' ~ title_padding()) }} as title_words,
-        venue_words || town_words || {{ word_set(presenter('title') ~ ' || ' ~ genre('heading')) }} as wrapping,
+        {{ without_listed(
+            word_set('main_title'), small_words() ~ ' ' ~ title_padding() ~ ' ' ~ exhibition_words()
+        ) }} as main_words,
+        venue_words || town_words || {{ word_set(
+            presenter('title') ~ ' || ' ~ genre('heading') ~ " || ' ' || date_part('year', start_date)"
+        ) }} as wrapping,
         coalesce(nullif(replace(title, ' ', ''), ''), written_title) as spelling
     from folded
 ),
@@ -48,7 +59,11 @@ keyed as materialized (
         {{ without('title_words', without_listed('title_words', title_marks())) }} as marks,
         coalesce(
             nullif({{ spelled(without_listed(without('title_words', 'wrapping'), exhibition_words())) }}, ''), spelling
-        ) as title_key
+        ) as title_key,
+        case
+            when length({{ without('main_words', 'wrapping') }}) > 1
+                then {{ spelled(without('main_words', 'wrapping')) }}
+        end as short_key
     from worded
 )
 
@@ -57,7 +72,7 @@ select
         'record_id', 'document_id', 'site', 'pin', 'is_range', 'is_performance', 'start_date', 'last_date',
         'start_minute', 'end_minute', 'starts_at', 'title_words', 'wrapping', 'marks', 'spelling', 'title_key',
         'venue_words', 'venue_key', 'names_building', 'street_words', 'town_words', 'town_is_default', 'latitude',
-        'longitude', 'heading', 'pages', 'built_at'
+        'longitude', 'heading', 'has_parts', 'room_words', 'building_key', 'short_key', 'pages', 'built_at'
     ) %}
         {{ name }},
     {% endfor %}

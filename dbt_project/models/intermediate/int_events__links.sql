@@ -1,10 +1,10 @@
 {{ config(materialized='ephemeral') }}
--- Two records are rivals if a third matches both, they share a day, and they do not match each other.
+-- Two records are rivals if a third matches both, they share a day, and they neither match nor fit each other.
 -- The third keeps only the better of the two, and neither on a tie. So no chain of matches joins two events.
 
 with neighbours as not materialized (
     select * from {{ ref('int_events__neighbours') }}
-    where other_id is not null
+    where score > 0
 ),
 
 rivalries as materialized (
@@ -19,7 +19,7 @@ rivalries as materialized (
         one.start_date <= rival.last_date and rival.start_date <= one.last_date
         and not coalesce(one.pin = rival.pin, false)
         and not exists (
-            select from neighbours as third
+            select from {{ ref('int_events__neighbours') }} as third
             where third.record_id = one.other_id and third.other_id = rival.other_id
         )
 ),

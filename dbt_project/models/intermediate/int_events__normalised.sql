@@ -6,7 +6,11 @@
 -- depends_on: {{ ref('stg_events__documents') }}
 
 with records as materialized (
-    select * from {{ ref('stg_events__records') }}
+    select
+        *,
+        -- One page may hold several events, and only the sittings of one title are a series.
+        case when count(*) over (partition by document_id) > 1 then {{ name_key('title') }} end as series_key
+    from {{ ref('stg_events__records') }}
 ),
 
 {% for field in ('venue', 'city', 'category') %}
@@ -44,8 +48,8 @@ select
     coalesce(records.is_free, greatest(records.price_min, records.price_max) = 0) as is_free,
     case records.currency when '€' then 'EUR' when '£' then 'GBP' else upper(records.currency) end as currency,
     case
-        when count(*) over (partition by records.document_id) > 1
-            then left(md5(records.site || ' ' || records.document_key), 16)
+        when count(*) over (partition by records.document_id, records.series_key) > 1
+            then left(md5(records.site || ' ' || records.document_key || ' ' || records.series_key), 16)
     end as series_id
 from records
 {% for field in ('venue', 'city', 'category') %}

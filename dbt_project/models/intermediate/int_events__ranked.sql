@@ -26,6 +26,10 @@ select
             (fetched_at at time zone 'UTC')::date desc,
             case when is_revised then fetched_at end desc nulls last,
             num_nonnulls(start_time, end_time, venue, address, price_min, booking_url, description, image) desc,
+            is_range desc,
+            -- Ticket sellers write in capitals, and of two times for one event the earlier is the doors'.
+            title collate "C" ~ '[a-z]' desc,
+            start_time desc nulls last,
             site collate "C" asc,
             document_key collate "C" asc,
             part collate "C" asc

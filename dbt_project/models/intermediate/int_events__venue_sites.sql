@@ -4,11 +4,11 @@
 with places as (
     select
         site,
-        venue_key,
+        building_key,
         count(*) as records,
         sum(count(*)) over (partition by site) as all_records
     from {{ ref('int_events__keyed') }}
-    group by site, venue_key
+    group by site, building_key
 ),
 
 sites as (
@@ -18,7 +18,7 @@ sites as (
             when records <= 0.6 * all_records then 0
             when exists (
                 select from unnest(string_to_array(places.site, '_')) as parts (word)
-                where length(parts.word) > 3 and strpos(places.venue_key, rtrim(parts.word, 's')) > 0
+                where length(parts.word) > 3 and strpos(places.building_key, rtrim(parts.word, 's')) > 0
             ) then 2
             else 1
         end) as authority

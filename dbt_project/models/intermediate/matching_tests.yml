@@ -13,7 +13,8 @@ unit_tests:
           - &first {
               record_id: 1, document_id: 1, site: a, is_range: false, is_performance: false, start_minute: 1140,
               title_words: orage, wrapping: " ", marks: " ", spelling: orage, title_key: orage, venue_words: pont,
-              venue_key: pont, names_building: true, street_words: " ", town_words: brive, town_is_default: false
+              venue_key: pont, names_building: true, street_words: " ", town_words: brive, town_is_default: false,
+              room_words: " ", has_parts: true
             }
           - &second {<<: *first, record_id: 2, document_id: 2, site: b, start_minute: 1200}
           - {<<: *first, record_id: 3, document_id: 3, site: b, start_minute: 1290}
@@ -166,7 +167,8 @@ unit_tests:
         format: sql
         rows: |
           select 0 as record_id, 0 as document_id, 0 as other_document_id, false as same_site, false as same_page,
-              null::boolean as same_end, 30 as minutes_apart, 2 as shared_words, 1 as other_words, *
+              true as has_parts, null::boolean as same_end, 30 as minutes_apart,
+              2 as shared_words, 1 as other_words, *
           from (values
               (1, 'same', 'unknown', 'town'), (2, 'same', 'unknown', 'unknown'), (3, 'within', 'near', 'same'),
               (4, 'within', 'near', 'town'), (5, 'close', 'same', 'same'), (6, 'close', 'near', 'same')
@@ -187,6 +189,18 @@ unit_tests:
           - {<<: *match, record_id: 4, other_id: 6}
     expect:
       rows: [{record_id: 1, other_id: 2}]
+
+  - name: two_that_fit_are_no_rivals_and_no_link
+    model: int_events__links
+    given:
+      - input: ref('int_events__neighbours')
+        rows:
+          - *match
+          - {<<: *match, other_id: 3}
+          - {<<: *match, record_id: 2, other_id: 3, score: 0}
+          - {<<: *match, record_id: 3, other_id: 2, score: 0}
+    expect:
+      rows: [{record_id: 1, other_id: 2}, {record_id: 1, other_id: 3}]
 
   - name: the_days_of_a_range_are_no_rivals
     model: int_events__links
