@@ -2,10 +2,13 @@
 
 import re
 from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from tzlocal import get_localzone
 
 from glaneur.errors import InputError
 
@@ -50,6 +53,17 @@ class Settings(BaseSettings):
     llm_requests_per_minute: float | None = Field(default=None, gt=0)
     llm_tokens_per_day: int = Field(default=2_000_000, ge=0)
     llm_batch: bool = False
+    llm_price: float | None = Field(default=None, ge=0)
+    """Of a million tokens."""
+
+    alert_urls: SecretStr | None = None
+    heartbeat_url: SecretStr | None = None
+    timezone: ZoneInfo = Field(default_factory=get_localzone)
+    language: Literal["en", "fr"] = "en"
+    digest_llm_url: str | None = None
+    digest_llm_model: str | None = None
+    digest_llm_key: SecretStr | None = None
+    log_days: int = Field(default=90, ge=2)
 
     territory: str = ""
     categories: Path | None = None
@@ -76,7 +90,7 @@ class Settings(BaseSettings):
     def batch_mode(self) -> bool:
         return self.llm_batch and self.llm_url is not None
 
-    @field_validator("webhook_url")
+    @field_validator("webhook_url", "heartbeat_url")
     @classmethod
     def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not re.fullmatch(r"https?://[^\s/?#]+\S*", url.get_secret_value()):

@@ -33,6 +33,8 @@ create table runs (
     site text not null references sites,
     dataset text references datasets,
     connector_version integer,
+    -- Only a run that collects speaks of the site as it is now. The others work on its past.
+    kind text not null default 'collect' check (kind in ('collect', 'backfill', 'replay')),
     -- The scheduler's name for the run, by which its tasks find it.
     scheduler_key text,
     interval_start timestamptz not null,
