@@ -8,13 +8,22 @@ from glaneur.capture.words import fold
 BUDGET = 1300
 CEILING = 2400
 GAP = "[…]"
-SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) (?=[^\Wa-z])")
-FACT = re.compile(
-    r"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\d[./]\d\d?[./]|\b\d{5}\b|"
-    r"\b[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|sep|o[ck]t|nov|"
-    r"de[cz])|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d)|\b(?:free|"
-    r"gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
+SENTENCE_END = re.compile(r" (?<=[^\W\d]{4}[.!?] )(?=[^\Wa-z])")
+FIGURE = re.compile(
+    r"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\d[./]\d\d?[./]|\b(?:\d{5}\b|"
+    r"[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|sep|o[ck]t|nov|"
+    r"de[cz])|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d))"
 )
+DIGIT = re.compile(r"\d")
+ADMISSION = re.compile(
+    r"\W(?:free|gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
+)
+
+
+def states_fact(text: str) -> bool:
+    """Say whether it gives a date, a time, a price or a postcode."""
+    text = fold(text)
+    return bool((DIGIT.search(text) and FIGURE.search(text)) or ADMISSION.search(f" {text}"))
 
 
 def abridge(lines: Sequence[str], heading: int) -> str:
@@ -23,7 +32,7 @@ def abridge(lines: Sequence[str], heading: int) -> str:
     kept: set[int] = set()
     seen: set[str] = set()
     size = 0
-    facts = [bool(FACT.search(fold(part))) for _, part in pieces]
+    facts = [states_fact(part) for _, part in pieces]
 
     def rank(index: int) -> float:
         row = pieces[index][0]

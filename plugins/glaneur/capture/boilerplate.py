@@ -1,14 +1,13 @@
 """Which lines belong to the site and not to the page: menus, banners, footers, teasers of other pages."""
 
 import re
-from collections.abc import Iterable
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, takewhile
 from urllib.parse import urlsplit
-
-from lxml.html import HtmlElement
 
 from glaneur.capture.layout import Layout, Region
 from glaneur.capture.markup import absolute
+from glaneur.capture.memo import Memo
 from glaneur.capture.words import fold
 
 PARAGRAPH = 120
@@ -21,7 +20,8 @@ CHROME_NAMES = re.compile(
     r"(?<!card-)(?<!entry-)(?<!event-)footer)(?![a-z])"
 )
 # Such classes describe a state or a taxonomy, not the element.
-MODIFIER = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|cat)[-_]\S*")
+MODIFIER = re.compile(r"(?:has|with|no|is|tag|category|cat)[-_]")
+TIME = re.compile(r"\d[:h]\d\d")
 OTHER_PAGES = re.compile(
     r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?(?:events|posts|"
     r"shows|concerts|articles|news|classes|films)|you (?:may|might) (?:also )?(?:like|enjoy|be)|see also|"
@@ -40,26 +40,25 @@ def chrome_regions(layout: Layout) -> list[Region]:
     inside_content: set[Region] = set()
     marked = []
     for region in layout.regions:
-        element = region.element
-        if element.tag in ("main", "article") or region.parent in inside_content:
+        tag = region.tag
+        if tag in ("main", "article") or region.parent in inside_content:
             inside_content.add(region)
-        framing = element.tag in ("header", "footer") and region not in inside_content
-        if element.tag == "header" and framing:
+        framing = tag in ("header", "footer") and region not in inside_content
+        if tag == "header" and framing:
             framing = any(
                 line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)]
             )
-        named = element.tag not in ("body", "main", "article") and _named_as_chrome(element)
-        sprawling = prose[region.end] - prose[region.start] > 0.7 * prose[-1]
-        if framing or element.tag in ("nav", "dialog") or (named and not sprawling):
+        named = _NAMES_CHROME[region.classes] or _NAMES_CHROME[region.id] or region.role in CHROME_ROLES
+        if named and tag not in ("body", "main", "article"):
+            framing = framing or prose[region.end] - prose[region.start] <= 0.7 * prose[-1]
+        if framing or tag in ("nav", "dialog"):
             marked.append(region)
     return marked
 
 
-def _named_as_chrome(element: HtmlElement) -> bool:
-    names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-    return element.get("role") in CHROME_ROLES or bool(
-        len(names) > 1 and CHROME_NAMES.search(MODIFIER.sub("", names))
-    )
+# Word by word as well, since the same few words come in ever new combinations.
+_WORD_NAMES_CHROME = Memo(lambda word: bool(not MODIFIER.match(word) and CHROME_NAMES.search(word)))
+_NAMES_CHROME = Memo(lambda names: any(map(_WORD_NAMES_CHROME.__getitem__, names.lower().split())))
 
 
 def covered(regions: Iterable[Region], count: int) -> list[bool]:
@@ -75,57 +74,64 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
     lines, away = layout.lines, _leading_away(layout, url)
     whole = [line.linked >= 0.8 * len(line.text) for line in lines]
     titles = [0, *accumulate(whole[i] and away[i] and line.level > 0 for i, line in enumerate(lines))]
-    entries = [
-        0,
-        *accumulate(whole[i] and not re.search(r"\d[:h]\d\d", line.text) for i, line in enumerate(lines)),
-    ]
+    entries = [0, *accumulate(whole[i] and not TIME.search(line.text) for i, line in enumerate(lines))]
     # A region that owes all of its teasers to one child only happens to contain them.
     wrappers = {
         region.parent
         for region in layout.regions
-        if region.parent
+        if titles[region.end] > titles[region.start]
+        and region.parent
         and titles[region.end] - titles[region.start]
         == titles[region.parent.end] - titles[region.parent.start]
     }
     found: list[Region] = []
     seen = heading
-    for region in layout.regions:
+    for at, region in enumerate(layout.regions):
         start, end = region.start, region.end
         if start <= heading < end or start == end:
             continue
-        links, teasers = entries[end] - entries[start], titles[end] - titles[start]
-        is_menu = links > (3 if region.element.tag in ("ul", "ol") else 5) and links >= end - start - 1
-        is_menu = is_menu and not any(
-            len(line.text) - line.linked > PARAGRAPH for line in (lines[start], lines[end - 1])
-        )
-        is_teasers = teasers > 1 and region not in wrappers and titles[min(start + 5, end)] > titles[start]
-        if is_menu or (is_teasers and not heading < start <= heading + 2):
-            found.append(region)
+        if end > start + 1:
+            links, teasers = entries[end] - entries[start], titles[end] - titles[start]
+            is_menu = links > (3 if region.tag in ("ul", "ol") else 5) and links >= end - start - 1
+            is_menu = is_menu and not any(
+                len(line.text) - line.linked > PARAGRAPH for line in (lines[start], lines[end - 1])
+            )
+            is_teasers = (
+                teasers > 1 and region not in wrappers and titles[min(start + 5, end)] > titles[start]
+            )
+            if is_menu or (is_teasers and not heading < start <= heading + 2):
+                found.append(region)
         first = lines[start]
         if start > seen and len(first.text) < 60:
             opens_others = OTHER_PAGES.match(fold(first.text)) and (first.level or not first.linked)
-            section = _section(region) if opens_others else []
+            section = _section(layout.regions, at) if opens_others else []
             found += section
             seen = section[-1].end - 1 if section else start
     return found
 
 
-def _section(opening: Region) -> list[Region]:
+def _section(regions: Sequence[Region], at: int) -> list[Region]:
     """Return the region that a heading opens, or its later siblings where it has none of its own."""
+    opening = regions[at]
     if opening.end > opening.start + 1:
         return [opening]
-    return (
-        [region for region in opening.parent.children if region.start >= opening.start]
-        if opening.parent
-        else []
+    if not (parent := opening.parent):
+        return []
+    while regions[at - 1] is not parent and regions[at - 1].start == opening.start:
+        at -= 1
+    later = takewhile(
+        lambda region: region.start <= parent.end, map(regions.__getitem__, range(at, len(regions)))
     )
+    return [region for region in later if region.parent is parent]
 
 
 def _leading_away(layout: Layout, url: str) -> list[bool]:
     """Say of each line whether it links to another page of the site."""
     here, away = urlsplit(url), [False] * (len(layout.lines) + 1)
+    headings = [0, *accumulate(line.level > 0 for line in layout.lines)]
+    headings += headings[-1:]
     for link in layout.links:
-        if any(line.level for line in layout.lines[link.start : link.start + 8][: link.end - link.start + 1]):
+        if headings[min(link.end + 1, link.start + 8)] > headings[link.start]:
             there = urlsplit(absolute(link.href, url) or url)
             same_page = (there.path.rstrip("/"), there.query) == (here.path.rstrip("/"), here.query)
             if there.hostname == here.hostname and not same_page:

@@ -12,14 +12,20 @@ POSTAL = re.compile(
     r", (?:[A-Z]{2}|[A-Z][a-z]+),? \d{5}\b"
     r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
 )
+# Ten times quicker to look for, and most lines have none.
+POSTCODE_END = re.compile(r"\d(?:\d{3}|[A-Z]{2})")
 COPYRIGHT = re.compile(
     r"(?:©|copyright).{0,40}(?:19|20)\d\d|(?:19|20)\d\d ?©|rights reserved|droits réservés", re.I
 )
 EDITION = re.compile(r"\b\d\d?(?:er)?(?: \w+)? ?(?:[-–>»→]|au|to|bis) ?\d\d?\.? [^\W\d]+ 20\d\d\b")
 
 
+def has_postcode(line: str) -> bool:
+    return bool(POSTCODE_END.search(line) and POSTAL.search(line))
+
+
 def is_imprint(line: str) -> bool:
-    return len(line) < 300 and bool(COPYRIGHT.search(line) and POSTAL.search(line))
+    return len(line) < 300 and has_postcode(line) and bool(COPYRIGHT.search(line))
 
 
 def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> list[str]:
@@ -33,8 +39,8 @@ def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> 
         if sum(bool(line.level and line.linked) for line in layout.lines[one.start : one.start + 30]) > 1
     ]
     teasers = covered(listed, len(lines))
-    marked = covered((one for one in layout.regions if one.element.tag == "address"), len(lines))
-    postal = min((row for row in around if POSTAL.search(lines[row])), key=teasers.__getitem__, default=None)
+    marked = covered((one for one in layout.regions if one.tag == "address"), len(lines))
+    postal = min((row for row in around if has_postcode(lines[row])), key=teasers.__getitem__, default=None)
     if postal is None:
         postal = next((row for row in around if marked[row] and re.search(r"\d,? [^\W\d]", lines[row])), None)
     rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)

@@ -66,9 +66,12 @@ def find_heading(
     named = any(
         title in words for title in wanted or [site] * bool(site) for words in texts if len(words) > 60
     )
+    titled = " ".join(wanted)
     best, best_score = None, 0.9
     for index, (line, words) in enumerate(zip(lines, texts, strict=False)):
-        if not 0 < len(words) < 220:
+        if not 0 < len(words) < 220 or not (
+            line.level or words in titled or any(map(words.__contains__, wanted))
+        ):
             continue
         echo = max((_overlap(words, title) for title in wanted), default=0)
         score = LEVEL_WEIGHTS[line.level] + (4 if line.level else 2.2) * echo

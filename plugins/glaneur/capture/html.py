@@ -5,33 +5,39 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-import filetype
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from glaneur.capture.abridge import FACT, abridge
+from glaneur.capture.abridge import abridge, states_fact
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
-from glaneur.capture.footer import POSTAL, footer_lines, is_imprint
+from glaneur.capture.footer import footer_lines, has_postcode, is_imprint
 from glaneur.capture.heading import branded, find_heading, own_title, signature, site_name
 from glaneur.capture.layout import Layout, Line, Region, lay_out
-from glaneur.capture.markup import absolute, parse_html
+from glaneur.capture.markup import absolute, binary_type, parse_html
 from glaneur.capture.pictures import rank_pictures
 from glaneur.capture.structured import structured_data, types_of
-from glaneur.capture.words import fold, tidy
+from glaneur.capture.words import tidy
 
 LINES_ABOVE_HEADING = 6
 FACTS_ABOVE_HEADING = 16
 MOST_LINKS = 60
 PIECES_OF_A_PLACE = 6
-BRANDS = (
-    "//link[@rel='alternate' and contains(@type, 'rss')]/@title | //meta[@name='application-name']/@content"
-    " | //a[@rel='home' or @href='/']//text() | //a[@rel='home' or @href='/']//img/@alt"
+METADATA = ("og:url", "og:site_name", "og:title", "og:type", "og:locale", "article:published_time")
+# libxml2 takes three times as long over //name[...] as over /descendant::name[...].
+CANONICAL = XPath("/descendant::link[@rel='canonical']/@href")
+BASE = XPath("/descendant::base/@href")
+TITLE = XPath("/descendant::title[not(ancestor::svg)]/text()")
+HOME_LINK = "/descendant::a[@rel='home' or @href='/']"
+BRANDS = XPath(
+    "/descendant::link[@rel='alternate' and contains(@type, 'rss')]/@title"
+    f" | /descendant::meta[@name='application-name']/@content | {HOME_LINK}//text() | {HOME_LINK}//img/@alt"
 )
 
 
 def capture_html(raw: Raw) -> Capture:
     """A link that promises a page may lead to a PDF, which is captured as well."""
-    if filetype.guess_mime(raw.body) == "application/pdf":
+    if binary_type(raw.body) == "application/pdf":
         from glaneur.capture.pdf import capture_pdf
 
         return capture_pdf(raw)
@@ -40,16 +46,20 @@ def capture_html(raw: Raw) -> Capture:
 
 def _capture_page(raw: Raw) -> Capture:
     root = parse_html(raw)
-    meta = _metadata(root)
+    tags = [(tag.get("property"), tag.get("name"), tag.get("content", "")) for tag in root.iter("meta")]
+    meta = {
+        (kind or name or "").lower(): value[:300] for kind, name, value in reversed(tags) if value.strip()
+    }
+    meta = {name: tidy(meta[name]) for name in METADATA if name in meta}
     # A saved file has no address but the one that it gives itself.
-    claimed = (raw.url, *root.xpath("//link[@rel='canonical']/@href"), meta.get("og:url"))
+    claimed = (raw.url, *CANONICAL(root), meta.get("og:url"))
     url = next(filter(None, (absolute(address, "") for address in claimed)), "")
-    base = absolute(next(iter(root.xpath("//base/@href")), None), url) or url
-    title = tidy(next(iter(root.xpath("//title[not(ancestor::svg)]/text()")), ""))[:300]
+    base = absolute(next(iter(BASE(root)), None), url) or url
+    title = tidy(next(iter(TITLE(root)), ""))[:300]
     structured = structured_data(root)
     website = next((str(one.get("name") or "") for one in structured if "WebSite" in types_of(one)), "")
     site = site_name(title, meta.get("og:site_name") or website[:300], url)
-    site = site or branded(title, [tidy(brand)[:300] for brand in root.xpath(BRANDS)])
+    site = site or branded(title, [tidy(brand)[:300] for brand in BRANDS(root)])
 
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
@@ -64,7 +74,9 @@ def _capture_page(raw: Raw) -> Capture:
 
     body = [lines[row] for row in own]
     footer = footer_lines(layout, set(own), elsewhere)
-    shared = root.xpath("//meta[@property='og:image' or @name='og:image' or @name='twitter:image']/@content")
+    shared = [
+        value for kind, name, value in tags if kind == "og:image" or name in ("og:image", "twitter:image")
+    ]
     return Capture(
         url=url or tidy(raw.url),
         title=title,
@@ -85,13 +97,6 @@ def _capture_page(raw: Raw) -> Capture:
     )
 
 
-def _metadata(root: HtmlElement) -> dict[str, str]:
-    pairs = [
-        (tag.get("property") or tag.get("name") or "", tag.get("content", "")) for tag in root.iter("meta")
-    ]
-    return {name.lower(): tidy(content[:300]) for name, content in reversed(pairs) if content.strip()}
-
-
 def _published(meta: dict[str, str], structured: Sequence[dict[str, Any]]) -> str:
     stamps = [meta.get("article:published_time"), *(thing.get("datePublished") for thing in structured)]
     return next((day[0] for stamp in stamps if (day := re.match(r"\d{4}-\d\d-\d\d", str(stamp)))), "")
@@ -103,11 +108,9 @@ def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> li
     rows = [row for row in rows if row <= heading or not is_imprint(lines[row])]
     # An address above the menu is the site's own.
     menu = max((row for row in range(heading) if dropped[row]), default=0)
-    rows = [row for row in rows if row >= menu or not POSTAL.search(lines[row])]
+    rows = [row for row in rows if row >= menu or not has_postcode(lines[row])]
     above = sum(row < heading for row in rows)
-    facts = (
-        i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if FACT.search(fold(lines[rows[i]]))
-    )
+    facts = (i for i in range(max(above - FACTS_ABOVE_HEADING, 0), above) if states_fact(lines[rows[i]]))
     return rows[max(min(above - LINES_ABOVE_HEADING, next(facts, above) - 1), 0) :]
 
 

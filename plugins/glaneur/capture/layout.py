@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 from lxml.html import HtmlElement
 
+from glaneur.capture.memo import Memo
 from glaneur.capture.words import tidy
 
 BLOCKS = frozenset((
@@ -21,12 +22,17 @@ UNSEEN = frozenset((
 ))  # fmt: skip
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
 WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])
+BOLD = ("b", "strong")
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
-PLACE_CLASS = re.compile(r"(?<![a-z])(?:venue|lieux?|location|place|ort|spielort)(?![a-z])")
+PLACE_NAMES = frozenset(("venue", "lieu", "lieux", "location", "place", "ort", "spielort"))
 PLACE_ICON = re.compile(r"map-?(?:marker|pin)|geo-alt")
+NAME = re.compile("[a-z]+")
 WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
+LOOSE_SPACE = re.compile(r" (?:(?=[,.)](?: |$))|(?<=\( ))")
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+LEVELS = {f"h{level}": level for level in range(1, 7)}
 
 
 @dataclass(slots=True)
@@ -43,11 +49,13 @@ class Line:
 class Region:
     """An element, and the lines from `start` up to `end` that it holds."""
 
-    element: HtmlElement
+    tag: str
+    classes: str
+    id: str
+    role: str
     start: int
     end: int
     parent: "Region | None"
-    children: list["Region"] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -72,103 +80,107 @@ class Layout:
 
 
 def lay_out(root: HtmlElement) -> Layout:
-    walker = _Walker()
+    """One loop over local names, since a call for each element would double the time of a capture."""
+    layout = Layout()
+    lines = layout.lines
+    pieces: list[str] = []
+    opened: list[str] = []
+    links: list[tuple[Anchor, list[str]]] = []
+    region: Region | None = None
+    levels = [0]
+    linked = bold = scriptless = 0
+    plain = False
+
+    def end_line() -> None:
+        nonlocal linked, plain
+        text = LOOSE_SPACE.sub("", tidy("".join(pieces)))
+        if LETTER_OR_DIGIT.search(text):
+            lines.append(Line(text, linked, levels[-1], not plain))
+        pieces.clear()
+        linked, plain = 0, False
+
     walk = etree.iterwalk(root, events=("start", "end"))
-    skipped = None
     for event, element in walk:
         if event == "start":
-            if _unseen(element):
+            tag, attributes = element.tag, element.keys()
+            classes = element.get("class", "") if "class" in attributes else ""
+            style = element.get("style") if "style" in attributes else ""
+            hides, names_place = _CLASSES[classes]
+            if tag in UNSEEN or ((hides or style or "hidden" in attributes) and _hidden(element, hides)):
                 walk.skip_subtree()
-                skipped = element
+                opened.append("")
+                continue
+            opened.append(tag)
+            if tag in BLOCKS:
+                if pieces:
+                    end_line()
+                name = element.get("id", "") if "id" in attributes else ""
+                role = element.get("role", "") if "role" in attributes else ""
+                region = Region(tag, classes, name, role, len(lines), len(lines), region)
+                layout.regions.append(region)
+                levels.append(LEVELS.get(tag) or levels[-1])
+            elif tag in WITHIN_WORDS:
+                bold += tag in BOLD
             else:
-                walker.enter(element)
+                if pieces:
+                    pieces.append(" ")
+                if tag == "a":
+                    links.append((Anchor(len(lines), 0, element.get("href"), ""), []))
+                scriptless += tag == "noscript"
+            if names_place:
+                layout.places.append((len(lines), element))
+            if tag == "img" or (style and "url(" in style):
+                layout.pictures.append((len(lines), element, region))
+            text = element.text
         else:
-            if element is not skipped:
-                walker.leave(element)
-            walker.write(element.tail)
-    walker.end_line()
-    return walker.layout
+            tag = opened.pop()
+            if tag in BLOCKS and region:
+                if pieces:
+                    end_line()
+                region.end, region = len(lines), region.parent
+                levels.pop()
+            elif tag in WITHIN_WORDS:
+                bold -= tag in BOLD
+            elif tag:
+                if pieces:
+                    pieces.append(" ")
+                if tag == "a":
+                    link, words = links.pop()
+                    link.end, link.words = len(lines), " ".join(words)
+                    layout.links.append(link)
+                scriptless -= tag == "noscript"
+            text = element.tail
+        if not text or scriptless:
+            continue
+        if not text.isspace():
+            pieces.append(text)
+            plain = plain or not bold
+            if links:
+                links[-1][1].append(text)
+                linked += len(" ".join(text.split()))
+        elif pieces:
+            pieces.append(" ")
+    end_line()
+    return layout
 
 
-def _unseen(element: HtmlElement) -> bool:
-    if element.tag in UNSEEN:
-        return True
-    # A page that hides all of itself is waiting for a script to show it.
-    if not element.attrib or element.tag in ("html", "body", "img"):
-        return False
-    classes = element.get("class", "")
-    hidden = (
-        element.get("hidden") is not None
-        or HIDDEN_STYLE.search(element.get("style", ""))
-        or not HIDDEN_CLASSES.isdisjoint(classes.split())
-        or (not HIDDEN_UNLESS_WIDE.isdisjoint(classes.split()) and not WIDE.search(classes))
+def _read_classes(classes: str) -> tuple[bool, bool]:
+    """Say whether they hide an element, and whether they call it a place."""
+    names = classes.split()
+    hides = not HIDDEN_CLASSES.isdisjoint(names) or (
+        not HIDDEN_UNLESS_WIDE.isdisjoint(names) and not WIDE.search(classes)
     )
+    return hides, not PLACE_NAMES.isdisjoint(NAME.findall(classes)) or bool(PLACE_ICON.search(classes))
+
+
+_CLASSES = Memo(_read_classes)
+
+
+def _hidden(element: HtmlElement, by_class: bool) -> bool:
+    # A page that hides all of itself is waiting for a script to show it.
+    if element.tag in ("html", "body", "img"):
+        return False
+    hidden = by_class or element.get("hidden") is not None or HIDDEN_STYLE.search(element.get("style", ""))
     return bool(hidden) and not (
         len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog"
     )
-
-
-class _Walker:
-    def __init__(self) -> None:
-        self.layout = Layout()
-        self._pieces: list[str] = []
-        self._linked = 0
-        self._region: Region | None = None
-        self._levels = [0]
-        self._links: list[tuple[int, list[str]]] = []
-        self._scriptless = 0
-        self._bold = 0
-        self._plain = False
-
-    def enter(self, element: HtmlElement) -> None:
-        tag, lines = str(element.tag), self.layout.lines
-        if tag in BLOCKS:
-            self.end_line()
-            parent, self._region = self._region, Region(element, len(lines), len(lines), self._region)
-            if parent:
-                parent.children.append(self._region)
-            self.layout.regions.append(self._region)
-            self._levels.append(int(tag[1]) if tag[0] == "h" and tag[1].isdigit() else self._levels[-1])
-        elif tag not in WITHIN_WORDS:
-            self._pieces.append(" ")
-        if tag == "a":
-            self._links.append((len(lines), []))
-        self._scriptless += tag == "noscript"
-        self._bold += tag in ("b", "strong")
-        if (classes := element.get("class")) and (PLACE_CLASS.search(classes) or PLACE_ICON.search(classes)):
-            self.layout.places.append((len(lines), element))
-        if tag == "img" or "url(" in element.get("style", ""):
-            self.layout.pictures.append((len(lines), element, self._region))
-        self.write(element.text)
-
-    def leave(self, element: HtmlElement) -> None:
-        self._scriptless -= element.tag == "noscript"
-        self._bold -= element.tag in ("b", "strong")
-        if element.tag == "a":
-            line, words = self._links.pop()
-            self.layout.links.append(
-                Anchor(line, len(self.layout.lines), element.get("href"), " ".join(words))
-            )
-        if element.tag in BLOCKS and self._region:
-            self.end_line()
-            self._region.end = len(self.layout.lines)
-            self._region = self._region.parent
-            self._levels.pop()
-        elif element.tag not in WITHIN_WORDS:
-            self._pieces.append(" ")
-
-    def write(self, text: str | None) -> None:
-        if text and not self._scriptless:
-            self._pieces.append(text)
-            self._plain = self._plain or not (self._bold or text.isspace())
-            if self._links:
-                self._links[-1][1].append(text)
-                self._linked += len(" ".join(text.split()))
-
-    def end_line(self) -> None:
-        if (text := "".join(self._pieces)) and not text.isspace():
-            text = re.sub(r" (?=[,.)](?: |$))|(?<=\() ", "", tidy(text))
-            if any(map(str.isalnum, text)):
-                self.layout.lines.append(Line(text, self._linked, self._levels[-1], not self._plain))
-        self._pieces.clear()
-        self._linked, self._plain = 0, False

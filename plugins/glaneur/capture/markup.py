@@ -12,25 +12,40 @@ from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError
 
 TAG = re.compile(
-    r"<(?:!doctype html|html|head|body|meta|title|div|main|article|table|span|ul|li|h[1-6]|[ap])[\s/>]", re.I
+    rb"<(?:!doctype html|html|head|body|meta|title|div|main|article|table|span|ul|li|h[1-6]|[ap])[\s/>]", re.I
 )
 # libxml2 drops whatever follows one of these, and browsers do not.
-EARLY_END = re.compile(r"</(?:html|body)\s*>", re.I)
-CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufffe\uffff]")
+EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.I)
+CONTROLS = bytes([*range(9), 11, *range(14, 32)])
+PLAINLY_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|!--|\?xml)", re.I)
+# Joining such an address to any other leaves it as it is.
+PLAINLY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/[\w./%~+,@=-]*)?(?:\?[\w./%~+,@=&-]+)?", re.A)
+# lxml.html's own lookup calls Python for each element, to tell the fields of forms apart.
+ELEMENTS = etree.ElementDefaultClassLookup(element=html.HtmlElement)
+
+
+def binary_type(body: bytes) -> str | None:
+    """Return the media type of a picture, a PDF, an archive or the like."""
+    return None if PLAINLY_HTML.match(body) else filetype.guess_mime(body)
 
 
 def parse_html(raw: Raw) -> html.HtmlElement:
-    if kind := filetype.guess_mime(raw.body):
+    if kind := binary_type(raw.body):
         raise CaptureError(f"Expected a web page, and found {kind}.")
     _, text = html_to_unicode(raw.content_type, raw.body)
-    if not text.strip():
+    if not text or text.isspace():
         raise CaptureError("Expected a web page, and found it empty.")
-    text, controls = CONTROL.subn("", text)
-    if controls > 20 + len(text) / 20 or not TAG.search(text):
+    encoded = text.replace("\ufffe", "\0").replace("\uffff", "\0").encode(errors="replace")
+    markup = encoded.translate(None, CONTROLS)
+    controls = len(encoded) - len(markup)
+    if controls > 20 + (len(text) - controls) / 20 or not TAG.search(markup):
         raise CaptureError("Expected a web page, and found no HTML in it.")
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    parser.set_element_class_lookup(ELEMENTS)
     try:
-        root = html.document_fromstring(EARLY_END.sub("", text).encode(errors="replace"), parser)
+        root = html.document_fromstring(EARLY_END.sub(b"", markup), parser)
     except etree.LxmlError:
         raise CaptureError("Expected a web page, and found no HTML in it.") from None
     if any(error.level_name == "FATAL" for error in parser.error_log):
@@ -40,6 +55,8 @@ def parse_html(raw: Raw) -> html.HtmlElement:
 
 def absolute(address: str | None, base: str) -> str | None:
     """Return the http(s) address that an attribute means, if any."""
+    if address and PLAINLY_ABSOLUTE.fullmatch(address):
+        return address
     try:
         url = urljoin(base, tidy(address)) if address and address.strip() else ""
         parts = urlsplit(url)

@@ -5,8 +5,10 @@ import math
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import takewhile
 from typing import Any
 
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from glaneur.capture.words import tidy
@@ -16,11 +18,16 @@ DEEPEST = 8
 IGNORED_KEYS = {"@context", "potentialAction", "dateModified", "validFrom", "interactionStatistic", "review"}
 IGNORED_TYPES = {"BreadcrumbList", "SiteNavigationElement", "WPHeader", "WPFooter", "WPSideBar", "ListItem"}
 VALUE_ATTRIBUTES = ("content", "datetime", "src")
+TOP_SCOPES = XPath("/descendant::*/@itemscope/parent::*[not(@itemprop)]")
+PROPERTIES = XPath("/descendant::*[@itemprop]")
+MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\\n")
 
 
 def structured_data(root: HtmlElement) -> list[dict[str, Any]]:
     things = [thing for document in _json_ld(root) for thing in _things(_storable(document, DEEPEST))]
-    things += [_item(top, DEEPEST) for top in root.xpath("//*[@itemscope and not(@itemprop)]")]
+    if tops := TOP_SCOPES(root):
+        leading = _leading_to_properties(root)
+        things += [_item(top, DEEPEST, leading) for top in tops]
     return [thing for thing in things if len(thing) > 1 and not IGNORED_TYPES & set(types_of(thing))]
 
 
@@ -52,7 +59,7 @@ def _things(document: Any) -> Iterator[dict[str, Any]]:
 
 def _storable(value: Any, depth: int) -> Any:
     if isinstance(value, str):
-        return tidy(re.sub(r"</?[a-zA-Z][^<>]*>|\\n", " ", unescape(value)))
+        return tidy(MARKUP.sub(" ", unescape(value)))
     if isinstance(value, dict | list) and depth == 0:
         return None
     if isinstance(value, dict):
@@ -62,19 +69,31 @@ def _storable(value: Any, depth: int) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _item(scope: HtmlElement, depth: int) -> dict[str, Any]:
+def _leading_to_properties(root: HtmlElement) -> set[HtmlElement]:
+    """Return the elements that have a property or hold one. A scope is often the whole body."""
+    leading: set[HtmlElement] = set()
+    for element in PROPERTIES(root):
+        leading.update([element, *takewhile(lambda one: one not in leading, element.iterancestors())])
+    return leading
+
+
+def _item(scope: HtmlElement, depth: int, leading: set[HtmlElement]) -> dict[str, Any]:
     values: dict[str, list[Any]] = {"@type": [tidy(scope.get("itemtype", "")).rpartition("/")[2]]}
-    waiting = [(child, depth) for child in reversed(scope)]
+    waiting = [(child, depth) for child in reversed(scope) if child in leading]
     while waiting:
         element, room = waiting.pop()
         nested = element.get("itemscope") is not None
         names = set(tidy(element.get("itemprop", "")).split()) - IGNORED_KEYS
         if names and room:
-            value = _item(element, room - 1) if nested else _property(element, linked="name" not in names)
+            value = (
+                _item(element, room - 1, leading)
+                if nested
+                else _property(element, linked="name" not in names)
+            )
             for name in sorted(names):
                 values.setdefault(name, []).append(value)
         if not nested and room:
-            waiting += [(child, room - bool(names)) for child in reversed(element)]
+            waiting += [(child, room - bool(names)) for child in reversed(element) if child in leading]
     return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
 

@@ -4,32 +4,34 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from glaneur.capture.memo import Memo
+
 UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\ud800-\uf8ff\ufeff\ufffe\uffff]")
 PLAIN = {"’": "'", "‘": "'", "–": "-", "—": "-", "‑": "-", "−": "-"}
+NOT_ASCII = re.compile(r"[^\0-\x7f]")
+ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+SIGNS = re.compile(r"[\W_]+")
 
-
-class _Folds(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        letter = unicodedata.normalize("NFKD", chr(code))[0].lower()[0]
-        self[code] = PLAIN.get(chr(code), letter)
-        return self[code]
-
-
-_FOLDS = _Folds()
+_FOLDS = Memo(lambda letter: PLAIN.get(letter) or unicodedata.normalize("NFKD", letter)[0].lower()[0])
 
 
 def tidy(text: str) -> str:
     """Return one line that JSONB can hold, without control characters or the glyphs of icon fonts."""
-    return unicodedata.normalize("NFC", " ".join(UNSTORABLE.sub("", text).split()))
+    text = text.strip()
+    if not text.isprintable() or "  " in text:
+        text = " ".join(UNSTORABLE.sub("", text).split())
+    return unicodedata.normalize("NFC", text)
 
 
 def fold(text: str) -> str:
     """Drop case and accents, one character for one, so that a match's offsets hold in the original."""
-    return text.translate(_FOLDS)
+    return (text if text.isascii() else NOT_ASCII.sub(lambda found: _FOLDS[found[0]], text)).lower()
 
 
 def squeeze(text: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(text))
+    """Fold, and keep only letters and digits."""
+    words = fold(text).encode(errors="ignore").translate(None, ASCII_SIGNS).decode()
+    return words if words.isalnum() else SIGNS.sub("", words)
 
 
 def locate(quote: str, text: str) -> str | None:
