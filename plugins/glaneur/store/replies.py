@@ -1,6 +1,22 @@
 """The model's replies, kept by the hash of the exact request and model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from glaneur.store.database import Db
+
+DOCUMENT: ContextVar[int | None] = ContextVar("document", default=None)
+
+
+@contextmanager
+def asking_about(document_id: int) -> Iterator[None]:
+    """Tie this thread's questions to a document, so that their replies can be erased with it."""
+    token = DOCUMENT.set(document_id)
+    try:
+        yield
+    finally:
+        DOCUMENT.reset(token)
 
 
 class StoredReplies:
@@ -8,10 +24,25 @@ class StoredReplies:
         self._db = db
 
     def get(self, key: str) -> str | None:
-        row = self._db.execute("select reply from model_replies where request_sha256 = %s", (key,)).fetchone()
+        row = self._db.execute(
+            """
+            with noted as (
+                insert into questions select id, %(key)s from documents where id = %(document)s for key share
+                on conflict do nothing
+            )
+            select reply from model_replies where request_sha256 = %(key)s
+            """,
+            {"key": key, "document": DOCUMENT.get()},
+        ).fetchone()
         return str(row["reply"]) if row else None
 
     def put(self, key: str, model: str, reply: str) -> None:
+        """A reply is not kept if its document was erased while the model wrote it."""
         self._db.execute(
-            "insert into model_replies values (%s, %s, %s) on conflict do nothing", (key, model, reply)
+            """
+            insert into model_replies select %(key)s, %(model)s, %(reply)s
+            where %(document)s::bigint is null or exists (select from documents where id = %(document)s)
+            on conflict do nothing
+            """,
+            {"key": key, "model": model, "reply": reply, "document": DOCUMENT.get()},
         )

@@ -1,0 +1,1 @@
+"""Erases a document or an image, and all that was made from it."""
