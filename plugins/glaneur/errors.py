@@ -54,6 +54,9 @@ class DocumentError(GlaneurError):
 class FetchError(DocumentError):
     """A request got no usable answer, and asking again tonight would not help."""
 
+    body = b""
+    """Of the error page, if there was one."""
+
 
 class TransientFetchError(FetchError):
     """A request failed in a way that usually passes."""

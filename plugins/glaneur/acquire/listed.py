@@ -1,5 +1,6 @@
 """What a connector yields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from glaneur.acquire import addresses
@@ -16,6 +17,8 @@ class Link:
     format: str = "html"
     content_hash: str | None = field(default=None, compare=False, repr=False)
     """Changes when what the listing says of the document does."""
+    declared: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Fields that the listing states and the document does not, such as when it was published."""
 
     def __post_init__(self) -> None:
         if addresses.resolve(self.url) is None:

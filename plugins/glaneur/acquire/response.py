@@ -33,7 +33,9 @@ class Response:
 
     def require_ok(self) -> Self:
         if not 200 <= self.status < 300:
-            lasting = MissingError if self.status in (404, 410) else FetchError
+            lasting = MissingError if self.status in (404, 410, 451) else FetchError
             error = TransientFetchError if self.transient else lasting
-            raise error(f"{mask(self.url)} answered HTTP {self.status}.")
+            failure = error(f"{mask(self.url)} answered HTTP {self.status}.")
+            failure.body = self.body
+            raise failure
         return self

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 from pydantic import BaseModel
 
 from glaneur.capture.content import Capture, Raw
+from glaneur.datasets.comparing import Comparison
 from glaneur.datasets.importing import Importer
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
@@ -50,7 +51,11 @@ class Dataset:
     exporters: Mapping[str, Exporter] = field(default_factory=dict)
     """Formats besides JSON Lines and CSV, which every dataset has."""
     filters: Mapping[str, Callable[[Fields, Any], bool]] = field(default_factory=dict)
-    """Whether an item passes an option of `glaneur export`: from, to, date, town or category."""
+    """Whether an item passes `glaneur export --where NAME=VALUE`. from, to and date are given days."""
+    in_force: Fields = field(default_factory=dict)
+    """The values of an item that still counts. Exports and feeds leave out the others, unless asked."""
+    public_at: Callable[[Fields, datetime], bool] | None = None
+    """Whether an item was public and in force at a time, by its source's clock."""
     aliases: Callable[[Settings], Mapping[str, Mapping[str, str]]] = lambda settings: {}
     """The fields for which its dbt models read the seed of aliases, each with more names by alias."""
     honours_pins: bool = False
@@ -69,5 +74,7 @@ class Dataset:
     """The exam that its readers set a model, for `glaneur eval`."""
     importer: Importer | None = None
     """What finds the documents in a file that is given to `glaneur import`."""
+    comparison: Callable[[], Comparison | None] = lambda: None
+    """How `glaneur compare` holds its items against the rows of such a file."""
     vocabulary: str = ""
     """A pattern of the words, folded, by which `glaneur add` knows the addresses and markup of its pages."""
