@@ -168,13 +168,13 @@ models:
       &other_document_id {name: other_document_id, description: The other record's document.},
       {name: same_site, description: Whether one site lists both.},
       {name: same_end, description: Whether they end at the same time. Null if one does not say.},
-      {name: same_page, description: "Whether two sites link to one page, under titles of which one holds the other."},
+      &same_page {name: same_page, description: "Whether two sites link to one page, under titles of which one holds the other."},
       {name: minutes_apart, description: The gap between their starts.},
-      {name: times, description: "same, near, loose, unknown or inside."},
-      {name: places, description: "same, within, town, unknown or different."},
+      &times {name: times, description: "same, near, loose, unknown or inside."},
+      &places {name: places, description: "same, within, town, unknown or different."},
       {name: shared_words, description: How many words the titles share.},
       {name: other_words, description: How many words only one title has.},
-      {name: titles, description: "same, within, narrower, shortened, close, described, overlapping, related or different."},
+      &titles {name: titles, description: "same, within, narrower, shortened, close, described, overlapping, related or different."},
       {name: has_parts, description: Whether either title is set out in parts.},
     ]
 
@@ -182,8 +182,19 @@ models:
     description: >
       One row for each direction of each pair that could be one event.
     columns: [
-      *record_id, *document_id, *other_id, *other_document_id, *built_at,
-      &score {name: score, description: "Up to 1000. 0 if they only fit each other, and null for a match that has just lapsed."},
+      *record_id, *document_id, *other_id, *other_document_id, *built_at, *titles, *times, *places, *same_page,
+      &is_doubtful {name: is_doubtful, description: Whether a person should look if the two end up apart.},
+      &score {name: score, description: "Up to 1000. 0 if they only fit each other, -1 if they only look alike, and null for a match that has just lapsed."},
+    ]
+
+  - name: events_pairs
+    description: >
+      One row for each direction of each pair of records that match or nearly do. The backoffice shows them.
+    columns: [
+      *document_id, *part, *other_document_id, *is_doubtful,
+      {name: other_part, description: The other record's part.},
+      {name: is_match, description: Whether the rules take them for one event.},
+      {name: reasons, description: "The verdicts on their titles, times and places."},
     ]
 
   - name: int_events__neighbours

@@ -1,4 +1,7 @@
-{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='record_id') }}
+{{ config(
+    materialized='incremental', incremental_strategy='delete+insert', unique_key='record_id',
+    indexes=[{'columns': ['record_id']}]
+) }}
 -- depends_on: {{ ref('stg_events__documents') }}
 
 with today as materialized (

@@ -1,5 +1,6 @@
 {{ config(
-    materialized='incremental', incremental_strategy='append', indexes=[{'columns': ['record_id']}],
+    materialized='incremental', incremental_strategy='append',
+    indexes=[{'columns': ['record_id']}, {'columns': ['document_id']}, {'columns': ['is_doubtful', 'document_id']}],
     pre_hook="{{ lapse_matches(documents_to_match()) }}"
 ) }}
 -- depends_on: {{ ref('stg_events__documents') }}
@@ -26,7 +27,15 @@ with matches as materialized (
             when titles = 'narrower' and minutes_apart > 30 and shared_words < 3 then false
             when titles in ('within', 'narrower') and not same_site
                 then times = 'near' or times = 'unknown' and 3 * shared_words >= other_words
-        end as is_match
+        end as is_match,
+        -- Two wordings of one time and place may both belong with a third.
+        titles in ('overlapping', 'related') and times = 'same' and not same_site
+        and places in ('same', 'within') and has_parts as fits,
+        not same_site and case
+            when places = 'different' or titles = 'different' or times = 'inside' then false
+            when places in ('same', 'within') then titles <> 'related' or times = 'same'
+            else titles in ('same', 'within', 'close')
+        end as is_alike
     from {{ ref('int_events__compared') }}
 )
 
@@ -35,7 +44,12 @@ select
     side.document_id,
     side.other_id,
     side.other_document_id,
-    case when matches.is_match then matches.score else 0 end as score,
+    matches.titles,
+    matches.times,
+    matches.places,
+    matches.same_page,
+    case when matches.is_match then matches.score when matches.fits then 0 else -1 end as score,
+    matches.is_match is not true or matches.times in ('unknown', 'near', 'loose') as is_doubtful,
     {{ this_build() }} as built_at
 from matches,
     lateral (
@@ -43,8 +57,4 @@ from matches,
             (matches.record_id, matches.document_id, matches.other_id, matches.other_document_id),
             (matches.other_id, matches.other_document_id, matches.record_id, matches.document_id)
     ) as side (record_id, document_id, other_id, other_document_id)
--- A score of 0 joins nothing. It says that two wordings of one time and place may both belong with a third.
-where
-    matches.is_match
-    or matches.titles in ('overlapping', 'related') and matches.times = 'same' and not matches.same_site
-    and matches.places in ('same', 'within') and matches.has_parts
+where matches.is_match or matches.fits or matches.is_alike

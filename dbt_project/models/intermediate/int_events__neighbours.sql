@@ -1,10 +1,11 @@
 with recursive touched (record_id) as (
     select record_id from {{ ref('int_events__matches') }}
-    where built_at = {{ this_build() }}
+    where built_at = {{ this_build() }} and score is distinct from -1
     union
     select matches.other_id
     from touched
     inner join {{ ref('int_events__matches') }} as matches on touched.record_id = matches.record_id
+    where matches.score is distinct from -1
 )
 
 select
@@ -17,5 +18,5 @@ select
     other.last_date
 from touched
 left join {{ ref('int_events__matches') }} as matches
-    on touched.record_id = matches.record_id and matches.score is not null
+    on touched.record_id = matches.record_id and matches.score >= 0
 left join {{ ref('int_events__keyed') }} as other on matches.other_id = other.record_id

@@ -176,7 +176,12 @@ unit_tests:
       - {input: ref('stg_events__documents'), rows: []}
       - {input: ref('int_events__crowded_blocks'), rows: []}
     expect:
-      rows: [{other_id: 1}, {other_id: 3}, {other_id: 5}, {other_id: 0}, {other_id: 0}, {other_id: 0}]
+      rows: [
+        {other_id: 1, score: 450}, {other_id: 3, score: 560}, {other_id: 5, score: 800},
+        {other_id: 0, score: 450}, {other_id: 0, score: 560}, {other_id: 0, score: 800},
+        {other_id: 2, score: -1}, {other_id: 4, score: -1}, {other_id: 6, score: -1},
+        {other_id: 0, score: -1}, {other_id: 0, score: -1}, {other_id: 0, score: -1},
+      ]
 
   - name: the_better_rival_is_kept_and_neither_on_a_tie
     model: int_events__links
