@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from glaneur import queues
 from glaneur.bundled import PACKAGE
 from glaneur.errors import ServiceError
 from glaneur.local import airflow_keys
@@ -23,6 +24,10 @@ class AirflowAccess:
     url: str
     username: str
     password: str = field(repr=False)
+
+    @property
+    def backoffice(self) -> str:
+        return f"{self.url}/glaneur/"
 
 
 def access(settings: Settings) -> AirflowAccess:
@@ -49,11 +54,17 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     def component(name: str, *flags: str) -> Command:
         return serve_command(f"airflow-{name}", [name, *flags], settings, airflow_folder(settings))
 
+    def worker(name: str, served: tuple[str, ...], slots: int) -> Command:
+        flags = (f"--api-url={_url(state)}", f"--queues={','.join(served)}", f"--concurrency={slots}")
+        return replace(component("worker", *flags), name=f"airflow-{name}", after=("s3", "model"))
+
+    workers = [worker("worker", queues.LONG, 4), worker("watch-worker", (queues.DEFAULT,), 2)]
     return [
         component("api-server", f"--port={state.ports[0]}"),
         component("dag-processor", f"--api-url={_url(state)}"),
         # It starts tasks at once, and they need the other services.
         replace(component("scheduler", f"--api-url={_url(state)}"), after=("s3", "model")),
+        *(workers if settings.broker_url else ()),
     ]
 
 
@@ -69,7 +80,11 @@ AIRFLOW = Service(
     title="Airflow",
     prepare=_prepare,
     answers=_answers,
-    options=lambda settings: {**settings.environment(), "installation": str(PACKAGE)},
+    options=lambda settings: {
+        **settings.environment(),
+        "installation": str(PACKAGE),
+        "users": str(airflow_keys.users(airflow_folder(settings))),
+    },
     after=("postgres",),
     stop_patience=3,
 )

@@ -2,6 +2,7 @@
 
 from airflow.sdk import DAG, Asset, AssetOrTimeSchedule, CronTriggerTimetable, task
 
+from glaneur import queues
 from glaneur.orchestration.names import ACCEPTED_READINGS, PUBLISH_DAG
 from glaneur.orchestration.site_dag import RETRIES, START
 
@@ -23,8 +24,13 @@ def publish_dag() -> DAG:
     return dag
 
 
-@task
+@task(queue=queues.PUBLISH)
 def normalise_and_publish() -> None:
     from glaneur.orchestration import tasks
+    from glaneur.pipeline.lineage import refresh_lineage
 
-    tasks.publish()
+    try:
+        tasks.publish()
+    finally:
+        # One query, unless a dataset's models have changed. A task of its own would cost a process an hour.
+        refresh_lineage(tasks.workspace())

@@ -20,7 +20,23 @@ from glaneur.store.items import StoredItem, find_item
 from glaneur.store.masking import mask
 
 
-def merge(db: Db, settings: Settings, ids: Sequence[str], reason: str | None) -> int:
+def merge(db: Db, settings: Settings, ids: Sequence[str], reason: str | None, by: str | None = None) -> int:
+    items = _several(db, settings, ids)
+    return add_decision(db, items[0].dataset, "merge", reason, items=[item.id for item in items], by=by)
+
+
+def keep_apart(db: Db, settings: Settings, ids: tuple[str, str], reason: str | None, by: str) -> int:
+    """Say that two items which look alike are not one."""
+    first, second = _several(db, settings, ids)
+    rows = db.execute("select document_id from item_records where item_id = %s", (second.id,))
+    apart = [row["document_id"] for row in rows]
+    shared = "select from item_records where item_id = %s and document_id = any(%s)"
+    if db.execute(shared, (first.id, apart)).rowcount:
+        raise InputError("One page lists both, so they stay apart anyway.")
+    return add_decision(db, first.dataset, "split", reason, items=[first.id, second.id], apart=apart, by=by)
+
+
+def _several(db: Db, settings: Settings, ids: Sequence[str]) -> list[StoredItem]:
     items = {item.id: item for item in (_stated_item(db, given) for given in ids)}
     if len(items) < 2:
         raise InputError("Give the ids of at least two items that are not one already.")
@@ -28,10 +44,12 @@ def merge(db: Db, settings: Settings, ids: Sequence[str], reason: str | None) ->
     if any(other.dataset != first.dataset for other in others):
         raise InputError("These items belong to different datasets.")
     _check_pins(load_dataset(first.dataset, settings))
-    return add_decision(db, first.dataset, "merge", reason, items=list(items))
+    return list(items.values())
 
 
-def split(db: Db, settings: Settings, given: str, sources: Sequence[str], reason: str | None) -> int:
+def split(
+    db: Db, settings: Settings, given: str, sources: Sequence[str], reason: str | None, by: str | None = None
+) -> int:
     """Each of `sources` is a site, a document's key or address, or SITE:KEY."""
     item = _stated_item(db, given)
     _check_pins(load_dataset(item.dataset, settings))
@@ -52,21 +70,29 @@ def split(db: Db, settings: Settings, given: str, sources: Sequence[str], reason
     apart = [document for document, known in names.items() if set(known) & set(sources)]
     if len(apart) == len(names):
         raise InputError(f"A split must leave the item at least one of its sources: {choices}.")
-    return add_decision(db, item.dataset, "split", reason, items=[item.id], apart=apart)
+    return add_decision(db, item.dataset, "split", reason, items=[item.id], apart=apart, by=by)
 
 
-def correct(db: Db, settings: Settings, given: str, field: str, written: str, reason: str | None) -> int:
+def correct(
+    db: Db,
+    settings: Settings,
+    given: str,
+    field: str,
+    written: str,
+    reason: str | None,
+    by: str | None = None,
+) -> int:
     item = _stated_item(db, given)
     value = _parsed(load_dataset(item.dataset, settings), item, field, written)
     was = item.overridden.get(field, item.fields.get(field))
     return add_decision(
-        db, item.dataset, "correct", reason, items=[item.id], field=field, value=value, was=was
+        db, item.dataset, "correct", reason, items=[item.id], field=field, value=value, was=was, by=by
     )
 
 
-def discard(db: Db, given: str, reason: str | None) -> int:
+def discard(db: Db, given: str, reason: str | None, by: str | None = None) -> int:
     item = find_item(db, given)
-    return add_decision(db, item.dataset, "discard", reason, items=[item.id])
+    return add_decision(db, item.dataset, "discard", reason, items=[item.id], by=by)
 
 
 def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | None, reason: str) -> int:

@@ -11,7 +11,7 @@ from psycopg.types.json import Jsonb
 from glaneur.errors import InputError
 from glaneur.store.database import Db, one
 
-Kind = Literal["merge", "split", "correct", "discard", "exclude"]
+Kind = Literal["merge", "split", "correct", "discard", "exclude", "adopt"]
 
 
 def matches(text: str, pattern: str) -> str:
@@ -33,6 +33,7 @@ def add_decision(
     was: Any = None,
     site: str | None = None,
     pattern: str | None = None,
+    by: str | None = None,
 ) -> int:
     """Bind it to the records of `items`, and ask for a build. A split takes the documents `apart`."""
     about = (next(iter(items), None), field, Jsonb(value), Jsonb(was), site, pattern)
@@ -42,7 +43,7 @@ def add_decision(
             "insert into decisions "
             "(dataset, kind, reason, decided_by, item_id, field, value, was, site, pattern) "
             "values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) returning id",
-            (dataset, kind, reason, _user(), *about),
+            (dataset, kind, reason, by or _user(), *about),
         )["id"]
         db.execute(
             "insert into decision_records "
