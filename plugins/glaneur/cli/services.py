@@ -15,7 +15,7 @@ api_option = click.option(
 @click.option("--no-airflow", is_flag=True, help="Start only PostgreSQL and the S3 server.")
 @json_option
 def up(no_airflow: bool, as_json: bool) -> None:
-    """Start the services in the background, and print Airflow's address and login.
+    """Start the services in the background, and print the backoffice's address and login.
 
     Airflow then collects each site every night. A service that is running, or that you have named in
     a setting, is left as it is. Run it again after a reboot or a change of settings.
@@ -33,10 +33,10 @@ def up(no_airflow: bool, as_json: bool) -> None:
         prepare(ensure(settings, "airflow", say=note))
     airflow = None if no_airflow else access(ensure(settings, "airflow", say=note))
     if as_json:
-        url = airflow.url if airflow else None
-        print_json({"airflow": url, "backoffice": url})
+        print_json({"airflow": airflow and airflow.url, "backoffice": airflow and airflow.backoffice})
     elif airflow:
-        click.echo(f"Airflow:  {airflow.url}\nUsername: {airflow.username}\nPassword: {airflow.password}")
+        click.echo(f"Backoffice: {airflow.backoffice}\nAirflow:    {airflow.url}")
+        click.echo(f"Username:   {airflow.username}\nPassword:   {airflow.password}")
     else:
         click.echo("PostgreSQL and the S3 server are ready.")
 
