@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from datetime import datetime
+from datetime import datetime, time
 
 import click
 
@@ -11,6 +11,34 @@ from glaneur.cli.terminal import note
 from glaneur.errors import InputError
 
 DAY = click.DateTime(["%Y-%m-%d"])
+
+
+def _instant(_context: click.Context, _option: click.Parameter, written: str | None) -> datetime | None:
+    if written is None:
+        return None
+    try:
+        moment = datetime.fromisoformat(written)
+    except ValueError:
+        raise click.BadParameter(f"write 2027-03-05 or 2027-03-05T18:00+01:00, not {written!r}.") from None
+    if len(written) <= len("2027-03-05"):
+        moment = datetime.combine(moment, time.max)
+    from glaneur.settings import load_settings
+
+    return moment.replace(tzinfo=moment.tzinfo or load_settings().timezone)
+
+
+def _conditions(
+    context: click.Context, option: click.Parameter, written: tuple[str, ...]
+) -> list[tuple[str, object]]:
+    conditions: list[tuple[str, object]] = []
+    for name, equals, value in (one.partition("=") for one in written):
+        if not equals:
+            raise click.BadParameter(f"write FIELD=VALUE, not {name!r}.")
+        if name in ("from", "to", "date"):
+            conditions.append((name, DAY.convert(value, option, context).date()))
+        else:
+            conditions.append((name, _instant(context, option, value) if name == "public-at" else value))
+    return conditions
 
 
 @click.command()
@@ -28,6 +56,20 @@ DAY = click.DateTime(["%Y-%m-%d"])
 )
 @click.option("--site", "sites", multiple=True, help="Only what this site lists.")
 @click.option("--category", "categories", multiple=True, help="Only this category.")
+@click.option(
+    "--where",
+    "conditions",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    callback=_conditions,
+    help="Only this value of any field, or of a filter of the dataset.",
+)
+@click.option("--all", "everything", is_flag=True, help="Also what is superseded, cancelled or withdrawn.")
+@click.option("--history", is_flag=True, help="Every version of each item, with `version` and `known_at`.")
+@click.option("--as-of", metavar="TIME", callback=_instant, help="What Glaneur had published at that time.")
+@click.option(
+    "--public-at", metavar="TIME", callback=_instant, help="What was public and in force then, by its source."
+)
 def export(
     name: str,
     format: str,
@@ -37,15 +79,22 @@ def export(
     towns: tuple[str, ...],
     sites: tuple[str, ...],
     categories: tuple[str, ...],
+    conditions: list[tuple[str, object]],
+    everything: bool,
+    history: bool,
+    as_of: datetime | None,
+    public_at: datetime | None,
 ) -> None:
     """Write a dataset's published items, past ones too, to standard output.
 
-    Days are written 2027-03-05. Repeat a filter to take any of its values.
+    Days are written 2027-03-05, and as a TIME a day means its end. Repeat a filter to take any of its values.
 
     \b
     Examples:
       glaneur export events > events.jsonl
       glaneur export events --format ics --town Tours --from 2027-03-01 > tours.ics
+      glaneur export filings --format csv --where issuer=FR0000121014 --where kind=buy
+      glaneur export filings --as-of 2027-03-05T09:00
     """
     from glaneur.datasets import load_dataset
     from glaneur.local.services import ensure
@@ -57,13 +106,18 @@ def export(
         raise InputError(f"--from {first:%Y-%m-%d} is after --to {last:%Y-%m-%d}.")
     settings = load_settings()
     dataset = load_dataset(name, settings)
-    write = exporter_for(dataset, format)
+    write = exporter_for(dataset, format, history)
     dates = {"from": [first], "to": [last], "date": days}
-    wanted = {option: [day.date() for day in values if day] for option, values in dates.items()}
-    passes = selection(dataset, {**wanted, "town": towns, "site": sites, "category": categories})
+    wanted: dict[str, list[object]] = {"town": [*towns], "site": [*sites], "category": [*categories]}
+    wanted |= {option: [day.date() for day in values if day] for option, values in dates.items()}
+    wanted["public-at"] = [public_at] if public_at else []
+    for field, value in conditions:
+        wanted.setdefault(field, []).append(value)
+    passes = selection(dataset, wanted, everything or history)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    with open_items(Workspace.from_settings(ensure(settings, "postgres", say=note)), dataset) as items:
+    workspace = Workspace.from_settings(ensure(settings, "postgres", say=note))
+    with open_items(workspace, dataset, as_of, history) as items:
         write(filter(passes, items), sys.stdout)
     sys.stdout.flush()
 

@@ -46,6 +46,8 @@ class Dataset:
     """The fields that the dbt models add to an item."""
     order: tuple[str, ...] = ()
     """The fields that an export is sorted by."""
+    summary: tuple[str, ...] = ()
+    """The fields that the backoffice lists an item by. The first is its heading."""
     image_fields: tuple[str, ...] = ()
     """The fields that hold the address of an image to keep."""
     exporters: Mapping[str, Exporter] = field(default_factory=dict)

@@ -1,53 +1,88 @@
 """A dataset's published items, in one of its formats."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from glaneur.capture.words import fold
 from glaneur.datasets.definition import Dataset, Exporter
 from glaneur.errors import InputError
 from glaneur.pipeline.workspace import Workspace
-from glaneur.publish.export import Item, published_items, write_csv, write_jsonl
+from glaneur.publish.export import HISTORY_COLUMNS, Item, published_items, write_csv, write_jsonl
 from glaneur.store.database import Db
+
+OPTIONS = ("site", "from", "to", "date", "town", "category", "public-at")
+"""The filters that `glaneur export` has an option for."""
 
 
 def columns_of(dataset: Dataset) -> tuple[str, ...]:
     return (*dataset.schema.model_fields, *dataset.derived_fields)
 
 
-def exporters_of(dataset: Dataset) -> dict[str, Exporter]:
-    return {"jsonl": write_jsonl, "csv": partial(write_csv, columns=columns_of(dataset)), **dataset.exporters}
+def exporters_of(dataset: Dataset, history: bool = False) -> dict[str, Exporter]:
+    csv = partial(write_csv, columns=(*HISTORY_COLUMNS * history, *columns_of(dataset)))
+    return {"jsonl": write_jsonl, "csv": csv, **({} if history else dataset.exporters)}
 
 
-def exporter_for(dataset: Dataset, format: str) -> Exporter:
-    exporters = exporters_of(dataset)
+def exporter_for(dataset: Dataset, format: str, history: bool = False) -> Exporter:
+    exporters = exporters_of(dataset, history)
     if format.lower() not in exporters:
-        raise InputError(
-            f"{dataset.name} cannot be exported as {format!r}. Choose from: {', '.join(exporters)}."
-        )
+        what = f"The history of {dataset.name}" if history else dataset.name
+        raise InputError(f"{what} cannot be exported as {format!r}. Choose from: {', '.join(exporters)}.")
     return exporters[format.lower()]
 
 
-def selection(dataset: Dataset, wanted: Mapping[str, Sequence[Any]]) -> Callable[[Item], bool]:
-    """An item must pass each filter, for any one of that filter's values."""
-    filters = {"site": _listed_by, **dataset.filters}
+def selection(
+    dataset: Dataset, wanted: Mapping[str, Sequence[Any]], everything: bool = False
+) -> Callable[[Item], bool]:
+    """An item must pass each filter, for any one of that filter's values. Every field is a filter too.
+
+    It must also be in force, unless `everything` is wanted or a filter asks about that itself.
+    """
+    named = {"site": _listed_by, **dataset.filters}
+    named |= {"public-at": dataset.public_at} if dataset.public_at else {}
+    filters = {name: partial(_equals, name) for name in ("id", *columns_of(dataset))} | named
     used = {name: values for name, values in wanted.items() if values}
     if unknown := used.keys() - filters.keys():
-        known = ", ".join(f"--{name}" for name in filters)
-        raise InputError(f"{dataset.name} cannot be filtered by --{min(unknown)}. It takes: {known}.")
-    return lambda item: all(any(filters[name](item, one) for one in values) for name, values in used.items())
+        raise InputError(
+            f"{dataset.name} cannot be filtered by {min(unknown)}. It takes: "
+            f"{', '.join(f'--{name}' for name in named if name in OPTIONS)}, "
+            f"and --where with {', '.join(name for name in filters if name not in OPTIONS)}."
+        )
+    lifted = everything or used.keys() & {"public-at", *dataset.in_force}
+    needed = {} if lifted else dataset.in_force
+    return lambda item: (
+        all(item[name] == value for name, value in needed.items())
+        and all(any(filters[name](item, one) for one in values) for name, values in used.items())
+    )
 
 
-def items_of(db: Db, dataset: Dataset) -> Generator[Item, None, None]:
-    return published_items(db, dataset.name, columns_of(dataset), dataset.order)
+def items_of(
+    db: Db, dataset: Dataset, as_of: datetime | None = None, history: bool = False
+) -> Generator[Item, None, None]:
+    columns = (*HISTORY_COLUMNS * history, *columns_of(dataset))
+    return published_items(db, dataset.name, columns, dataset.order, as_of, history)
 
 
 @contextmanager
-def open_items(workspace: Workspace, dataset: Dataset) -> Iterator[Iterator[Item]]:
-    with workspace.database() as db, closing(items_of(db, dataset)) as items:
+def open_items(
+    workspace: Workspace, dataset: Dataset, as_of: datetime | None = None, history: bool = False
+) -> Iterator[Iterator[Item]]:
+    with workspace.database() as db, closing(items_of(db, dataset, as_of, history)) as items:
         yield items
 
 
 def _listed_by(item: Mapping[str, Any], site: str) -> bool:
     return any(source["site"] == site for source in item["sources"])
+
+
+def _equals(name: str, item: Mapping[str, Any], wanted: object) -> bool:
+    """Text is compared whatever its case and accents, and a number by its value. Nothing asks for unknown."""
+    value = item[name]
+    if type(value) in (int, float):
+        with suppress(ArithmeticError):
+            return Decimal(str(value)) == Decimal(str(wanted))
+    return fold("" if value is None else str(value)) == fold(str(wanted))

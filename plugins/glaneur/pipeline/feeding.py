@@ -5,7 +5,7 @@ from contextlib import closing
 from tempfile import TemporaryFile
 
 from glaneur.datasets.definition import Dataset
-from glaneur.pipeline.exporting import exporters_of, items_of
+from glaneur.pipeline.exporting import exporters_of, items_of, selection
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store.database import Db, one
@@ -28,7 +28,7 @@ def write_feeds(workspace: Workspace, db: Db, dataset: Dataset, progress: Progre
         progress(f"{dataset.name}: feeds", done, len(exporters))
         with TemporaryFile() as file, io.TextIOWrapper(file, encoding="utf-8", newline="") as text:
             with closing(items_of(db, dataset)) as items:
-                write(items, text)
+                write(filter(selection(dataset, {}), items), text)
             text.seek(0)
             media_type = f"{MEDIA_TYPES.get(format, 'text/plain')}; charset=utf-8"
             workspace.blobs.replace(f"feeds/{dataset.name}.{format}", file, media_type)

@@ -9,9 +9,21 @@ from typing import Any, TextIO
 from psycopg import sql
 
 from glaneur.store.database import Db
+from glaneur.store.exact import exactly
 from glaneur.store.masking import mask
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+HISTORY_COLUMNS = ("version", "known_at")
+# What a person has hidden is hidden from the past too. The last version of a merged item is its redirect.
+VERSIONS = """(
+    select dataset, id, versions.* from items join item_versions as versions on item_id = id
+    where hidden_by is null and published_at <= {as_of}
+        and (merged_into is null or versions.version < items.version)
+        and ({history} or not exists (
+            select from item_versions as later
+            where later.item_id = id and later.version > versions.version and later.published_at <= {as_of}
+        ))
+) as known"""
 
 
 class Item(dict[str, Any]):
@@ -30,17 +42,33 @@ def shaped(
 
 
 def published_items(
-    db: Db, dataset: str, columns: Sequence[str], order: Sequence[str]
+    db: Db,
+    dataset: str,
+    columns: Sequence[str],
+    order: Sequence[str],
+    as_of: datetime | None = None,
+    history: bool = False,
 ) -> Generator[Item, None, None]:
+    """With `as_of`, yield what was published then. With `history`, yield each version, oldest first."""
     keys = [sql.SQL("nullif(fields -> {}, 'null')").format(name) for name in order]
+    versions = sql.SQL(VERSIONS).format(as_of=as_of or "infinity", history=history)
     query = sql.SQL(
-        "select id::text, version, published_at, fields, sources from published_items "
-        "where dataset = {} order by {}"
-    ).format(dataset, sql.SQL(", ").join([*keys, sql.Identifier("id")]))
-    with db.transaction(), db.cursor("export") as cursor:
+        "select id::text, version, published_at, fields, sources from {} where dataset = {} order by {}"
+    ).format(
+        versions if as_of or history else sql.Identifier("published_items"),
+        dataset,
+        sql.SQL(", ").join([*([] if history else keys), sql.SQL("id, version")]),
+    )
+    with db.transaction(), exactly(db.cursor("export")) as cursor:
         cursor.itersize = 1000
         for row in cursor.execute(query):
-            item = shaped(row["id"], row["fields"], row["sources"], columns)
+            fields = row["fields"]
+            if history:
+                fields |= {
+                    "version": row["version"],
+                    "known_at": row["published_at"].astimezone(UTC).isoformat(),
+                }
+            item = shaped(row["id"], fields, row["sources"], columns)
             item.version, item.published_at = row["version"], row["published_at"]
             yield item
 

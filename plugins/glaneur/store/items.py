@@ -7,6 +7,7 @@ from psycopg.rows import class_row
 
 from glaneur.errors import InputError
 from glaneur.store.database import Db
+from glaneur.store.exact import exactly
 
 
 class StoredItem(NamedTuple):
@@ -31,7 +32,7 @@ def find_item(db: Db, given: str) -> StoredItem:
         from (select id as item_id, * from items) as items join item_versions using (item_id, version)
         where id = (select coalesce(merged_into, id) from items where id = %s)
     """
-    item = db.cursor(row_factory=class_row(StoredItem)).execute(query, (wanted,)).fetchone()
+    item = exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, (wanted,)).fetchone()
     if item is None:
         raise InputError(f"No item has the id {wanted}. `glaneur export` shows the ids.")
     return item

@@ -1,0 +1,44 @@
+"""The files in a ZIP, within limits. Nothing is written to disk."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+
+from glaneur.errors import CaptureError, first_line
+
+MOST_FILES = 2000
+MOST_MEGABYTES = 100
+
+
+def is_zip(body: bytes) -> bool:
+    return body.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def members(body: bytes) -> Iterator[tuple[str, bytes]]:
+    try:
+        with zipfile.ZipFile(BytesIO(body)) as archive:
+            files = [
+                one for one in archive.infolist() if not one.is_dir() and "__MACOSX/" not in one.filename
+            ]
+            _check(files)
+            for file in sorted(files, key=lambda one: one.filename):
+                with archive.open(file) as stream:
+                    # With no size, it would unpack all that a lying header hides before cutting it.
+                    yield file.filename, stream.read(file.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise CaptureError(f"The ZIP is damaged: {first_line(error)}.") from None
+
+
+def _check(files: list[zipfile.ZipInfo]) -> None:
+    if len(files) > MOST_FILES:
+        raise CaptureError(
+            f"The ZIP holds {len(files):,} files, and {MOST_FILES:,} is the most that is read."
+        )
+    if sum(file.file_size for file in files) > MOST_MEGABYTES * 10**6:
+        raise CaptureError(f"The ZIP unpacks to more than {MOST_MEGABYTES} MB, the most that is read.")
+    if any(file.flag_bits & 1 for file in files):
+        raise CaptureError("The ZIP needs a password.")
+    # The library puts no bound on what one block of the other methods unpacks to.
+    if any(file.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for file in files):
+        raise CaptureError("The ZIP is packed by another method than Deflate.")

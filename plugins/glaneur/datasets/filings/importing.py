@@ -1,0 +1,20 @@
+"""A file given to `glaneur import`: Sweden's export, one filing, or a ZIP of filings."""
+
+from glaneur.acquire.listed import Entry
+from glaneur.acquire.recognition import digest
+from glaneur.capture.content import Raw
+from glaneur.datasets.filings import archives, fi_export, formats
+from glaneur.datasets.importing import Contents, Problem
+from glaneur.errors import CaptureError
+
+CONTENT_TYPE = "application/octet-stream"
+
+
+def contents_of(raw: Raw) -> Contents:
+    if not archives.is_zip(raw.body) and fi_export.is_export(raw.body[:6000].decode("latin-1")):
+        export = fi_export.parse_export(raw)
+        problems = [Problem(line, problem) for line, problem in export.problems.items()]
+        return Contents(CONTENT_TYPE, {"": export.entries(raw.url, 0)} if export.filings else {}, problems)
+    if not (forms := formats.capture(raw).structured):
+        raise CaptureError("It is in no regulator's form. Free text is read only from a connector's links.")
+    return Contents(CONTENT_TYPE, {"": [Entry(raw.url, raw.url, "html", 0, "", digest(forms))]})
