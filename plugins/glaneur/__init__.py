@@ -9,10 +9,13 @@ if TYPE_CHECKING:
     from glaneur.acquire.platforms import icalendar, openagenda, opendatasoft, the_events_calendar
     from glaneur.acquire.secrets import Secret
     from glaneur.acquire.site import Site
+    from glaneur.errors import ConnectorError, MissingError
 
 __all__ = [
+    "ConnectorError",
     "Entry",
     "Link",
+    "MissingError",
     "Secret",
     "Site",
     "connector",
@@ -29,4 +32,5 @@ def __getattr__(name: str) -> object:
     # Loaded on first use, so that a command which runs no connector does not wait for lxml.
     if name not in __all__:
         raise AttributeError(f"module 'glaneur' has no attribute {name!r}")
-    return getattr(import_module(f"glaneur.acquire.{_HOMES.get(name, 'platforms')}"), name)
+    home = "errors" if name.endswith("Error") else f"acquire.{_HOMES.get(name, 'platforms')}"
+    return getattr(import_module(f"glaneur.{home}"), name)

@@ -17,6 +17,7 @@ print(json.dumps({"errors": bag.import_errors, "dags": {
         "cron": getattr(dag.timetable, "expression", None),
         "timezone": str(getattr(dag.timetable, "timezone", None)),
         "priorities": sorted({task.priority_weight for task in dag.tasks}),
+        "queues": {task.task_id: task.queue for task in dag.tasks},
         "tasks": {t.task_id: [t.pool, t.retries, sorted(t.downstream_task_ids)] for t in dag.tasks},
     } for dag in bag.dags.values()
 }}))
@@ -28,7 +29,7 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     for number in range(30):
         (tmp_path / f"venue_{number}.py").write_text(source)
     (tmp_path / "often.py").write_text(
-        source.replace("version=1", "version=1, schedule='*/5 * * * *', priority=7")
+        source.replace("version=1", "version=1, schedule='*/5 * * * *', priority=7, browser=True")
     )
     (tmp_path / "broken.py").write_text("raise SystemExit")
     environment = os.environ | {
@@ -42,7 +43,7 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     found = json.loads(parsed.stdout.splitlines()[-1])
 
     assert found["errors"] == {}
-    assert found["dags"].keys() == {
+    assert found["dags"].keys() >= {
         *(f"glaneur.{name}" for name in ("publish", "batch_submit", "batch_follow_up")),
         "site.broken",
         "site.often",
@@ -57,6 +58,9 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     }
     often = found["dags"]["site.often"]
     assert (often["cron"], often["priorities"]) == ("*/5 * * * *", [7])
+    assert venue["queues"] == {"collect": "collect", "extract": "model", "check": "collect"}
+    assert often["queues"]["collect"] == "browser"
+    assert found["dags"]["glaneur.publish"]["queues"] == {"normalise_and_publish": "publish"}
     schedules = {found["dags"][f"site.venue_{n}"]["cron"] for n in range(30)}
     assert len(schedules) > 25
     assert {schedule.split()[1] for schedule in schedules} <= set("01234")

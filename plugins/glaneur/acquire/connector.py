@@ -17,6 +17,7 @@ from glaneur.errors import ConnectorError
 Navigate = Callable[[Site], Iterable[Link | Entry]]
 
 SHORTEST_PERIOD = timedelta(minutes=5)
+OVERLAP_DAYS = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Connector:
     priority: int = 0
     maintenance: tuple[Window, ...] = ()
     declared: Mapping[str, object] = field(default_factory=dict)
+    overlap_days: int = OVERLAP_DAYS
+    requests_per_second: float | None = None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone or "UTC")
 
 
 def connector(
@@ -41,6 +48,8 @@ def connector(
     dataset: str = "events",
     timezone: str | None = None,
     by_date: bool = False,
+    overlap_days: int = OVERLAP_DAYS,
+    requests_per_second: float | None = None,
     browser: bool = False,
     origins: Iterable[str] = (),
     secrets: Iterable[Secret] = (),
@@ -54,6 +63,8 @@ def connector(
     version: raise it with each change. Every fetch and reading records it, and a new one thaws the site.
     timezone: the place's, such as "Europe/Paris". The site is collected during its night.
     by_date: the function lists only `site.interval`, and not all that the site holds.
+    overlap_days: with `by_date`, how late the site may add to a day or revise it. It is listed until then.
+    requests_per_second: the site's own limit, which no setting can raise.
     browser: its pages are empty until a browser has run their scripts.
     origins: private addresses that it may reach, besides the first one that it asks for.
     secrets: credentials to send, each to its own origin.
@@ -66,6 +77,12 @@ def connector(
         raise ConnectorError(f"version must be a whole number from 1, not {version!r}.")
     if type(priority) is not int or abs(priority) > 1000:
         raise ConnectorError(f"priority must be a whole number from -1000 to 1000, not {priority!r}.")
+    if type(overlap_days) is not int or not 0 <= overlap_days <= 366:
+        raise ConnectorError(f"overlap_days must be a whole number from 0 to 366, not {overlap_days!r}.")
+    if requests_per_second is not None and not (
+        isinstance(requests_per_second, int | float) and requests_per_second > 0
+    ):
+        raise ConnectorError(f"requests_per_second must be a number above 0, not {requests_per_second!r}.")
     try:
         ZoneInfo(timezone or "UTC")
     except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -91,6 +108,8 @@ def connector(
         priority,
         windows,
         declared,
+        overlap_days,
+        requests_per_second,
     )
 
 

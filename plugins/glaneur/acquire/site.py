@@ -5,12 +5,14 @@ from calendar import monthrange
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from itertools import count
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 from glaneur.acquire import addresses, feeds, paging
 from glaneur.acquire.asking import How, continued, filled, request_for
+from glaneur.acquire.intervals import DAY
+from glaneur.acquire.intervals import Interval as Interval
 from glaneur.acquire.listed import Link
 from glaneur.acquire.page import Page
 from glaneur.acquire.request import Request
@@ -27,21 +29,27 @@ Download = Callable[[Request], tuple[Response, int]]
 """Returns a good answer and its fetch, or raises."""
 
 
-class Interval(NamedTuple):
-    """The time that a run stands for: from `start`, up to but not including `end`."""
-
-    start: datetime
-    end: datetime
-
-
 class Site:
     def __init__(self, interval: Interval, download: Download, browser: bool = False) -> None:
         self.interval = interval
+        self.at_hand = interval
+        """The part of the interval that the connector is listing."""
         self.pages_read = 0
         self.gaps: list[GlaneurError] = []
         """Why the listing is not whole, where that did not stop the rest of it."""
         self._download = download
         self._browser = browser
+
+    def days(self) -> Iterator[date]:
+        """Yield each local day that the interval touches, the newest first."""
+        day = self.interval.last_day
+        try:
+            while day >= self.interval.first_day:
+                self.at_hand = self.interval.on(day)
+                yield day
+                day -= DAY
+        finally:
+            self.at_hand = self.interval
 
     def get(self, url: str | Link, **how: Unpack[How]) -> Page:
         """Fetch one listing page, and keep its bytes."""

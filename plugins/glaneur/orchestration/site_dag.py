@@ -1,63 +1,64 @@
 """The factory of site DAGs. It reads the connector files, and makes no database or network call."""
 
 from datetime import UTC, datetime, timedelta
-from zlib import crc32
 
 from airflow.sdk import DAG, Asset, CronDataIntervalTimetable, TriggerRule, task
 
+from glaneur import queues
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import SITE_NAME, load_connector, site_names
+from glaneur.acquire.intervals import midnight
 from glaneur.errors import ConnectorError
+from glaneur.monitor.schedule import Schedule
+from glaneur.orchestration.deadlines import site_deadline
 from glaneur.orchestration.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
-from glaneur.settings import load_settings
+from glaneur.pipeline.occasions import EARLIEST
+from glaneur.settings import Settings, load_settings
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 BROKEN = Connector(lambda site: (), version=1, dataset="broken")
-NIGHT_MINUTES = 5 * 60
+# The first retry is after Airflow's `default_task_retry_delay`, which is five minutes.
 RETRIES = {
     "retries": 2,
-    "retry_delay": timedelta(minutes=5),
     "retry_exponential_backoff": 2.0,
     "execution_timeout": timedelta(hours=6),
 }
 
 
-def night_schedule(site: str) -> str:
-    """Give each site its own lasting minute between midnight and five."""
-    hour, minute = divmod(crc32(site.encode()) % NIGHT_MINUTES, 60)
-    return f"{minute} {hour} * * *"
-
-
 def site_dags(only: str | None = None) -> dict[str, DAG]:
     """Return the DAGs by id. A worker names the `only` one that it needs, and loads no other connector."""
-    folder = load_settings().connectors
+    settings = load_settings()
+    folder = settings.connectors
     dags = {}
     for site in filter(SITE_NAME.fullmatch, site_names(folder)):
         if only in (None, site_dag_id(site)):
             try:
-                dag = site_dag(site, load_connector(folder, site))
+                dag = site_dag(site, load_connector(folder, site), settings)
             except ConnectorError:
                 # It keeps its DAG, whose runs fail with the cause.
-                dag = site_dag(site, BROKEN)
+                dag = site_dag(site, BROKEN, settings)
             dags[dag.dag_id] = dag
     return dags
 
 
-def site_dag(site: str, connector: Connector) -> DAG:
+def site_dag(site: str, connector: Connector, settings: Settings) -> DAG:
+    cron, timezone = Schedule.of(site, connector)
     with DAG(
         site_dag_id(site),
         description=f"Collects {site}.",
-        schedule=CronDataIntervalTimetable(
-            connector.schedule or night_schedule(site), timezone=connector.timezone or "UTC"
-        ),
-        start_date=START,
+        schedule=CronDataIntervalTimetable(cron, timezone=timezone),
+        # Airflow backfills nothing from before it.
+        start_date=midnight(EARLIEST, UTC) if connector.by_date else START,
+        # One run makes up for all the missed nights: a dated site's knows which days it still owes.
         catchup=False,
         max_active_runs=1,
+        deadline=site_deadline(site, settings),
         default_args={**RETRIES, "priority_weight": connector.priority, "weight_rule": "absolute"},
         tags={"site", str(connector.dataset)[:100]},
         auto_register=False,
     ) as dag:
-        collect(site) >> extract(site) >> check(site)
+        queue = queues.BROWSER if connector.browser else queues.COLLECT
+        collect.override(queue=queue)(site) >> extract(site) >> check(site)
     return dag
 
 
@@ -70,7 +71,7 @@ def collect(site: str) -> bool:
 
 
 # The later tasks run after a failure too, so that what did work is still checked and published.
-@task(pool=MODEL_POOL, trigger_rule=TriggerRule.ALL_DONE)
+@task(pool=MODEL_POOL, queue=queues.MODEL, trigger_rule=TriggerRule.ALL_DONE)
 def extract(site: str) -> None:
     """Read the captures into records."""
     from glaneur.orchestration import tasks
@@ -78,7 +79,7 @@ def extract(site: str) -> None:
     tasks.extract(site)
 
 
-@task(outlets=[Asset(ACCEPTED_READINGS)], trigger_rule=TriggerRule.ALL_DONE)
+@task(outlets=[Asset(ACCEPTED_READINGS)], queue=queues.COLLECT, trigger_rule=TriggerRule.ALL_DONE)
 def check(site: str) -> None:
     """Keep the images and judge the run. Ends as skipped if it accepted nothing that needs publishing."""
     from glaneur.orchestration import tasks

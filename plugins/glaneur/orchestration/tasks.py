@@ -17,23 +17,27 @@ from airflow.sdk.exceptions import (
     AirflowSkipException,
 )
 
-from glaneur.acquire.site import Interval
+from glaneur.acquire.intervals import Interval, day_before
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract.model import Endpoint
+from glaneur.monitor.schedule import Schedule
 from glaneur.orchestration.names import CONNECTION
 from glaneur.pipeline import batching, phases
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.now import admit, run_sites
+from glaneur.pipeline.occasions import Occasion, scheduled
 from glaneur.pipeline.opening import open_job
 from glaneur.pipeline.publishing import publish_datasets
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
-from glaneur.store.runs import cancel_abandoned, cancel_scheduled, ever_listed, logger
+from glaneur.store.runs import Summary, cancel_abandoned, cancel_scheduled, ever_listed, logger
 from glaneur.store.sites import site_state
 
 LONGEST_WAIT = timedelta(hours=12)
+HOPELESS = (CheckError, ConnectorError, FrozenError, InputError)
+NO_PAST = "The site shows only its present state, so there is nothing to backfill."
 
 
 def workspace() -> Workspace:
@@ -52,23 +56,36 @@ def workspace() -> Workspace:
     return Workspace(settings, connect, reveal)
 
 
-def interval() -> Interval:
+def occasion(site: str) -> Occasion | None:
     """A run that was triggered by hand with no date stands for the day before it."""
-    run = get_current_context()["dag_run"]
+    run, connector = get_current_context()["dag_run"], connector_if_sound(load_settings(), site)
     end = run.data_interval_end or run.run_after
-    return Interval(run.data_interval_start or end - timedelta(days=1), end)
+    interval = Interval(run.data_interval_start or day_before(end).start, end)
+    next_due = Schedule.of(site, connector).next_after(end)
+    # A connector that does not load may be of either sort, and its run has to fail with the cause.
+    by_date = connector is None or connector.by_date
+    return scheduled(by_date, run.run_type, interval, run.start_date or run.run_after, next_due)
+
+
+def finish(job: Job) -> Summary:
+    attempt = get_current_context()["ti"]
+    hopeful = bool(job.failures) and not isinstance(job.failures[0], HOPELESS)
+    return job.run.finish(may_retry=hopeful and attempt.try_number <= attempt.max_tries)
 
 
 @contextmanager
 def site_job(site: str) -> Iterator[Job]:
     """Fail the task if one of its steps fails, with a retry only where waiting can help."""
+    if not (found := occasion(site)):
+        raise AirflowSkipException(NO_PAST)
+    kind, interval = found
     try:
-        with open_job(workspace(), site, interval(), get_current_context()["run_id"]) as job:
+        with open_job(workspace(), site, interval, get_current_context()["run_id"], kind=kind) as job:
             yield job
             if job.failures:
-                job.run.finish()
+                finish(job)
                 raise job.failures[0]
-    except (CheckError, ConnectorError, FrozenError, InputError) as error:
+    except HOPELESS as error:
         raise AirflowFailException(mask(str(error))) from None
     except GlaneurError as error:
         raise GlaneurError(mask(str(error))) from None
@@ -76,20 +93,28 @@ def site_job(site: str) -> Iterator[Job]:
 
 def collect(site: str) -> bool:
     run, services = get_current_context()["dag_run"], workspace()
+    if not (found := occasion(site)):
+        logger.info(NO_PAST)
+        return False
+    kind, interval = found
     with services.database() as db:
         cancel_abandoned(db)
         state = site_state(db, site)
-    if run.run_type == "manual":
+    if run.run_type == "manual" or kind == "backfill":
         state = replace(state, probed_at=None)
     if reason := reason_to_skip(state, connector_if_sound(services.settings, site), scheduled=True):
         logger.info("%s is skipped: %s.", site, reason)
         with services.database() as db:
             cancel_scheduled(db, site, run.run_id)
+        if kind == "backfill":
+            raise AirflowFailException(f"These days of {site} are not collected: {reason}.")
         return False
     with site_job(site) as job:
-        busy = phases.collect(job, interval())
+        busy = phases.collect(job, interval)
         # The worker is given back meanwhile. After too long a wait, the next run takes up what is left.
-        if job.waits and max(job.waits) < (run.start_date or run.run_after) + LONGEST_WAIT:
+        # A backfill has no next run.
+        latest = (run.start_date or run.run_after) + LONGEST_WAIT
+        if job.waits and (max(job.waits) < latest or kind == "backfill"):
             raise AirflowRescheduleException(max(job.waits))  # type: ignore[no-untyped-call]
         if not busy:
             job.run.finish()
@@ -109,7 +134,7 @@ def check(site: str) -> None:
                     "The collect task failed before it could list the site. Its log says why."
                 )
         phases.check(job)
-        summary = job.run.finish()
+        summary = finish(job)
     if summary.status == "failed":
         # Airflow gives a DAG run the state of its last task.
         raise AirflowFailException(" ".join(summary.errors))

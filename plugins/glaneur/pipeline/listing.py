@@ -1,11 +1,12 @@
 """The list stage: run the connector, and make a document of each thing that it finds."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.discovery import connector_file, describe_failure
+from glaneur.acquire.intervals import Interval
 from glaneur.acquire.secrets import without_secrets
-from glaneur.acquire.site import Interval
 from glaneur.acquire.symptoms import DESCRIPTIONS
 from glaneur.capture.content import Raw
 from glaneur.errors import (
@@ -20,7 +21,8 @@ from glaneur.errors import (
 from glaneur.pipeline.diagnosis import Look, Past, diagnose, look_at
 from glaneur.pipeline.job import OUTAGES, Job, PartialError
 from glaneur.pipeline.navigating import navigate
-from glaneur.store import fetches, history, sites
+from glaneur.pipeline.windows import plan_windows
+from glaneur.store import fetches, history, sites, windows
 from glaneur.store.listings import Coverage, Listed, keep_listing, name_origins
 
 MAX_DOCUMENTS = 2_000_000
@@ -28,43 +30,65 @@ SECOND_LOOK = timedelta(hours=1)
 
 
 def list_documents(job: Job, interval: Interval) -> None:
+    (list_past if job.run.kind == "backfill" else list_present)(job, interval)
+
+
+def list_present(job: Job, interval: Interval) -> None:
     """For a frozen site this is the probe: it stops at the first page, unless the site is well again."""
     db, site = job.db, job.run.site
     state = sites.site_state(db, site)
     if state.frozen_version not in (None, job.connector.version):
         sites.thaw(db, site)
         state = sites.site_state(db, site)
-    found, failure = explore(job, interval)
-    if failure and not found and not isinstance(failure, WaitError):
+    found, whole, failure = explore(job, plan_windows(job, interval) if job.connector.by_date else [interval])
+    if failure and not (found or whole) and not isinstance(failure, WaitError):
         judge_failure(job, failure, doubted=state.doubts > 0 or state.frozen_version is not None)
         failure = None
-    if found or not failure:
+    if found or whole or not failure:
         if state.doubts or state.frozen_version:
             sites.thaw(db, site)
-        coverage: Coverage = "partial" if failure else "window" if job.connector.by_date else "complete"
-        keep_listing(job.run, found, coverage)
-        job.run.log("info", f"Listed {len(found)} documents ({coverage}).")
+        keep(job, found, whole, failure)
     if isinstance(failure, WaitError):
         raise failure
     if failure:
         raise PartialError(describe(job, failure)) from failure
 
 
-def explore(job: Job, interval: Interval) -> tuple[list[Listed], BaseException | None]:
-    """Return all that the connector found, and what stopped it, if anything did."""
+def list_past(job: Job, interval: Interval) -> None:
+    """Old days say nothing of the site's health. No night makes up for them, so a part is a failure."""
+    found, whole, failure = explore(job, plan_windows(job, interval))
+    if found or whole or not failure:
+        keep(job, found, whole, failure)
+    if isinstance(failure, WaitError):
+        raise failure
+    if failure:
+        kind = TransientFetchError if isinstance(failure, TransientFetchError) else ConnectorError
+        raise kind(describe(job, failure)) from failure
+
+
+def keep(job: Job, found: Sequence[Listed], whole: Sequence[Interval], failure: BaseException | None) -> None:
+    coverage: Coverage = "partial" if failure else "window" if job.connector.by_date else "complete"
+    with job.db.transaction():
+        keep_listing(job.run, found, coverage)
+        windows.note_listed(job.run, whole)
+    told = [window.told_in(job.connector.zone) for window in whole if job.connector.by_date]
+    days = "".join(f", {window.first_day} to {window.last_day}" for window in told)
+    job.run.log("info", f"Listed {len(found)} documents ({coverage}{days}).")
+
+
+def explore(
+    job: Job, intervals: Sequence[Interval]
+) -> tuple[list[Listed], list[Interval], BaseException | None]:
+    """Return what the connector found, the intervals that it listed whole, and what stopped it, if any."""
     found: dict[str, Listed] = {}
+    whole: list[Interval] = []
     failure: BaseException | None = None
     remembered, job.transport.named = job.transport.named, set()
     job.kept_pages.update(fetches.resume_listing(job.db, job.run.site, job.connector.version))
     try:
-        for listed in navigate(job, interval):
-            if len(found) >= MAX_DOCUMENTS:
-                raise ConnectorError(f"The listing goes on past the limit of {MAX_DOCUMENTS:,} documents.")
-            if secrets := job.connector.secrets:
-                listed = listed._replace(
-                    key=without_secrets(listed.key, secrets), url=without_secrets(listed.url, secrets)
-                )
-            found.setdefault(listed.key, listed)
+        for interval in intervals:
+            gather(job, interval, found)
+            whole.append(interval)
     except OUTAGES:
         raise
     except (Exception, SystemExit) as error:
@@ -73,7 +97,18 @@ def explore(job: Job, interval: Interval) -> tuple[list[Listed], BaseException |
     if not isinstance(failure, WaitError):
         fetches.end_listing(job.db, job.run.site)
     name_origins(job.db, job.run.site, job.transport.named)
-    return list(found.values()), failure
+    return list(found.values()), whole, failure
+
+
+def gather(job: Job, interval: Interval, found: dict[str, Listed]) -> None:
+    for listed in navigate(job, interval):
+        if len(found) >= MAX_DOCUMENTS:
+            raise ConnectorError(f"The listing goes on past the limit of {MAX_DOCUMENTS:,} documents.")
+        if secrets := job.connector.secrets:
+            listed = listed._replace(
+                key=without_secrets(listed.key, secrets), url=without_secrets(listed.url, secrets)
+            )
+        found.setdefault(listed.key, listed)
 
 
 def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:

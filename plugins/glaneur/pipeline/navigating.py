@@ -1,7 +1,7 @@
 """Runs a connector's function against its site."""
 
+import json
 from collections.abc import Callable, Iterator
-from zoneinfo import ZoneInfo
 
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.listed import Entry, Link
@@ -19,6 +19,13 @@ def walk(
     connector: Connector, interval: Interval, download: Download, name: Callable[[str], None]
 ) -> Iterator[Link | Entry]:
     """Yield what a connector finds. `name` is told the addresses that it gives on its own word."""
+    return (thing for thing, _ in walk_in_time(connector, interval, download, name))
+
+
+def walk_in_time(
+    connector: Connector, interval: Interval, download: Download, name: Callable[[str], None]
+) -> Iterator[tuple[Link | Entry, Interval]]:
+    """Yield each thing with the part of the interval that it was found in."""
 
     def note(url: str) -> None:
         # Until a page has been read, an address can only be the connector's own word.
@@ -29,15 +36,14 @@ def walk(
         note(request.url)
         return download(request)
 
-    zone = ZoneInfo(connector.timezone or "UTC")
-    site = Site(Interval(*(moment.astimezone(zone) for moment in interval)), noted, connector.browser)
+    site = Site(interval.told_in(connector.zone), noted, connector.browser)
     for origin in connector.origins:
         note(origin)
     for thing in connector.navigate(site):
         if not isinstance(thing, Link | Entry):
             raise ConnectorError(f"A connector yields Link or Entry, not {type(thing).__name__}.")
         note(thing.url)
-        yield thing
+        yield thing, site.at_hand
     if site.gaps:
         raise site.gaps[0]
 
@@ -47,27 +53,32 @@ def navigate(job: Job, interval: Interval) -> Iterator[Listed]:
     nameless: list[Entry] = []
     failure = None
     try:
-        for thing in walk(
+        for thing, found_in in walk_in_time(
             job.connector, interval, lambda request: job.download(request, "listing"), job.transport.name
         ):
             if isinstance(thing, Entry) and thing.provisional:
                 nameless.append(thing)
             else:
-                yield as_listed(thing)
+                yield dated(job, as_listed(thing), found_in)
     except OUTAGES:
         raise
     except Exception as error:
         failure = error
     if nameless:
-        yield from map(as_listed, recognise(nameless, known_entries(job.db, job.run.site)))
+        for entry in recognise(nameless, known_entries(job.db, job.run.site)):
+            yield dated(job, as_listed(entry), interval.told_in(job.connector.zone))
     if failure:
         raise failure
 
 
+def dated(job: Job, listed: Listed, window: Interval) -> Listed:
+    if not job.connector.by_date:
+        return listed
+    return listed._replace(as_of=window.on(window.first_day).end, window_end=window.end)
+
+
 def as_listed(thing: Link | Entry) -> Listed:
     listed = Listed(thing.key, thing.url, thing.format, content_hash=thing.content_hash)
-    return (
-        listed._replace(fetch_id=thing.fetch_id, locator=thing.locator)
-        if isinstance(thing, Entry)
-        else listed
-    )
+    if isinstance(thing, Entry):
+        return listed._replace(fetch_id=thing.fetch_id, locator=thing.locator)
+    return listed._replace(declared=json.dumps(dict(thing.declared))) if thing.declared else listed

@@ -2,19 +2,21 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from multiprocessing.pool import ThreadPool
 
-from glaneur.acquire.site import Interval
-from glaneur.errors import ConnectorError
+from glaneur.acquire.discovery import load_connector
+from glaneur.acquire.intervals import day_before
+from glaneur.errors import InputError
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline import phases
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Progress
-from glaneur.pipeline.opening import open_job
+from glaneur.pipeline.occasions import Days, Occasion
+from glaneur.pipeline.opening import BrokenConnectorError, open_job
 from glaneur.pipeline.stages import reaches
 from glaneur.pipeline.workspace import Workspace
-from glaneur.store.runs import Summary, cancel_abandoned, last_runs
+from glaneur.store.runs import Summary, cancel_abandoned
 from glaneur.store.sites import SiteState, site_states
 
 SITES_AT_ONCE = 8
@@ -34,6 +36,13 @@ def admit(workspace: Workspace, sites: Sequence[str]) -> tuple[list[str], dict[s
     return sorted(priorities, key=lambda site: -priorities[site]), skipped
 
 
+def dated_sites(workspace: Workspace, sites: Sequence[str]) -> list[str]:
+    connectors = {site: connector_if_sound(workspace.settings, site) for site in sites}
+    if dated := [site for site, connector in connectors.items() if connector and connector.by_date]:
+        return dated
+    raise InputError("No site can be asked for past days: that takes a connector with by_date=True.")
+
+
 def run_sites(
     workspace: Workspace,
     sites: Sequence[str],
@@ -42,17 +51,22 @@ def run_sites(
     collect: bool = True,
     until: str = "check",
     revisit: bool = False,
+    days: Days | None = None,
     progress: Progress = lambda label, done, total: None,
 ) -> list[Summary]:
     """Without `collect`, no site is contacted for its pages: only what is already captured is read."""
-    now = datetime.now(UTC)
-    interval = Interval(now - timedelta(days=1), now)
+    present = [Occasion("collect", day_before(datetime.now(UTC)))]
+    occasions = {
+        site: days.occasions(site, load_connector(workspace.settings.connectors, site)) if days else present
+        for site in sites
+    }
     # The embedded model answers one question at a time. The meter shares out the turns at any other.
     model_pool = threading.Semaphore(SITES_AT_ONCE if workspace.settings.llm_url else 1)
 
-    def run_site(site: str) -> Summary:
+    def run_once(site: str, occasion: Occasion) -> Summary:
+        kind, interval = occasion
         try:
-            with open_job(workspace, site, interval, progress=progress) as job:
+            with open_job(workspace, site, interval, progress=progress, kind=kind) as job:
                 if not collect or phases.collect(job, interval, revisit=revisit, until=until):
                     if reaches(until, "extract"):
                         with model_pool:
@@ -60,9 +74,16 @@ def run_sites(
                     if reaches(until, "check"):
                         phases.check(job)
                 return job.run.finish()
-        except ConnectorError:
-            with workspace.database() as db:
-                return last_runs(db, [site])[site]
+        except BrokenConnectorError as error:
+            return error.summary
+
+    def run_site(site: str) -> list[Summary]:
+        runs = []
+        for occasion in occasions[site]:
+            runs.append(run_once(site, occasion))
+            if runs[-1].status == "failed":
+                break
+        return runs
 
     with workspace.database() as db:
         cancel_abandoned(db)
@@ -70,7 +91,7 @@ def run_sites(
     # This pool's threads end with the process, so Ctrl-C stops at once. Every stage can bear that.
     with ThreadPool(SITES_AT_ONCE) as pool:
         progress("sites", 0, len(sites))
-        for summary in pool.imap_unordered(run_site, sites):
-            summaries.append(summary)
-            progress("sites", len(summaries), len(sites))
+        for done, runs in enumerate(pool.imap_unordered(run_site, sites), start=1):
+            summaries += runs
+            progress("sites", done, len(sites))
     return sorted(summaries, key=lambda summary: summary.site)

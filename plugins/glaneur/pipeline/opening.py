@@ -21,7 +21,15 @@ from glaneur.store.claims import Worker
 from glaneur.store.entries import last_import, set_imported
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
-from glaneur.store.runs import open_run
+from glaneur.store.runs import Summary, open_run
+
+
+class BrokenConnectorError(ConnectorError):
+    """The connector does not load, and has left a failed run."""
+
+    def __init__(self, message: str, summary: Summary) -> None:
+        super().__init__(message)
+        self.summary = summary
 
 
 def load_site(settings: Settings, site: str) -> tuple[Connector, Dataset]:
@@ -49,9 +57,9 @@ def open_job(
     scheduler_key: str | None = None,
     progress: Progress = lambda label, done, total: None,
     imported: Connector | None = None,
+    kind: str = "collect",
 ) -> Iterator[Job]:
-    """A connector that does not load leaves a failed run behind it, and raises ConnectorError."""
-    with workspace.database() as db, open_run(db, site, interval, scheduler_key) as run:
+    with workspace.database() as db, open_run(db, site, interval, scheduler_key, kind) as run:
         settings = workspace.settings
         if not imported and not connector_file(settings.connectors, site).exists():
             imported = imported_connector(kept) if (kept := last_import(db, site)) else None
@@ -65,8 +73,7 @@ def open_job(
         except ConnectorError as error:
             run.begin_step("list")
             run.end_step("failed", str(error))
-            run.finish()
-            raise
+            raise BrokenConnectorError(str(error), run.finish()) from error
         run.describe(dataset.name, connector.version)
         with (
             Transport(

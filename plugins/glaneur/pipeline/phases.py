@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from glaneur.acquire.site import Interval
-from glaneur.errors import CheckError, FrozenError, GlaneurError, WaitError, first_line
+from glaneur.errors import GlaneurError, WaitError, first_line
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline.capturing import capture_documents
 from glaneur.pipeline.checking import check_run
@@ -14,8 +14,7 @@ from glaneur.pipeline.job import Job, PartialError
 from glaneur.pipeline.listing import list_documents
 from glaneur.pipeline.stages import reaches
 from glaneur.store import absences, batches, documents, images, revisits, sites, verdicts
-from glaneur.store.incidents import set_incident
-from glaneur.store.listings import has_listing, verdict_on_same_listing
+from glaneur.store.listings import accept_window, has_listing, verdict_on_same_listing
 from glaneur.store.runs import logger
 
 
@@ -33,7 +32,7 @@ def step(job: Job, name: str) -> Iterator[None]:
         run.end_step("partial", str(error))
     except GlaneurError as error:
         job.failures.append(error)
-        run.end_step("failed", str(error), has_own_incident=isinstance(error, CheckError | FrozenError))
+        run.fail_step(error)
     except Exception as error:
         if run.db.closed:
             raise
@@ -48,7 +47,7 @@ def has_work(job: Job) -> bool:
     site, counters = job.run.site, job.run.summary().counters
     as_before = verdict_on_same_listing(job.run)
     return (
-        (as_before is None and has_listing(job.run))
+        (as_before is None and has_listing(job.run) and not job.connector.by_date)
         or documents.count_in(job.db, site, "fetched", "captured") > 0
         or verdicts.readings_wait(job.db, site)
         or images.count_waiting(job.db, site) > 0
@@ -66,7 +65,9 @@ def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str =
             list_documents(job, interval)
     # If the site gave no listing, its pages would only fail in turn.
     reachable = imported or has_listing(job.run)
-    if reachable and revisit:
+    if reachable and job.run.kind == "backfill":
+        revisits.reopen_listed(job.run, everything=revisit)
+    elif reachable and revisit:
         revisits.reopen_all(job.run)
     elif reachable:
         revisits.reopen_due(job.run, job.workspace.settings.revisits_per_night)
@@ -78,12 +79,21 @@ def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str =
             capture_documents(job)
     batches.wake_documents(job.db, job.run.site, everything=not job.workspace.settings.batch_mode)
     busy = has_work(job)
-    if not busy and not job.waits and not job.failures and verdict_on_same_listing(job.run):
+    if not busy and not job.waits and not job.failures:
+        pass_quietly(job)
+    return busy
+
+
+def pass_quietly(job: Job) -> None:
+    if job.connector.by_date and has_listing(job.run):
+        job.run.log("info", "These days hold nothing new, and nothing waits.")
+        accept_window(job.run)
+    elif verdict_on_same_listing(job.run):
         job.run.log("info", "The listing is unchanged and nothing waits.")
         job.run.judge_as_before()
-        for name in ("extract", "images", "check"):
-            set_incident(job.db, f"failed_{name}", job.run.site, None)
-    return busy
+    else:
+        return
+    job.run.clear_steps("extract", "images", "check")
 
 
 def extract(job: Job, connect_model: Callable[[], Endpoint]) -> None:

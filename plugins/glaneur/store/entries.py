@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from glaneur.store.database import Db, one
+from glaneur.store.database import Db
 from glaneur.store.fetches import Fetch, get_fetch
 
 
@@ -43,6 +43,17 @@ def set_imported(db: Db, site: str, imported: bool) -> None:
     )
 
 
+def run_intervals(db: Db, run_id: int) -> list[tuple[datetime, datetime]]:
+    """Return those that the run's connector was called for, the newest first."""
+    rows = db.execute(
+        """
+        select coalesce(starts, interval_start) as starts, coalesce(ends, interval_end) as ends
+        from runs left join windows on run_id = id where id = %s order by ends desc
+        """,
+        (run_id,),
+    )
+    return [(row["starts"], row["ends"]) for row in rows]
+
+
 def run_interval(db: Db, run_id: int) -> tuple[datetime, datetime]:
-    run = one(db, "select interval_start, interval_end from runs where id = %s", (run_id,))
-    return run["interval_start"], run["interval_end"]
+    return run_intervals(db, run_id)[0]

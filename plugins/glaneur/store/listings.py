@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from glaneur.store.database import Db, one
@@ -15,16 +16,20 @@ WITH_LISTED = """
         select *, case when fetch_id is null then 'listed' else 'fetched' end as state
         from unnest(
             %(key)s::text[], %(url)s::text[], %(format)s::text[],
-            %(fetch_id)s::bigint[], %(locator)s::text[], %(content_hash)s::text[]
-        ) as columns (key, url, format, fetch_id, locator, content_hash)
+            %(fetch_id)s::bigint[], %(locator)s::text[], %(content_hash)s::text[],
+            %(as_of)s::timestamptz[], %(window_end)s::timestamptz[], %(declared)s::text[]::jsonb[]
+        ) as columns (key, url, format, fetch_id, locator, content_hash, as_of, window_end, declared)
     )
+"""
+SAME_AND_NO_NEWER = """
+    (documents.site, documents.key) = (%(site)s, listed.key) and (window_end < listed_as_of) is not true
 """
 REOPEN_CHANGED = f"""{WITH_LISTED}
     update documents set
         format = listed.format, state = listed.state, claimed_by = null,
         fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
     from listed
-    where (documents.site, documents.key) = (%(site)s, listed.key)
+    where {SAME_AND_NO_NEWER} and dismissed_at is null
         and (documents.format <> listed.format or (documents.locator is null) <> (listed.locator is null)
             or listed.locator is not null and documents.content_hash <> listed.content_hash)
 """
@@ -32,19 +37,22 @@ REOPEN_CHANGED = f"""{WITH_LISTED}
 NOTE_SEEN = f"""{WITH_LISTED}
     update documents set
         url = listed.url, content_hash = listed.content_hash, absences = 0,
+        listed_as_of = greatest(listed_as_of, as_of), declared = listed.declared,
         due_at = case
             when documents.content_hash <> listed.content_hash and documents.state <> 'listed' then 'epoch'
             when absences > 0 and gone_at is not null then 'epoch'
             else due_at
         end
     from listed
-    where (documents.site, documents.key) = (%(site)s, listed.key)
-        and (documents.url, documents.content_hash, absences)
-            is distinct from (listed.url, listed.content_hash, 0)
+    where {SAME_AND_NO_NEWER}
+        and (documents.url, documents.content_hash, absences, listed_as_of, documents.declared)
+            is distinct from
+                (listed.url, listed.content_hash, 0, greatest(listed_as_of, as_of), listed.declared)
 """
 ADD_UNKNOWN = f"""{WITH_LISTED}
-    insert into documents (site, key, url, format, fetch_id, locator, content_hash, state)
-    select %(site)s, * from listed
+    insert into documents
+        (site, key, url, format, fetch_id, locator, content_hash, listed_as_of, declared, state)
+    select %(site)s, key, url, format, fetch_id, locator, content_hash, as_of, declared, state from listed
     where not exists (select from documents where (site, key) = (%(site)s, listed.key))
 """
 KEEP_LISTING = f"""{WITH_LISTED}
@@ -64,12 +72,19 @@ class Listed(NamedTuple):
     fetch_id: int | None = None
     locator: str | None = None
     content_hash: str | None = None
+    as_of: datetime | None = None
+    """Of a listing by date: the end of the first day of the window that held it."""
+    window_end: datetime | None = None
+    declared: str = "{}"
+    """As JSON."""
 
 
 def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None:
     """Add the unknown documents, and send back to work those whose entry or format changed."""
     listed = sorted(listed, key=lambda row: row.key)
     fingerprint = hashlib.sha256(json.dumps([row.key for row in listed]).encode()).hexdigest()
+    # Documents are worked on in the order of their ids, and recent days matter most.
+    listed.sort(key=lambda row: -row.window_end.timestamp() if row.window_end else 0)
     params: dict[str, object] = {name: [getattr(row, name) for row in listed] for name in Listed._fields}
     params |= {"run": run.id, "site": run.site, "coverage": coverage, "fingerprint": fingerprint}
     with run.db.transaction():
@@ -88,13 +103,23 @@ def verdict_on_same_listing(run: Run) -> str | None:
         """
         select verdict from listings as own, lateral (
             select verdict, fingerprint from listings join runs on runs.id = run_id
-            where site = %(site)s and verdict <> 'pending' order by runs.id desc limit 1
+            where site = %(site)s and kind = 'collect' and verdict <> 'pending'
+            order by runs.id desc limit 1
         ) as last
         where own.run_id = %(run)s and own.fingerprint = last.fingerprint
         """,
         {"site": run.site, "run": run.id},
     ).fetchone()
     return str(row["verdict"]) if row else None
+
+
+def accept_window(run: Run) -> None:
+    """A window may be of any size, so one that brought no reading has nothing to be checked."""
+    run.db.execute(
+        "update runs set verdict = 'accepted' "
+        "where id = %s and not exists (select from readings where run_id = runs.id)",
+        (run.id,),
+    )
 
 
 def has_listing(run: Run, whole: bool = False) -> bool:

@@ -11,7 +11,7 @@ REOPEN = """
     where id = any(array(
         select id from documents
         where site = %(site)s and state in ('extracted', 'published', 'failed', 'discarded', 'gone')
-            and {condition}
+            and dismissed_at is null and {condition}
         order by due_at limit {most}
     ))
 """
@@ -28,6 +28,13 @@ def reopen_all(run: Run) -> None:
     run.db.execute(query, {"site": run.site, "run": run.id, "everything": True})
 
 
+def reopen_listed(run: Run, everything: bool) -> None:
+    """Take those of the run's own listing that failed, or whose entry on it changed."""
+    condition = f"{LISTED} and (%(everything)s or state in ('failed', 'gone') or due_at = 'epoch')"
+    query = REOPEN.format(condition=condition, most="all")
+    run.db.execute(query, {"site": run.site, "run": run.id, "everything": everything})
+
+
 def reopen_due(run: Run, budget: int) -> None:
     """Take the documents that are longest overdue, within the site's budget for a night.
 
@@ -35,7 +42,9 @@ def reopen_due(run: Run, budget: int) -> None:
     """
     params = {"site": run.site, "run": run.id, "everything": False, "budget": budget}
     # What failed or is gone is tried again only while it is listed, or while an item rests on it.
-    matters = f"({LISTED} or state = 'failed' and gone_at is null and listed_until > now())"
+    # A window is not listed again, so what failed in one always matters.
+    expected = "(listed_until > now() or listed_as_of is not null)"
+    matters = f"({LISTED} or state = 'failed' and gone_at is null and {expected})"
     retries = f"{DUE} and state in ('failed', 'gone') and {matters}"
     looks = f"{DUE} and state not in ('failed', 'gone') and locator is null"
     looks += f" and (state <> 'discarded' or {LISTED})"
