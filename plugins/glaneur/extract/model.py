@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
@@ -126,7 +126,9 @@ class Model:
             finally:
                 self.asker.examining = False
 
-    def ask(self, instructions: str, page: str, shape: type[Reply]) -> Reply:
+    def ask(
+        self, instructions: str, page: str, shape: type[Reply], limits: Sequence[int] = TOKEN_LIMITS
+    ) -> Reply:
         """Return the model's reply about a page. After one outage, every later request fails at once."""
         chat = self._chat or self._open()
         self.asker.questions += 1
@@ -142,7 +144,7 @@ class Model:
         key = request_key(request)
         if self._cache is not None and (kept := self._cache.get(key)) is not None:
             return shape.model_validate_json(kept)
-        reply = self._valid_reply(chat, request, shape)
+        reply = self._valid_reply(chat, request, shape, limits)
         if self._cache is not None:
             self._cache.put(key, str(self.name), reply.model_dump_json())
         return reply
@@ -183,8 +185,10 @@ class Model:
                 self._meter.spend(completion.tokens or len(json.dumps(request)) // 4)
         return completion
 
-    def _valid_reply(self, chat: "Chat", request: dict[str, Any], shape: type[Reply]) -> Reply:
-        for limit in TOKEN_LIMITS:
+    def _valid_reply(
+        self, chat: "Chat", request: dict[str, Any], shape: type[Reply], limits: Sequence[int]
+    ) -> Reply:
+        for limit in limits:
             completion = self._complete(chat, {**request, "max_tokens": limit})
             choice, tokens = completion.choices[0], completion.usage
             if not completion.repeated:
@@ -200,4 +204,4 @@ class Model:
                     return shape.model_validate_json(choice.message.content or "")
                 except ValidationError:
                     fault = "was not the JSON asked for"
-        raise ReplyError(f"The reply of {self.name} {fault}, after {len(TOKEN_LIMITS)} attempts.")
+        raise ReplyError(f"The reply of {self.name} {fault}, after {len(limits)} attempts.")

@@ -7,6 +7,7 @@ from uuid import UUID
 from psycopg.rows import DictRow, class_row
 
 from glaneur.store.database import Db
+from glaneur.store.exact import exactly
 from glaneur.store.masking import mask
 
 WAITING = "delivered_at is null and superseded_at is null and split_part(topic, '.', 1) = %(dataset)s"
@@ -31,12 +32,14 @@ def waiting_ids(db: Db, dataset: str) -> list[int]:
 
 
 def read_message(db: Db, message: int) -> Message:
+    """The message that tells of an erasure has no version, and holds nothing of the item."""
     query = """
-        select id, message_id, topic, key, created_at, refusals, payload, fields, sources
-        from outbox join item_versions on (item_id, version) = (key::uuid, (payload ->> 'version')::int)
+        select id, message_id, topic, key, created_at, refusals, payload,
+            coalesce(fields, '{}') as fields, coalesce(sources, '[]') as sources
+        from outbox left join item_versions on (item_id, version) = (key::uuid, (payload ->> 'version')::int)
         where id = %s
     """
-    (found,) = db.cursor(row_factory=class_row(Message)).execute(query, (message,)).fetchall()
+    (found,) = exactly(db.cursor(row_factory=class_row(Message))).execute(query, (message,)).fetchall()
     return found
 
 

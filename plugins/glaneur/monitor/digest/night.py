@@ -1,0 +1,126 @@
+"""Gathers what happened in a period: runs, counters, log lines, alerts and each site's history."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from glaneur.store.database import Db
+
+TAIL = 8
+HISTORY = 14
+VARYING = re.compile(r"\w+://\S+|\b[0-9a-f]{12,}\b|(?<!\d)(?![45]\d\d\b)\d+")
+
+RUNS = """
+    select site, id, kind, status, verdict, counters,
+        extract(epoch from coalesce(finished_at, %(end)s) - started_at)::int as seconds,
+        (select count(*) from fetches where run_id = runs.id and status >= 500) as server_errors,
+        (select size from listings where run_id = runs.id) as listed
+    from runs where started_at <= %(end)s and coalesce(finished_at, 'infinity') > %(start)s order by id
+"""
+TROUBLE = """
+    select id, run_id, level, message from log_lines where run_id = any(%s) and level <> 'info' order by id
+"""
+TAILS = f"""
+    select line.* from unnest(%s::bigint[]) as failed (id), lateral (
+        select id, run_id, level, message from log_lines where run_id = failed.id
+        order by id desc limit {TAIL}
+    ) as line
+    order by line.id
+"""
+USUAL = f"""
+    select name, count(*) as runs, count(*) filter (where status = 'failed') as failed,
+        count(*) filter (where (counters ->> 'new')::int > 0) as with_new,
+        percentile_disc(0.5) within group (order by size) as listed
+    from unnest(%(sites)s::text[]) as name, lateral (
+        select status, counters, size from runs left join listings on run_id = id
+        where site = name and kind = 'collect' and finished_at <= %(start)s order by id desc limit {HISTORY}
+    ) as recent
+    group by name
+"""
+RESOLVED = """
+    select id, site, message from incidents
+    where closed_at > %(start)s and closed_at <= %(end)s and announced_at is not null order by id
+"""
+
+
+@dataclass
+class Line:
+    """A log line or an alert, standing for `count` that are like it."""
+
+    cite: str | None
+    level: str
+    text: str
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    id: int
+    status: str
+    verdict: str
+    counters: Mapping[str, int]
+    seconds: int
+    server_errors: int
+    listed: int | None
+
+
+@dataclass(frozen=True)
+class History:
+    runs: int = 0
+    failed: int = 0
+    with_new: int = 0
+    listed: int | None = None
+
+
+@dataclass
+class Activity:
+    """One site's runs of one kind, and its alerts. Without a site, an alert about the platform."""
+
+    site: str | None
+    kind: str = "collect"
+    runs: list[RunFacts] = field(default_factory=list)
+    lines: dict[tuple[str, str], Line] = field(default_factory=dict)
+    tail: list[Line] = field(default_factory=list)
+    alerts: list[Line] = field(default_factory=list)
+    history: History = History()
+
+
+def shape(text: str) -> str:
+    """What repeated messages have in common: all but addresses, hashes and numbers other than a status."""
+    return VARYING.sub("#", text)
+
+
+def gather(
+    db: Db, start: datetime, end: datetime, alerts: Iterable[Mapping[str, Any]], clean: Callable[[str], str]
+) -> list[Activity]:
+    """`alerts` are the open ones. Every text goes through `clean`."""
+    period = {"start": start, "end": end}
+    found: dict[tuple[str | None, str], Activity] = {}
+
+    def activity(site: str | None, kind: str = "collect") -> Activity:
+        return found.setdefault((site, kind), Activity(site, kind))
+
+    by_run: dict[int, Activity] = {}
+    for row in db.execute(RUNS, period):
+        by_run[row["id"]] = owner = activity(row.pop("site"), row.pop("kind"))
+        owner.runs.append(RunFacts(**row))
+    for row in db.cursor().stream(TROUBLE, (list(by_run),)):
+        lines, key = by_run[row["run_id"]].lines, (row["level"], shape(row["message"]))
+        if key in lines:
+            lines[key].count += 1
+        else:
+            lines[key] = Line(f"log {row['id']}", row["level"], clean(row["message"]))
+    failed = ([run.id for run in one.runs if run.status in ("failed", "cancelled")] for one in found.values())
+    for row in db.execute(TAILS, ([ids[-1] for ids in failed if ids],)):
+        by_run[row["run_id"]].tail.append(Line(f"log {row['id']}", row["level"], clean(row["message"])))
+    levels = [(one, "known" if one["acknowledged_by"] or one["snoozed_until"] else "open") for one in alerts]
+    for alert, level in (*levels, *((row, "resolved") for row in db.execute(RESOLVED, period))):
+        owner = activity(alert["site"], "collect" if alert["site"] else alert["message"])
+        owner.alerts.append(Line(alert["id"] and f"alert {alert['id']}", level, clean(alert["message"])))
+    sites = [site for site, kind in found if site and kind == "collect"]
+    for row in db.execute(USUAL, {**period, "sites": sites}):
+        owner = activity(row.pop("name"))
+        owner.history = History(**row)
+    return sorted(found.values(), key=lambda one: one.site or "")

@@ -1,0 +1,72 @@
+"""Writes the digest, stores it and hands it to the outbox."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+
+from glaneur.monitor.alerts.review import review
+from glaneur.monitor.alerts.sending import deliver
+from glaneur.monitor.digest.cleaning import cleaner
+from glaneur.monitor.digest.composing import Digest, compose
+from glaneur.monitor.digest.night import Activity, gather
+from glaneur.monitor.status import NO_CHANNEL, verdict
+from glaneur.pipeline.workspace import Workspace
+from glaneur.settings import Settings
+from glaneur.store.database import Db, one
+from glaneur.store.messages import post_message
+
+DAY = timedelta(hours=24)
+LONGEST_PERIOD = timedelta(days=7)
+
+STORE = """
+    insert into digests (period_start, period_end, scheduled_for, language, ok, subject, body, model)
+    values (%(start)s, %(end)s, %(morning)s, %(language)s, %(ok)s, %(subject)s, %(body)s, %(model)s)
+    on conflict (scheduled_for) do nothing returning id
+"""
+
+
+@dataclass
+class Written:
+    digest: Digest
+    start: datetime
+    end: datetime
+    id: int | None = None
+    """None if it was not stored."""
+    channel_errors: list[str] = field(default_factory=list)
+
+
+def write_digest(workspace: Workspace, *, morning: date | None = None, send: bool = True) -> Written:
+    """However often it is asked for, the digest of one `morning` is stored and sent once."""
+    settings = workspace.settings
+    with workspace.database() as db:
+        review(db, settings, None)
+        start, end = period(db, scheduled=morning is not None)
+        day = morning or end.astimezone(settings.timezone).date()
+        written = Written(compose(activity_of(db, settings, start, end), day, settings), start, end)
+        if send:
+            written.id = store(db, written, morning)
+            written.channel_errors = deliver(db, settings)
+    return written
+
+
+def period(db: Db, scheduled: bool) -> tuple[datetime, datetime]:
+    """A morning's digest reaches back to the one before, so that a late or lost morning leaves no gap."""
+    row = one(db, "select now(), max(period_end) as last from digests where scheduled_for is not null")
+    end, last = row["now"], row["last"] if scheduled else None
+    return max(min(end - DAY, last or end), end - LONGEST_PERIOD), end
+
+
+def activity_of(db: Db, settings: Settings, start: datetime, end: datetime) -> list[Activity]:
+    # Whoever reads a digest that no channel carries has asked for it, and the command tells them.
+    alerts = [alert for alert in verdict(db, settings)["alerts"] if alert["kind"] != NO_CHANNEL]
+    return gather(db, start, end, alerts, cleaner(settings))
+
+
+def store(db: Db, written: Written, morning: date | None) -> int | None:
+    digest = written.digest
+    with db.transaction():
+        row = db.execute(STORE, {**vars(written), **vars(digest), "morning": morning}).fetchone()
+        if row:
+            post_message(
+                db, topic="digest", subject=digest.subject, text=digest.body, key=f"digest {row['id']}"
+            )
+    return row["id"] if row else None
