@@ -1,6 +1,8 @@
 import hypothesis
 import pytest
+from pydantic import SecretStr
 
+from tests.mailbox import Mailbox
 from tests.project import Project
 from tests.web import WebSite
 
@@ -23,5 +25,11 @@ def other_web():
 
 
 @pytest.fixture
-def project(settings):
-    return Project(settings)
+def mailbox():
+    with Mailbox() as box:
+        yield box
+
+
+@pytest.fixture
+def project(settings, mailbox):
+    return Project(settings.model_copy(update={"alert_urls": SecretStr(mailbox.url)}))

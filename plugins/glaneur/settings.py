@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     datasets: Path = Path("plugins/datasets")
 
     database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
 
     s3_endpoint: str | None = None
     s3_bucket: str = "glaneur"
@@ -58,6 +59,7 @@ class Settings(BaseSettings):
 
     alert_urls: SecretStr | None = None
     heartbeat_url: SecretStr | None = None
+    deadline_minutes: float = Field(default=180, gt=0, le=24 * 60)
     timezone: ZoneInfo = Field(default_factory=get_localzone)
     language: Literal["en", "fr"] = "en"
     digest_llm_url: str | None = None
@@ -95,6 +97,13 @@ class Settings(BaseSettings):
     def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not re.fullmatch(r"https?://[^\s/?#]+\S*", url.get_secret_value()):
             raise ValueError("it must be an address that starts with https:// or http://")
+        return url
+
+    @field_validator("broker_url")
+    @classmethod
+    def _redis_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.fullmatch(r"rediss?://\S+", url.get_secret_value()):
+            raise ValueError("it must look like redis://:password@host:6379/0")
         return url
 
     @field_validator("webhook_secret")

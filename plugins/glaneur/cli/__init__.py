@@ -3,9 +3,13 @@
 import click
 
 from glaneur.cli import (
+    alerts,
+    backup,
+    compare,
     connectors,
     decisions,
     demo,
+    doctor,
     eval,
     explain,
     export,
@@ -17,6 +21,7 @@ from glaneur.cli import (
     services,
     sites,
     status,
+    users,
 )
 from glaneur.errors import GlaneurError
 
@@ -52,8 +57,14 @@ class Commands(click.Group):
         review.decisions,
         *decisions.COMMANDS,
         importing.import_file,
+        compare.compare,
         connectors.add,
         connectors.try_site,
+        users.user,
+        alerts.alerts,
+        doctor.doctor,
+        backup.backup,
+        backup.restore,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,5 +1,6 @@
 """`glaneur import`."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -26,22 +27,36 @@ timezone_option = click.option(
 dataset_option = click.option("--dataset", default="events", show_default=True, help="What is collected.")
 
 
+def date_options(command: Callable[..., None]) -> Callable[..., None]:
+    date_order = click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy"]),
+        help="How to read 03/04/2027, where the file does not show it.",
+    )
+    last_day = click.option(
+        "--last-day",
+        type=click.Choice(["included", "excluded"]),
+        help="Whether an end date with no time is the last day, or the day after.",
+    )
+    return date_order(last_day(command))
+
+
+def report_problems(file: Path, problems: Sequence[tuple[int, str]], notes: Sequence[str]) -> None:
+    for line, message in problems[:PROBLEMS_SHOWN]:
+        note(f"{file}, line {line}: {message}")
+    if len(problems) > PROBLEMS_SHOWN:
+        note(f"{len(problems) - PROBLEMS_SHOWN} more rows cannot be read.")
+    for remark in notes:
+        note(remark)
+
+
 @click.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--site", metavar="NAME", help="The site to update. By default each row's source, else the file's name."
 )
 @timezone_option
-@click.option(
-    "--date-order",
-    type=click.Choice(["dmy", "mdy"]),
-    help="How to read 03/04/2027, where the file does not show it.",
-)
-@click.option(
-    "--last-day",
-    type=click.Choice(["included", "excluded"]),
-    help="Whether an end date with no time is the last day, or the day after.",
-)
+@date_options
 @click.option(
     "--until",
     type=click.Choice(STAGES, case_sensitive=False),
@@ -82,12 +97,7 @@ def import_file(
     conventions = Conventions(date_order, last_day)
     work = read_file(file, settings, load_dataset(dataset, settings), site, timezone, conventions)
     problems = work.contents.problems
-    for problem in problems[:PROBLEMS_SHOWN]:
-        note(f"{file}, line {problem.line}: {problem.message}")
-    if len(problems) > PROBLEMS_SHOWN:
-        note(f"{len(problems) - PROBLEMS_SHOWN} more rows cannot be read.")
-    for remark in work.contents.notes:
-        note(remark)
+    report_problems(file, [(one.line, one.message) for one in problems], work.contents.notes)
     workspace = prepare(ensure(settings, "postgres", "s3", say=note))
     with progress_bars() as progress:
         summaries = run_import(workspace, work, until, progress)

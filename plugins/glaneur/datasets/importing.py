@@ -33,6 +33,8 @@ class Contents:
     """Kept with the blob. It holds all that capturing one entry needs to know about the whole file."""
     entries: dict[str, list["Entry"]] = field(default_factory=dict)
     """By the source that they name, or under "" if they name none."""
+    origins: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """By locator, each entry's line and the id that the file gives it, which may be empty or repeated."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

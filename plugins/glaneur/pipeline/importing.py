@@ -55,19 +55,29 @@ def site_name(words: str) -> str:
     return re.sub(r"[^\w-]+", "_", fold(words)).strip("_")[:200] or "imported"
 
 
-def read_file(
-    file: Path, settings: Settings, dataset: Dataset, site: str | None, timezone: str | None, how: Conventions
-) -> Import:
-    """Needs no service, so that a wrong file is refused before any is started."""
+def open_file(file: Path, dataset: Dataset, timezone: str | None, how: Conventions) -> Import:
     if dataset.importer is None:
         raise InputError(f"The {dataset.name} dataset imports no files.")
-    if site is not None and not SITE_NAME.fullmatch(site):
-        raise InputError(f"Name the site with letters, digits, _ and -, such as {site_name(site)!r}.")
     raw = Raw(_bytes_of(file), f"file:{quote(file.name, errors='replace')}")
     try:
         contents = dataset.importer(raw, Context(datetime.now(UTC), timezone), how)
     except CaptureError as error:
         raise InputError(f"{file}: {error}") from error
+    if not contents.entries:
+        first = min(contents.problems, key=lambda one: one.line, default=None)
+        why = f" Line {first.line}: {first.message}" if first else ""
+        raise InputError(f"{file} holds nothing that can be imported.{why}")
+    return Import(raw, dataset, timezone, contents)
+
+
+def read_file(
+    file: Path, settings: Settings, dataset: Dataset, site: str | None, timezone: str | None, how: Conventions
+) -> Import:
+    """Needs no service, so that a wrong file is refused before any is started."""
+    if site is not None and not SITE_NAME.fullmatch(site):
+        raise InputError(f"Name the site with letters, digits, _ and -, such as {site_name(site)!r}.")
+    work = open_file(file, dataset, timezone, how)
+    contents = work.contents
 
     def key(source: str, own: str) -> str:
         """Several sources that are kept as one site may use the same ids."""
@@ -81,15 +91,12 @@ def read_file(
         replace(one, source=site or (one.source and site_name(one.source)), key=key(one.source, one.key))
         for one in sorted(contents.problems, key=lambda one: one.line)
     ]
-    if not entries:
-        first = f" Line {problems[0].line}: {problems[0].message}" if problems else ""
-        raise InputError(f"{file} holds nothing that can be imported.{first}")
     if len(entries) > MAX_SITES:
         raise InputError(f"{file} names more than {MAX_SITES} sources. Pass --site to keep them as one.")
     for name in entries:
         if (taken := connector_file(settings.connectors, name)).exists():
             raise InputError(f"The site {name!r} has a connector, {taken}. Choose another name with --site.")
-    return Import(raw, dataset, timezone, replace(contents, entries=dict(entries), problems=problems))
+    return replace(work, contents=replace(contents, entries=dict(entries), problems=problems))
 
 
 def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from glaneur.bundled import bundled
 from glaneur.capture.content import Capture, Raw
+from glaneur.datasets.comparing import Comparison
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.datasets.events.categories import built_in, load_categories
 from glaneur.datasets.events.exports import EXPORTERS, FILTERS
@@ -42,6 +43,12 @@ def _aliases(settings: Settings) -> dict[str, dict[str, str]]:
     return {"venue": {}, "city": {}, "category": words | {name: name for name in categories}}
 
 
+def _comparison() -> Comparison:
+    from glaneur.datasets.events.likeness import COMPARISON
+
+    return COMPARISON
+
+
 def _kept_to_the_territory(plain: Format) -> Format:
     def read(capture: Capture, context: Context, model: Model) -> Reading:
         return within(context.settings.get("territory", {}), plain.read(capture, context, model))
@@ -56,13 +63,14 @@ DATASET = Dataset(
     formats={name: _kept_to_the_territory(one) for name, one in {"html": PAGES, **FEEDS}.items()},
     part=part,
     suite=bundled("expectations") / "events.json",
-    derived_fields=("series_id", "category_text", "field_sources", "disagreements"),
+    derived_fields=("series_id", "category_text", "field_sources", "disagreements", "external_id"),
     exporters=EXPORTERS,
     filters=FILTERS,
     aliases=_aliases,
     honours_pins=True,
     cancelled={"status": "cancelled"},
     order=("start_date", "start_time", "title"),
+    summary=("title", "venue", "city", "price_min"),
     image_fields=("image",),
     revisit=revisit,
     listed_until=listed_until,
@@ -70,5 +78,6 @@ DATASET = Dataset(
     settings=_settings,
     exam=lambda: EXAM,
     importer=import_file,
+    comparison=_comparison,
     vocabulary=VOCABULARY,
 )

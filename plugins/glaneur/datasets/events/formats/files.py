@@ -79,6 +79,7 @@ def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
             provisional=not firm,
         )
         contents.entries.setdefault(source, []).append(entry)
+        contents.origins[entry.locator] = line, own_id
     return contents
 
 
@@ -147,6 +148,7 @@ def _calendar(raw: Raw, context: Context) -> Contents:
             contents.problems.append(Problem(series.line, str(error), key=series.text("UID")))
             continue
         contents.entries.setdefault("", []).append(entry)
+        contents.origins[entry.locator] = series.line, series.text("UID")
         if not context.timezone and IN_UTC not in contents.notes:
             records = read_series(capture, context).records
             contents.notes += [IN_UTC] * any(one.fields["timezone"] == "UTC" for one in records)

@@ -9,7 +9,7 @@ DECISIONS = """
 create table decisions (
     id bigint generated always as identity primary key,
     dataset text not null references datasets,
-    kind text not null check (kind in ('merge', 'split', 'correct', 'discard', 'exclude')),
+    kind text not null check (kind in ('merge', 'split', 'correct', 'discard', 'exclude', 'adopt')),
     -- The item that the person was looking at. The decision holds to its records, wherever they go.
     item_id uuid references items,
     -- A correction's field, or the one that an exclusion's pattern is tried on.

@@ -1,0 +1,1 @@
+"""Holds the published items against another system's export."""
