@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from tzlocal import get_localzone
+from tzlocal import get_localzone_name
 
 from glaneur.errors import InputError
 
@@ -60,7 +60,7 @@ class Settings(BaseSettings):
     alert_urls: SecretStr | None = None
     heartbeat_url: SecretStr | None = None
     deadline_minutes: float = Field(default=180, gt=0, le=24 * 60)
-    timezone: ZoneInfo = Field(default_factory=get_localzone)
+    timezone: ZoneInfo = Field(default_factory=lambda: ZoneInfo(get_localzone_name() or "UTC"))
     language: Literal["en", "fr"] = "en"
     digest_llm_url: str | None = None
     digest_llm_model: str | None = None

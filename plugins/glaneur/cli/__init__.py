@@ -9,6 +9,7 @@ from glaneur.cli import (
     connectors,
     decisions,
     demo,
+    digest,
     doctor,
     eval,
     explain,
@@ -65,6 +66,7 @@ class Commands(click.Group):
         doctor.doctor,
         backup.backup,
         backup.restore,
+        digest.digest,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
