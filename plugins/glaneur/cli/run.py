@@ -2,22 +2,25 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import asdict
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
 from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
-from glaneur.errors import InputError, ModelUnavailableError
+from glaneur.errors import InputError, ModelUnavailableError, ServiceError
 from glaneur.pipeline.stages import STAGES, reaches
 
 if TYPE_CHECKING:
     from glaneur.pipeline.publishing import Publication
     from glaneur.pipeline.workspace import Workspace
+    from glaneur.settings import Settings
     from glaneur.store.runs import Summary
 
+DAY = click.DateTime(["%Y-%m-%d"])
 SHOWN_COUNTERS = ("listed", "visited", "new", "changed", "failed", "records", "tokens")
 
 
@@ -30,8 +33,19 @@ SHOWN_COUNTERS = ("listed", "visited", "new", "changed", "failed", "records", "t
     help="Stop after this stage.",
 )
 @click.option("--revisit", is_flag=True, help="Look again at every known document, and not only those due.")
+@click.option(
+    "--since", type=DAY, metavar="DAY", help="Collect the days from this one, of sites queried by date."
+)
+@click.option("--before", type=DAY, metavar="DAY", help="With --since: stop before this day, and not today.")
 @json_option
-def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> None:
+def run(
+    sites: tuple[str, ...],
+    until: str,
+    revisit: bool,
+    since: datetime | None,
+    before: datetime | None,
+    as_json: bool,
+) -> None:
     """Collect sites now, without Airflow: all of them, or those named.
 
     A site is named after its file in plugins/connectors. What a run leaves undone, the next one takes up.
@@ -40,20 +54,24 @@ def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> Non
     Examples:
       glaneur run
       glaneur run petit_theatre --until capture
+      glaneur run sec --since 2026-06-01 --before 2026-06-11
     """
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
     from glaneur.pipeline import batching
-    from glaneur.pipeline.now import admit, run_sites
+    from glaneur.pipeline.now import admit, dated_sites, run_sites
+    from glaneur.pipeline.occasions import Days
     from glaneur.pipeline.publishing import publish_datasets
-    from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
 
+    if before and not since:
+        raise InputError("--before needs --since, the first day to collect.")
+    days = Days(since.date(), before.date() if before else None) if since else None
     settings = load_settings()
-    workspace = prepare(ensure(settings, "postgres", "s3", say=note))
     # What a connector prints must not end up in the JSON.
-    with redirect_stdout(sys.stderr), progress_bars() as progress:
-        chosen, skipped = admit(workspace, choose_sites(workspace, sites))
+    with redirect_stdout(sys.stderr), watched(settings) as workspace, progress_bars() as progress:
+        wanted = choose_sites(workspace, sites)
+        chosen, skipped = admit(workspace, dated_sites(workspace, wanted) if days and not sites else wanted)
         for site, reason in skipped.items():
             note(f"{site} is skipped: {reason}.")
         batch_mode = settings.batch_mode and reaches(until, "extract")
@@ -64,11 +82,36 @@ def run(sites: tuple[str, ...], until: str, revisit: bool, as_json: bool) -> Non
             lambda: Endpoint.from_settings(ensure(settings, "model", say=note)),
             until=until,
             revisit=revisit,
+            days=days,
             progress=progress,
         )
         errors += [attempt(batching.submit, workspace)] if batch_mode else []
         publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
     report(summaries, publications, as_json, *filter(None, errors))
+
+
+@contextmanager
+def watched(settings: "Settings") -> Iterator["Workspace"]:
+    """Send the alerts once the work is over. A channel that fails is `status`'s to show, and fails no run."""
+    from glaneur.local.services import ensure
+    from glaneur.local.vigil import airflow_processes
+    from glaneur.monitor.alerts.watch import look_and_tell
+    from glaneur.pipeline.workspace import Workspace, prepare
+    from glaneur.store.incidents import FAILED_RUN, set_incident
+
+    def conclude(failure: str | None) -> None:
+        with Workspace.from_settings(ensure(settings, "postgres")).database() as db:
+            set_incident(db, FAILED_RUN, "command", failure)
+            for error in look_and_tell(db, settings, airflow_processes(settings)):
+                note(f"Messages wait for {error}")
+
+    try:
+        yield prepare(ensure(settings, "postgres", "s3", say=note))
+    except ServiceError as error:
+        with suppress(ServiceError):
+            conclude(str(error))
+        raise
+    conclude(None)
 
 
 def attempt(work: Callable[["Workspace"], object], workspace: "Workspace") -> str | None:

@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+from glaneur.cli.alerts import alert_line
 from glaneur.cli.run import SHOWN_COUNTERS
-from glaneur.cli.terminal import inert, json_option, note, print_json, print_table
+from glaneur.cli.terminal import json_option, note, print_json, print_table
+from glaneur.errors import ServiceError
 
 
 @click.command()
@@ -19,14 +21,21 @@ def status(site: str | None, as_json: bool) -> None:
     With a SITE, also show that run's steps and log, and the documents that failed or were discarded.
     """
     from glaneur.local.services import ensure
-    from glaneur.pipeline.status import gather_status
+    from glaneur.local.vigil import airflow_processes
+    from glaneur.monitor.status import gather_status
     from glaneur.pipeline.workspace import Workspace
     from glaneur.settings import load_settings
 
-    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
-    # It loads the connectors, and what they print must not end up in the JSON.
-    with redirect_stdout(sys.stderr):
-        found = gather_status(workspace, site)
+    try:
+        workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
+        # It loads the connectors, and what they print must not end up in the JSON.
+        with redirect_stdout(sys.stderr):
+            found = gather_status(workspace, site, airflow_processes(workspace.settings))
+    except ServiceError as error:
+        if as_json:
+            alert = {"kind": "database_error", "site": None, "message": str(error), "delivered": False}
+            print_json({"ok": False, "sites": [], "alerts": [alert]})
+        raise
     if as_json:
         print_json(found)
     else:
@@ -46,7 +55,7 @@ def print_status(found: dict[str, Any]) -> None:
         ("site", "last run", "status", *SHOWN_COUNTERS[:5], "documents"), list(map(site_row, found["sites"]))
     )
     for alert in found["alerts"]:
-        click.echo(inert(f"! {alert['site'] or 'all sites'}: {alert['message']}"))
+        click.echo(alert_line(alert))
     for title in ("steps", "log", "set_aside"):
         if rows := found.get(title):
             click.echo()

@@ -2,8 +2,10 @@
 
 CONNECTION = "glaneur_postgres"
 MODEL_POOL = "glaneur_model"
+WATCH_POOL = "glaneur_watch"
 ACCEPTED_READINGS = "glaneur_accepted_readings"
 PUBLISH_DAG = "glaneur.publish"
+WATCH_DAG = "glaneur.watch"
 SUBMIT_DAG = "glaneur.batch_submit"
 FOLLOW_UP_DAG = "glaneur.batch_follow_up"
 

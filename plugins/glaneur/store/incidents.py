@@ -1,21 +1,136 @@
-"""What is wrong now. An incident is opened once, and stays open until its cause is gone."""
+"""What is wrong now. An incident is opened once, and stays open until its cause is gone.
 
+Its row is also its entry in the outbox: it is written with its cause, and says what is still to be told.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from psycopg.rows import DictRow
+
+from glaneur.errors import InputError
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
+from glaneur.store.messages import deliveries_of
+
+FAILED_RUN = "failed_run"
+BROWSER_ERROR = "browser_error"
+MODEL_ERROR = "model_error"
+MISSED_RUN = "missed_run"
+STOPPED_SCHEDULER = "stopped_scheduler"
+FAILING_CHANNEL = "failing_channel"
+BROKEN_CONNECTOR = "broken_connector"
+
+SHOWN = """
+    id, kind, site, message, opened_at, acknowledged_by,
+    case when snoozed_until > now() then snoozed_until end as snoozed_until,
+    exists (
+        select from incident_messages join deliveries using (message_id)
+        where incident_id = incidents.id and deliveries.delivered_at is not null
+    ) as delivered
+"""
+
+OPEN = """
+    with same as (
+        select * from incidents where (kind, subject) = (%(kind)s, %(subject)s) order by id desc limit 1
+    ),
+    reopened as (
+        update incidents set closed_at = null, message = %(message)s
+        where id = (select id from same) and closed_at is not null
+            and announced_at is not null and settled_at is null
+        returning id
+    )
+    insert into incidents (kind, subject, site, message, due_at, snoozed_until, snoozed_by)
+    select %(kind)s, %(subject)s, %(site)s, %(message)s, now() + %(patience)s, snoozed_until, snoozed_by
+    from (select) as one_row left join same on snoozed_until > now()
+    where not exists (select from reopened)
+    on conflict (kind, subject) where closed_at is null
+        do update set message = excluded.message, due_at = least(incidents.due_at, excluded.due_at)
+"""
 
 
-def set_incident(db: Db, kind: str, subject: str, message: str | None, *, site: str | None = None) -> None:
-    """Open the incident or bring its message up to date. With no message, close it."""
+def set_incident(
+    db: Db,
+    kind: str,
+    subject: str,
+    message: str | None,
+    *,
+    site: str | None = None,
+    patience: timedelta = timedelta(0),
+) -> None:
+    """Open the incident or bring its message up to date. With no message, close it.
+
+    One that closes within `patience` is told to nobody.
+    """
     if message is None:
-        db.execute(
-            "update incidents set closed_at = now() where (kind, subject) = (%s, %s) and closed_at is null",
-            (kind, subject),
-        )
+        close_incidents(db, [kind], [subject])
     else:
-        db.execute(
-            """
-            insert into incidents (kind, subject, site, message) values (%s, %s, %s, %s)
-            on conflict (kind, subject) where closed_at is null do update set message = excluded.message
-            """,
-            (kind, subject, site, mask(message)),
-        )
+        names = {"kind": kind, "subject": subject, "site": site}
+        db.execute(OPEN, {**names, "message": mask(message), "patience": patience})
+
+
+def close_incidents(db: Db, kinds: Sequence[str], subjects: Sequence[str]) -> None:
+    db.execute(
+        "update incidents set closed_at = now() "
+        "where kind = any(%s) and subject = any(%s) and closed_at is null",
+        (list(kinds), list(subjects)),
+    )
+
+
+def set_all_incidents(db: Db, kind: str, messages: Mapping[str, str], *, of_sites: bool = False) -> None:
+    """Leave open, of this kind, exactly the incidents whose subjects have a message."""
+    db.execute(
+        "update incidents set closed_at = now() where kind = %s and subject <> all(%s) and closed_at is null",
+        (kind, list(messages)),
+    )
+    for subject, message in messages.items():
+        set_incident(db, kind, subject, message, site=subject if of_sites else None)
+
+
+def open_incidents(db: Db) -> list[DictRow]:
+    return db.execute(f"select {SHOWN} from incidents where closed_at is null order by id").fetchall()
+
+
+def incident_history(
+    db: Db, site: str | None = None, before: int | None = None, limit: int = 100
+) -> list[DictRow]:
+    """Return incidents, newest first, each with what became of its messages on each channel."""
+    rows = db.execute(
+        f"""
+        select {SHOWN}, closed_at, announced_at, acknowledged_at, snoozed_by,
+            array(select message_id from incident_messages where incident_id = id order by 1) as messages
+        from incidents
+        where (%(site)s::text is null or site = %(site)s) and (%(before)s::bigint is null or id < %(before)s)
+        order by id desc limit %(limit)s
+        """,
+        {"site": site, "before": before, "limit": limit},
+    ).fetchall()
+    deliveries = deliveries_of(db, [message for row in rows for message in row["messages"]])
+    for row in rows:
+        row["deliveries"] = [each for message in row.pop("messages") for each in deliveries[message]]
+    return rows
+
+
+def acknowledge(db: Db, ids: Sequence[int], by: str) -> None:
+    """Someone knows, so nobody is reminded. The recovery is still told."""
+    _change_open(db, ids, "acknowledged_at = now(), acknowledged_by = %s", mask(by))
+
+
+def snooze(db: Db, ids: Sequence[int], until: datetime, by: str) -> None:
+    """Say nothing of the trouble until then, even if it goes and comes back. Then remind, if it lasts."""
+    change = "snoozed_until = %s, snoozed_by = %s, acknowledged_at = null, acknowledged_by = null"
+    _change_open(db, ids, change, until, mask(by))
+
+
+def _change_open(db: Db, ids: Sequence[int], change: str, *values: object) -> None:
+    """What is said of an incident holds for the others of its alert."""
+    with db.transaction():
+        query = f"""
+            update incidents set {change} where closed_at is null and coalesce(leader_id, id) in (
+                select coalesce(leader_id, id) from incidents where id = any(%s::numeric[])
+            )
+            returning id, leader_id
+        """
+        changed = {number for row in db.execute(query, (*values, list(ids))) for number in row.values()}
+        if missing := sorted(set(ids) - changed):
+            raise InputError(f"No open alert has the number {missing[0]}. `glaneur alerts` lists them.")

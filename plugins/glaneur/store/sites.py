@@ -5,6 +5,7 @@ from datetime import datetime
 
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
+from glaneur.store.turning import listing_change
 
 FROZEN = "frozen_site"
 
@@ -38,6 +39,12 @@ def set_paused(db: Db, site: str, paused: bool) -> None:
         "on conflict (name) do update set paused_at = excluded.paused_at",
         (site, paused),
     )
+    _owe_no_run(db, site)
+
+
+def _owe_no_run(db: Db, site: str) -> None:
+    """The runs that it skipped while paused or frozen were not missed."""
+    db.execute("update schedules set since = now() where site = %s", (site,))
 
 
 def add_doubt(db: Db, site: str) -> None:
@@ -47,13 +54,14 @@ def add_doubt(db: Db, site: str) -> None:
 def freeze(db: Db, site: str, version: int, reason: str) -> None:
     with db.transaction():
         db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
-        set_incident(db, FROZEN, site, reason, site=site)
+        set_incident(db, FROZEN, site, f"{reason} {listing_change(db, site)}".strip(), site=site)
 
 
 def thaw(db: Db, site: str) -> None:
     with db.transaction():
         db.execute("update sites set frozen_version = null, doubts = 0 where name = %s", (site,))
         set_incident(db, FROZEN, site, None)
+        _owe_no_run(db, site)
 
 
 def imported_with_work(db: Db) -> list[str]:
@@ -63,7 +71,8 @@ def imported_with_work(db: Db) -> list[str]:
             exists (select from documents where site = name and state in ('listed', 'fetched', 'captured'))
             or exists (select from images where site = name and tries_left > 0 and due_at <= now())
             or exists (
-                select from runs join readings on run_id = runs.id where site = name and verdict = 'pending'
+                select from runs join readings on run_id = runs.id
+                where site = name and verdict = 'pending' and kind <> 'replay'
             )
         )
         """

@@ -1,0 +1,153 @@
+"""Tries each service as a run would use it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from io import BytesIO
+
+from glaneur.errors import ConnectorError, GlaneurError, ServiceError
+from glaneur.local.service import Say
+from glaneur.local.services import ensure, running
+from glaneur.local.vigil import airflow_processes
+from glaneur.monitor.alerts.channels import configured_channels
+from glaneur.monitor.alerts.review import review, watched_connectors
+from glaneur.monitor.alerts.scheduler import scheduler_state
+from glaneur.monitor.alerts.sending import try_channels
+from glaneur.monitor.alerts.wording import Wording
+from glaneur.monitor.status import NO_CHANNEL, NONE_SET, verdict
+from glaneur.pipeline.workspace import Workspace
+from glaneur.settings import Settings
+from glaneur.store.database import Db, one
+from glaneur.store.incidents import BROWSER_ERROR, STOPPED_SCHEDULER, open_incidents
+from glaneur.store.masking import mask
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine(settings: Settings, say: Say) -> Iterator[Finding]:
+    """One service that is down hides nothing about the others."""
+    yield (database := _tried("postgres", lambda: _postgres(settings, say)))
+    yield _tried("s3", lambda: _s3(ensure(settings, "s3", say=say)))
+    yield _tried("model", lambda: _model(settings))
+    if settings.digest_llm_url:
+        own = {f"llm_{part}": getattr(settings, f"digest_llm_{part}") for part in ("url", "model", "key")}
+        yield _tried("digest model", lambda: _model(settings.model_copy(update=own)))
+    if not database.ok:
+        yield from _channels_alone(settings)
+        return
+    with Workspace.from_settings(ensure(settings, "postgres")).database() as db:
+        review(db, settings, airflow_processes(settings))
+        yield _tried("browser", lambda: _browser(db, settings))
+        yield _tried("connectors", lambda: _connectors(db, settings))
+        yield _tried("scheduler", lambda: _scheduler(db, settings))
+        for channel in try_channels(db, settings):
+            yield Finding(channel["name"], channel["ok"], channel["error"] or "It took a test message.")
+        alerts = {alert["kind"]: alert["message"] for alert in verdict(db, settings)["alerts"]}
+    if NO_CHANNEL in alerts:
+        yield Finding("channels", False, alerts[NO_CHANNEL])
+    # Neither is called here: a heartbeat would vouch for the scheduler, and a webhook takes only items.
+    for name, url, kind in (
+        ("heartbeat", settings.heartbeat_url, "failing_heartbeat"),
+        ("webhook", settings.webhook_url, "failed_webhook"),
+    ):
+        if url:
+            yield Finding(
+                name, kind not in alerts, alerts.get(kind, "No call to it is known to have failed.")
+            )
+
+
+def _tried(name: str, attempt: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, attempt())
+    except GlaneurError as error:
+        return Finding(name, False, mask(str(error)))
+
+
+def _postgres(settings: Settings, say: Say) -> str:
+    with Workspace.from_settings(ensure(settings, "postgres", say=say)).database() as db:
+        if one(db, "show transaction_read_only")["transaction_read_only"] == "on":
+            raise ServiceError("It is read-only. Check GLANEUR_DATABASE_URL.")
+        return f"Version {one(db, 'show server_version')['server_version']}, and its tables are up to date."
+
+
+def _s3(settings: Settings) -> str:
+    from glaneur.store.blobs import Blobs
+
+    blobs = Blobs(settings)
+    blobs.ensure_bucket()
+    blobs.replace("doctor.txt", BytesIO(b"Written by glaneur doctor."), "text/plain")
+    return f"The bucket {blobs.bucket} can be listed and written to."
+
+
+def _model(settings: Settings) -> str:
+    from glaneur.extract.chat import Chat
+    from glaneur.extract.model import Endpoint
+
+    if not settings.llm_url and "model" not in running(settings):
+        return "The embedded one is not running, and starts when a page needs it."
+    endpoint = Endpoint.from_settings(ensure(settings, "model"))
+    question = [{"role": "user", "content": "Say yes."}]
+    with closing(Chat(endpoint.url, endpoint.key)) as chat:
+        chat.complete({"model": endpoint.name, "messages": question, "max_tokens": 5})
+    return f"{endpoint.name} answers."
+
+
+def _browser(db: Db, settings: Settings) -> str:
+    from glaneur.acquire.browser import Browser
+    from glaneur.acquire.request import Request
+    from glaneur.acquire.response import Response
+
+    connectors, _ = watched_connectors(db, settings)
+    failed = db.execute(
+        "select from incidents where kind = %s and closed_at is null", (BROWSER_ERROR,)
+    ).rowcount
+    if not (settings.chromium or failed or any(each and each.browser for each in connectors.values())):
+        return "No connector asks for it."
+
+    def blank_page(request: Request) -> Response:
+        return Response(
+            request, request.url, 200, {"content-type": "text/html"}, b"<p>.", datetime.now(UTC), 0
+        )
+
+    with Browser(settings, blank_page) as browser:
+        browser.render(Request("http://doctor.invalid/"))
+    return "Chromium renders a page."
+
+
+def _connectors(db: Db, settings: Settings) -> str:
+    connectors, errors = watched_connectors(db, settings)
+    if errors:
+        raise ConnectorError(f"{len(errors)} of {len(connectors)} do not load. {next(iter(errors.values()))}")
+    return f"{len(connectors)} in {settings.connectors}, and each one loads."
+
+
+def _scheduler(db: Db, settings: Settings) -> str:
+    from glaneur.local.airflow import COMPONENTS, access
+    from glaneur.local.health import healthy_components
+
+    for alert in open_incidents(db):
+        if alert["kind"] == STOPPED_SCHEDULER:
+            raise ServiceError(f"{alert['message']} Its logs are in {settings.home / 'logs'}.")
+    if "airflow" in running(settings):
+        if ill := sorted(set(COMPONENTS) - healthy_components(access(settings).url)):
+            raise ServiceError(f"Airflow's {ill[0]} does not answer. Run `glaneur down`, then `glaneur up`.")
+        return "Airflow is healthy."
+    if seen_at := scheduler_state(db)["seen_at"]:
+        return f"Its watch last ran at {seen_at:%H:%M} UTC."
+    return "None is in use: sites are collected only by `glaneur run`."
+
+
+def _channels_alone(settings: Settings) -> Iterator[Finding]:
+    """With no database there is no outbox, so the tests go straight out."""
+    channels = configured_channels(settings)
+    for channel in channels:
+        error = channel.send("test", *Wording(settings).test(channel.name), None)
+        yield Finding(channel.name, not error, error or "It took a test message.")
+    if not channels:
+        yield Finding("channels", False, NONE_SET)

@@ -1,0 +1,1 @@
+"""From an open incident to a message that has arrived."""

@@ -1,0 +1,66 @@
+"""Looks for the troubles that no run can report, and opens or closes their incidents. It sends nothing."""
+
+from datetime import timedelta
+
+from glaneur.acquire.connector import Connector
+from glaneur.acquire.discovery import load_connector, site_names
+from glaneur.errors import ConnectorError
+from glaneur.monitor.alerts.channels import configured_channels
+from glaneur.monitor.alerts.health import review_channels
+from glaneur.monitor.alerts.missed import review_missed_runs
+from glaneur.monitor.alerts.scheduler import Processes, review_scheduler
+from glaneur.settings import Settings
+from glaneur.store.database import Db
+from glaneur.store.incidents import BROKEN_CONNECTOR, open_incidents, set_all_incidents
+from glaneur.store.masking import mask
+from glaneur.store.runs import cancel_abandoned
+from glaneur.store.sites import site_states
+
+
+def review(db: Db, settings: Settings, processes: Processes | None) -> None:
+    cancel_abandoned(db)
+    review_scheduler(db, processes)
+    review_channels(db, configured_channels(settings))
+    if settings.connectors.is_dir():
+        connectors, errors = watched_connectors(db, settings)
+        review_missed_runs(db, connectors, deadline_of(settings))
+        for incident in open_incidents(db) if errors else ():
+            site = incident["site"]
+            if (
+                incident["kind"] != BROKEN_CONNECTOR
+                and site in errors
+                and errors[site] in incident["message"]
+            ):
+                del errors[site]
+        db.execute("insert into sites select unnest(%s::text[]) on conflict do nothing", (list(errors),))
+        set_all_incidents(db, BROKEN_CONNECTOR, errors, of_sites=True)
+
+
+def deadline_of(settings: Settings) -> timedelta:
+    return timedelta(minutes=settings.deadline_minutes)
+
+
+def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector | None], dict[str, str]]:
+    """Return the connector of each site that is not paused, and why each one that is None does not load."""
+    hidden = hidden_sites(db, settings)
+    connectors: dict[str, Connector | None] = {}
+    errors = {}
+    for site in site_names(settings.connectors):
+        try:
+            if site not in hidden:
+                connectors[site] = load_connector(settings.connectors, site)
+        except ConnectorError as error:
+            connectors[site], errors[site] = None, mask(str(error))
+    return connectors, errors
+
+
+def retired_sites(db: Db, settings: Settings) -> set[str]:
+    """Taking a site's connector away retires it. Without the folder, nothing says which are retired."""
+    if not settings.connectors.is_dir():
+        return set()
+    collected = {row["name"] for row in db.execute("select name from sites where not imported")}
+    return collected - set(site_names(settings.connectors))
+
+
+def hidden_sites(db: Db, settings: Settings) -> set[str]:
+    return retired_sites(db, settings) | {name for name, state in site_states(db).items() if state.paused_at}

@@ -1,0 +1,117 @@
+"""The round that looks for what no run reports, tells people, and shows a sign of life."""
+
+import logging
+from datetime import datetime, timedelta
+
+import httpx
+
+from glaneur.monitor.alerts import missed, sending
+from glaneur.monitor.alerts.announcing import announce
+from glaneur.monitor.alerts.channels import configured_channels
+from glaneur.monitor.alerts.health import channel_health, due_for_a_test, review_channels
+from glaneur.monitor.alerts.review import deadline_of, hidden_sites, review, watched_connectors
+from glaneur.monitor.alerts.scheduler import Processes, leave_mark
+from glaneur.monitor.alerts.wording import Wording
+from glaneur.monitor.signs import review_sites
+from glaneur.pipeline.admission import connector_if_sound
+from glaneur.settings import Settings
+from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.incidents import STOPPED_SCHEDULER, set_incident
+from glaneur.store.messages import address_messages, post_message
+from glaneur.store.runs import report_dead_worker
+from glaneur.store.sites import site_states
+
+GATHER = timedelta(minutes=15)
+BUSY_HOUR = 3
+"""With so many sites due within the hour, a failure waits to see whether others follow."""
+HEARTBEAT_PATIENCE = timedelta(minutes=30)
+
+# Else it writes the heartbeat's address to the task's log.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+def look_and_tell(db: Db, settings: Settings, processes: Processes | None = None) -> list[str]:
+    """One round for a command. Return what is wrong with each channel that fails."""
+    try:
+        _look(db, settings, processes)
+    finally:
+        errors = tell(db, settings)
+    return errors
+
+
+def keep_watch(db: Db, settings: Settings) -> None:
+    """One round for the scheduler. That it is called at all proves that the scheduler works."""
+    channels = configured_channels(settings)
+    with db.transaction():
+        was_told = db.execute(
+            "select from incidents where kind = %s and announced_at is not null and settled_at is null",
+            (STOPPED_SCHEDULER,),
+        ).rowcount
+        gap = leave_mark(db, [channel.key for channel in channels])
+        if gap and channels and not was_told and gap[1] - gap[0] > deadline_of(settings):
+            subject, text = Wording(settings).gap(*gap)
+            post_message(db, topic="recovery", subject=subject, text=text)
+    try:
+        missed.expect(db, watched_connectors(db, settings)[0])
+        _look(db, settings, None)
+    finally:
+        tell(db, settings, _gather(db))
+    health = channel_health(db, channels)
+    if settings.heartbeat_url is None:
+        set_incident(db, "failing_heartbeat", "heartbeat", None)
+    elif health and all(channel["ok"] for channel in health):
+        error = call_heartbeat(settings.heartbeat_url.get_secret_value())
+        set_incident(db, "failing_heartbeat", "heartbeat", error, patience=HEARTBEAT_PATIENCE)
+
+
+def _look(db: Db, settings: Settings, processes: Processes | None) -> None:
+    review(db, settings, processes)
+    review_sites(db, sorted(site_states(db).keys() - hidden_sites(db, settings)))
+
+
+def tell(db: Db, settings: Settings, gather: timedelta | None = None) -> list[str]:
+    """`gather` is the scheduler's: see `announce`. Only it tests a channel that is merely new."""
+    channels, hidden = configured_channels(settings), hidden_sites(db, settings)
+    with locked(db, Lock.ALERTS):
+        review_channels(db, channels)
+        announce(db, settings, hidden, gather)
+        address_messages(db, [channel.key for channel in channels])
+        sending.post_tests(db, settings, due_for_a_test(db, channels, new_ones=gather is not None))
+        errors = sending.deliver(db, settings)
+        # A channel that has just failed, or come back, is news for the others.
+        if announce(db, settings, hidden, gather):
+            errors = sending.deliver(db, settings)
+    return errors
+
+
+def call_heartbeat(url: str) -> str | None:
+    """Return what went wrong, in words that do not hold the address."""
+    try:
+        answer = httpx.get(url, timeout=10, follow_redirects=True)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return f"GLANEUR_HEARTBEAT_URL does not answer ({type(error).__name__})."
+    return None if answer.is_success else f"GLANEUR_HEARTBEAT_URL answered HTTP {answer.status_code}."
+
+
+def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: datetime, failed: bool) -> None:
+    """The scheduler's run of that key had not succeeded by its deadline."""
+    query = """
+        select status from runs
+        where site = %s and kind = 'collect' and (scheduler_key = %s or started_at > %s)
+        order by id desc limit 1
+    """
+    run, deadline = db.execute(query, (site, key, queued)).fetchone(), deadline_of(settings)
+    # A run that has ended has said for itself how it went.
+    if site in hidden_sites(db, settings) or (run and run["status"] != "running"):
+        return
+    if failed:
+        db.execute("insert into sites values (%s) on conflict do nothing", (site,))
+        report_dead_worker(db, site)
+    elif missed.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
+        missed.report_miss(db, site, missed.overdue(site, queued + deadline))
+    tell(db, settings, _gather(db))
+
+
+def _gather(db: Db) -> timedelta:
+    soon = one(db, "select count(*) from schedules where next_run < now() + interval '1 hour'")["count"]
+    return GATHER if soon >= BUSY_HOUR else timedelta(0)

@@ -1,0 +1,72 @@
+"""A missed deadline and a killed scheduler, under a real Airflow and with a real mail server."""
+
+import threading
+import time
+from contextlib import closing
+
+from glaneur.local.airflow import access
+from glaneur.local.demo.scheduler import Scheduler
+from glaneur.local.state import load
+from glaneur.orchestration.names import WATCH_DAG
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.25)
+    raise AssertionError("It did not happen in five minutes.")
+
+
+def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, other_web, mailbox):
+    other_web.pages["/beat"] = "ok"
+    project.environment |= {
+        "GLANEUR_DEADLINE_MINUTES": "0.1",
+        "GLANEUR_HEARTBEAT_URL": f"{other_web.url}/beat",
+        "GLANEUR_LLM_URL": other_web.url,
+        "GLANEUR_LLM_MODEL": "unused",
+        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "10",
+    }
+    url = project.json("up")["airflow"]
+    login = access(project.settings)
+    released = threading.Event()
+    subjects = []
+
+    def told(subject):
+        subjects.extend(mailbox.subjects())
+        return subject in subjects
+
+    with closing(Scheduler(url, login.username, login.password)) as scheduler:
+        until(lambda: "/beat" in other_web.requests)
+        assert told("Test")
+        status = project.json("status")
+        assert status["scheduler"]["state"] == "running"
+
+        # With the watch paused, only the deadline's callback can tell.
+        scheduler.call("PATCH", f"/api/v2/dags/{WATCH_DAG}", json={"is_paused": True})
+        until(lambda: not scheduler.runs(WATCH_DAG, state="running"))
+        web.pages["/wait"] = lambda: (released.wait(10), {"over": released.is_set()})[1]
+        wait = f'while not site.get("{web.url}/wait").json["over"]:\n    pass\nyield from ()'
+        project.connector("slow", wait, 'version=1, dataset="notices"')
+        until(lambda: told("slow: missed run"))
+        (alert,) = project.json("status", status=1)["alerts"]
+        assert ("deadline" in alert["message"], alert["delivered"]) == (True, True)
+        released.set()
+        until(lambda: project.column("select count(*) from incidents where closed_at is null") == [0])
+
+    (process,) = [p for p in load(project.settings.home, "airflow").processes if "scheduler" in p.name]
+    for member in process.family():
+        member.kill()
+    until(lambda: not process.find())
+    status = project.json("status", status=1)
+    assert ([alert["kind"] for alert in status["alerts"]], status["scheduler"]["state"]) == (
+        ["stopped_scheduler"],
+        "stopped",
+    )
+    assert [c["name"] for c in project.json("doctor", status=1)["checks"] if not c["ok"]] == [
+        "model",
+        "scheduler",
+    ]
+    project.glaneur("alerts", "send")
+    assert told("stopped scheduler")
+    assert "Recovered: slow: missed run" in subjects
