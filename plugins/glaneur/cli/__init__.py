@@ -14,14 +14,17 @@ from glaneur.cli import (
     eval,
     explain,
     export,
+    forget,
     importing,
     publish,
     read,
+    replay,
     review,
     run,
     services,
     sites,
     status,
+    upkeep,
     users,
 )
 from glaneur.errors import GlaneurError
@@ -67,6 +70,10 @@ class Commands(click.Group):
         backup.backup,
         backup.restore,
         digest.digest,
+        replay.replay,
+        forget.forget,
+        upkeep.maintain,
+        upkeep.audit,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,5 +1,6 @@
 """What is compared between an event and another system's, and how each value is found on a page."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -39,6 +40,11 @@ def _same_days(one: Fields, other: Fields) -> bool:
     return one["start_date"] == other["start_date"] and abs(gap.days) <= bool(overnight)
 
 
+def _lines(page: Capture) -> list[str]:
+    """An entry of a feed has only structured data."""
+    return [*page.whole.splitlines(), *json.dumps(page.structured, ensure_ascii=False, indent=0).splitlines()]
+
+
 def _line(lines: Iterable[str], states: Callable[[str], object]) -> str | None:
     return next(filter(states, lines), None)
 
@@ -49,7 +55,7 @@ def _date_passage(event: Fields, page: Capture) -> str | None:
             ends = (end for one in find_dates(line, page.language) for end in (one, one.until) if end)
             return any(end.in_year(end.year or day.year) == day for end in ends)
 
-        return _line(page.whole.splitlines(), states)
+        return _line(_lines(page), states)
 
     lines = [line_with(date.fromisoformat(day)) for day in days(event)]
     return " … ".join(dict.fromkeys(map(str, lines))) if all(lines) else None
@@ -57,7 +63,7 @@ def _date_passage(event: Fields, page: Capture) -> str | None:
 
 def _time_passage(event: Fields, page: Capture) -> str | None:
     return _line(
-        page.whole.splitlines(),
+        _lines(page),
         lambda line: any(f"{one.at:%H:%M}" == event["start_time"] for one in find_times(line)),
     )
 
@@ -71,7 +77,7 @@ def _price(event: Fields) -> str | None:
 def _price_passage(event: Fields, page: Capture) -> str | None:
     lowest = event["price_min"] or 0
     return _line(
-        page.whole.splitlines(),
+        _lines(page),
         lambda line: (
             any(one.value == lowest for one in find_amounts(line)) or (not lowest and FREE.search(fold(line)))
         ),
@@ -84,7 +90,7 @@ def _text(name: str, field: str, agree: Callable[[str, str], bool]) -> Aspect:
         (field,),
         shown=lambda event: event[field],
         agree=lambda one, other: agree(one[field], other[field]),
-        passage=lambda event, page: _line(page.whole.splitlines(), lambda line: locate(event[field], line)),
+        passage=lambda event, page: _line(_lines(page), lambda line: locate(event[field], line)),
     )
 
 
