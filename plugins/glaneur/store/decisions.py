@@ -43,7 +43,7 @@ def add_decision(
             "insert into decisions "
             "(dataset, kind, reason, decided_by, item_id, field, value, was, site, pattern) "
             "values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) returning id",
-            (dataset, kind, reason, by or _user(), *about),
+            (dataset, kind, reason, by or local_user(), *about),
         )["id"]
         db.execute(
             "insert into decision_records "
@@ -84,7 +84,7 @@ def _ask_for_build(db: Db, dataset: str) -> None:
     db.execute("update datasets set revision = revision + 1 where name = %s", (dataset,))
 
 
-def _user() -> str:
+def local_user() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under a number that has no name.
