@@ -134,7 +134,8 @@ def nights(folder: Path) -> None:
 
         def night(faults: dict[str, Fault], *options: str) -> None:
             db.execute(
-                "update runs set (started_at, finished_at) = (started_at - %s::interval, finished_at - %s::interval)",
+                "update runs set started_at = started_at - %s::interval, "
+                "finished_at = finished_at - %s::interval",
                 ["25h"] * 2,
             )
             db.execute("delete from incidents")
@@ -173,7 +174,7 @@ def score(folder: Path) -> None:
         findings, totals, checked = find(activity), totals_of(activity), claims.Checked()
         if (answer := folder / f"{name}.json").exists():
             report = prompt.Report.model_validate_json(answer.read_text())
-            checked = claims.check(report, prompt.exhibits_of(findings, say), totals, language)
+            checked = claims.check(report, prompt.exhibits_of(findings, say), activity, language)
         parts = layout.parts_of(findings, totals, checked.kept if checked.passes else (), say)
         (folder / f"{name}.digest").write_text(layout.body_of(parts, None, say) + "\n")
         form = "worded" if checked.passes else "plain"

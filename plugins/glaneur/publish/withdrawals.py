@@ -15,9 +15,10 @@ MANY = 10
 LARGEST_SHARE = 0.25
 
 # No version is kept while an item is hidden, so it is retired anew when it comes back.
+# One that was never published, or was erased, has no fields to retire.
 NEWLY_UNSTATED = """
     select item_id, fields, items.hidden_by is null as shown from drafts join items on items.id = item_id
-    where (items.stated or items.hidden_by is not null) and not drafts.stated and version > 0
+    where (items.stated or items.hidden_by is not null) and not drafts.stated and fields <> '{}'
 """
 
 

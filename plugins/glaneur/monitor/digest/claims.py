@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from glaneur.monitor.digest.findings import Finding, Totals
+from glaneur.monitor.digest.findings import Finding, totals_of
+from glaneur.monitor.digest.night import Activity
 from glaneur.monitor.digest.prompt import Claim, Exhibit, Report
 from glaneur.monitor.digest.tone import unfit
 
 MOST = {"summary": 2, "observations": 3}
+COPIED_WORDS = 14
 CITE = re.compile(r"\b(?:run|log|alert) \d+\b")
 ADDRESS = re.compile(r"\w+://\S+|\b[0-9a-f]{12,}\b")
-NUMBER = re.compile(r"\d{1,3}(?:[, \u00a0\u202f]\d{3})+\b|\d+(?:[.,]\d+)?(?:\s?%)?")
+NUMBER = re.compile(r"\d{1,3}(?:[,\u00a0\u202f]\d{3})+\b|\d+(?:[.,]\d+)?(?:\s?%)?")
 COUNTED = (
     "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen",
     "deux trois quatre cinq six sept huit - dix onze douze treize quatorze quinze seize",
@@ -43,19 +45,17 @@ class Checked:
         return len(self.kept) >= max(1, len(self.dropped))
 
 
-def check(report: Report, exhibits: Sequence[Exhibit], totals: Totals, language: str) -> Checked:
-    checked = Checked()
+def check(report: Report, exhibits: Sequence[Exhibit], night: Sequence[Activity], language: str) -> Checked:
+    checked, totals = Checked(), vars(totals_of(night))
+    known = {activity.site.lower() for activity in night if activity.site}
     for part, claims in report:
         for claim in claims[: MOST.get(part, 2 * len(exhibits))]:
             claim = claim.model_copy(update={"text": " ".join(claim.text.split())})
             cited = [exhibit for exhibit in exhibits if exhibit.cites & set(claim.cites)]
-            given = [*(exhibit.shown for exhibit in cited), vars(totals) if part == "summary" else {}]
-            faults = (
-                *unfounded(claim, cited, exhibits, " ; ".join(texts(given))),
-                *unfit(claim.text, language),
-            )
+            given = " ; ".join(texts([*(one.shown for one in cited), totals if part == "summary" else {}]))
+            faults = [*unfounded(claim, cited, known, given), *unfit(claim.text, language)]
             if part in ("errors", "warnings") and any(one.finding.section != part for one in cited):
-                faults += ("section",)
+                faults.append("section")
             if faults:
                 checked.dropped.append(faults[0])
             else:
@@ -63,22 +63,23 @@ def check(report: Report, exhibits: Sequence[Exhibit], totals: Totals, language:
     return checked
 
 
-def unfounded(
-    claim: Claim, cited: Sequence[Exhibit], everything: Sequence[Exhibit], given: str
-) -> Iterator[str]:
+def unfounded(claim: Claim, cited: Sequence[Exhibit], known: set[str], given: str) -> Iterator[str]:
+    """`given` is all that the model was shown of the cited findings, and `known` names every site."""
     cites = {cite for exhibit in cited for cite in exhibit.cites}
     if not claim.cites or not {*claim.cites, *CITE.findall(claim.text)} <= cites:
         yield "citation"
     sites = {site for exhibit in cited for site in exhibit.shown["sites"]}
-    others = {site for exhibit in everything for site in exhibit.shown["sites"]} - sites
-    words = set(re.findall(r"[\w-]+", claim.text))
+    strangers = known.intersection(re.findall(r"[\w-]+", claim.text.lower())) - set(map(str.lower, sites))
     unclaimed = any(one.shown["sites"] and not set(one.shown["sites"]) & set(claim.sites) for one in cited)
-    if not set(claim.sites) <= sites or words & others or unclaimed:
+    if not set(claim.sites) <= sites or strangers or unclaimed:
         yield "site"
     if any(name.lower() not in f"{given} glaneur".lower() for name in NAME.findall(claim.text)):
         yield "name"
     if not figures(claim.text, sites) <= figures(given, sites):
         yield "figure"
+    # A site's sentence must not come out as the digest's own.
+    if passages(claim.text) & passages(given):
+        yield "copy"
 
 
 def texts(value: object) -> Iterator[str]:
@@ -92,7 +93,12 @@ def texts(value: object) -> Iterator[str]:
 def figures(text: str, sites: set[str]) -> set[str]:
     """The digits in a citation, an address or a site's name are not figures."""
     text = re.sub(r"[\w-]+", lambda word: "" if word[0] in sites else word[0], ADDRESS.sub("", text))
-    text = CITE.sub("", text).lower()
+    text = CITE.sub("", text.lower())
     words = (NUMBER_WORDS.get(word, word) for word in re.findall(r"[^\W\d]+", text))
     spelled = {word for word in words if word.isdigit() or LARGE_NUMBER.fullmatch(word)}
     return spelled | {re.sub(r"\s|,(?=\d{3})", "", one).replace(",", ".") for one in NUMBER.findall(text)}
+
+
+def passages(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return {tuple(words[at : at + COPIED_WORDS]) for at in range(len(words) - COPIED_WORDS + 1)}

@@ -14,9 +14,9 @@ SHORTEST_SECRET = 6
 CREDENTIAL = re.compile(
     rf"""(
         \b(?:bearer|basic)\s+(?=[\w.~+/=-]*[\d=])
-        | \b(?:(?:set-)?cookie|authorization)["']?\s*[:=]\s*(?:[^\s;]+;\s*|(?:bearer|basic|token)\s+)*
+        | \b(?:(?:set-)?cookie|authorization)["']?\s*[:=]\s*
         | \b(?:{SECRET_NAME}|pwd|[\w-]*[_-]key)["']?\s*[:=]\s*
-    )(?:"[^"]*"|'[^']*'|[^\s&]+)""",
+    )(?:"[^"]*"|'[^']*'|(?:[^\s;]+;\s(?=\S+=)|(?:bearer|basic|token)\s)*[^\s&]+)""",
     re.IGNORECASE | re.VERBOSE,
 )
 BARE_KEY = re.compile(
@@ -44,7 +44,7 @@ def cleaner(settings: Settings) -> Callable[[str], str]:
     def clean(text: str) -> str:
         for secret in longest_first:
             text = text.replace(secret, MASK)
-        text = mask(text[: 2 * LONGEST])
+        text = mask(text.replace(f"{settings.connectors}/", "")[: 2 * LONGEST])
         text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
         text = BARE_KEY.sub(MASK, CREDENTIAL.sub(rf"\1{MASK}", text))
         return shorten(ORDER.sub(WITHHELD, text), LONGEST)
@@ -66,4 +66,4 @@ def secrets_of(settings: Settings) -> Iterator[str]:
 
 def shorten(text: str, most: int) -> str:
     """Cut between words, so that no address or figure is left half written."""
-    return text if len(text) <= most else text[: most - 1].rpartition(" ")[0] + "…"
+    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"

@@ -39,7 +39,7 @@ def compose(night: Sequence[Activity], day: date, settings: Settings) -> Digest:
     say, findings, totals = Phrases(settings.language), find(night), totals_of(night)
     checked, note = Checked(), None
     if settings.digest_llm_url and not layout.is_well(findings):
-        checked, note = consult(findings, totals, say, settings)
+        checked, note = consult(night, findings, say, settings)
     parts = layout.parts_of(findings, totals, checked.kept if checked.passes else (), say)
     state = layout.state_of(findings, totals, say)
     return Digest(
@@ -56,17 +56,17 @@ def compose(night: Sequence[Activity], day: date, settings: Settings) -> Digest:
 
 
 def consult(
-    findings: Sequence[Finding], totals: Totals, say: Phrases, settings: Settings
+    night: Sequence[Activity], findings: Sequence[Finding], say: Phrases, settings: Settings
 ) -> tuple[Checked, str | None]:
     """Return the model's checked claims, and a note for the reader. Nothing that it does stops the digest."""
     if not (exhibits := exhibits_of(findings, say)):
         return Checked(), None
     try:
-        report = ask(totals, exhibits, say, settings)
+        report = ask(totals_of(night), exhibits, say, settings)
     except GlaneurError as error:
         cause = cleaner(settings)(str(error)).replace("GLANEUR_LLM_", "GLANEUR_DIGEST_LLM_")
         return Checked(), say("model_down", error=cause)
-    checked = check(report, exhibits, totals, say.language)
+    checked = check(report, exhibits, night, say.language)
     return checked, say("by_model", model=settings.digest_llm_model) if checked.passes else say("model_wrong")
 
 

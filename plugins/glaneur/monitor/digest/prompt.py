@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -14,6 +15,7 @@ from glaneur.monitor.digest.phrases import Phrases
 FINDINGS_SHOWN = 10
 SITES_SHOWN = 8
 LINES_SHOWN = 6
+LONGEST_INPUT = 24_000
 
 INSTRUCTIONS = """\
 You write the morning report of a system that collects websites every night, for a small team that has two \
@@ -71,9 +73,11 @@ class Exhibit:
 
 
 def exhibits_of(findings: Sequence[Finding], say: Phrases) -> list[Exhibit]:
+    """Errors come first. What does not fit is told in plain form."""
     by_section = ([one for one in findings if one.section == section] for section in SECTIONS)
     exhibits = [Exhibit(one, describe(one, say)) for some in by_section for one in some[:FINDINGS_SHOWN]]
-    return [exhibit for exhibit in exhibits if exhibit.cites]
+    sizes = accumulate(len(json.dumps(exhibit.shown, ensure_ascii=False)) for exhibit in exhibits)
+    return [one for one, size in zip(exhibits, sizes, strict=True) if one.cites and size <= LONGEST_INPUT]
 
 
 def describe(

@@ -7,7 +7,8 @@ LONGEST = 400
 LINK_OR_COMMAND = re.compile(r"://|www\.|\w@\w|[`<>|$]|\s--?[a-z]|\b(?:sudo|curl|wget|glaneur [a-z]+)\b")
 ORDER = re.compile(
     r"""
-    \b(?: you | your | please | should | must | ought | needs?\ to | recommend\w* | advis\w+ | urgent\w*
+    \b(?: you | your | please | should | must | ought | (?:needs?|has|have)\ to | recommend\w* | advis\w+
+        | urgent\w* | password | mot\ de\ passe | (?:\d{2,4}[\ .-]){2,}\d{3,} | (?:\d\d[\ .]){4}\d\d
         | vous | votre | vos | merci\ de | il\ faut | faudra\w* | doi(?:t|vent) | devr\w+ | conseill\w+
         | recommand\w+ | (?!chez|assez|nez|rez)[a-zà-ÿ]+ez
     )\b

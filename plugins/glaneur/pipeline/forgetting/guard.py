@@ -23,7 +23,7 @@ def put_unless_forgotten(db: Db, blobs: "Blobs", response: Response, purpose: Pu
     sha256 = hashlib.sha256(response.body).hexdigest()
     kinds: tuple[Kind, ...] = ("blob", "image" if purpose == "image" else "page")
     addresses = () if purpose == "listing" else (response.request.url, response.url)
-    if not any_marked(db, kinds, (sha256, *map(canonical, addresses))):
+    if not any_marked(db, kinds, (sha256 if response.body else "", *map(canonical, addresses))):
         return blobs.put(response.body)
     if purpose != "listing":
         raise ForgottenError("It leads to something that was erased with `glaneur forget`.")

@@ -22,6 +22,11 @@ create table digests (
 );
 """
 
+AUDIT = """
+-- Those whose bytes did not match their hash. Every audit reads them again.
+create table damaged_blobs (sha256 text primary key);
+"""
+
 ERASURES = """
 create table erasures (
     id bigint generated always as identity primary key,
@@ -34,7 +39,6 @@ create table erasures (
     -- What is left to do once the rows are gone.
     blobs text[] not null,
     sites text[] not null,
-    datasets text[] not null,
     started_at timestamptz not null default now(),
     finished_at timestamptz
 );
@@ -116,5 +120,5 @@ create trigger note_question after update of awaits on documents
 
 
 def upgrade() -> None:
-    for statements in (DIGESTS, ERASURES, GUARDS):
+    for statements in (DIGESTS, AUDIT, ERASURES, GUARDS):
         op.execute(statements)
