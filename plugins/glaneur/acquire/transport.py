@@ -136,7 +136,8 @@ class Transport:
         if connector and (until := closed_until(connector.maintenance, connector.timezone, now)):
             raise WaitError("The site is in a maintenance window", until)
         with self._hosts.connection(host, settings.connections_per_host):
-            spacing = max(delay, 1 / settings.requests_per_second)
+            ceiling = (connector and connector.requests_per_second) or settings.requests_per_second
+            spacing = max(delay, 1 / min(settings.requests_per_second, ceiling))
             # The site's ordinary pace is sat out, or a command would never get past the listing.
             patience = MAX_WAIT_SECONDS + min(spacing, MAX_SPACING_SECONDS)
             wait = self._hosts.reserve(host, spacing, patience)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from glaneur.acquire.secrets import without_secrets
 from glaneur.capture.content import Raw
@@ -12,41 +12,40 @@ from glaneur.pipeline.job import Job
 from glaneur.pipeline.settling import settled
 from glaneur.pipeline.working import Handle, work_through
 from glaneur.store.documents import Document
-from glaneur.store.fetches import get_fetch
+from glaneur.store.fetches import Fetch, get_fetches
 from glaneur.store.moves import Move
 from glaneur.store.readings import LatestReading, NewCapture, latest_readings
 
 
+def capture_of(job: Job, document: Document, fetch: Fetch, body: bytes) -> NewCapture:
+    address = fetch.final_url if document.locator is None else document.url
+    raw = Raw(body, address, fetch.headers.get("content-type"), document.locator)
+    content = without_secrets(job.format_of(document).capture(raw).model_dump_json(), job.connector.secrets)
+    return NewCapture(
+        document_id=document.id,
+        fetch_id=document.fetch_id,
+        locator=document.locator,
+        content_hash=hashlib.sha256(content.encode()).hexdigest(),
+        content=json.loads(content),
+    )
+
+
 def capture_documents(job: Job) -> None:
-    # The entries of a feed share one fetch and its blob.
-    fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
+    # The entries of a feed share one blob.
     blob = lru_cache(maxsize=1)(job.workspace.blobs.get)
 
-    def capture(document: Document, last: LatestReading | None) -> Move:
-        fetch = fetch_of(document.fetch_id)
-        address = fetch.final_url if document.locator is None else document.url
-        raw = Raw(blob(fetch.sha256), address, fetch.headers.get("content-type"), document.locator)
-        content = without_secrets(
-            job.format_of(document).capture(raw).model_dump_json(), job.connector.secrets
-        )
-        content_hash = hashlib.sha256(content.encode()).hexdigest()
-        if last and last.content_hash == content_hash and still_stands(job, document, last):
+    def capture(document: Document, fetch: Fetch, last: LatestReading | None) -> Move:
+        new = capture_of(job, document, fetch, blob(fetch.sha256))
+        changed = last is not None and last.content_hash != new["content_hash"]
+        if last and not changed and still_stands(job, document, last):
             move = settled(job.dataset, document, last.records, last.discarded, last.published)
             return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
-        new = NewCapture(
-            document_id=document.id,
-            fetch_id=document.fetch_id,
-            locator=document.locator,
-            content_hash=content_hash,
-            content=json.loads(content),
-        )
-        return Move(
-            "captured", counts={"changed": int(bool(last and last.content_hash != content_hash))}, capture=new
-        )
+        return Move("captured", counts={"changed": int(changed)}, capture=new)
 
     def prepare(batch: Sequence[Document]) -> Handle:
         latest = latest_readings(job.db, [document.id for document in batch])
-        return lambda document: capture(document, latest.get(document.id))
+        fetches = get_fetches(job.db, [document.fetch_id for document in batch])
+        return lambda document: capture(document, fetches[document.fetch_id], latest.get(document.id))
 
     work_through(job, "fetched", prepare)
 

@@ -1,5 +1,6 @@
 """The fetch stage, and the same work for images."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
@@ -9,9 +10,10 @@ from glaneur.acquire.addresses import canonical
 from glaneur.acquire.request import Request
 from glaneur.acquire.validators import conditions
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
+from glaneur.pipeline.forgetting.guard import ForgottenError
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.settling import NO_ERROR
-from glaneur.pipeline.working import work_through
+from glaneur.pipeline.working import Handle, work_through
 from glaneur.store import documents, images, readings
 from glaneur.store.documents import Document
 from glaneur.store.fetches import get_fetch, listing_addresses
@@ -24,34 +26,52 @@ ALIAS_CHECK = timedelta(days=7)
 def fetch_documents(job: Job) -> None:
     listings = set(map(canonical, listing_addresses(job.db, job.run.id)))
 
-    def fetch(document: Document) -> Move:
-        render = job.connector.browser and document.format == "html"
-        # A blob that could not be captured may be lost or damaged, so it is asked for whole.
-        comparable = document.fetch_id and not render and document.error_class != "CaptureError"
-        headers = conditions(get_fetch(job.db, document.fetch_id).headers) if comparable else {}
-        response, fetch_id = job.ask(Request(document.url, headers=headers, render=render), "document")
-        job.run.count(visited=1)
-        if headers and response.status == 304:
-            return Move("fetched")
-        landing = canonical(response.require_ok().url)
-        if landing != canonical(document.url) and (
-            mask(landing) in listings or is_own_home(landing, document.url)
-        ):
-            raise MissingError(f"{document.url} now leads to {response.url}.")
-        # A connector that gives its own keys has said itself which documents are distinct.
-        if document.key != canonical(document.url):
-            return Move("fetched", {"fetch_id": fetch_id})
-        columns = {"fetch_id": fetch_id, "landing": landing, "is_alias": False}
-        holder = documents.holder_of(job.db, job.run.site, landing, besides=document.id)
-        if holder is None:
-            return Move("fetched", columns)
-        if readings.known_parts(job.db, [document.id]):
-            raise MissingError(f"{document.url} now leads to the same page as {holder}.")
-        reason = {"discarded_reason": mask(f"It is the same page as {holder}."), "discarded_by": "fetch"}
-        due = {"is_alias": True, "due_at": datetime.now(UTC) + ALIAS_CHECK}
-        return Move("discarded", columns | NO_ERROR | reason | due, {"discarded": 1})
+    def prepare(batch: Sequence[Document]) -> Handle:
+        unsaved: dict[str, str] = {}
+        return lambda document: fetch_document(job, document, listings, unsaved=unsaved)
 
-    work_through(job, "listed", lambda batch: fetch, most=1)
+    work_through(job, "listed", prepare, most=1)
+
+
+def fetch_document(
+    job: Job,
+    document: Document,
+    listings: set[str],
+    conditional: bool = True,
+    unsaved: dict[str, str] | None = None,
+) -> Move:
+    """`unsaved` gathers, by landing, the addresses of documents whose moves are not written yet."""
+    render = job.connector.browser and document.format == "html"
+    # A blob that could not be captured may be lost or damaged, so it is asked for whole.
+    comparable = conditional and document.fetch_id and not render and document.error_class != "CaptureError"
+    headers = conditions(get_fetch(job.db, document.fetch_id).headers) if comparable else {}
+    try:
+        response, fetch_id = job.ask(Request(document.url, headers=headers, render=render), "document")
+    except ForgottenError as error:
+        if readings.known_parts(job.db, [document.id]):
+            raise
+        erased = {"discarded_reason": str(error), "discarded_by": "fetch", "due_at": None}
+        return Move("discarded", NO_ERROR | erased, {"discarded": 1})
+    job.run.count(visited=1)
+    if headers and response.status == 304:
+        return Move("fetched")
+    landing = canonical(response.require_ok().url)
+    if landing != canonical(document.url) and (
+        mask(landing) in listings or is_own_home(landing, document.url)
+    ):
+        raise MissingError(f"{document.url} now leads to {response.url}.")
+    # A connector that gives its own keys has said itself which documents are distinct.
+    if document.key != canonical(document.url):
+        return Move("fetched", {"fetch_id": fetch_id})
+    columns = {"fetch_id": fetch_id, "landing": landing, "is_alias": False}
+    holder = documents.holder_of(job.db, job.run.site, landing, besides=document.id)
+    if holder is None:
+        return Move("fetched", columns)
+    if readings.known_parts(job.db, [document.id]):
+        raise MissingError(f"{document.url} now leads to the same page as {holder}.")
+    reason = {"discarded_reason": mask(f"It is the same page as {holder}."), "discarded_by": "fetch"}
+    due = {"is_alias": True, "due_at": datetime.now(UTC) + ALIAS_CHECK}
+    return Move("discarded", columns | NO_ERROR | reason | due, {"discarded": 1})
 
 
 def is_own_home(landing: str, asked: str) -> bool:
@@ -72,6 +92,8 @@ def fetch_images(job: Job) -> None:
                 raise FetchError(f"{image.url} is not a picture (it came as {response.content_type}).")
         except WaitError:
             continue
+        except ForgottenError as error:
+            images.fail(job.db, image, str(error), False)
         except FetchError as error:
             with job.db.transaction():
                 images.fail(job.db, image, str(error), isinstance(error, TransientFetchError))

@@ -16,6 +16,7 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, ServiceError
+from glaneur.pipeline.forgetting.guard import put_unless_forgotten
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
@@ -101,7 +102,7 @@ class Job:
             status=response.status,
             headers=response.headers,
             size=len(response.body),
-            sha256=self.workspace.blobs.put(response.body),
+            sha256=put_unless_forgotten(self.db, self.workspace.blobs, response, purpose),
             fetched_at=response.fetched_at,
             latency_ms=response.latency_ms,
             connector_version=self.connector.version,

@@ -33,7 +33,8 @@ def work_through(
     total = documents.count_in(job.db, site, state)
     if not total:
         return
-    may_go = not widely_missing(job.db, job.run.id)
+    # A look at the past withdraws nothing.
+    may_go = job.run.kind == "collect" and not widely_missing(job.db, job.run.id)
     waits: list[WaitError] = []
     least, done, any_failed = 2 * threads - 1, 0, False
 

@@ -41,7 +41,7 @@ class Blobs:
         self.bucket = settings.s3_bucket
         self._where = f"S3 at {mask(settings.s3_endpoint)}, bucket {self.bucket}"
         secret = settings.s3_secret_key
-        with self._translated():
+        with self.translated():
             self.client: S3Client = boto3.Session().client(
                 "s3",
                 endpoint_url=settings.s3_endpoint,
@@ -51,7 +51,7 @@ class Blobs:
             )
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def translated(self) -> Iterator[None]:
         try:
             yield
         except (BotoCoreError, ClientError, ValueError) as error:
@@ -60,8 +60,10 @@ class Blobs:
                 "Check GLANEUR_S3_ENDPOINT, GLANEUR_S3_ACCESS_KEY and GLANEUR_S3_SECRET_KEY."
             ) from error
 
+    _translated = translated
+
     def ensure_bucket(self) -> None:
-        with self._translated():
+        with self.translated():
             try:
                 # Unlike HEAD, a listing's refusal says why.
                 self.client.list_objects_v2(Bucket=self.bucket, MaxKeys=1)
@@ -77,23 +79,31 @@ class Blobs:
 
     def put(self, body: bytes) -> str:
         sha256 = hashlib.sha256(body).hexdigest()
-        with self._translated():
+        with self.translated():
             self.client.put_object(Bucket=self.bucket, Key=blob_key(sha256), Body=body)
         return sha256
 
     def replace(self, key: str, body: IO[bytes], content_type: str) -> None:
         """Write a named object in one request, so that a reader gets the old one or the new one, whole."""
-        with self._translated():
+        with self.translated():
             self.client.put_object(Bucket=self.bucket, Key=key, Body=body, ContentType=content_type)
+
+    def named(self, key: str) -> bytes | None:
+        """Return what `replace` wrote, if it has."""
+        with self.translated():
+            try:
+                return self.client.get_object(Bucket=self.bucket, Key=key)["Body"].read()
+            except self.client.exceptions.NoSuchKey:
+                return None
 
     def link(self, sha256: str) -> str:
         """Return an address from which anyone can fetch the blob for a week, the longest that S3 allows."""
         where = {"Bucket": self.bucket, "Key": blob_key(sha256)}
-        with self._translated():
+        with self.translated():
             return self.client.generate_presigned_url("get_object", where, ExpiresIn=7 * 24 * 3600)
 
     def get(self, sha256: str) -> bytes:
-        with self._translated():
+        with self.translated():
             try:
                 body = self.client.get_object(Bucket=self.bucket, Key=blob_key(sha256))["Body"].read()
             except self.client.exceptions.NoSuchKey:

@@ -22,7 +22,7 @@ class Worker:
 
     def claim(
         self,
-        table: Literal["documents", "images"],
+        table: Literal["documents", "images", "replay_documents"],
         condition: str,
         params: Mapping[str, object],
         after: int,

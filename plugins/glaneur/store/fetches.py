@@ -1,7 +1,7 @@
 """One row for each HTTP exchange. Its blob is in S3 before the row exists."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -42,11 +42,16 @@ def add_fetch(db: Db, fetch: Fetch) -> int:
     }
     values = ", ".join(f"%({column})s" for column in COLUMNS)
     query = f"insert into fetches ({', '.join(COLUMNS)}) values ({values}) returning id"
-    return int(one(db, query, asdict(fetch) | masked)["id"])
+    return int(one(db, query, vars(fetch) | masked)["id"])
+
+
+def get_fetches(db: Db, fetch_ids: Sequence[int]) -> dict[int, Fetch]:
+    rows = db.execute(f"select id, {', '.join(COLUMNS)} from fetches where id = any(%s)", (list(fetch_ids),))
+    return {row.pop("id"): Fetch(**row) for row in rows}
 
 
 def get_fetch(db: Db, fetch_id: int) -> Fetch:
-    return Fetch(**one(db, f"select {', '.join(COLUMNS)} from fetches where id = %s", (fetch_id,)))
+    return get_fetches(db, [fetch_id])[fetch_id]
 
 
 def last_listing_page(db: Db, run_id: int) -> Fetch | None:
