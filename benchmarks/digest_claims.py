@@ -1,8 +1,8 @@
 """How a model's claims fare in the digest's checks, on five nights of real runs against a local server.
 
-python benchmarks/digest.py nights FOLDER   collects, and writes each night's prompt as NAME.txt
-python benchmarks/digest.py ask FOLDER      has GLANEUR_DIGEST_LLM_URL answer each, as NAME.json
-python benchmarks/digest.py score FOLDER    checks the answers, and writes each digest as NAME.digest
+python benchmarks/digest_claims.py nights FOLDER   collects, and writes each night's prompt as NAME.txt
+python benchmarks/digest_claims.py ask FOLDER      has GLANEUR_DIGEST_LLM_URL answer each, as NAME.json
+python benchmarks/digest_claims.py score FOLDER    checks the answers, and writes each digest as NAME.digest
 """
 
 import json
