@@ -25,7 +25,7 @@ def held(project):
 
 def test_a_drop_in_volume_holds_the_run_until_it_is_released(project, entries):
     entries[:] = [{"id": 99, "reference": "N99", "subject": "New"}]
-    assert "half its usual size (found 1, expected 6 or more)" in held(project)
+    assert "stay near its usual size (found 1, expected 6 or more)" in held(project)
     assert "N99" not in project.current("reference")
 
     project.check()

@@ -1,60 +1,89 @@
 """The check stage: accept the run, or hold it and leave the last good data published."""
 
-import math
 from collections.abc import Sequence
 
 from psycopg.types.json import Jsonb
 
 from glaneur.bundled import bundled
-from glaneur.errors import CheckError
-from glaneur.pipeline import bounds, suites
+from glaneur.errors import CheckError, ServiceError
+from glaneur.pipeline import findings, quality_docs, suites
+from glaneur.pipeline.doubts import doubts
+from glaneur.pipeline.evidence import Evidence
 from glaneur.pipeline.job import Job
-from glaneur.store import absences, history, verdicts
+from glaneur.pipeline.parameters import documents_table, records_table
+from glaneur.store import absences, completeness, history, judged, second_looks, verdicts
 
 
 def check_run(job: Job) -> None:
-    site = job.run.site
+    run, reason = job.run, None
     with job.db.transaction():
-        run_ids = verdicts.runs_to_judge(job.run)
-        outcomes = evaluate(job, run_ids)
-        job.db.cursor().executemany(
-            "insert into check_results (run_id, suite, expectation, success, details) "
-            "values (%s, %s, %s, %s, %s)",
-            [(job.run.id, o.suite, o.expectation, o.success, Jsonb(o.details)) for o in outcomes],
-        )
-        failures = "; ".join(suites.explain(outcome) for outcome in outcomes if not outcome.success)
-        if not failures:
-            accepted = verdicts.accept(job.db, site, run_ids)
-            job.run.count(accepted=accepted)
-            absences.count_absences(job.run)
-            job.run.log("info", f"Passed {len(outcomes)} checks, and accepted {accepted} readings.")
-            return
-        reason = f"Run {job.run.id} is held: {failures}. If that is right, run `glaneur release {site}`."
-        columns = {outcome.details["expected"].get("column") for outcome in outcomes if not outcome.success}
-        verdicts.hold(job.db, site, run_ids, reason, for_size=columns == {"listed"})
-    raise CheckError(reason)
+        run_ids = verdicts.runs_to_judge(run)
+        evidence = gather(job, run_ids, run.id)
+        outcomes = evaluate(job, evidence)
+        completeness.keep_completeness(job.db, run_ids, list(job.dataset.schema.model_fields))
+        if failed := [outcome for outcome in outcomes if outcome.holds]:
+            reason = findings.reason_to_hold(run, evidence, failed)
+            verdicts.hold(job.db, run.site, run_ids, reason, findings.for_size(failed))
+        else:
+            accepted = verdicts.accept(job.db, run.site, run_ids)
+            run.count(accepted=accepted)
+            absences.count_absences(run)
+            passed = sum(outcome.success for outcome in outcomes)
+            run.log("info", f"Passed {passed} checks, and accepted {accepted} readings.")
+            follow_up(job, evidence)
+    try:
+        quality_docs.write_docs(job.db, job.workspace.blobs, run.site)
+    except ServiceError as error:
+        run.log("warning", f"The Data Docs are behind until the site's next check: {error}")
+    if reason:
+        raise CheckError(reason)
 
 
-def evaluate(job: Job, run_ids: Sequence[int]) -> list[suites.Outcome]:
-    usual = history.usual(job.db, job.run.site)
-    documents = history.run_documents(job.run, run_ids)
-    read, with_records = (sum(row[column] for row in documents) for column in ("read", "has_records"))
-    # What is held counts too, or its pages would slip through a few at a time as they come due.
-    held = verdicts.held_readings(job.db, job.run.site)
-    share = bounds.lowest_share(usual.with_records / max(usual.documents, 1), usual.documents, read + held)
-    volume = {
-        "fewest_listed": bounds.fewest_listed(history.comparable_sizes(job.run)),
-        "fewest_with_records": math.ceil(share * read),
-    }
-    file = bundled("expectations") / "volume.json"
-    outcomes = suites.validate(file, documents, ("listed", "read", "has_records"), volume)
-    if records := history.run_records(job.db, run_ids):
-        fields = list(job.dataset.schema.model_fields)
-        shares = {
-            f"share_with_{name}": bounds.lowest_share(
-                usual.field_shares.get(name, 0), usual.with_records, with_records + held
-            )
-            for name in fields
-        }
-        outcomes += suites.validate(job.dataset.suite, records, fields, shares)
+def failed_checks(job: Job, run_ids: Sequence[int], *, bounds: bool, listing_run: int | None) -> list[str]:
+    """Judge these runs and give no verdict. Without `bounds`, the site's history asks nothing of them."""
+    evidence = gather(job, run_ids, listing_run) if bounds else Evidence(judged.reads_of(job.db, run_ids))
+    return [suites.explain(outcome) for outcome in evaluate(job, evidence) if outcome.holds]
+
+
+def gather(job: Job, run_ids: Sequence[int], listing_run: int | None) -> Evidence:
+    db, site = job.db, job.run.site
+    reads, held = judged.reads_of(db, run_ids), judged.held_reads(db, site, run_ids)
+    volume = history.volume_of(db, site, listing_run) if listing_run else history.Volume()
+    if not reads:
+        return Evidence(reads, volume)
+    read_again = {read.document_id for read in reads}
+    return Evidence(
+        reads,
+        volume,
+        held=[read for read in held if read.document_id not in read_again],
+        usual=judged.usual_reads(db, site),
+        completeness=completeness.recent_completeness(db, site),
+        # What was held is not let through because other pages happen to be due on a later night.
+        unchanged=0 if held else judged.count_unchanged(db, job.run.id),
+    )
+
+
+def evaluate(job: Job, evidence: Evidence) -> list[suites.Outcome]:
+    """Run the suites, keep their results and log their warnings."""
+    outcomes = suites.validate(bundled("expectations") / "volume.json", documents_table(evidence))
+    if evidence.with_records:
+        outcomes += suites.validate(job.dataset.suite, records_table(evidence, job.dataset.schema))
+    job.db.cursor().executemany(
+        "insert into check_results (run_id, suite, expectation, success, critical, details) "
+        "values (%s, %s, %s, %s, %s, %s)",
+        [(job.run.id, o.suite, o.expectation, o.success, o.critical, Jsonb(o.details)) for o in outcomes],
+    )
+    for outcome in outcomes:
+        if not outcome.success and not outcome.critical:
+            job.run.log("warning", f"A check that holds nothing failed: {suites.explain(outcome)}.")
     return outcomes
+
+
+def follow_up(job: Job, evidence: Evidence) -> None:
+    """A site that changes a page a night would take a week to show a fault. A few more pages settle it."""
+    if not evidence.reads:
+        return
+    named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
+    doubt = next(doubts(evidence, job.dataset.schema, named), None)
+    if doubt and (called := second_looks.call_witnesses(job.db, job.run.id)):
+        job.run.log("info", f"{called} more pages will be read on the next night, since {doubt}.")

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import set_incident
 from glaneur.store.runs import NO_WORKER, Run
+from glaneur.store.second_looks import recall_held
 
 HELD = "failed_quality_check"
 
 PENDING_WITH_READINGS = """
-    site = %(site)s and verdict = 'pending' and exists (select from readings where run_id = runs.id)
+    site = %(site)s and verdict = 'pending' and kind <> 'replay'
+    and exists (select from readings where run_id = runs.id)
 """
 
 
@@ -23,7 +25,7 @@ def runs_to_judge(run: Run) -> list[int]:
         f"""
         with waiting as materialized (
             select id from runs where id <> %(run)s and ({PENDING_WITH_READINGS}
-                or site = %(site)s and verdict = 'held' and held_for_size
+                or site = %(site)s and verdict = 'held' and held_for_size and kind <> 'replay'
                     and exists (select from readings where run_id = runs.id)
                     and exists (select from listings where run_id = %(run)s and coverage = 'complete'))
             for no key update skip locked
@@ -39,8 +41,8 @@ def held_readings(db: Db, site: str) -> int:
     """Count the documents whose latest reading is held."""
     query = """
         select count(*) from readings as held join runs on runs.id = held.run_id
-        where site = %s and verdict = 'held'
-            and not exists (select from readings where document_id = held.document_id and id > held.id)
+        where site = %s and verdict = 'held' and kind <> 'replay'
+            and not exists (select from live_readings where document_id = held.document_id and id > held.id)
     """
     return int(one(db, query, (site,))["count"])
 
@@ -49,6 +51,8 @@ def hold(db: Db, site: str, run_ids: Sequence[int], reason: str, for_size: bool)
     db.execute(
         "update runs set verdict = 'held', held_for_size = %s where id = any(%s)", (for_size, list(run_ids))
     )
+    if not for_size:
+        recall_held(db, run_ids)
     set_incident(db, HELD, site, reason, site=site)
 
 
@@ -68,7 +72,8 @@ def accept(db: Db, site: str, run_ids: Sequence[int]) -> int:
     last_listing = db.execute(
         """
         select verdict, held_for_size from runs join listings on run_id = id
-        where site = %(site)s and coverage = 'complete' and verdict <> 'pending' order by id desc limit 1
+        where site = %(site)s and kind = 'collect' and coverage = 'complete' and verdict <> 'pending'
+        order by id desc limit 1
         """,
         params,
     ).fetchone()
@@ -81,7 +86,9 @@ def release(db: Db, site: str) -> list[int]:
     """Accept the site's held runs on a person's word, and return their ids."""
     with db.transaction():
         rows = db.execute(
-            "update runs set released_at = now() where site = %s and verdict = 'held' returning id", (site,)
+            "update runs set released_at = now() "
+            "where site = %s and verdict = 'held' and kind <> 'replay' returning id",
+            (site,),
         )
         run_ids = [row["id"] for row in rows]
         accept(db, site, run_ids)

@@ -1,0 +1,71 @@
+"""Notices documents that wait night after night. A long backlog that shrinks is no fault."""
+
+from collections.abc import Sequence
+
+from glaneur.store import turning
+from glaneur.store.database import Db
+from glaneur.store.incidents import set_incident
+
+KIND = "stuck_backlog"
+# What is held or has failed waits for a person, and has an incident of its own.
+WAITING = """
+    select site, state, count(*) from documents
+    where site = any(%s) and state in ('listed', 'fetched', 'captured', 'submitted', 'extracted')
+        and (state <> 'extracted' or (
+            select verdict = 'pending' or verdict = 'accepted' and exists (
+                select from datasets join runs on dataset = name
+                where runs.id = run_id and revision > coalesce(split_part(published, ':', 1)::bigint, 0)
+            )
+            from live_readings where document_id = documents.id order by id desc limit 1
+        ))
+    group by site, state
+"""
+NOTE = """
+    insert into site_watch as watch (site, backlog)
+    select name, coalesce(waiting, 0)
+    from sites left join unnest(%(busy)s::text[], %(counts)s::int[]) as counted (name, waiting) using (name)
+    where name = any(%(sites)s) order by name
+    on conflict (site) do update set backlog = excluded.backlog, backlog_since = now()
+    where excluded.backlog < watch.backlog or watch.backlog = 0 and excluded.backlog > 0
+"""
+# A batch may take a day, and a site that runs once a week has its turn only then.
+STUCK = """
+    select site, backlog, backlog_since, now() as now,
+        backlog > 0 and backlog_since < now() - interval '47 hours' and frozen_version is null and (
+            imported or exists (
+                select from runs
+                where site = name and kind = 'collect' and started_at > backlog_since and status <> 'running'
+            )
+        ) as stuck
+    from site_watch join sites on name = site
+    where site = any(%(sites)s) and (backlog > 0 or exists (
+        select from incidents where (kind, subject) = (%(kind)s, name) and closed_at is null
+    ))
+"""
+STAGES = {
+    "listed": "to be fetched",
+    "fetched": "to be captured",
+    "captured": "to be read",
+    "submitted": "for the model's batch",
+    "extracted": "to be checked and published",
+}
+
+
+def review_backlogs(db: Db, sites: Sequence[str]) -> None:
+    waiting: dict[str, dict[str, int]] = {}
+    for row in db.execute(WAITING, (list(sites),)):
+        waiting.setdefault(row["site"], {})[row["state"]] = row["count"]
+    counts = [sum(states.values()) for states in waiting.values()]
+    params = {"sites": list(sites), "busy": list(waiting), "counts": counts, "kind": KIND}
+    with db.transaction():
+        db.execute(NOTE, params)
+        for row in db.execute(STUCK, params).fetchall():
+            site, message = row["site"], None
+            if row["stuck"] and (states := waiting.get(site)):
+                stages = ", ".join(f"{states[one]} {STAGES[one]}" for one in STAGES if one in states)
+                message = (
+                    f"The backlog of {site} has not shrunk {turning.since(row['backlog_since'], row['now'])} "
+                    f"({row['backlog']} documents then, {sum(states.values())} now). They wait: {stages}. "
+                    f"Run `glaneur run {site}`, which says what stops them."
+                )
+            set_incident(db, KIND, site, message, site=site)

@@ -1,0 +1,121 @@
+"""Notices a loss that is too slow for any one run to fail on."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from statistics import median
+
+from glaneur.monitor.silence import DAY, Listing
+from glaneur.store import judged, turning
+from glaneur.store.completeness import Filled, documents_in, recent_completeness, share_of
+from glaneur.store.database import Db, one
+
+FEWEST_LOST = 5
+FEWEST_READ = 15
+FORTNIGHT = 14 * DAY
+
+
+def decline(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
+    if not listings or listings[-1].at - listings[0].at < FORTNIGHT:
+        return None
+    loss = early_leavers(db, site, listings) or shrinking(db, site, listings) or fading_field(db, site)
+    return loss and f"C{loss[1:]} Compare the site with `glaneur try {site}`."
+
+
+def leave_too_often(lost: int, kept: int, lost_before: int) -> bool:
+    """Both losses are over three weeks. A programme that runs out loses nothing before its date."""
+    return lost >= max(FEWEST_LOST, 0.15 * (lost + kept), 3 * lost_before)
+
+
+def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
+    query = """
+        with dated as (
+            select listed_until, absences > 0 as absent, coalesce(gone_at, now()) as left_at
+            from documents where site = %s and listed_until > now() - interval '70 days'
+        )
+        select count(*) filter (where absent and left_at > now() - interval '21 days') as lost,
+            count(*) filter (where not absent and listed_until > now()) as kept,
+            count(*) filter (where absent and left_at <= now() - interval '21 days') / 3 as lost_before,
+            min(left_at) filter (where absent and left_at > now() - interval '21 days') as first,
+            count(distinct left_at::date) filter (where absent and left_at > now() - interval '21 days') as days
+        from dated where left_at < listed_until + interval '2 days' or not absent
+    """
+    row = one(db, query, (site,))
+    # A loss on one night is the checks' to judge, and a person may have released it.
+    if row["days"] < 3 or not leave_too_often(row["lost"], row["kept"], row["lost_before"]):
+        return None
+    return worded(
+        db,
+        listings,
+        listings[-1].at - row["first"] + 3 * DAY,
+        "has been losing documents before their date",
+        f"{row['lost']} left its listing, {row['kept']} are still to come",
+    )
+
+
+def volumes(listings: Sequence[Listing]) -> tuple[float, float] | None:
+    """Return the size of the earlier listings and of the last fortnight's, or for windows their daily yield."""
+    ages = [(listings[-1].at - listing.at, listing) for listing in listings]
+    before = [listing for age, listing in ages if 2 * FORTNIGHT <= age < 6 * FORTNIGHT]
+    lately = [listing for age, listing in ages if age < FORTNIGHT]
+    if not before or before[-1].at - before[0].at < FORTNIGHT / 2 or len(lately) < 2:
+        return None
+
+    def volume(some: Sequence[Listing]) -> float:
+        covered = sum((listing.window or timedelta() for listing in some), timedelta())
+        sizes = [listing.size for listing in some]
+        return sum(sizes) / (covered / DAY) if covered else median(sizes)
+
+    return volume(before), volume(lately)
+
+
+def shrinking(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
+    """Where documents have dates, a shorter listing may be the end of a season, and is not judged here."""
+    query = """
+        select exists (select from documents where site = %(site)s and listed_until is not null) as dated,
+            (select max(id) from runs where site = %(site)s and released_at is not null) as released
+    """
+    row = one(db, query, {"site": site})
+    listings = [listing for listing in listings if listing.run_id >= (row["released"] or 0)]
+    if row["dated"] or not listings or not (sizes := volumes(listings)):
+        return None
+    (before, lately), window = sizes, listings[-1].window
+    if before < (3 if window else 20) or lately >= before / (4 if window else 2) or not lately:
+        return None
+    figures = f"{before:.0f}{' a day' if window else ''} before, {lately:.0f} now"
+    return worded(db, listings, 2 * FORTNIGHT, "has listed fewer and fewer documents", figures)
+
+
+def worded(db: Db, listings: Sequence[Listing], span: timedelta, what: str, figures: str) -> str:
+    first = next(at for at, listing in enumerate(listings) if listings[-1].at - listing.at <= span)
+    good, bad = listings[max(first, 1) - 1], listings[max(first, 1) if len(listings) > 1 else 0]
+    connector, when = turning.change_at(db, listings[-1].run_id)[0], turning.change_at(db, bad.run_id)[1]
+    return f"{connector} {what} {when} ({figures}).{turning.listing_blobs(db, good.run_id, bad.run_id)}"
+
+
+def fading(runs: Sequence[Filled]) -> int | None:
+    """Return how many of the newest runs show that a field which was nearly always there is no longer."""
+    for count in range(3, len(runs)):
+        lately, before = runs[:count], runs[count:]
+        if documents_in(before) < FEWEST_READ or any(run.released for run in lately):
+            break
+        # One batch of pages without it is an editor's doing. A fault shows night after night.
+        lacking = sum(run.filled < run.documents for run in lately)
+        telling = documents_in(lately) >= FEWEST_READ and lacking >= 4 and share_of(runs[:3]) < 0.9
+        if telling and share_of(before) >= 0.9 and share_of(lately) < share_of(before) / 2:
+            return count
+    return None
+
+
+def fading_field(db: Db, site: str) -> str | None:
+    for name, runs in sorted(recent_completeness(db, site).items()):
+        if count := fading(runs):
+            first = next(run for run in reversed(runs[:count]) if run.filled < run.documents)
+            reads = judged.reads_of(db, [first.run_id, runs[count].run_id])
+            fetches = {
+                any(record.get(name) is not None for record in read.records): read.fetch_id for read in reads
+            }
+            connector, when = turning.change_at(db, runs[0].run_id)[0], turning.change_at(db, first.run_id)[1]
+            figures = f"{share_of(runs[count:]):.0%} before, {share_of(runs[:count]):.0%} now"
+            blobs = turning.blobs_around(db, fetches.get(True), fetches.get(False))
+            return f"{connector} has been missing `{name}` {when} ({figures}).{blobs}"
+    return None

@@ -1,0 +1,109 @@
+"""The readings that a run is judged on, and those that it is compared with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from glaneur.store.database import Db, one
+
+SAMPLE = 500
+
+Records = Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Read:
+    """What a run made of one document."""
+
+    document_id: int
+    records: Records
+    day: date
+    """The day that its run stands for."""
+    fetch_id: int
+    released: bool = False
+    before: Records | None = None
+    """The records of the accepted reading that it follows, if there is one."""
+    good_fetch: int | None = None
+    first_fetch: int | None = None
+    """The first fetch since that reading that was read and not accepted."""
+
+
+COLUMNS = """
+    own.document_id, array(select fields from records where reading_id = own.id order by part) as records,
+    runs.interval_end::date as day, own.fetch_id, runs.released_at is not null as released
+"""
+WITH_BEFORE = f"""
+    select {COLUMNS}, good.before, good.fetch_id as good_fetch, (
+        select min(fetch_id) from live_readings
+        where document_id = own.document_id and id > coalesce(good.id, 0) and verdict <> 'accepted'
+    ) as first_fetch
+    from own join runs on runs.id = own.run_id
+    left join lateral (
+        select readings.id, fetch_id, array(select fields from records where reading_id = readings.id) as before
+        from readings join runs on runs.id = run_id
+        where document_id = own.document_id and readings.id < own.id and verdict = 'accepted'
+        order by fetch_id desc, readings.id desc limit 1
+    ) as good on true
+    order by own.id
+"""
+
+
+def reads_of(db: Db, run_ids: Sequence[int]) -> list[Read]:
+    """Return each document's last reading in these runs."""
+    query = f"""
+        with own as (
+            select distinct on (document_id) * from readings where run_id = any(%s)
+            order by document_id, id desc
+        )
+        {WITH_BEFORE}
+    """
+    return [Read(**row) for row in db.execute(query, (list(run_ids),))]
+
+
+def held_reads(db: Db, site: str, besides: Sequence[int]) -> list[Read]:
+    """Return the held readings that no run has replaced, other than those `besides`."""
+    query = f"""
+        with own as (
+            select held.* from readings as held join runs on runs.id = held.run_id
+            where site = %(site)s and verdict = 'held' and kind <> 'replay' and not exists (
+                select from live_readings
+                where document_id = held.document_id and id > held.id and run_id <> all(%(runs)s)
+            )
+            order by held.id limit {SAMPLE}
+        )
+        {WITH_BEFORE}
+    """
+    return [Read(**row) for row in db.execute(query, {"site": site, "runs": list(besides)})]
+
+
+def usual_reads(db: Db, site: str) -> list[Read]:
+    """Return the accepted readings of the site's newest documents, newest first."""
+    query = f"""
+        select {COLUMNS}
+        from (select id from documents where site = %s and gone_at is null order by id desc) as newest,
+        lateral (
+            select readings.* from readings join runs on runs.id = run_id
+            where document_id = newest.id and verdict = 'accepted' and kind <> 'backfill'
+            order by fetch_id desc, readings.id desc limit 1
+        ) as own, lateral (select * from runs where id = own.run_id) as runs
+        order by newest.id desc limit {SAMPLE}
+    """
+    return [Read(**row) for row in db.execute(query, (site,))]
+
+
+def count_unchanged(db: Db, run_id: int) -> int:
+    """Count the known documents that the run saw as they were: pages that it revisited, and entries."""
+    query = """
+        with read as (
+            select count(*) filter (where locator is null) as pages, count(locator) as entries
+            from readings join documents on documents.id = document_id where run_id = %(run)s
+        )
+        select greatest(0, (counters ->> 'visited')::int - (counters ->> 'failed')::int - pages)
+            + greatest(0, (
+                select count(locator) from documents
+                where id in (select unnest(document_ids) from listings where run_id = %(run)s)
+            ) - entries) as unchanged
+        from runs, read where id = %(run)s
+    """
+    return int(one(db, query, {"run": run_id})["unchanged"])
