@@ -4,8 +4,10 @@ import io
 
 from glaneur.datasets import load_dataset
 from glaneur.pipeline.normalising import Project, document
+from glaneur.pipeline.publishing import publication_waits
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store.database import Db
+from glaneur.store.replays import nights_at_work
 
 
 def lineage_key(dataset: str) -> str:
@@ -21,7 +23,10 @@ def undocumented(db: Db) -> dict[str, str]:
 
 
 def refresh_lineage(workspace: Workspace) -> None:
+    """It would hold up the next build, so it is left for later while one is in sight."""
     with workspace.database() as db:
+        if publication_waits(db) or nights_at_work(db):
+            return
         for name, fingerprint in undocumented(db).items():
             page = document(db, Project.of(load_dataset(name, workspace.settings), workspace.settings))
             workspace.blobs.replace(lineage_key(name), io.BytesIO(page), "text/html; charset=utf-8")

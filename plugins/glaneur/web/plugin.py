@@ -1,7 +1,40 @@
 """What Airflow loads, through the entry point `airflow.plugins`."""
 
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
+
+PREFIX = "/glaneur"
 
 
 class Backoffice(AirflowPlugin):
+    """Every Airflow process loads it, so it imports nothing until the API server asks."""
+
     name = "glaneur"
+
+    @cached_property
+    def root(self) -> str:
+        return urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/") + PREFIX
+
+    @cached_property
+    def external_views(self) -> list[Any]:  # type: ignore[override]
+        icon = "data:image/svg+xml," + quote((Path(__file__).parent / "static" / "icon.svg").read_text())
+        view = {"name": "Glaneur", "href": f"{self.root}/", "url_route": "glaneur", "icon": icon}
+        return [view | {"destination": "nav", "nav_top_level": True}]
+
+    @cached_property
+    def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
+        from glaneur.web.app import create_app
+        from glaneur.web.login import identify
+
+        return [{"name": "Glaneur", "url_prefix": PREFIX, "app": create_app(self.root, identify)}]
+
+    @cached_property
+    def fastapi_root_middlewares(self) -> list[Any]:  # type: ignore[override]
+        from glaneur.web.gate import FinalSlash
+
+        return [{"name": "Glaneur's address", "middleware": FinalSlash, "args": [self.root]}]

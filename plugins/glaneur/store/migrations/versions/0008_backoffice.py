@@ -37,7 +37,7 @@ ENTRIES = """
             coalesce(fields ->> 'end_date', fields ->> 'start_date', fields ->> 'date', published_at::date::text),
             fields ->> 'start_time'
         ),
-        coalesce(jsonb_typeof(fields -> 'disagreements') = 'object', false),
+        coalesce(jsonb_typeof(fields -> 'disagreements') = 'object' or fields -> 'flags' -> 0 is not null, false),
         search_words(left(concat(
             jsonb_path_query_array(sources, '$[*].site'),
             jsonb_path_query_array(
@@ -63,6 +63,7 @@ create table catalogue (
     dataset text not null,
     -- Its last day, and its time.
     moment text collate "C" not null,
+    -- Its sources disagree, or the dbt models have flagged it.
     disputed boolean not null,
     words tsvector not null,
     foreign key (item_id, version) references item_versions on delete cascade

@@ -1,0 +1,107 @@
+"""The read-only API of published items."""
+
+from datetime import date
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from glaneur.datasets import dataset_names, load_dataset
+from glaneur.errors import InputError
+from glaneur.pipeline.exporting import columns_of
+from glaneur.publish.export import shaped
+from glaneur.store.items import find_item
+from glaneur.web.catalogue import dataset_named, find_items
+from glaneur.web.visit import Visit
+
+DESCRIPTION = """The published items, as `glaneur export` gives them. Nothing here changes anything.
+
+Get a token by posting `{"username": ..., "password": ...}` to Airflow's `/auth/token`."""
+
+# The gate has checked the token already. This describes it.
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(HTTPBearer(auto_error=False))],
+    responses={401: {"description": "No valid token"}, 404: {"description": "No such dataset or item"}},
+)
+
+
+class Source(BaseModel):
+    site: str
+    key: str
+    url: str
+
+
+class Item(BaseModel):
+    """Its other keys are its dataset's fields, which `/datasets` describes."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: UUID
+    sources: list[Source]
+
+
+class Page(BaseModel):
+    items: list[Item]
+    next: str | None = Field(description="The address of the next page, or null on the last.")
+
+
+class Described(BaseModel):
+    name: str
+    fields: dict[str, Any] = Field(description="A JSON Schema.")
+
+
+@router.get("/datasets", operation_id="list_datasets")
+def list_datasets(visit: Visit) -> list[Described]:
+    return [
+        Described(
+            name=name,
+            fields=load_dataset(name, visit.settings).schema.model_json_schema(mode="serialization"),
+        )
+        for name in dataset_names(visit.settings)
+    ]
+
+
+@router.get("/datasets/{name}/items", operation_id="list_items")
+def list_items(
+    visit: Visit,
+    name: str,
+    q: Annotated[str, Query(max_length=200, description="Words, or their beginnings.")] = "",
+    since: Annotated[
+        date | None, Query(alias="from", description="Only what ends on this day or later.")
+    ] = None,
+    everything: Annotated[
+        bool, Query(alias="all", description="Superseded and cancelled filings too.")
+    ] = False,
+    limit: Annotated[int, Query(ge=1, le=500)] = 100,
+    after: Annotated[UUID | None, Query(description="The last id of the page before.")] = None,
+) -> Page:
+    """Items come in the order of their ids, so none is repeated or skipped when others change."""
+    dataset = dataset_named(name, visit.settings)
+    given = {"item_id > %(after)s": after, "moment >= %(since)s": since}
+    conditions = [condition for condition, value in given.items() if value]
+    holding = None if everything else dict(dataset.in_force)
+    rows = find_items(
+        visit.db, name, q, conditions, "item_id", limit + 1, holding, after=after, since=str(since)
+    )
+    items = [
+        Item(**shaped(str(row["id"]), row["fields"], row["sources"], columns_of(dataset)))
+        for row in rows[:limit]
+    ]
+    onward = str(visit.request.url.include_query_params(after=items[-1].id)) if rows[limit:] else None
+    return Page(items=items, next=onward)
+
+
+@router.get("/datasets/{name}/items/{id}", operation_id="get_item")
+def get_item(visit: Visit, name: str, id: UUID) -> Item:
+    """An id that was merged away gives the item that it joined."""
+    dataset = dataset_named(name, visit.settings)
+    try:
+        item = find_item(visit.db, str(id))
+    except InputError:
+        item = None
+    if item is None or item.hidden_by or item.dataset != name:
+        raise HTTPException(404, f"No published item of {name} has the id {id}.")
+    return Item(**shaped(str(item.id), item.fields, item.sources, columns_of(dataset)))

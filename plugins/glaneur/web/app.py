@@ -1,0 +1,76 @@
+"""The backoffice, as an application that Airflow mounts."""
+
+from collections.abc import Callable
+
+import psycopg
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from glaneur.errors import GlaneurError, InputError, first_line
+from glaneur.pipeline.workspace import Workspace
+from glaneur.settings import load_settings
+from glaneur.store.masking import mask
+from glaneur.web import api
+from glaneur.web.gate import Identify, gate, guard_changes
+from glaneur.web.office import Office
+from glaneur.web.pages import (
+    alerts,
+    decisions,
+    document,
+    documents,
+    files,
+    items,
+    morning,
+    replays,
+    reports,
+    review,
+    runs,
+    sites,
+)
+from glaneur.web.visit import render
+
+PAGES = (morning, sites, runs, documents, document, items, review, decisions, alerts, replays, reports, files)
+
+
+def create_app(
+    root: str,
+    identify: Identify,
+    open_workspace: Callable[[], Workspace] = lambda: Workspace.from_settings(load_settings()),
+) -> FastAPI:
+    app = FastAPI(
+        title="Glaneur",
+        description=api.DESCRIPTION,
+        version="1",
+        openapi_url="/api/v1/openapi.json",
+        # Both would load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(guard_changes)],
+    )
+    app.state.office = Office(root, open_workspace)
+    app.middleware("http")(gate(root, identify))
+    app.include_router(api.router)
+    for page in PAGES:
+        app.include_router(page.router, include_in_schema=False)
+    for expected in (HTTPException, RequestValidationError, GlaneurError, psycopg.DataError):
+        app.add_exception_handler(expected, explain)
+    return app
+
+
+def explain(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            status, detail = error.status_code, error.detail
+        case RequestValidationError():
+            problem = error.errors()[0]
+            status, detail = 422, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}."
+        case InputError() | psycopg.DataError():
+            status, detail = 400, mask(first_line(error))
+        case _:
+            status, detail = 503, mask(str(error))
+    office: Office = request.app.state.office
+    if request.url.path.startswith(f"{office.root}/api/") or "workspace" not in vars(office):
+        return JSONResponse({"detail": detail}, status)
+    return render(request, "error", status, code=status, detail=detail)

@@ -1,0 +1,104 @@
+"""What every request passes: the login, the role, the guard against other sites, and the headers."""
+
+import hmac
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from glaneur.web.wording import _
+
+READING = ("GET", "HEAD")
+LONGEST_FORM = 100_000
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class Visitor:
+    name: str
+    may_change: bool
+    token: str = field(repr=False)
+    by_cookie: bool
+
+    @property
+    def proof(self) -> str:
+        """What a form must carry. Only a page of this session can know it."""
+        return hmac.new(self.token.encode(), b"glaneur form", "sha256").hexdigest()
+
+
+Identify = Callable[[Request], Awaitable[Visitor | None]]
+Onward = Callable[[Request], Awaitable[Response]]
+
+
+def gate(root: str, identify: Identify) -> Callable[[Request, Onward], Awaitable[Response]]:
+    """Return a middleware, so that no route or file can be left out."""
+
+    async def admit(request: Request, onward: Onward) -> Response:
+        request.state.visitor = visitor = await identify(request)
+        if visitor is None:
+            response = _to_login(request, root)
+        elif request.method not in READING and not _is_short(request):
+            response = JSONResponse({"detail": f"A form is at most {LONGEST_FORM} bytes."}, 413)
+        else:
+            response = await onward(request)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    return admit
+
+
+def _is_short(request: Request) -> bool:
+    length = int(request.headers.get("content-length", 0))
+    return length <= LONGEST_FORM and "transfer-encoding" not in request.headers
+
+
+def _to_login(request: Request, root: str) -> Response:
+    if request.url.path.startswith(f"{root}/api/") or request.method not in READING:
+        detail = "Log in again, or send a token from POST /auth/token as `Authorization: Bearer`."
+        if "text/html" not in request.headers.get("accept", ""):
+            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+    wanted = (
+        f"{request.url.path}?{request.url.query}".rstrip("?") if request.method in READING else f"{root}/"
+    )
+    airflow = root.rpartition("/")[0]
+    return RedirectResponse(f"{airflow}/api/v2/auth/login?{urlencode({'next': wanted})}", 303)
+
+
+async def guard_changes(request: Request) -> None:
+    if request.method in READING:
+        return
+    visitor: Visitor = request.state.visitor
+    if not visitor.may_change:
+        raise HTTPException(403, _("Your account can only read."))
+    if visitor.by_cookie:
+        # A cookie is sent from any port of this host, so the same site is not enough.
+        own = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
+        proof = str((await request.form()).get("proof", ""))
+        if not own or not hmac.compare_digest(proof.encode(), visitor.proof.encode()):
+            raise HTTPException(
+                403, _("This form is out of date, or comes from another site. Reload the page.")
+            )
+
+
+class FinalSlash:
+    """Without it, the backoffice's address would lead to Airflow's "not found"."""
+
+    def __init__(self, app: ASGIApp, root: str) -> None:
+        self._app, self._root = app, root
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        bare = scope["type"] == "http" and scope["path"] == self._root
+        await (RedirectResponse(f"{self._root}/") if bare else self._app)(scope, receive, send)

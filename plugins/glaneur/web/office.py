@@ -1,0 +1,76 @@
+"""What lasts from one request to the next: the services and the templates."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property, partial
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from babel import Locale
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from glaneur.pipeline.workspace import Workspace
+from glaneur.store.masking import mask
+from glaneur.web import inert
+from glaneur.web.wording import LOCALES, Formats, incident_kinds, translations
+
+STATIC = Path(__file__).with_name("static")
+
+
+class Office:
+    def __init__(self, root: str, open_workspace: Callable[[], Workspace]) -> None:
+        self.root, self.airflow = root, root.rpartition("/")[0]
+        self._open_workspace = open_workspace
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Opened by the first page, so that a wrong setting cannot stop Airflow from starting."""
+        return self._open_workspace()
+
+    def url(self, *parts: object, **query: object) -> str:
+        path = "/".join(quote(str(part), safe="") for part in parts)
+        given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        return f"{self.root}/{path}?{given}".rstrip("?")
+
+    def _prose(self, message: str, most: int = 4000) -> Markup:
+        """A connector's file is known by its name."""
+        short = message.replace(f"{self.workspace.settings.connectors}/", "")
+        return inert.prose(short if len(short) <= most else f"{short[:most].rpartition(' ')[0]} …", self.root)
+
+    @cached_property
+    def templates(self) -> dict[str, Environment]:
+        return {language: self._environment(language) for language in LOCALES}
+
+    def _environment(self, language: str) -> Environment:
+        environment = Environment(
+            loader=PackageLoader(__package__),
+            extensions=["jinja2.ext.i18n"],
+            autoescape=True,
+            undefined=StrictUndefined,
+            finalize=lambda value: "" if value is None else value,
+        )
+        words = translations(language)
+        environment.install_gettext_translations(words, newstyle=True)  # type: ignore[attr-defined]
+        formats = Formats(Locale.parse(LOCALES[language]), self.workspace.settings.timezone)
+        environment.filters |= {name: getattr(formats, name) for name in vars(Formats) if name[0] != "_"}
+        environment.filters |= {
+            "mask": mask,
+            "translated": words.gettext,
+            "capitalised": lambda text: text[:1].upper() + text[1:],
+            "plain": inert.plain,
+            "web_link": inert.web_link,
+            "prose": self._prose,
+            "json": partial(json.dumps, ensure_ascii=False),
+        }
+        edition = sha256(b"".join(map(Path.read_bytes, sorted(STATIC.iterdir())))).hexdigest()[:8]
+        environment.globals |= {
+            "url": self.url,
+            "static": partial(self.url, "static", v=edition),
+            "airflow": self.airflow,
+            "language": language,
+            "incident_kinds": incident_kinds(language),
+            "zone": str(formats.zone),
+        }
+        return environment

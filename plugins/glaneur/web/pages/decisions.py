@@ -1,0 +1,61 @@
+"""A person overrules the merge. The decision is stored at once, and Airflow publishes it."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from glaneur.pipeline import deciding
+from glaneur.store.decisions import undo_decision
+from glaneur.store.items import find_item
+from glaneur.web.visit import LAST_ID, OpenVisit, Visit
+from glaneur.web.wording import _
+
+router = APIRouter()
+
+
+class Decision(BaseModel):
+    action: Literal["merge", "keep_apart", "split", "correct", "discard", "undo"]
+    item: str
+    other: str = ""
+    """An id, or the address of its page."""
+    sources: list[str] = []
+    field: str = ""
+    value: str = ""
+    decision: int = Field(0, ge=0, le=LAST_ID)
+    reason: str = Field("", max_length=500)
+    back: Literal["item", "review"] = "item"
+
+
+@router.post("/decisions")
+def decide(visit: Visit, asked: Annotated[Decision, Form()]) -> Response:
+    item = find_item(visit.db, asked.item)
+    with visit.db.transaction():
+        _record(visit, asked)
+        done = visit.record(asked.action, item.id, asked.reason)
+    visit.publish_soon()
+    return (
+        visit.back(done, "review", name=item.dataset)
+        if asked.back == "review"
+        else visit.back(done, "items", item.id)
+    )
+
+
+def _record(visit: OpenVisit, asked: Decision) -> None:
+    db, settings, signed = visit.db, visit.settings, (asked.reason.strip() or None, visit.visitor.name)
+    both = (asked.item, asked.other.partition("?")[0].rpartition("/")[2])
+    match asked.action:
+        case "merge":
+            deciding.merge(db, settings, both, *signed)
+        case "keep_apart":
+            deciding.keep_apart(db, settings, both, *signed)
+        case "split" if not asked.sources:
+            raise HTTPException(400, _("Tick the sources to take out."))
+        case "split":
+            deciding.split(db, settings, asked.item, asked.sources, *signed)
+        case "correct":
+            deciding.correct(db, settings, asked.item, asked.field, asked.value, *signed)
+        case "discard":
+            deciding.discard(db, asked.item, *signed)
+        case "undo":
+            undo_decision(db, asked.decision)

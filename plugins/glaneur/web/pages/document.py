@@ -1,0 +1,110 @@
+"""A document: its capture beside its record, and how its versions differ."""
+
+import json
+from collections.abc import Mapping
+from difflib import unified_diff
+from typing import Any
+
+from fastapi import APIRouter, Response
+from psycopg.rows import DictRow
+
+from glaneur.capture.content import Capture
+from glaneur.datasets import dataset_names, load_dataset
+from glaneur.web.inert import highlight
+from glaneur.web.visit import Before, Id, OpenVisit, Visit, Words
+
+router = APIRouter()
+
+LONGEST_TEXT = 60_000
+LINES_COMPARED = 1000
+VERSIONS = """
+    select readings.*, verdict, kind, dataset, fetched_at, sha256, size
+    from readings join runs on runs.id = run_id join fetches on fetches.id = fetch_id
+    where document_id = %s and (kind <> 'replay' or verdict <> 'pending')
+    order by fetch_id desc, readings.id desc limit 100
+"""
+ITEM = "select item_id from item_records where (document_id, part) = (%s, %s)"
+
+
+@router.get("/documents/{number}")
+def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "") -> Response:
+    document = visit.row("select * from documents where id = %s", (number,))
+    versions = visit.rows(VERSIONS, (number,))
+    current = next((version for version in versions if version["verdict"] == "accepted"), None)
+    shown = next((one for one in versions if one["id"] == reading), current or next(iter(versions), None))
+    capture = _capture(visit, shown["capture_id"] if shown else document["capture_id"])
+    records = _records(visit, shown)
+    record = records.get(part) or next(iter(records.values()), None)
+    earlier = next(iter(versions[versions.index(shown) + 1 :]), None) if shown else None
+    quotes = {
+        source: {
+            name: evidence["quote"]
+            for name, evidence in (record["evidence"] if record else {}).items()
+            if evidence["from"] == source and evidence.get("quote")
+        }
+        for source in ("text", "structured")
+    }
+    text = _text(capture)
+    structured = json.dumps(capture.structured, ensure_ascii=False, indent=1) if capture.structured else ""
+    known = shown and shown["dataset"] in dataset_names(visit.settings)
+    return visit.page(
+        "document",
+        document=document,
+        title=capture.heading or capture.title,
+        text=highlight(
+            text[:LONGEST_TEXT], quotes["text"] if structured else quotes["text"] | quotes["structured"]
+        ),
+        structured=highlight(structured[:LONGEST_TEXT], quotes["structured"]),
+        cut=max(len(text), len(structured)) > LONGEST_TEXT,
+        versions=versions,
+        current=current,
+        shown=shown,
+        records=records,
+        record=record,
+        order=list(load_dataset(shown["dataset"], visit.settings).schema.model_fields)
+        if shown and known
+        else [],
+        items=visit.rows(ITEM, (number, record["part"])) if record else [],
+        fetches=visit.rows(
+            "select * from fetches where id = %s", (shown["fetch_id"] if shown else document["fetch_id"],)
+        ),
+        latest=visit.rows("select * from fetches where id = %s", (document["fetch_id"],)),
+        earlier=earlier,
+        changes=field_changes(_records(visit, earlier), records) if earlier else [],
+        lines=changed_lines(_text(_capture(visit, earlier["capture_id"])), text) if earlier else [],
+    )
+
+
+def _capture(visit: OpenVisit, number: int | None) -> Capture:
+    rows = visit.rows("select content from captures where id = %s", (number,))
+    return Capture.model_validate({"url": "", **(rows[0]["content"] if rows else {})})
+
+
+def _text(capture: Capture) -> str:
+    return "\n".join(line for line in capture.whole.splitlines() if line.strip())
+
+
+def _records(visit: OpenVisit, reading: DictRow | None) -> dict[str, DictRow]:
+    rows = visit.rows(
+        "select * from records where reading_id = %s order by part_key", (reading and reading["id"],)
+    )
+    return {row["part"]: row for row in rows}
+
+
+def field_changes(before: Mapping[str, DictRow], after: Mapping[str, DictRow]) -> list[dict[str, Any]]:
+    """A record that came or went shows as all its fields doing so."""
+    changes = []
+    for part in dict.fromkeys((*after, *before)):
+        old, new = (side[part]["fields"] if part in side else {} for side in (before, after))
+        changes += [
+            {"part": part, "field": name, "before": old.get(name), "after": new.get(name)}
+            for name in dict.fromkeys((*new, *old))
+            if old.get(name) != new.get(name)
+        ]
+    return changes
+
+
+def changed_lines(before: str, after: str) -> list[tuple[str, str]]:
+    """Return each line with its sign, which is @ between two passages."""
+    old, new = (text[:LONGEST_TEXT].splitlines()[:LINES_COMPARED] for text in (before, after))
+    return [(line[0], line[1:]) for line in list(unified_diff(old, new, n=1, lineterm=""))[3:]]

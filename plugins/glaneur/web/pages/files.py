@@ -1,0 +1,64 @@
+"""Kept bytes, served so that nothing in them can run, and the backoffice's own files."""
+
+import codecs
+from typing import Annotated
+
+import filetype
+from fastapi import APIRouter, HTTPException, Path, Request, Response
+from fastapi.responses import FileResponse
+
+from glaneur.errors import CaptureError
+from glaneur.web.office import STATIC
+
+router = APIRouter()
+
+Hash = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]
+INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'self'"}
+PICTURES = ("image/jpeg", "image/png", "image/apng", "image/gif", "image/webp", "image/avif", "image/bmp")
+
+
+@router.get("/blobs/{sha256}")
+def blob(request: Request, sha256: Hash, download: bool = False) -> Response:
+    body = _kept(request, sha256)
+    kind, charset = filetype.guess(body), _charset(body)
+    if download or kind or charset is None:
+        name = f"{sha256}.{kind.extension if kind else 'txt' if charset else 'bin'}"
+        saved = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return Response(body, media_type="application/octet-stream", headers=INERT | saved)
+    return Response(body, media_type=f"text/plain; charset={charset}", headers=INERT)
+
+
+@router.get("/posters/{sha256}")
+def poster(request: Request, sha256: Hash) -> Response:
+    """The type comes from the bytes, and not from what the site said of them."""
+    body = _kept(request, sha256)
+    if (kind := filetype.guess_mime(body)) not in PICTURES:
+        raise HTTPException(404)
+    return Response(body, media_type=kind, headers=INERT | {"Cache-Control": "private, max-age=3600"})
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in (file.name for file in STATIC.iterdir()):
+        raise HTTPException(404)
+    return FileResponse(STATIC / name, headers={"Cache-Control": "private, max-age=31536000"})
+
+
+def _kept(request: Request, sha256: str) -> bytes:
+    try:
+        return bytes(request.app.state.office.workspace.blobs.get(sha256))
+    except CaptureError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+def _charset(body: bytes) -> str | None:
+    """Return None for what is not text."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in body[:4096]:
+        return None
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return "windows-1252"
+    return "utf-8"

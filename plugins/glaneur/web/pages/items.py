@@ -1,0 +1,85 @@
+"""The published items of a dataset, and one item with its sources."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from fastapi import APIRouter, HTTPException, Response
+
+from glaneur.errors import InputError
+from glaneur.pipeline.exporting import columns_of
+from glaneur.pipeline.publishing import publication_waits
+from glaneur.store.items import find_item
+from glaneur.web.catalogue import add_posters, dataset_named, find_items, items_by_id, summary_of
+from glaneur.web.pairs import pairs_of
+from glaneur.web.visit import PAGE, Visit, Words
+
+router = APIRouter()
+
+SOURCES = """
+    select document_id, part, site, key, url, state, fields, flags
+    from item_records join records using (reading_id, part) join documents on documents.id = document_id
+    where item_id = %s order by document_id, part limit 200
+"""
+DECISIONS = """
+    select * from decisions where undone_at is null and (id = %(hidden)s or id in (
+        select decision_id from decision_records join item_records using (document_id, part)
+        where item_id = %(item)s
+    ))
+    order by id desc
+"""
+
+
+@router.get("/datasets/{name}")
+def item_list(
+    visit: Visit,
+    name: str,
+    q: Words = "",
+    when: Literal["upcoming", "past", "all"] | None = None,
+    moment: Words = "",
+    after: UUID | None = None,
+) -> Response:
+    dataset, today = dataset_named(name, visit.settings), str(datetime.now(visit.settings.timezone).date())
+    latest = visit.row("select max(moment) from catalogue where dataset = %s", (name,))["max"]
+    when = when or ("upcoming" if not q and (latest or "") >= f"{today}~" else "all")
+    conditions = {"upcoming": ["moment >= %(today)s"], "past": ["moment < %(today)s"], "all": []}[when]
+    sign, order = (">", "moment, item_id") if when == "upcoming" else ("<", "moment desc, item_id desc")
+    if after:
+        conditions.append(f"(moment, item_id) {sign} (%(moment)s, %(after)s)")
+    rows = find_items(visit.db, name, q, conditions, order, PAGE + 1, today=today, moment=moment, after=after)
+    add_posters(visit.db, dataset, rows)
+    return visit.page(
+        "items",
+        dataset=dataset,
+        summary=summary_of(dataset),
+        items=rows[:PAGE],
+        more=rows[PAGE - 1] if rows[PAGE:] else None,
+        q=q,
+        when=when,
+        any_published=latest is not None,
+        publishing=publication_waits(visit.db),
+    )
+
+
+@router.get("/items/{given}")
+def item_page(visit: Visit, given: UUID) -> Response:
+    try:
+        item = find_item(visit.db, str(given))
+    except InputError:
+        raise HTTPException(404) from None
+    dataset, shown = dataset_named(item.dataset, visit.settings), item._asdict()
+    add_posters(visit.db, dataset, [shown])
+    pairs = pairs_of(visit.db, item.dataset, item.id)
+    near = {str(pair["other_item"]): pair["reasons"] for pair in pairs or () if pair["other_item"] != item.id}
+    return visit.page(
+        "item",
+        dataset=dataset,
+        summary=summary_of(dataset),
+        columns=columns_of(dataset),
+        item=shown,
+        sources=visit.rows(SOURCES, (item.id,)),
+        pairs=pairs,
+        near=[(other, near[key]) for key, other in items_by_id(visit.db, list(near)).items()],
+        decisions=visit.rows(DECISIONS, {"item": item.id, "hidden": item.hidden_by}),
+        publishing=publication_waits(visit.db),
+    )

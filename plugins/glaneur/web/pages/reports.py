@@ -1,0 +1,55 @@
+"""The reports that other tools write, and the history of people's changes."""
+
+import re
+
+from fastapi import APIRouter, HTTPException, Response
+
+from glaneur.pipeline.lineage import undocumented
+from glaneur.store.actions import actions_before
+from glaneur.web.visit import LAST_ID, PAGE, Before, Visit
+from glaneur.web.wording import _
+
+router = APIRouter()
+
+# They quote collected text, so each is an origin of its own, with no network. dbt's is one large script.
+SEALED = (
+    "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:; "
+    "form-action 'none'; frame-ancestors 'self'"
+)
+POLICIES = {
+    "quality": f"sandbox; {SEALED}",
+    "lineage": f"sandbox allow-scripts; script-src 'unsafe-inline' 'unsafe-eval'; {SEALED}",
+}
+CHECKED = """
+    select started_at from runs where id = (select run_id from check_results order by id desc limit 1)
+"""
+
+
+@router.get("/reports")
+def report_list(visit: Visit) -> Response:
+    built = visit.rows(
+        "select * from datasets where coalesce(built_with, documented) is not null order by name"
+    )
+    return visit.page("reports", built=built, behind=undocumented(visit.db), checked=visit.rows(CHECKED))
+
+
+@router.post("/reports")
+def refresh_reports(visit: Visit) -> Response:
+    visit.publish_soon()
+    return visit.back(visit.record("document"), "reports")
+
+
+@router.get("/reports/{kind}/{path:path}")
+def report_file(visit: Visit, kind: str, path: str) -> Response:
+    if kind not in POLICIES or not re.fullmatch(r"([^./\\][^/\\]*/)*[^./\\][^/\\]*\.html", path):
+        raise HTTPException(404)
+    page = visit.office.workspace.blobs.named(f"reports/{kind}/{path}")
+    if page is None:
+        raise HTTPException(404, _("This report has not been written yet."))
+    return Response(page, media_type="text/html", headers={"Content-Security-Policy": POLICIES[kind]})
+
+
+@router.get("/history")
+def history(visit: Visit, before: Before = LAST_ID) -> Response:
+    rows = actions_before(visit.db, before, PAGE + 1)
+    return visit.page("history", actions=rows[:PAGE], more=rows[PAGE - 1]["id"] if rows[PAGE:] else None)

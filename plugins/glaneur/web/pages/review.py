@@ -1,0 +1,65 @@
+"""What waits for a person: doubtful pairs, conflicts and doubtful values."""
+
+from datetime import UTC, datetime
+
+from fastapi import APIRouter, Response
+
+from glaneur.pipeline.publishing import publication_waits
+from glaneur.pipeline.reviewing import is_past, questions
+from glaneur.web.catalogue import dataset_named, items_by_id, summary_of
+from glaneur.web.pairs import doubtful_pairs
+from glaneur.web.visit import Visit, Words
+
+router = APIRouter()
+
+LOOKED_AT = 100
+SHOWN = 15
+# A correction is published a moment after it is made, and its question must not linger until then.
+JUST_CORRECTED = """
+    select item_id::text, field from decisions
+    where kind = 'correct' and undone_at is null and decided_at > now() - interval '5 minutes'
+"""
+
+
+@router.get("/review")
+def review(visit: Visit, name: Words = "") -> Response:
+    in_use = [row["name"] for row in visit.rows("select name from datasets where edition > 0 order by name")]
+    dataset, now = dataset_named(name or next(iter(in_use), "events"), visit.settings), datetime.now(UTC)
+    asked = list(questions(visit.db, dataset, past=False, most=LOOKED_AT))
+    parted = [
+        {"id": one.id, "other": one.details["other"], "reasons": {}} for one in asked if one.kind == "parted"
+    ]
+    alike = doubtful_pairs(visit.db, dataset.name)
+    pairs = {
+        tuple(sorted((str(pair["id"]), str(pair["other"])))): pair["reasons"]
+        for pair in parted + (alike or [])
+    }
+    items = items_by_id(visit.db, [*(one.id for one in asked), *(one for pair in pairs for one in pair)])
+    live = {key for key, item in items.items() if not is_past(dataset, item["fields"], now)}
+    settled = (
+        {(row["item_id"], row["field"]) for row in visit.rows(JUST_CORRECTED)}
+        if publication_waits(visit.db)
+        else set()
+    )
+
+    def soonest(key: str) -> list[str]:
+        return [str(items[key]["fields"].get(field)) for field in dataset.order]
+
+    waiting = sorted(
+        (one for one in asked if one.id in items and (one.id, one.field) not in settled),
+        key=lambda one: soonest(one.id),
+    )
+    return visit.page(
+        "review",
+        dataset=dataset,
+        summary=summary_of(dataset),
+        in_use=in_use,
+        items=items,
+        pairs=sorted(
+            (pair for pair in pairs.items() if live >= set(pair[0])), key=lambda pair: soonest(pair[0][0])
+        ),
+        conflicts=[one for one in waiting if one.kind in ("disagreement", "source_changed")],
+        flags=[one for one in waiting if one.kind in ("flag", "refused")],
+        most=SHOWN,
+        publishing=alike is None or publication_waits(visit.db),
+    )

@@ -1,0 +1,33 @@
+"""A run: its steps, counters, checks and log."""
+
+from fastapi import APIRouter, Response
+
+from glaneur.orchestration.names import site_dag_id
+from glaneur.pipeline.quality_docs import page_of
+from glaneur.web.visit import Before, Id, Visit
+
+router = APIRouter()
+
+LOG_LINES = 200
+LISTING = """
+    select url, status, size, sha256 from fetches
+    where run_id = %s and purpose = 'listing' order by id limit 20
+"""
+
+
+@router.get("/runs/{number}")
+def run_page(visit: Visit, number: Id, after: Before = 0) -> Response:
+    run = visit.row("select * from runs where id = %s", (number,))
+    query = "select * from log_lines where run_id = %s and id > %s order by id limit %s"
+    log = visit.rows(query, (number, after, LOG_LINES + 1))
+    return visit.page(
+        "run",
+        run=run,
+        data_docs=page_of(run["site"]).split("/"),
+        dag_id=site_dag_id(run["site"]),
+        steps=visit.rows("select * from steps where run_id = %s order by started_at", (number,)),
+        checks=visit.rows("select * from check_results where run_id = %s order by success, id", (number,)),
+        listing=visit.rows(LISTING, (number,)),
+        log=log[:LOG_LINES],
+        more=log[LOG_LINES - 1]["id"] if log[LOG_LINES:] else None,
+    )

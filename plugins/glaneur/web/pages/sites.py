@@ -1,0 +1,116 @@
+"""The list of sites, a site's page, and what a person can do there."""
+
+import ast
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Query, Response
+
+from glaneur.acquire.discovery import connector_file, load_connector, site_names
+from glaneur.errors import ConnectorError
+from glaneur.monitor.status import verdict
+from glaneur.orchestration.names import site_dag_id
+from glaneur.store import sites, verdicts
+from glaneur.store.incidents import open_incidents
+from glaneur.web.pages.trends import trends
+from glaneur.web.visit import LAST_ID, PAGE, Before, OpenVisit, Visit, Words
+from glaneur.web.wording import _
+
+router = APIRouter()
+
+WORST_FIRST = ("failed", "held", "cancelled", "partial", "success", None)
+RUNS = "select * from runs where site = %s and id < %s order by id desc limit %s"
+RUNS_SHOWN = 15
+
+
+def site_rows(found: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return the sites of a verdict, those in trouble first."""
+    alerted = {alert["site"] for alert in found["alerts"]}
+    rows = [
+        site
+        | {
+            "resting": site["retired"] or site["paused"],
+            "alerted": site["name"] in alerted,
+            "outcome": (run := site["last_run"]) and ("held" if run["verdict"] == "held" else run["status"]),
+        }
+        for site in found["sites"]
+    ]
+    return sorted(
+        rows, key=lambda row: (row["resting"], not row["alerted"], WORST_FIRST.index(row["outcome"]))
+    )
+
+
+@router.get("/sites")
+def site_list(visit: Visit, q: Words = "", start: Annotated[int, Query(ge=0)] = 0) -> Response:
+    rows = site_rows(verdict(visit.db, visit.settings))
+    found = [row for row in rows if q.strip().casefold() in row["name"].casefold()]
+    onward = start + 2 * PAGE
+    more = onward if found[onward:] else None
+    return visit.page("sites", sites=found[start:onward], count=len(found), q=q, start=start, more=more)
+
+
+@router.get("/sites/{name:path}")
+def site_page(
+    visit: Visit, name: str, before: Before = LAST_ID, last: Annotated[int, Query(ge=1, le=365)] = 30
+) -> Response:
+    connected = _check_known(visit, name)
+    runs = visit.rows(RUNS, (name, before, RUNS_SHOWN + 1))
+    counts = visit.rows(
+        "select state, count(*) from documents where site = %s group by 1 order by 2 desc", (name,)
+    )
+    schedule = visit.rows("select * from schedules where site = %s", (name,))
+    return visit.page(
+        "site",
+        name=name,
+        dag_id=site_dag_id(name),
+        state=sites.site_state(visit.db, name),
+        connector=_connector(visit, name) if connected else None,
+        schedule=next(iter(schedule), None),
+        alerts=[alert for alert in open_incidents(visit.db) if alert["site"] == name],
+        held=visit.rows(
+            "select id from runs where (site, verdict) = (%s, 'held') and kind <> 'replay' limit 1", (name,)
+        ),
+        runs=runs[:RUNS_SHOWN],
+        more=runs[RUNS_SHOWN - 1]["id"] if runs[RUNS_SHOWN:] else None,
+        counts=counts,
+        last=last,
+        trends=trends(visit.db, name, last),
+    )
+
+
+@router.post("/sites/{name:path}")
+def act_on_site(
+    visit: Visit, name: str, action: Annotated[Literal["run", "thaw", "release", "pause", "resume"], Form()]
+) -> Response:
+    _check_known(visit, name)
+    if action == "run":
+        visit.trigger(site_dag_id(name))
+    with visit.db.transaction():
+        if action == "thaw":
+            sites.thaw(visit.db, name)
+        elif action == "release" and not verdicts.release(visit.db, name):
+            raise HTTPException(409, _("No run of this site is held."))
+        elif action in ("pause", "resume"):
+            sites.set_paused(visit.db, name, action == "pause")
+        done = visit.record(action, name)
+    if action == "release":
+        visit.publish_soon()
+    return visit.back(done, "sites", name)
+
+
+def _check_known(visit: OpenVisit, name: str) -> bool:
+    """Return whether it has a connector."""
+    connected = name in site_names(visit.settings.connectors)
+    if not connected:
+        visit.row("select name from sites where name = %s", (name,))
+    return connected
+
+
+def _connector(visit: OpenVisit, name: str) -> dict[str, Any]:
+    file = connector_file(visit.settings.connectors, name)
+    try:
+        loaded = load_connector(visit.settings.connectors, name)
+    except ConnectorError as error:
+        return {"file": file, "error": str(error)}
+    stated = (ast.get_docstring(ast.parse(file.read_bytes())), loaded.navigate.__doc__)
+    return {"file": file, "error": None, "assumptions": list(filter(None, stated)), **vars(loaded)}

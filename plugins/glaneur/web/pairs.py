@@ -1,0 +1,52 @@
+"""Why records matched, and which nearly did, from a dataset's optional dbt model `NAME_pairs`."""
+
+from uuid import UUID
+
+import psycopg
+from psycopg import sql
+from psycopg.rows import DictRow
+
+from glaneur.publish.proposals import DBT_SCHEMA
+from glaneur.store.database import Db
+
+LOOKED_AT = 2000
+OF_ITEM = """
+    select pairs.*, other.item_id as other_item
+    from item_records as own,
+        lateral (select * from {} where (document_id, part) = (own.document_id, own.part) offset 0) as pairs
+    join item_records as other on (other.document_id, other.part) = (other_document_id, other_part)
+    where own.item_id = %s order by document_id, other_document_id limit 500
+"""
+DOUBTFUL = """
+    select distinct on (1, 2) least(own.item_id, other.item_id) as id,
+        greatest(own.item_id, other.item_id) as other, reasons
+    from (select * from {} where is_doubtful order by document_id desc limit %s) as pairs
+    join item_records as own using (document_id, part)
+    join item_records as other on (other.document_id, other.part) = (other_document_id, other_part)
+    where own.item_id <> other.item_id and not (
+        (own.document_id, own.part) in (select document_id, part from pinned_records)
+        and (other.document_id, other.part) in (select document_id, part from pinned_records)
+    )
+"""
+
+
+def pairs_of(db: Db, dataset: str, item: UUID) -> list[DictRow] | None:
+    return _ask(db, dataset, OF_ITEM, item)
+
+
+def doubtful_pairs(db: Db, dataset: str) -> list[DictRow] | None:
+    """Return the items that are apart and might be one, among the latest documents."""
+    return _ask(db, dataset, DOUBTFUL, LOOKED_AT)
+
+
+def _ask(db: Db, dataset: str, query: str, value: object) -> list[DictRow] | None:
+    """Return None while dbt is making the tables anew."""
+    try:
+        with db.transaction():
+            db.execute("set local lock_timeout = '100ms'")
+            model = sql.Identifier(DBT_SCHEMA, f"{dataset}_pairs")
+            return db.execute(sql.SQL(query).format(model), (value,)).fetchall()
+    except psycopg.errors.UndefinedTable:
+        return []
+    except psycopg.errors.LockNotAvailable:
+        return None

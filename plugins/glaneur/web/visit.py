@@ -1,0 +1,129 @@
+"""One request, as a page sees it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import httpx
+from fastapi import Depends, Form, HTTPException, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from psycopg.abc import Params, QueryNoTemplate
+from psycopg.rows import DictRow
+
+from glaneur.datasets import dataset_names
+from glaneur.orchestration.names import PUBLISH_DAG
+from glaneur.settings import Settings
+from glaneur.store.actions import add_action
+from glaneur.store.database import Db
+from glaneur.web.gate import Visitor
+from glaneur.web.office import Office
+from glaneur.web.wording import LOCALES, _, choose_language
+
+PAGE = 50
+LAST_ID = 2**63 - 1
+LANGUAGE_COOKIE = "glaneur_language"
+
+Id = Annotated[int, Path(ge=0, le=LAST_ID)]
+Before = Annotated[int, Query(ge=0, le=LAST_ID)]
+Words = Annotated[str, Query(max_length=200)]
+Reason = Annotated[str, Form(max_length=500)]
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    office: Office = request.app.state.office
+    settings, asked = office.workspace.settings, request.query_params.get("lang")
+    wishes = (asked, request.cookies.get(LANGUAGE_COOKIE), request.headers.get("accept-language"))
+    language = choose_language(*wishes, settings.language)
+
+    def here(**changes: object) -> str:
+        """Return this page's address, with some of its query changed."""
+        query = {**request.query_params, "done": None, "lang": None, **changes}
+        return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")})
+
+    shared = {
+        "visitor": request.state.visitor,
+        "here": here,
+        "datasets": dataset_names(settings),
+        "done": None,
+    }
+    page = office.templates[language].get_template(f"{template}.html").render(shared | values)
+    response = HTMLResponse(page, status)
+    if asked in LOCALES:
+        response.set_cookie(LANGUAGE_COOKIE, language, max_age=365 * 86_400, path=office.root)
+    return response
+
+
+@dataclass(frozen=True)
+class OpenVisit:
+    request: Request
+    office: Office
+    visitor: Visitor
+    db: Db
+
+    @property
+    def settings(self) -> Settings:
+        return self.office.workspace.settings
+
+    def rows(self, query: QueryNoTemplate, params: Params | None = None) -> list[DictRow]:
+        return self.db.execute(query, params).fetchall()
+
+    def row(self, query: QueryNoTemplate, params: Params | None = None) -> DictRow:
+        if found := self.db.execute(query, params).fetchone():
+            return found
+        raise HTTPException(404)
+
+    def page(self, template: str, **values: Any) -> Response:
+        # The address names the action and not its words, so that a link cannot put words on the page.
+        query = "select * from actions where id = %s and done_by = %s and done_at > now() - interval '1h'"
+        number = self.request.query_params.get("done", "")[:18]
+        done = (
+            self.db.execute(query, (int(number), self.visitor.name)).fetchone()
+            if number.isdecimal()
+            else None
+        )
+        return render(self.request, template, done=done, **values)
+
+    def record(
+        self, kind: str, subject: object = None, reason: str | None = None, documents: Sequence[int] = ()
+    ) -> int:
+        return add_action(self.db, self.visitor.name, kind, subject, reason or None, documents)
+
+    def back(self, action: int, *parts: object, **query: object) -> Response:
+        return RedirectResponse(self.office.url(*parts, **query, done=action), 303)
+
+    def trigger(self, dag_id: str, **conf: object) -> None:
+        """Ask Airflow's API for a run, with the visitor's own token."""
+        host, port = self.request.scope["server"]
+        address = httpx.URL(scheme="http", host=host, port=port, path=f"/api/v2/dags/{dag_id}/dagRuns")
+        headers = {"Authorization": f"Bearer {self.visitor.token}"}
+        try:
+            answer = httpx.post(
+                address,
+                json={"logical_date": None, "conf": conf},
+                headers=headers,
+                trust_env=False,
+                timeout=20,
+            )
+        except httpx.HTTPError:
+            raise HTTPException(503, _("Airflow did not answer. Try again in a moment.")) from None
+        if answer.status_code == 404:
+            raise HTTPException(409, _("Airflow does not know this DAG yet. Try again in a minute."))
+        if answer.is_error:
+            raise HTTPException(502 if answer.is_server_error else answer.status_code, answer.text[:500])
+
+    def publish_soon(self) -> None:
+        """The change is stored already. If Airflow will not start now, its hourly run publishes it."""
+        with suppress(HTTPException):
+            self.trigger(PUBLISH_DAG)
+
+
+def _open_visit(request: Request) -> Iterator[OpenVisit]:
+    office: Office = request.app.state.office
+    with office.workspace.database() as db:
+        db.execute("set jit = off; set statement_timeout = '15s'; set max_parallel_workers_per_gather = 0")
+        yield OpenVisit(request, office, request.state.visitor, db)
+
+
+Visit = Annotated[OpenVisit, Depends(_open_visit)]
