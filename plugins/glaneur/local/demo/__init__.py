@@ -1,1 +1,1 @@
-"""Three invented sites that overlap, and what it takes to have Airflow collect them."""
+"""Four invented sites that overlap, of which one breaks, and what it takes to have Airflow collect them."""

@@ -12,8 +12,14 @@ from glaneur.settings import Settings
 def demo_settings(user: Settings) -> Settings:
     """Take the user's model, clock, language and downloads, and nothing that holds or sends data."""
     home = user.home / "demo"
-    defaults = {name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()}
-    kept = {name: value for name, value in user if name in ("cache", "timezone", "language") or name.startswith("llm_")}
+    defaults = {
+        name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()
+    }
+    kept = {
+        name: value
+        for name, value in user
+        if name in ("cache", "timezone", "language") or name.startswith("llm_")
+    }
     del kept["llm_batch"]
     own = {"home": home, "connectors": home / "connectors", "datasets": home / "datasets"}
     return Settings.model_construct(**defaults | kept | own | {"requests_per_second": 50})

@@ -1,8 +1,8 @@
 """Has Airflow collect some sites now, and waits until the result is published."""
 
 import time
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 
 from glaneur.errors import ServiceError
 from glaneur.local.demo.scheduler import Scheduler
@@ -21,8 +21,13 @@ def collect_through_airflow(
     publish_dag_id: str,
     since: datetime,
     progress: Progress = lambda label, done, total: None,
+    changes: Mapping[str, Callable[[], None]] | None = None,
 ) -> tuple[list[Summary], list[str]]:
-    """Return each site's run, and what went wrong. `dag_ids` is by site."""
+    """Return each site's last run, and what went wrong. `dag_ids` is by site.
+
+    A site in `changes` is collected, changed by its function, and collected again. It may fail.
+    """
+    unchanged, starts = dict(changes or {}), dict.fromkeys((*dag_ids.values(), publish_dag_id), since)
     for dag_id in (*dag_ids.values(), publish_dag_id):
         scheduler.give_up_runs(dag_id, before=since)
     unasked = set(dag_ids.values())
@@ -31,9 +36,23 @@ def collect_through_airflow(
         if publication_waits(db):
             unasked.add(publish_dag_id)
         while time.monotonic() < deadline:
-            unasked = {dag_id for dag_id in unasked if not scheduler.ensure_run(dag_id, since)}
-            runs = [run for run in last_runs(db, list(dag_ids)).values() if run.started_at > since]
-            errors = [error for run in runs for error in run.errors]
+            unasked = {dag_id for dag_id in unasked if not scheduler.ensure_run(dag_id, starts[dag_id])}
+            runs = [
+                run
+                for run in last_runs(db, list(dag_ids)).values()
+                if run.started_at > starts[dag_ids[run.site]]
+            ]
+            for run in [run for run in runs if run.site in (changes or ())]:
+                dag_id = dag_ids[run.site]
+                # The tasks after one that failed take its run up again.
+                if scheduler.runs(dag_id, state="running"):
+                    runs.remove(run)
+                elif run.site in unchanged:
+                    unchanged.pop(run.site)()
+                    starts[dag_id] = datetime.now(UTC)
+                    unasked.add(dag_id)
+                    runs.remove(run)
+            errors = [error for run in runs if run.site not in (changes or ()) for error in run.errors]
             errors += [
                 row["message"]
                 for row in db.execute(

@@ -1,6 +1,6 @@
 """What is on in the invented town of Brisanne."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time
 
 
@@ -44,9 +44,21 @@ SEEDS = Show(
     "troc-de-graines", "Troc de graines et de boutures", 20, time(10, 0), "Halle du marché", 0,
     "Apportez vos semences, repartez avec celles des voisins. Les jardiniers de la ville vous conseillent.",
 )  # fmt: skip
+CUTTINGS = Show(
+    "atelier-boutures", "Atelier boutures pour les enfants", 20, time(10, 0), "Halle du marché", 0,
+    "Chacun repart avec son géranium, et un livre pour apprendre à s'en occuper.",
+)  # fmt: skip
+TALES = Show(
+    "contes-en-pyjama", "Contes en pyjama", 6, time(18, 30), "Médiathèque de Brisanne", 0,
+    "Une heure d'histoires avant d'aller au lit. Doudous bienvenus.",
+)  # fmt: skip
+DEAD_LINK = replace(TALES, slug="club-de-lecture", title="Club de lecture")
 
+BROKEN = "library"
+"""It is redesigned after its first run. It also has a dead link, and the wrong time for one show."""
 PROGRAMMES = {
     "theatre": (NIGHT_TRAIN, WOLF, INVENTORY),
     "mairie": (NIGHT_TRAIN, WOLF, BRASS, SEEDS),
     "barn": (BRASS, CELLO),
+    BROKEN: (TALES, replace(WOLF, time=time(15, 30)), CUTTINGS, DEAD_LINK),
 }

@@ -1,10 +1,7 @@
 """Serves the sample sites on loopback, and writes a connector for each."""
 
-import hashlib
-import struct
 import threading
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,7 +10,8 @@ from pathlib import Path
 from babel.dates import format_date
 from jinja2 import Environment, PackageLoader, select_autoescape
 
-from glaneur.local.demo.programme import PROGRAMMES, THEATRE, Show
+from glaneur.local.demo.posters import poster
+from glaneur.local.demo.programme import BROKEN, DEAD_LINK, PROGRAMMES, THEATRE, Show
 from glaneur.local.ports import LOOPBACK
 
 PAGE_SIZE = 2
@@ -24,31 +22,25 @@ NAVIGATION = {
     "theatre": {"links": "article.show h2 a", "next": "a[rel=next]", "declared": f', venue="{THEATRE}"'},
     "mairie": {"links": "ul.agenda a", "next": "a.suivant"},
     "barn": {"links": "a.concert"},
+    BROKEN: {"links": "p.rdv a", "next": "a[rel=next]"},
 }
 
 
-def poster(show: Show) -> bytes:
-    """Return a PNG of one pixel, in a colour of the show's own."""
-
-    def chunk(content: bytes) -> bytes:
-        return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
-
-    pixel = zlib.compress(b"\0" + hashlib.sha256(show.slug.encode()).digest()[:3])
-    header = struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixel) + chunk(b"IEND")
-
-
-def site_files(site: str, today: date) -> dict[str, bytes]:
+def site_files(site: str, today: date, redesigned: bool = False) -> dict[str, bytes]:
     def day(show: Show, pattern: str, locale: str) -> str:
         return format_date(today + timedelta(days=show.days_ahead), pattern, locale)
 
     template, shows = TEMPLATES.get_template(f"{site}.html"), PROGRAMMES[site]
-    pages = {f"/events/{show.slug}": template.render(show=show, day=day) for show in shows}
+    pages = {
+        f"/events/{show.slug}": template.render(show=show, day=day) for show in shows if show != DEAD_LINK
+    }
     for first in range(0, len(shows), PAGE_SIZE):
         onward = first + PAGE_SIZE
-        listing = template.render(shows=shows[first:onward], next=onward < len(shows) and f"/from/{onward}")
+        listing = template.render(
+            shows=shows[first:onward], next=onward < len(shows) and f"/from/{onward}", redesigned=redesigned
+        )
         pages[f"/from/{first}" if first else "/"] = listing
-    posters = {f"/posters/{show.slug}.png": poster(show) for show in shows}
+    posters = {f"/posters/{show.slug}.png": poster(show.slug) for show in shows}
     return {path: page.encode() for path, page in pages.items()} | posters
 
 
@@ -72,13 +64,15 @@ def server_of(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
 
 
 @contextmanager
-def sample_sites(ports: Sequence[int], today: date, connectors: Path) -> Iterator[dict[str, str]]:
-    """Yield the address of each site."""
+def sample_sites(
+    ports: Sequence[int], today: date, connectors: Path
+) -> Iterator[tuple[dict[str, str], Callable[[], None]]]:
+    """Yield the address of each site, and what redesigns the one that breaks."""
     connectors.mkdir(parents=True, exist_ok=True)
-    urls = {}
+    urls, files = {}, {site: site_files(site, today) for site in PROGRAMMES}
     with ExitStack() as servers:
         for site, port in zip(PROGRAMMES, ports, strict=True):
-            server = servers.enter_context(server_of(site_files(site, today), port))
+            server = servers.enter_context(server_of(files[site], port))
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             servers.callback(server.shutdown)
             urls[site] = f"http://{LOOPBACK}:{server.server_port}/"
@@ -86,4 +80,4 @@ def sample_sites(ports: Sequence[int], today: date, connectors: Path) -> Iterato
                 site=site, url=urls[site], **NAVIGATION[site]
             )
             (connectors / f"{site}.py").write_text(source, encoding="utf-8")
-        yield urls
+        yield urls, lambda: files[BROKEN].update(site_files(BROKEN, today, redesigned=True))

@@ -1,0 +1,71 @@
+"""The demo from end to end: a night on which three sites do well and one breaks."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
+from datetime import UTC, datetime
+from typing import Any
+
+from glaneur.datasets import load_dataset
+from glaneur.local.airflow import access
+from glaneur.local.demo.home import ports_and_first_day
+from glaneur.local.demo.night import collect_through_airflow
+from glaneur.local.demo.programme import BROKEN
+from glaneur.local.demo.scheduler import Scheduler
+from glaneur.local.demo.sites import sample_sites
+from glaneur.local.service import Say
+from glaneur.local.services import ensure
+from glaneur.monitor.digest.writing import write_digest
+from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
+from glaneur.pipeline.exporting import open_items
+from glaneur.pipeline.job import Progress
+from glaneur.pipeline.lineage import undocumented
+from glaneur.pipeline.workspace import prepare
+from glaneur.settings import Settings
+
+
+def collect(
+    settings: Settings,
+    started: ExitStack,
+    say: Say,
+    progress_bars: Callable[[], AbstractContextManager[Progress]],
+    staying: bool,
+) -> dict[str, Any]:
+    since = datetime.now(UTC)
+    sites, redesign = started.enter_context(sample_sites(*ports_and_first_day(settings), settings.connectors))
+    dag_ids = {site: site_dag_id(site) for site in sites}
+    mark, changes = settings.home / "redesigned", {BROKEN: redesign}
+    if mark.exists():
+        # It broke on an earlier start, and stays so.
+        changes.pop(BROKEN)()
+        del dag_ids[BROKEN]
+    workspace = prepare(ensure(settings, "airflow", say=say))
+    login = access(settings)
+    with (
+        closing(Scheduler(login.url, login.username, login.password)) as scheduler,
+        progress_bars() as progress,
+    ):
+        runs, errors = collect_through_airflow(
+            scheduler, workspace, dag_ids, PUBLISH_DAG, since, progress, changes
+        )
+        with workspace.database() as db:
+            if staying and undocumented(db):
+                scheduler.ensure_run(PUBLISH_DAG, datetime.now(UTC))
+    mark.touch()
+    write_digest(workspace)
+    with open_items(workspace, load_dataset("events", settings)) as items:
+        events = list(items)
+    return {
+        "events": events,
+        "runs": [
+            {"site": run.site, "status": run.status, "counters": run.counters}
+            for run in runs
+            if run.site != BROKEN
+        ],
+        "errors": errors,
+        "broken": BROKEN,
+        "sites": sites,
+        "backoffice": login.backoffice,
+        "airflow": login.url,
+        "username": login.username,
+        "password": login.password,
+    }
