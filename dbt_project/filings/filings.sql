@@ -20,10 +20,11 @@ pairs as (
 suspects as (
     select
         candidates.amending_id,
-        string_agg(earlier.reference, ', ' order by candidates.distance, earlier.reference) as names
+        string_agg(earlier.reference, ', ' order by candidates.distance, earlier.reference) as listed
     from {{ ref('int_filings__candidates') }} as candidates
     inner join lines as earlier on candidates.amended_id = earlier.cluster_id
-    where not exists (select from pairs where pairs.amended_id = candidates.amended_id)
+    left join pairs on candidates.amended_id = pairs.amended_id
+    where pairs.amended_id is null
     group by candidates.amending_id
 )
 
@@ -46,9 +47,10 @@ select
     amended.later_reference as superseded_by,
     amended.superseded_at,
     case
-        when lines.amendment and amending.amending_id is null
+        when
+            lines.amendment and amending.amending_id is null and (lines.regulator <> 'fi' or lines.status = 'current')
             then jsonb_build_array(coalesce(
-                'status: an amendment that may replace ' || suspects.names,
+                'status: an amendment that may replace ' || suspects.listed,
                 'status: an amendment that matches no line collected'
             ))
     end as flags

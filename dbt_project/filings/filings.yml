@@ -55,7 +55,7 @@ models:
     description: One row for each current record of the dataset.
     columns: [
       *document_id, *part, *reading_id, *cluster_id,
-      {name: fetched_at, description: When its bytes were fetched.},
+      &fetched_at {name: fetched_at, description: When its bytes were fetched.},
       {name: fields, description: Its values as JSON.},
       &filing_name {name: filing_name, description: "The filing's number, or else its document's key."},
     ]
@@ -66,7 +66,7 @@ models:
       *cluster_id, *filing_name, *date, *issuer, *person, *kind, *quantity, *unit, *price, *currency, *direction,
       *nature, *code, *instrument, *instrument_isin, *derivative, *held_by, *venue, *isin, *lei, *cik, *owners,
       *associated_with, *footnotes, *regulator, *filing, *line, *published_on, *published_at, *amendment,
-      *amendment_note, *amends, *amends_on, *status,
+      *amendment_note, *amends, *amends_on, *status, *fetched_at,
     ]
 
   - name: int_filings__candidates
@@ -84,3 +84,11 @@ models:
     columns:
       - {<<: *amending_id, data_tests: [unique]}
       - {<<: *amended_id, data_tests: [unique]}
+
+exposures:
+  - name: filings_exports
+    label: Exports, feeds and webhooks
+    description: JSON Lines and CSV of the lines that count, and a signed message for each change.
+    type: application
+    owner: {name: Glaneur}
+    depends_on: [ref('filings'), ref('filings_members')]

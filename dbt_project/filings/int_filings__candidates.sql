@@ -3,15 +3,25 @@
 
 with parties as (
     select
-        lines.cluster_id,
-        coalesce(lines.amendment, false) as amendment,
-        lines.regulator || ' ' || issuers.name || ' ' || coalesce(
-            owners.owner ->> 'cik', regexp_replace(lower(owners.owner ->> 'name'), '[ .,''’-]', '', 'g')
+        stated.cluster_id,
+        coalesce(stated.amendment, false) as amendment,
+        stated.regulator || ' ' || issuers.known_as || ' ' || coalesce(
+            owners.who ->> 'cik', regexp_replace(lower(owners.who ->> 'name'), '[ .,''’-]', '', 'g')
         ) as party
-    from {{ ref('int_filings__lines') }} as lines
-    cross join lateral jsonb_array_elements(lines.owners) as owners (owner)
-    cross join lateral unnest(array[lines.cik, lines.lei, lines.isin, lower(lines.issuer)]) as issuers (name)
-    where issuers.name is not null
+    from {{ ref('int_filings__lines') }} as stated
+    cross join lateral jsonb_array_elements(stated.owners) as owners (who)
+    cross join lateral unnest(array[stated.cik, stated.lei, stated.isin, lower(stated.issuer)]) as issuers (known_as)
+    where issuers.known_as is not null
+),
+
+amending_parties as (
+    select distinct party from parties
+    where amendment
+),
+
+concerned as (
+    select parties.cluster_id from parties
+    inner join amending_parties on parties.party = amending_parties.party
 ),
 
 lines as (
@@ -20,11 +30,11 @@ lines as (
         row_number() over (twins order by line) as twin,
         count(*) over twins as twins
     from {{ ref('int_filings__lines') }}
-    where cluster_id in (select cluster_id from parties where party in (select party from parties where amendment))
+    where cluster_id in (select concerned.cluster_id from concerned)
     window twins as (partition by filing_name, {{ facts }})
 ),
 
--- Lines that may match share a day or a quantity. Joining on that keeps a busy owner's pairs few.
+-- Lines that may match share a day, a quantity or a filing's number. Joining on that keeps a busy owner's pairs few.
 keyed as (
     select
         parties.cluster_id,
@@ -32,7 +42,9 @@ keyed as (
         parties.party || ' ' || shared.fact as block
     from parties
     inner join lines on parties.cluster_id = lines.cluster_id
-    cross join lateral unnest(array[lines.date::text, trim_scale(lines.quantity)::text]) as shared (fact)
+    cross join lateral unnest(
+        array[lines.date::text, trim_scale(lines.quantity)::text, coalesce(lines.amends, lines.filing)]
+    ) as shared (fact)
 ),
 
 pairs as (
@@ -50,8 +62,12 @@ compared as (
         later.published_at as amending_at,
         later.filing_name as amending_filing,
         earlier.status = 'superseded' as is_known_revised,
-        -- Sweden marks each row that was revised, so no other is taken for one.
-        earlier.regulator = 'fi' and earlier.status = 'current' as is_known_current,
+        -- Sweden marks each row that it revises, and its connector reads the last 60 days again for the marks.
+        earlier.regulator = 'fi' and earlier.status = 'current' and (
+            later.published_on - earlier.published_on <= 60 or earlier.fetched_at > later.published_at::timestamptz
+        ) as is_known_current,
+        later.amends is not null
+        and (later.status = 'cancelled' or later.amendment_note ~* 'rempla|replac' is true) as replaces_by_name,
         later.amends is not null
         or later.amends_on in (earlier.published_on, earlier.amends_on) is true as is_named,
         later.amends_on <> earlier.published_on
@@ -91,10 +107,10 @@ select
     -- Identical lines pair off in order, where it makes no difference which goes with which.
     differences * 2 + (twin_differs and (differences = 0 or has_as_many_twins))::int as distance,
     case
-        when is_known_revised then true
+        when is_known_revised or replaces_by_name then true
         when is_known_current or is_elsewhere then false
         when differences = 0 then true
         else differences = 1 and not adds_lines and not is_opposite and (is_named or not date_differs)
     end as is_close
 from compared
-where differences <= 2 or (is_known_revised and differences = 3)
+where differences <= 2 or replaces_by_name or (is_known_revised and differences = 3)

@@ -7,6 +7,7 @@ with newest as (
 select
     newest.cluster_id,
     newest.filing_name,
+    newest.fetched_at,
     said.*
 from newest
 cross join lateral jsonb_to_record(newest.fields) as said (

@@ -28,10 +28,10 @@ with open_0 as (
     ),
 
     open_{{ round + 1 }} as (
-        select * from open_{{ round }} as pairs
-        where
-            not exists (select from paired_{{ round }} as paired where paired.amending_id = pairs.amending_id)
-            and not exists (select from paired_{{ round }} as paired where paired.amended_id = pairs.amended_id)
+        select pairs.* from open_{{ round }} as pairs
+        left join paired_{{ round }} as amending on pairs.amending_id = amending.amending_id
+        left join paired_{{ round }} as amended on pairs.amended_id = amended.amended_id
+        where amending.amending_id is null and amended.amended_id is null
     ),
 {% endfor %}
 

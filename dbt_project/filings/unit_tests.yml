@@ -58,6 +58,28 @@ unit_tests:
     expect:
       rows: [{amended_id: o1, is_close: false}, {amended_id: o2, is_close: true}]
 
+  - name: a_swedish_row_not_read_again_may_be_replaced
+    model: int_filings__candidates
+    given:
+      - input: ref('int_filings__lines')
+        rows:
+          - {<<: *original, regulator: fi, fetched_at: 2026-03-04}
+          - {<<: *original, regulator: fi, cluster_id: o2, filing_name: p, fetched_at: 2026-08-01}
+          - {<<: *amendment, regulator: fi, published_on: 2026-07-01, published_at: "2026-07-01T08:00:00Z"}
+    expect:
+      rows: [{amended_id: o1, is_close: true}, {amended_id: o2, is_close: false}]
+
+  - name: a_filing_replaced_by_number_may_differ_in_all
+    model: int_filings__candidates
+    given:
+      - input: ref('int_filings__lines')
+        rows:
+          - *original
+          - {<<: *original, cluster_id: p1, filing_name: p, filing: p, price: 11}
+          - {<<: *amendment, date: 2026-02-27, quantity: 5, amends: o, amendment_note: Annule et remplace o}
+    expect:
+      rows: [{amended_id: o1, is_close: true}]
+
   - name: a_tie_supersedes_nothing
     model: int_filings__supersessions
     given:

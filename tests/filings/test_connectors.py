@@ -54,6 +54,8 @@ def test_the_amf_is_paged_to_its_total_and_a_short_listing_is_not_taken_for_whol
 
 def test_swedens_cut_export_is_halved_until_it_is_whole(project, web):
     (fi := Fi(web)).install(project)
+    assert project.run(*DAYS)["fi"]["counters"]["listed"] == 0
+    web.asked()
     fi.fill(FIRST, LAST, per_day=500)
     assert project.run(*DAYS)["fi"]["counters"]["listed"] == 2000
     assert len(web.asked()) == 7

@@ -181,6 +181,8 @@ def test_swedens_cells_may_break_and_its_rows_keep_their_numbers_in_any_order():
     lines = [(2, 1200, "Fel pris"), (1, 5, "Fel pris")]
     assert shown(fi_export(rows), "line", "quantity", "amendment_note") == lines
     assert shown(fi_export(rows[::-1]), "line", "quantity", "amendment_note") == lines[::-1]
+    with pytest.raises(CaptureError, match="without a guess"):
+        reading(fi_export([rows[1].replace(";5;", ";28.227;")]))
     with pytest.raises(CaptureError, match="whether the row still counts"):
         reading(fi_export(fi_rows(replace(FILING, status="Okänd"))))
 

@@ -5,7 +5,8 @@ import pytest
 from tests.scripted_model import ScriptedModel
 
 NOTICE = (
-    '<html lang="en"><body><main><h1>Director dealing</h1><p>Brisanne Industries announces that Camille Exemple, '
+    '<html lang="en"><body><main><h1>Director dealing</h1>'
+    "<p>Brisanne Industries announces that Camille Exemple, "
     "its chair, purchased 1,500 ordinary shares on 2 March 2026 at EUR 10.55 each, in a year of 52 weeks.</p>"
 )
 QUOTES = {

@@ -79,9 +79,7 @@ def test_a_run_over_copies_of_the_regulators_exports_the_same(project, web, expe
     assert Counter((item["status"], bool(item["superseded_by"])) for item in everything) == {
         ("current", False): 351,
         ("cancelled", False): 12,
-        ("superseded", True): 11,
-        # Its correction names another owner.
-        ("superseded", False): 1,
+        ("superseded", True): 12,
     }
 
 

@@ -30,7 +30,7 @@ LABELS = {
 }
 LABEL = re.compile("|".join(rf"\b(?P<{name}>{pattern})" for name, pattern in LABELS.items()))
 NUMBER = r"\d{4}DD\d{5,}"
-REFERENCE = r"(\S+) - DD\d+"
+REFERENCE = r"(\b[A-Za-z]\w*)? ?- DD\d+"
 DAY = r"\d\d?(?:er)? [^\W\d_]+ \d{4}"
 PAGE_HEADER = re.compile(rf"{NUMBER}(?: {DAY})? {REFERENCE}(?: {DAY})?")
 PRIVACY_NOTICE = r"[\"“«]? ?(?:Les données à caractère personnel collectées|Personal data collected through)"
@@ -50,7 +50,7 @@ def parse_form(text: str) -> dict[str, Any]:
     for name, value in _sections(tidy(text)):
         if name == "header":
             for field, pattern in (("number", f"({NUMBER})"), ("isin", REFERENCE), ("day", f"({DAY})")):
-                form[field] = found[1] if (found := re.search(pattern, value)) else ""
+                form[field] = (found[1] or "") if (found := re.search(pattern, value)) else ""
         elif name == "person" and name in form:
             break
         elif name == "comments":

@@ -1,7 +1,8 @@
 """The transactions of one notification to Finansinspektionen."""
 
+import re
 from collections.abc import Iterator
-from functools import partial
+from decimal import Decimal
 from typing import Any
 
 from glaneur.capture.words import squeeze
@@ -44,10 +45,7 @@ def _line(filing: str, row: Row) -> Line:
     def cell(name: str) -> str:
         return row.get(name, "")
 
-    line, amount = (
-        Line("structured"),
-        partial(values.amount, points=".," if cell("language") == "sv" else "."),
-    )
+    line, amount = Line("structured"), _swedish_amount if cell("language") == "sv" else values.amount
     line.declare("regulator", "fi")
     line.say("filing", filing, cell("published"))
     line.take("published_at", cell("published"), moment)
@@ -74,3 +72,8 @@ def _line(filing: str, row: Row) -> Line:
         raise CaptureError(f"status: {cell('status')[:40]!r} does not say whether the row still counts.")
     line.say("status", status, cell("status"))
     return line
+
+
+def _swedish_amount(written: str) -> Decimal:
+    """The export has decimal commas. In a copy that was saved again, "28.227" could mean either."""
+    return values.amount(written, "," if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written) else ".,")

@@ -70,7 +70,8 @@ class Export:
 
 def is_export(text: str) -> bool:
     start = squeeze(text[:3000])
-    return bool(re.search("publiceringsdatum.*anmalningsskyldig|publicationdate.*notifier", start))
+    pairs = (("publiceringsdatum", "karaktar"), ("publicationdate", "natureoftransaction"))
+    return any(first in start and second in start for first, second in pairs) and "status" in start
 
 
 @once_per_blob

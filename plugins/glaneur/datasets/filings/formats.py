@@ -36,8 +36,7 @@ def capture(raw: Raw, expected: str | None = None) -> Capture:
         rows = fi_export.parse_export(raw).filings.get(raw.locator)
         if not rows:
             raise CaptureError(f"The export holds no notification {raw.locator}.")
-        # The address is that of a window of days, which differs each night for the same rows.
-        return Capture(url="", structured=[{"source": "fi", "filing": raw.locator, "rows": rows}])
+        return Capture(url=raw.url, structured=[{"source": "fi", "filing": raw.locator, "rows": rows}])
     if not raw.body.strip():
         raise CaptureError("The document is empty.")
     if archives.is_zip(raw.body):
@@ -60,8 +59,12 @@ def read(content: Capture, context: Context, model: Model) -> Reading:
     return Reading(records) if records else Reading(discarded="It reports no transaction.")
 
 
+def is_pdf(body: bytes) -> bool:
+    return b"%PDF-" in body[:1024]
+
+
 def _single(raw: Raw) -> Capture:
-    if b"%PDF-" in raw.body[:1024]:
+    if is_pdf(raw.body):
         from glaneur.capture.pdf import capture_pdf
 
         return _prose(capture_pdf(raw))

@@ -8,7 +8,7 @@ from glaneur.capture.content import Capture
 from glaneur.capture.words import fold, locate, tidy
 from glaneur.datasets.filings import values
 from glaneur.datasets.filings.lines import Line
-from glaneur.datasets.filings.schema import Owner
+from glaneur.datasets.filings.schema import Owner, Transaction
 from glaneur.datasets.filings.taxonomy import is_derivative
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
@@ -43,8 +43,8 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
     answer = QUESTIONS.ask(model, capture)
     if not answer.relevant:
         return Reading(discarded=f"The model says that the text is not about {QUESTIONS.subject}.")
-    line = Line("text", declared(context), [FLAG])
-    line.stated.pop("timezone", None)
+    given = {name: one for name, one in declared(context).items() if name in Transaction.model_fields}
+    line = Line("text", given, [FLAG])
     quotes = dict.fromkeys(QUESTIONS.fields, "") | dict(answer.quotes)
     line.take("issuer", quotes["issuer"])
     if quotes["person"] != quotes["issuer"]:

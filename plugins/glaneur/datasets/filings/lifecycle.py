@@ -21,7 +21,7 @@ def revisit(lines: Sequence[Fields], now: datetime) -> datetime | None:
 
 
 def retire(line: Fields, now: datetime) -> Fields:
-    return {**line, "status": "withdrawn"} if line["status"] == "current" else line
+    return {**line, "status": "withdrawn"}
 
 
 def public_at(line: Fields, moment: datetime) -> bool:

@@ -72,7 +72,7 @@ def _form(root: etree._Element) -> dict[str, Any]:
         }
         for table, tags in TABLES.items()
         for row in root.iter(*tags)
-        if row.tag.endswith("Transaction") or row.findtext("{*}transactionDate/{*}value")
+        if str(row.tag).endswith("Transaction") or row.findtext("{*}transactionDate/{*}value")
     )
     return {
         **{name: tidy(root.findtext(f".//{{*}}{name}") or "") for name in heading},
@@ -87,7 +87,7 @@ def _leaves(element: etree._Element) -> dict[str, str]:
     leaves = {}
     for leaf in element.iter("{*}*"):
         if leaf.text and (text := leaf.text.strip()) and (parent := leaf.getparent()) is not None:
-            name, holder = leaf.tag.rpartition("}")[2], parent.tag.rpartition("}")[2]
+            name, holder = (str(one.tag).rpartition("}")[2] for one in (leaf, parent))
             if holder != "reportingOwnerAddress":
                 leaves[holder if name == "value" else name] = tidy(text)
     return leaves

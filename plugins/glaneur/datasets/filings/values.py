@@ -19,7 +19,7 @@ NAMES = {"dollarus": "USD", "dollaramericain": "USD", "poundsterling": "GBP", "y
 def amount(written: str, points: str = ".") -> Decimal:
     """`points` holds what may come before the decimals. Another mark must be unmistakably a thousands'."""
     digits = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", written.strip().removeprefix("+"))
-    for group, point in (",.", ".,"):
+    for group, point in ((",", "."), (".", ",")):
         if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{group}]\d{{3}}|[{point}]\d+)", digits):
             return Decimal(digits.replace(group, "").replace(point, "."))
     if not re.fullmatch(rf"\d+(?:[{points}]\d*)?|[{points}]\d+", digits, re.ASCII):

@@ -15,6 +15,7 @@ from glaneur.acquire.connector import Connector, connector
 from glaneur.acquire.listed import Link
 from glaneur.acquire.recognition import digest
 from glaneur.acquire.site import Site
+from glaneur.capture.json_entry import pick
 from glaneur.errors import ConnectorError
 
 TIMEZONE = "Europe/Paris"
@@ -39,7 +40,9 @@ def amf(origin: str = "https://bdif.amf-france.org", overlap_days: int = 4) -> C
         offset, seen = 0, set[str]()
         while offset < MOST:
             page = site.get(f"{api}/informations", params={**query, "From": offset})
-            found, total = page.json["result"], page.json["total"]
+            found, total = pick(page.json, "result"), pick(page.json, "total")
+            if not isinstance(total, int) or not isinstance(found := found or [], list):
+                raise ConnectorError(f"Expected a result and a total at {page.url}.")
             for entry in found:
                 yield from _links(api, entry)
             numbers = {entry["numero"] for entry in found}
@@ -56,7 +59,7 @@ def amf(origin: str = "https://bdif.amf-france.org", overlap_days: int = 4) -> C
 
 def _links(api: str, entry: dict[str, Any]) -> Iterator[Link]:
     """A withdrawn notification stays in the listing, with no accessible document."""
-    files = [one for one in entry["documents"] if one.get("accessible", True)]
+    files = [one for one in entry["documents"] or () if one.get("accessible", True)]
     for file in sorted(files, key=lambda one: not one["path"].lower().endswith(".pdf"))[:1]:
         link = Link(f"{api}/documents/{file['path']}", entry["numero"], "amf")
         link = replace(link, content_hash=digest([file["path"], entry.get("version")]))
