@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -119,7 +120,7 @@ def sql_seconds(db: Db) -> float:
     return float(row["active_time"]) / 1000
 
 
-def timed_build(db: Db, settings: Settings) -> dict[str, object]:
+def timed_build(db: Db, settings: Settings) -> dict[str, Any]:
     dataset = load_dataset("events", settings)
     project = normalising.Project.of(dataset, settings)
     log = project.folder / "dbt.log"
@@ -142,16 +143,27 @@ def timed_build(db: Db, settings: Settings) -> dict[str, object]:
     }
 
 
-def measure(records: int, with_night: bool) -> dict[str, object]:
+@contextmanager
+def invented(records: int) -> Iterator[tuple[Db, Settings]]:
     with scratch() as settings, Workspace.from_settings(ensure(settings, "postgres")).database() as db:
         db.execute(INVENT.format(records=records, venues=2000))
         db.execute(READ, {"fetch": 1, "every": 1})
+        yield db, settings
+
+
+def change(db: Db, records: int) -> int:
+    """Make a night's changes, and return how many they are."""
+    night = {"fetch": 2, "every": max(1, records // CHANGES)}
+    db.execute(CHANGE, night)
+    return db.execute(READ, night).rowcount
+
+
+def measure(records: int, with_night: bool) -> dict[str, object]:
+    with invented(records) as (db, settings):
         found = {**one(db, "select count(*) as records, count(distinct event) as events from invented")}
         found["full"] = timed_build(db, settings)
         if with_night:
-            night = {"fetch": 2, "every": max(1, records // CHANGES)}
-            db.execute(CHANGE, night)
-            db.execute(READ, night)
+            change(db, records)
             found["night"] = timed_build(db, settings)
     return found
 

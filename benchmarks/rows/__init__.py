@@ -1,0 +1,1 @@
+"""The rows of the table that `benchmarks/table.py` measures."""
