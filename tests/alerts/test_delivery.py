@@ -54,6 +54,7 @@ def test_a_failing_channel_is_reported_on_the_other_which_gets_nothing_twice(pla
     platform.incident("town", "It broke.")
     for _ in range(3):
         assert len(platform.tell()) == 1
+    assert "Connection refused" in web.posted[-1][1]
     assert titles(web) == ["town: failed run", "failing alert channel"]
     mailbox.start()
     assert platform.tell() == []

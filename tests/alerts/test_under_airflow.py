@@ -8,6 +8,7 @@ from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.local.state import load
 from glaneur.orchestration.names import WATCH_DAG
+from tests.web import Reply
 
 
 def until(condition):
@@ -45,14 +46,15 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
         # With the watch paused, only the deadline's callback can tell.
         scheduler.call("PATCH", f"/api/v2/dags/{WATCH_DAG}", json={"is_paused": True})
         until(lambda: not scheduler.runs(WATCH_DAG, state="running"))
-        web.pages["/wait"] = lambda: (released.wait(10), {"over": released.is_set()})[1]
-        wait = f'while not site.get("{web.url}/wait").json["over"]:\n    pass\nyield from ()'
+        web.pages["/wait"] = lambda: Reply(status=503) if released.wait(10) else {}
+        wait = f'while site.get("{web.url}/wait"):\n    pass\nyield from ()'
         project.connector("slow", wait, 'version=1, dataset="notices"')
         until(lambda: told("slow: missed run"))
         (alert,) = project.json("status", status=1)["alerts"]
         assert ("deadline" in alert["message"], alert["delivered"]) == (True, True)
+        # The try now ends in an error that Airflow will retry in five minutes, which is no news yet.
         released.set()
-        until(lambda: project.column("select count(*) from incidents where closed_at is null") == [0])
+        until(lambda: project.column("select kind from incidents where closed_at is null") == ["failed_run"])
 
     (process,) = [p for p in load(project.settings.home, "airflow").processes if "scheduler" in p.name]
     for member in process.family():
@@ -60,7 +62,7 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
     until(lambda: not process.find())
     status = project.json("status", status=1)
     assert ([alert["kind"] for alert in status["alerts"]], status["scheduler"]["state"]) == (
-        ["stopped_scheduler"],
+        ["failed_run", "stopped_scheduler"],
         "stopped",
     )
     assert [c["name"] for c in project.json("doctor", status=1)["checks"] if not c["ok"]] == [
@@ -70,3 +72,4 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
     project.glaneur("alerts", "send")
     assert told("stopped scheduler")
     assert "Recovered: slow: missed run" in subjects
+    assert "slow: failed run" not in subjects

@@ -34,6 +34,14 @@ def test_a_run_that_was_never_created_is_missed_until_one_ends(scheduled, mailbo
     assert mailbox.subjects() == ["Recovered: town: missed run"]
 
 
+def test_a_scheduler_that_has_lost_its_connectors_says_so(scheduled, mailbox):
+    scheduled.collect()
+    scheduled.set(connectors=scheduled.settings.home / "not_mounted")
+    scheduled.watch()
+    ((_, text),) = mailbox.take()
+    assert "finds no connector" in text
+
+
 def test_a_site_owes_no_run_from_when_it_was_paused(scheduled, mailbox):
     scheduled.collect()
     scheduled.project.glaneur("pause", "town")

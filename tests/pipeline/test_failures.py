@@ -46,7 +46,7 @@ def test_a_transient_failure_is_retried_and_never_freezes(town, web, status):
     for _ in range(2):
         town.check(status=1)
     assert web.asked() == ["/"] * 6
-    assert (alerts(town), frozen(town)) == (["failed_list"], False)
+    assert (alerts(town), frozen(town)) == (["failed_run"], False)
 
 
 def test_a_reset_connection_is_retried(town, web):

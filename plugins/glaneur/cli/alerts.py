@@ -42,7 +42,7 @@ def reviewed() -> Iterator[tuple["Db", "Settings"]]:
 def alert_line(alert: dict[str, Any]) -> str:
     remarks = (
         alert["kind"].replace("_", " "),
-        alert["id"] and not alert["delivered"] and "not delivered",
+        "not delivered" if alert["id"] and not alert["delivered"] else None,
         alert["acknowledged_by"] and f"acknowledged by {alert['acknowledged_by']}",
         alert["snoozed_until"] and f"snoozed until {cell(alert['snoozed_until'])}",
     )

@@ -1,6 +1,9 @@
 """Looks at the embedded Airflow's processes, which show a death sooner than any silence does."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
+
+import psutil
 
 from glaneur.local.airflow import AIRFLOW
 from glaneur.local.state import load
@@ -16,5 +19,10 @@ def airflow_processes(settings: Settings) -> Processes | None:
     if not state.answered:
         return None
     found = {process.name: process.find() for process in state.processes}
-    started = max((process.create_time() for process in found.values() if process), default=0)
-    return Processes(datetime.fromtimestamp(started, UTC), [name for name in found if not found[name]])
+    started, dead = 0.0, set(found)
+    for name, process in found.items():
+        with suppress(psutil.Error):
+            if process and process.status() != psutil.STATUS_STOPPED:
+                started = max(started, process.create_time())
+                dead.remove(name)
+    return Processes(datetime.fromtimestamp(started, UTC), sorted(dead))

@@ -34,16 +34,17 @@ OPEN = """
     with same as (
         select * from incidents where (kind, subject) = (%(kind)s, %(subject)s) order by id desc limit 1
     ),
-    reopened as (
-        update incidents set closed_at = null, message = %(message)s
-        where id = (select id from same) and closed_at is not null
-            and announced_at is not null and settled_at is null
+    updated as (
+        update incidents set closed_at = null, message = %(message)s,
+            due_at = least(due_at, now() + %(patience)s)
+        where id = (select id from same)
+            and (closed_at is null or announced_at is not null and settled_at is null)
         returning id
     )
     insert into incidents (kind, subject, site, message, due_at, snoozed_until, snoozed_by)
     select %(kind)s, %(subject)s, %(site)s, %(message)s, now() + %(patience)s, snoozed_until, snoozed_by
     from (select) as one_row left join same on snoozed_until > now()
-    where not exists (select from reopened)
+    where not exists (select from updated)
     on conflict (kind, subject) where closed_at is null
         do update set message = excluded.message, due_at = least(incidents.due_at, excluded.due_at)
 """

@@ -20,6 +20,7 @@ LEVELS = {"alert": "failure", "reminder": "warning", "recovery": "success"}
 
 # What Apprise logs can quote an address. It is taken from each result instead, and masked.
 logging.getLogger("apprise").propagate = False
+logging.getLogger("apprise").setLevel(logging.DEBUG)
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,22 @@ class Channel:
             service.overflow_mode = OverflowMode.SPLIT
         body, body_format = (html, "html") if html and service.resolve_format() == "html" else (text, "text")
         result = Apprise(service).notify(
-            body, subject, LEVELS.get(topic, "info"), body_format, timeout=TIMEOUT_SECONDS
+            body,
+            subject,
+            LEVELS.get(topic, "info"),
+            body_format,
+            timeout=TIMEOUT_SECONDS,
+            log_level=logging.DEBUG,
         )
-        said = next((entry.message for entry in result.logs()), "The message was not taken")
+        # Whether the connection or the password was refused is only said among the debugging lines.
+        entries = list(result.logs())
+        warnings = [entry.message for entry in entries if entry.level in ("WARNING", "ERROR")]
+        causes = [
+            entry.message.partition(": ")[2]
+            for entry in entries
+            if entry.message.startswith("Socket Exception")
+        ]
+        said = ": ".join([*warnings[:1], *causes[:1]]) or "The message was not taken"
         return None if result else f"{self.without_secrets(said).rstrip('.')}."
 
     def without_secrets(self, text: str) -> str:

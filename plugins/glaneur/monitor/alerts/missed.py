@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from psycopg.rows import DictRow
 
 from glaneur.acquire.connector import Connector
+from glaneur.acquire.discovery import site_names
 from glaneur.acquire.maintenance import closed_until
 from glaneur.monitor.schedule import Schedule
 from glaneur.store.database import Db, one
@@ -54,6 +56,17 @@ def expect(db: Db, connectors: Mapping[str, Connector | None]) -> None:
             [schedule.next_after(now) for schedule in schedules],
         ),
     )
+
+
+def review_folder(db: Db, folder: Path) -> None:
+    """A scheduler that has lost its connectors, as with a volume that is not mounted, expects no run."""
+    query = "select count(*) from sites where not imported and paused_at is null"
+    known = 0 if site_names(folder) else one(db, query)["count"]
+    message = (
+        f"Airflow finds no connector in {folder}, so none of the {known} known sites is collected. "
+        "Check GLANEUR_CONNECTORS. If you have retired them all, say so with `glaneur pause SITE`."
+    )
+    set_incident(db, MISSED_RUN, "all sites", message if known else None)
 
 
 def review_missed_runs(db: Db, connectors: Mapping[str, Connector | None], deadline: timedelta) -> None:

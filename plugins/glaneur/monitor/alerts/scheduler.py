@@ -41,7 +41,7 @@ def leave_mark(db: Db, channels: Sequence[str]) -> tuple[datetime, datetime] | N
 
 def review_scheduler(db: Db, processes: Processes | None) -> None:
     if processes and processes.dead:
-        trouble = f"{', '.join(processes.dead)} died, so no site is collected."
+        trouble = f"Sites are not being collected, since this has stopped: {', '.join(processes.dead)}."
     elif mark := db.execute("select seen_at, now() from scheduler").fetchone():
         down = processes is not None and processes.started_at is None
         seen = max(filter(None, (mark["seen_at"], processes and processes.started_at)))

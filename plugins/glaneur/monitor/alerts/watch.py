@@ -53,6 +53,7 @@ def keep_watch(db: Db, settings: Settings) -> None:
             post_message(db, topic="recovery", subject=subject, text=text)
     try:
         missed.expect(db, watched_connectors(db, settings)[0])
+        missed.review_folder(db, settings.connectors)
         _look(db, settings, None)
     finally:
         tell(db, settings, _gather(db))
