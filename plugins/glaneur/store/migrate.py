@@ -22,9 +22,9 @@ def current_revision(db: Db) -> str | None:
         return None
 
 
-def migrate(db: Db, connect: Connect) -> None:
+def migrate(db: Db, connect: Connect, to: str | None = None) -> None:
     current, known = current_revision(db), revisions()
-    if current == known[-1]:
+    if current == (to or known[-1]):
         return
     if current is not None and current not in known:
         raise ServiceError(f"The database is at revision {current}, from a newer Glaneur. Upgrade this one.")
@@ -39,4 +39,4 @@ def migrate(db: Db, connect: Connect) -> None:
         connection.exec_driver_sql(f"set search_path = {SCHEMA}")
         alembic = config.Config(attributes={"connection": connection})
         alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(alembic, "head")
+        command.upgrade(alembic, to or "head")
