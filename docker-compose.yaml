@@ -22,6 +22,7 @@ x-glaneur: &glaneur
     GLANEUR_LLM_URL: ${GLANEUR_LLM_URL:-http://model:8080/v1}
     GLANEUR_LLM_MODEL: ${GLANEUR_LLM_MODEL:?Set it in .env}
     GLANEUR_LLM_KEY: ${GLANEUR_LLM_KEY:-}
+    GLANEUR_BROKER_URL: ${REDIS_PASSWORD:+redis://:${REDIS_PASSWORD}@redis}
   volumes:
     - glaneur:/data
     - ./plugins/connectors:/connectors:ro
@@ -34,6 +35,22 @@ x-checks: &checks
   timeout: 10s
   retries: 5
   start_period: 2m
+
+x-worker: &worker
+  <<: *glaneur
+  profiles: [workers]
+  # No volume: a worker keeps nothing.
+  volumes:
+    - ./plugins/connectors:/connectors:ro
+    - ./plugins/datasets:/datasets:ro
+  depends_on:
+    api-server: {condition: service_healthy}
+  stop_grace_period: 1m
+  healthcheck:
+    <<: *checks
+    test: [CMD, glaneur, serve, check, worker]
+    interval: 1m
+    timeout: 30s
 
 services:
   postgres:
@@ -87,6 +104,7 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
       s3: {condition: service_healthy}
+      redis: {condition: service_healthy, required: false}
 
   api-server:
     <<: *glaneur
@@ -113,6 +131,44 @@ services:
       <<: *checks
       test: [CMD, glaneur, serve, check, dag-processor, "--url=http://api-server:8080"]
 
+  redis:
+    profiles: [workers]
+    image: redis:7.4.2-bookworm
+    restart: unless-stopped
+    # The shell refuses an empty password. Compose's own check would also apply without the profile.
+    command:
+      - sh
+      - -c
+      - exec docker-entrypoint.sh redis-server --appendonly yes --requirepass "$${REDISCLI_AUTH:?Set REDIS_PASSWORD in .env}"
+    networks: [storage]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:-}
+    volumes:
+      - redis:/data
+    healthcheck:
+      <<: *checks
+      test: [CMD, redis-cli, -e, ping]
+
+  worker-collect:
+    <<: *worker
+    command: [serve, worker, "--api-url=http://api-server:8080", --queues=collect, "--concurrency=8"]
+
+  worker-browser:
+    <<: *worker
+    command: [serve, worker, "--api-url=http://api-server:8080", --queues=browser, "--concurrency=2"]
+
+  worker-model:
+    <<: *worker
+    command: [serve, worker, "--api-url=http://api-server:8080", --queues=model, "--concurrency=${MODEL_SLOTS:-1}"]
+
+  worker-publish:
+    <<: *worker
+    command: [serve, worker, "--api-url=http://api-server:8080", --queues=publish, "--concurrency=2"]
+
+  worker-default:
+    <<: *worker
+    command: [serve, worker, "--api-url=http://api-server:8080", --queues=default, "--concurrency=2"]
+
   model:
     profiles: [model]
     build: .
@@ -137,4 +193,5 @@ volumes:
   glaneur:
   models:
   postgres:
+  redis:
   s3:

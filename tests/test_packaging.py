@@ -12,7 +12,8 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from glaneur.cli.services import serve
+from glaneur import queues
+from glaneur.cli.serve import serve
 from glaneur.local.airflow import COMPONENTS
 from glaneur.settings import PREFIX, Settings
 
@@ -20,8 +21,13 @@ ROOT = Path(__file__).parents[1]
 COMPOSE = ROOT / "docker-compose.yaml"
 SERVICES: dict[str, Any] = yaml.safe_load(COMPOSE.read_text())["services"]
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
+WORKERS = {f"worker-{queue}": queue for queue in queues.ALL}
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+
+def role(name: str) -> str:
+    return "worker" if name in WORKERS else name
 
 
 def with_defaults(text: str) -> str:
@@ -36,11 +42,18 @@ def test_compose_file_fits_the_compose_schema() -> None:
 
 def test_containers_run_the_commands_that_the_embedded_services_run() -> None:
     assert 'ENTRYPOINT ["glaneur"]' in DOCKERFILE
-    assert set(OURS) == {"prepare", "model", *COMPONENTS}
+    assert set(OURS) == {"prepare", "model", *COMPONENTS, *WORKERS}
     for name, service in OURS.items():
         assert "entrypoint" not in service
-        assert service["command"][:2] == ["serve", name]
-        serve.commands[name].make_context(name, [with_defaults(word) for word in service["command"][2:]])
+        assert service["command"][:2] == ["serve", role(name)]
+        serve.commands[role(name)].make_context(name, list(map(with_defaults, service["command"][2:])))
+
+
+def test_each_queue_has_a_worker_that_keeps_nothing() -> None:
+    for name, queue in WORKERS.items():
+        assert f"--queues={queue}" in SERVICES[name]["command"]
+        assert SERVICES[name]["profiles"] == SERVICES["redis"]["profiles"] == ["workers"]
+        assert all(volume.endswith(":ro") for volume in SERVICES[name]["volumes"])
 
 
 def test_every_server_has_a_health_check() -> None:
@@ -48,7 +61,7 @@ def test_every_server_has_a_health_check() -> None:
         test = SERVICES[name]["healthcheck"]["test"]
         if name in OURS:
             assert test[:4] == ["CMD", "glaneur", "serve", "check"]
-            assert serve.commands["check"].make_context("check", test[4:]).params["component"] == name
+            assert serve.commands["check"].make_context("check", test[4:]).params["component"] == role(name)
 
 
 def test_no_secret_has_a_default() -> None:
@@ -56,7 +69,7 @@ def test_no_secret_has_a_default() -> None:
         value
         for service in SERVICES.values()
         for name, value in service["environment"].items()
-        if re.search("PASSWORD|SECRET|LLM_KEY|DATABASE_URL", name)
+        if re.search("PASSWORD|AUTH|SECRET|LLM_KEY|DATABASE_URL", name)
     ]
     assert secrets
     assert [value for value in secrets if not re.search(r"\$\{\w+(:\?[^}]+|:-)\}", value)] == []
@@ -76,7 +89,7 @@ def test_ports_are_published_on_loopback_only() -> None:
 
 def test_the_example_names_every_variable_that_compose_reads_and_only_real_settings() -> None:
     example = (ROOT / ".env.example").read_text()
-    assert set(re.findall(r"\$\{(\w+)", COMPOSE.read_text())) <= set(re.findall(r"(\w+)=\n", example))
+    assert set(re.findall(r"(?<!\$)\$\{(\w+)", COMPOSE.read_text())) <= set(re.findall(r"(\w+)=\n", example))
     named = set(re.findall(rf"{PREFIX}(\w+)", example + COMPOSE.read_text() + DOCKERFILE))
     assert {name.lower() for name in named} <= set(Settings.model_fields)
 

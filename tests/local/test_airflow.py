@@ -38,7 +38,10 @@ def user(services: Settings, tmp_path_factory: pytest.TempPathFactory) -> Iterat
     try:
         result = glaneur(settings, "up", "--json")
         assert result.returncode == 0, result.stderr
-        assert json.loads(result.stdout) == dict.fromkeys(("airflow", "backoffice"), access(settings).url)
+        assert json.loads(result.stdout) == {
+            "airflow": access(settings).url,
+            "backoffice": access(settings).backoffice,
+        }
         yield settings
     finally:
         stop(settings)
@@ -100,7 +103,8 @@ def test_a_new_connector_file_gets_an_active_dag(user: Settings) -> None:
         assert eventually(lambda: client.get(f"/dags/{site_dag_id('newcomer')}").is_success)
         dags = {dag["dag_id"]: dag["is_paused"] for dag in client.get("/dags").json()["dags"]}
 
-    assert dags == {PUBLISH_DAG: False, site_dag_id("newcomer"): False}
+    assert {PUBLISH_DAG, site_dag_id("newcomer")} <= dags.keys()
+    assert not any(dags.values())
 
 
 def test_airflows_tables_stay_in_their_own_schema(user: Settings) -> None:

@@ -36,6 +36,7 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
         "GLANEUR_CONNECTORS": str(tmp_path),
         "GLANEUR_LLM_BATCH": "true",
         "GLANEUR_LLM_URL": "http://unused.invalid",
+        "GLANEUR_TIMEZONE": "America/Denver",
         "AIRFLOW_HOME": str(tmp_path / "airflow"),
     }
     parsed = subprocess.run([sys.executable, "-c", PARSE], env=environment, capture_output=True, text=True)
@@ -43,8 +44,9 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     found = json.loads(parsed.stdout.splitlines()[-1])
 
     assert found["errors"] == {}
-    assert found["dags"].keys() >= {
+    assert found["dags"].keys() == {
         *(f"glaneur.{name}" for name in ("publish", "batch_submit", "batch_follow_up")),
+        *(f"glaneur.{name}" for name in ("digest", "maintenance", "audit", "watch", "replay")),
         "site.broken",
         "site.often",
         *(f"site.venue_{n}" for n in range(30)),
@@ -61,6 +63,8 @@ def test_each_site_gets_a_dag_at_its_own_minute_of_the_night_with_no_service_at_
     assert venue["queues"] == {"collect": "collect", "extract": "model", "check": "collect"}
     assert often["queues"]["collect"] == "browser"
     assert found["dags"]["glaneur.publish"]["queues"] == {"normalise_and_publish": "publish"}
+    digest = found["dags"]["glaneur.digest"]
+    assert (digest["cron"], digest["timezone"]) == ("0 8 * * *", "America/Denver")
     schedules = {found["dags"][f"site.venue_{n}"]["cron"] for n in range(30)}
     assert len(schedules) > 25
     assert {schedule.split()[1] for schedule in schedules} <= set("01234")

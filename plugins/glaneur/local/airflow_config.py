@@ -11,18 +11,21 @@ from psycopg.conninfo import conninfo_to_dict
 
 from glaneur.bundled import bundled
 from glaneur.errors import InputError
-from glaneur.local import airflow_keys
+from glaneur.local import airflow_keys, celery
 from glaneur.local.airflow import airflow_folder
 from glaneur.local.cores import usable_cores
 from glaneur.local.process import Command
 from glaneur.settings import NO_TELEMETRY, Settings
 
 SCHEMA = "airflow"
+SPARE_SLOTS = 6
+"""Of the local executor: for the model's tasks, the watch and deadline alerts, whatever the sites take."""
+SLOTS_WITH_WORKERS = 64
 
 # The user's own AIRFLOW__* variables win over these.
 TUNING = {
     # A task mostly waits for a site or for the model, but each one costs a Python process.
-    "CORE__PARALLELISM": str(min(16, max(4, 2 * usable_cores()))),
+    "CORE__PARALLELISM": str(min(16, max(4, 2 * usable_cores())) + SPARE_SLOTS),
     "CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL": "0",
     # The default asks DNS for the machine's name, which can hang for seconds in every process.
     "CORE__HOSTNAME_CALLABLE": "socket.gethostname",
@@ -41,12 +44,24 @@ TUNING = {
 }
 
 
-def airflow_command(settings: Settings, name: str, *arguments: str, api_url: str | None = None) -> Command:
+def task_slots(settings: Settings) -> int:
+    """Return how many tasks may collect, check or publish at once."""
+    if settings.broker_url:
+        return SLOTS_WITH_WORKERS
+    parallelism = os.environ.get("AIRFLOW__CORE__PARALLELISM", TUNING["CORE__PARALLELISM"])
+    if not parallelism.isdecimal():
+        raise InputError(f"AIRFLOW__CORE__PARALLELISM must be a whole number, not {parallelism!r}.")
+    return max(int(parallelism) - SPARE_SLOTS, min(int(parallelism), 4))
+
+
+def airflow_command(
+    settings: Settings, name: str, *arguments: str, api_url: str | None = None, with_keys: bool = True
+) -> Command:
     """Return a call of Airflow's own command line. `api_url` is where tasks find the API server."""
     folder = airflow_folder(settings)
     database = _database(settings)
     required = {
-        **airflow_keys.options(folder),
+        **(airflow_keys.options(folder) if with_keys else {}),
         "CORE__EXECUTOR": "LocalExecutor",
         "CORE__DAGS_FOLDER": str(bundled("dags")),
         "CORE__LOAD_EXAMPLES": "False",
@@ -55,10 +70,13 @@ def airflow_command(settings: Settings, name: str, *arguments: str, api_url: str
         "DATABASE__SQL_ALCHEMY_CONN": _metadata_url(database),
         "DATABASE__SQL_ALCHEMY_CONN_ASYNC": _metadata_url(database),
     }
+    if settings.broker_url:
+        required |= {"CORE__EXECUTOR": "CeleryExecutor", "CELERY__BROKER_URL": celery.broker_url(settings)}
     if api_url:
         required["CORE__EXECUTION_API_SERVER_URL"] = f"{api_url.rstrip('/')}/execution/"
     environment = {
         **_as_variables(TUNING),
+        **_as_variables(celery.TUNING if settings.broker_url else {}),
         **os.environ,
         **settings.environment(),
         **NO_TELEMETRY,

@@ -1,27 +1,36 @@
-"""Makes Airflow's keys, tables and pool. When they are all there, it costs one query."""
+"""Makes Airflow's keys, tables and pools. When they are all there, it costs one query."""
 
 import json
 import subprocess
 from importlib.metadata import version
+from tempfile import NamedTemporaryFile
+from typing import Any
 
 import psycopg
 from psycopg import sql
 
 from glaneur.errors import ServiceError, first_line
-from glaneur.local import airflow_keys
+from glaneur.local import airflow_keys, celery
 from glaneur.local.airflow import airflow_folder
-from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url
+from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url, task_slots
 from glaneur.local.process import complete
 from glaneur.local.service import Say
 from glaneur.settings import Settings
 
-MODEL_POOL = "glaneur_model"
+POOLS = {
+    "default_pool": "Tasks that collect, check or publish",
+    "glaneur_model": "Tasks that ask the model",
+    "glaneur_watch": "The watch, which must never wait behind a site",
+}
 STEP = "airflow-setup"
 
 
 def set_up(settings: Settings, model_slots: int, say: Say) -> None:
+    if settings.broker_url:
+        celery.require_broker(settings)
     airflow_keys.generate(airflow_folder(settings))
-    wanted = {"version": version("apache-airflow-core"), "model_slots": model_slots}
+    sizes = dict(zip(POOLS, (task_slots(settings), model_slots, 1), strict=True))
+    wanted = {"version": version("apache-airflow-core"), "pools": sizes}
     schema = sql.Identifier(SCHEMA)
     try:
         with psycopg.connect(database_url(settings), autocommit=True, connect_timeout=10) as db:
@@ -34,20 +43,33 @@ def set_up(settings: Settings, model_slots: int, say: Say) -> None:
                 say("Migrating Airflow's tables")
                 db.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(schema))
                 complete(airflow_command(settings, STEP, "db", "migrate"), settings.home)
-            if not done or _pool_slots(settings) in (None, done["model_slots"]):
-                pool = ("pools", "set", MODEL_POOL, str(model_slots), "Tasks that ask the model")
-                complete(airflow_command(settings, STEP, *pool), settings.home)
+            _size_pools(settings, sizes, done.get("pools", {}))
             db.execute(sql.SQL("COMMENT ON SCHEMA {} IS {}").format(schema, json.dumps(wanted)))
     except psycopg.Error as error:
         raise ServiceError(f"PostgreSQL cannot hold Airflow's tables: {first_line(error)}") from error
 
 
-def _parse_note(comment: str | None) -> dict[str, object]:
+def _parse_note(comment: str | None) -> dict[str, Any]:
     return dict(json.loads(comment)) if comment and comment.startswith('{"version"') else {}
 
 
-def _pool_slots(settings: Settings) -> int | None:
-    command = airflow_command(settings, STEP, "pools", "get", MODEL_POOL, "--output=json")
+def _size_pools(settings: Settings, wanted: dict[str, int], as_left: dict[str, int]) -> None:
+    """A pool that is no longer the size that it was left at has been sized by the user, and stays so."""
+    actual = _pool_sizes(settings) if as_left else {}
+    pools = {
+        name: {"slots": slots, "description": POOLS[name]}
+        for name, slots in wanted.items()
+        if actual.get(name) in (None, as_left.get(name))
+    }
+    with NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(pools, file)
+        file.flush()
+        complete(airflow_command(settings, STEP, "pools", "import", file.name), settings.home)
+
+
+def _pool_sizes(settings: Settings) -> dict[str, int]:
+    command = airflow_command(settings, STEP, "pools", "list", "--output=json")
     answer = subprocess.run(command.arguments, env=command.environment, capture_output=True, text=True)
     # Its log lines come first, on the same stream.
-    return None if answer.returncode else int(json.loads(answer.stdout.splitlines()[-1])[0]["slots"])
+    pools = [] if answer.returncode else json.loads(answer.stdout.splitlines()[-1])
+    return {pool["pool"]: int(pool["slots"]) for pool in pools}

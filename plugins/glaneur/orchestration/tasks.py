@@ -117,7 +117,7 @@ def collect(site: str) -> bool:
         if job.waits and (max(job.waits) < latest or kind == "backfill"):
             raise AirflowRescheduleException(max(job.waits))  # type: ignore[no-untyped-call]
         if not busy:
-            job.run.finish()
+            finish(job)
     return busy
 
 
