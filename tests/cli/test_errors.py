@@ -19,7 +19,7 @@ def town(project, web):
     [
         (("run", "twon"), "no site named 'twon'. Choose from: town"),
         (("status", "twon"), "no site named 'twon'"),
-        (("export", "event"), "Choose from: events, notices"),
+        (("export", "event"), "Choose from: events, filings, notices"),
         (("export", "events", "--format", "xls"), "Choose from: jsonl, csv"),
     ],
 )
