@@ -9,5 +9,5 @@ glaneur:
       dbname: "{{ env_var('DBT_DATABASE') }}"
       user: "{{ env_var('DBT_USER') }}"
       password: "{{ env_var('DBT_ENV_SECRET_PASSWORD') }}"
-      schema: glaneur_dbt
+      schema: "{{ env_var('DBT_BUILD_SCHEMA', 'glaneur_dbt') }}"
       threads: 2

@@ -1,8 +1,19 @@
 {{ config(materialized='ephemeral') }}
 
-with revised as (
-    select document_id from {{ source('glaneur', 'captures') }}
-    where document_id in ({{ changed_documents() }})
+-- Capturing the same bytes anew, as a replay does, is no revision.
+with first_captures as (
+    select distinct on (captures.document_id, captures.fetch_id)
+        captures.document_id,
+        captures.content_hash
+    from {{ source('glaneur', 'captures') }} as captures
+    inner join {{ ref('stg_events__documents') }} as changed
+        on captures.document_id = changed.document_id and captures.fetch_id <= changed.fetch_id
+    where changed.built_at = {{ this_build() }}
+    order by captures.document_id, captures.fetch_id, captures.id
+),
+
+revised as (
+    select document_id from first_captures
     group by document_id
     having min(content_hash) <> max(content_hash)
 )

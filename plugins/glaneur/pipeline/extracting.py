@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache, partial
 
 from glaneur.acquire.addresses import resolve
@@ -20,7 +21,7 @@ from glaneur.store.fetches import get_fetch
 from glaneur.store.metering import SharedMeter
 from glaneur.store.moves import Move
 from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
-from glaneur.store.replies import StoredReplies
+from glaneur.store.replies import StoredReplies, asking_about
 
 
 def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
@@ -30,30 +31,18 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
 
     def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
         capture = Capture.model_validate(content)
-        context = Context(
-            fetch_of(document.fetch_id).fetched_at,
-            job.connector.timezone,
-            job.connector.declared,
-            job.dataset_settings,
-        )
-        before, asked_before = model.usage, model.asker.questions
+        fetched_at = fetch_of(document.fetch_id).fetched_at
         try:
-            reading = job.format_of(document).read(capture, context, model)
+            reading, asked = read_capture(job, model, document, capture, fetched_at)
         except DeferredError as deferred:
             return Move("submitted", {"awaits": str(deferred)})
         except ServiceError as error:
             # This one waits. Those that need no model can still be read.
             outages.append(error)
             return None
-        finally:
-            spent = model.usage - before
-            if spent.calls:
-                job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
         if not reading.records and document.locator is None:
             refuse_if_doubtful(document, capture, had_records=bool(parts))
-        return reading_move(
-            job, document, reading, parts, model.name if model.asker.questions > asked_before else None
-        )
+        return reading_move(job, document, reading, parts, asked)
 
     def prepare(batch: Sequence[Document]) -> Handle:
         contents = capture_contents(job.db, [document.capture_id for document in batch])
@@ -69,6 +58,23 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
         finally:
             if outages:
                 raise ModelUnavailableError(f"{outages[0]} The documents wait for the next run.")
+
+
+def read_capture(
+    job: Job, model: Model, document: Document, capture: Capture, fetched_at: datetime
+) -> tuple[Reading, str | None]:
+    """Return the reading, and the model's name if it was asked. The run is charged even if this fails."""
+    declared = {**job.connector.declared, **document.declared}
+    context = Context(fetched_at, job.connector.timezone, declared, job.dataset_settings)
+    before, asked_before = model.usage, model.asker.questions
+    try:
+        with asking_about(document.id):
+            reading = job.format_of(document).read(capture, context, model)
+    finally:
+        spent = model.usage - before
+        if spent.calls:
+            job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
+    return reading, model.name if model.asker.questions > asked_before else None
 
 
 def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glaneur.bundled import bundled
@@ -15,6 +15,7 @@ from glaneur.settings import NO_TELEMETRY, Settings
 from glaneur.store.database import Db, Lock, locked
 
 ALIASES = Path("seeds", "aliases.csv")
+SCRATCH_SCHEMA = f"{DBT_SCHEMA}_scratch"
 DBT_TABLES = (
     f"array(select table_name::text from information_schema.tables where table_schema = '{DBT_SCHEMA}')"
 )
@@ -37,6 +38,9 @@ class Project:
     files: dict[Path, bytes]
     folder: Path
     """Where dbt works. Its log and its cache of parsed files outlive each copy of the project."""
+    schema: str = DBT_SCHEMA
+    replay: int | None = None
+    """The replay that the build sees as if it were applied."""
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Project":
@@ -76,8 +80,11 @@ def run_dbt(db: Db, project: Project, *arguments: str) -> None:
         for name, value in info.get_parameters().items()
         if name in LIBPQ_VARIABLES
     }
+    if project.replay:
+        environment["PGOPTIONS"] = f"{environment.get('PGOPTIONS', '')} -c glaneur.replay={project.replay}"
     environment |= {
         "DBT_DATASET": project.dataset,
+        "DBT_BUILD_SCHEMA": project.schema,
         "DBT_HOST": info.host,
         "DBT_PORT": str(info.port),
         "DBT_DATABASE": info.dbname,
@@ -120,12 +127,29 @@ def build(db: Db, project: Project) -> None:
     name = project.dataset
     extent = ("--exclude-resource-type", "seed") if can_build_upon(db, project) else ("--full-refresh",)
     db.execute("update datasets set built_with = null where name = %s", (name,))
-    marts = ("--select", f"+{name} +{name}_members", "--exclude-resource-type", "unit_test")
-    run_dbt(db, project, "build", *marts, *extent, "--no-write-json")
+    _build_marts(db, project, *extent)
     db.execute(
         f"update datasets set built_with = %s, built_tables = {DBT_TABLES} where name = %s",
         (project.fingerprint, name),
     )
+
+
+def build_aside(db: Db, project: Project) -> None:
+    """Build from nothing in the scratch schema. Hold the build lock until it has been dropped."""
+    drop_scratch(db)
+    # A change of schema would make dbt parse all its files again, so this one has a cache of its own.
+    folder = project.folder.with_name(f"{project.dataset}.scratch")
+    _build_marts(db, replace(project, schema=SCRATCH_SCHEMA, folder=folder), "--full-refresh")
+
+
+def drop_scratch(db: Db) -> None:
+    db.execute(f"drop schema if exists {SCRATCH_SCHEMA} cascade")
+
+
+def _build_marts(db: Db, project: Project, *extent: str) -> None:
+    marts = " ".join(f"+{project.dataset}{suffix}" for suffix in ("", "_members", "_pairs"))
+    chosen = ("--select", marts, "--exclude-resource-type", "unit_test")
+    run_dbt(db, project, "build", *chosen, *extent, "--no-write-json")
 
 
 def document(db: Db, project: Project) -> bytes:

@@ -2,6 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
+
+from glaneur.store.readings import NewRecord
+
+MOST_PAIRS = 40_000
 
 
 def distinct_keys(keys: Sequence[str]) -> list[str]:
@@ -30,3 +35,32 @@ def assign_parts(known: Mapping[str, str], keys: Sequence[str]) -> list[str]:
             taken.add(part)
         parts.append(part)
     return parts
+
+
+def inherited_parts(before: Sequence[NewRecord], after: Sequence[NewRecord]) -> dict[str, str]:
+    """Return the parts of `before` by key, for a reading of the same bytes. Give both in the order of keys.
+
+    The page has not changed, so a record under a new key is an old one, read better. It takes the part of
+    the likest record that lost its key, if they agree on half of their values or none is left over.
+    """
+    known = {record["part_key"]: record["part"] for record in before}
+    keys = {record["part_key"] for record in after}
+    lost = [record for record in before if record["part_key"] not in keys]
+    new = [record for record in after if record["part_key"] not in known]
+    one_each = len(lost) == len(new)
+    if len(lost) * len(new) > MOST_PAIRS:
+        pairs = list(zip(lost, new, strict=True)) if one_each else []
+    else:
+        pairs = [pair for pair in product(lost, new) if one_each or _likeness(*pair) >= 0.5]
+        pairs.sort(key=lambda pair: -_likeness(*pair))
+    for old, record in pairs:
+        if old["part_key"] in known and record["part_key"] not in known:
+            known[record["part_key"]] = known.pop(old["part_key"])
+    return known
+
+
+def _likeness(old: NewRecord, new: NewRecord) -> float:
+    stated = [name for name, value in old["fields"].items() if value is not None]
+    return len([name for name in stated if old["fields"][name] == new["fields"].get(name)]) / max(
+        len(stated), 1
+    )

@@ -1,7 +1,7 @@
 """Runs a connector without keeping anything: against its site, or against its last kept listing."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -10,7 +10,7 @@ from glaneur.acquire.connector import Connector
 from glaneur.acquire.listed import Entry, Link
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.acquire.site import Interval
+from glaneur.acquire.site import Download, Interval
 from glaneur.acquire.transport import Transport
 from glaneur.capture.content import Raw
 from glaneur.datasets.definition import Dataset
@@ -21,6 +21,7 @@ from glaneur.pipeline.navigating import walk
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.entries import last_listing_fetches, run_interval
+from glaneur.store.fetches import Fetch
 from glaneur.store.masking import mask
 
 
@@ -34,13 +35,33 @@ class SilentModel(Model):
     def __init__(self) -> None:
         super().__init__(no_model)
 
-    def ask(self, instructions: str, page: str, shape: type[Reply]) -> Reply:
+    def ask(self, instructions: str, page: str, shape: type[Reply], limits: Sequence[int] = ()) -> Reply:
         fields = shape.model_fields.items()
         return shape.model_validate({name: True if one.annotation is bool else None for name, one in fields})
 
 
 def no_model() -> NoReturn:
     raise InputError("This is read without a model.")
+
+
+def kept_answers(workspace: Workspace, site: str, fetches: Mapping[int, Fetch], which: str) -> Download:
+    """Answer each request with one of these fetches, whatever its status, and with its number."""
+    by_request = {(one.method, one.url, one.request_sha256): number for number, one in fetches.items()}
+
+    def answer(request: Request) -> tuple[Response, int]:
+        sent = None if request.body is None else hashlib.sha256(request.body).hexdigest()
+        if (number := by_request.get((request.method, mask(request.url), sent))) is None:
+            raise NotKeptError(
+                f"{mask(request.url)} is not in {which}. "
+                f"`glaneur run {site} --until list` asks the site again."
+            )
+        fetch = fetches[number]
+        body = workspace.blobs.get(fetch.sha256)
+        return Response(
+            request, fetch.final_url, fetch.status, fetch.headers, body, fetch.fetched_at, 0
+        ), number
+
+    return answer
 
 
 class Outing:
@@ -75,19 +96,8 @@ class Outing:
             if not fetches:
                 raise InputError(f"No listing of {site} is kept yet. Run `glaneur run {site} --until list`.")
             interval = Interval(*run_interval(db, fetches[0].run_id))
-        by_request = {(one.method, one.url, one.request_sha256): one for one in fetches}
-
-        def send(request: Request) -> Response:
-            sent = None if request.body is None else hashlib.sha256(request.body).hexdigest()
-            if not (fetch := by_request.get((request.method, mask(request.url), sent))):
-                raise NotKeptError(
-                    f"{mask(request.url)} is not in the last kept listing. "
-                    f"`glaneur run {site} --until list` asks the site again."
-                )
-            body = workspace.blobs.get(fetch.sha256)
-            return Response(request, fetch.final_url, fetch.status, fetch.headers, body, fetch.fetched_at, 0)
-
-        return cls(send, interval)
+        answer = kept_answers(workspace, site, dict(enumerate(fetches)), "the last kept listing")
+        return cls(lambda request: answer(request)[0], interval)
 
     def download(self, request: Request) -> tuple[Response, int]:
         if repr(request) not in self._asked:
@@ -110,5 +120,6 @@ class Outing:
             )
             raw = Raw(response.body, response.url, response.content_type)
         reader = dataset.formats[thing.format]
-        context = Context(self.interval.end, connector.timezone, connector.declared)
+        declared = {**connector.declared, **(thing.declared if isinstance(thing, Link) else {})}
+        context = Context(self.interval.end, connector.timezone, declared)
         return reader.read(reader.capture(raw), context, SilentModel())

@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 
 from glaneur.publish.assignment import assign_items
 from glaneur.publish.overrides import apply_decisions
-from glaneur.publish.proposals import read_proposals
+from glaneur.publish.proposals import DBT_SCHEMA, read_proposals
 from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
 
@@ -77,10 +77,11 @@ def commit_items(
     retire: Retire,
     cancelled: Mapping[str, Any] | None = None,
     allow_withdrawals: bool = False,
+    schema: str = DBT_SCHEMA,
 ) -> dict[str, int]:
     """Publish the marts, and count the changes by kind. Call it in a transaction."""
     db.execute(PREPARE)
-    read_proposals(db, dataset)
+    read_proposals(db, dataset, schema)
     assign_items(db, dataset)
     db.execute(DRAFT, (dataset,))
     db.execute("analyze drafts")

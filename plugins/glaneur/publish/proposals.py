@@ -57,13 +57,15 @@ READ_MARTS = """
 
     update documents set state = 'published' from {members} as mart
     where state = 'extracted' and documents.id = mart.document_id
-        and not exists (select from readings where document_id = mart.document_id and id > mart.reading_id)
+        and not exists (
+            select from live_readings where document_id = mart.document_id and id > mart.reading_id
+        )
 """
 
 
-def read_proposals(db: Db, dataset: str) -> None:
+def read_proposals(db: Db, dataset: str, schema: str = DBT_SCHEMA) -> None:
     """Fill the temporary tables `clusters` and, for those that changed, `members` and `proposed`."""
-    members, items = (sql.Identifier(DBT_SCHEMA, name) for name in (f"{dataset}_members", dataset))
+    members, items = (sql.Identifier(schema, name) for name in (f"{dataset}_members", dataset))
     db.execute(sql.SQL(READ_MARTS).format(members=members, items=items, dataset=dataset))
     if db.execute("select from clusters where digest is null limit 1").rowcount:
         raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")

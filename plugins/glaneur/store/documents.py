@@ -1,6 +1,6 @@
 """Documents, as a worker claims them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -28,6 +28,8 @@ class Document:
     gone_at: datetime | None
     first_listed_at: datetime
     claimed_by: int
+    declared: Mapping[str, str]
+    """The fields that the listing states."""
 
 
 def claim(

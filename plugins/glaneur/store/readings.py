@@ -63,6 +63,16 @@ def add_captures(db: Db, captures: Sequence[NewCapture]) -> None:
         )
 
 
+def add_captures_aside(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
+    """Return their ids by document. The documents keep the captures that they have."""
+    query = """
+        insert into captures (document_id, fetch_id, locator, content_hash, content)
+        select document_id, fetch_id, locator, content_hash, content
+        from jsonb_populate_recordset(null::captures, %s) returning id, document_id
+    """
+    return {row["document_id"]: row["id"] for row in db.execute(query, (Jsonb(captures),))}
+
+
 def capture_contents(db: Db, capture_ids: Sequence[int]) -> dict[int, Json]:
     rows = db.execute("select id, content from captures where id = any(%s)", (list(capture_ids),))
     return {row["id"]: row["content"] for row in rows}
@@ -99,10 +109,9 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
                 readings.id in (select reading_id from item_records where document_id = wanted.id)
                     as published,
                 array(select fields from records where reading_id = readings.id) as records
-            from readings
+            from live_readings as readings
             join captures on captures.id = capture_id
             join fetches on fetches.id = readings.fetch_id
-            join runs on runs.id = readings.run_id
             where readings.document_id = wanted.id
             order by readings.fetch_id desc, readings.id desc limit 1
         ) as latest
@@ -118,9 +127,9 @@ def known_parts(db: Db, document_ids: Sequence[int]) -> Mapping[int, dict[str, s
         """
         select wanted.id, part_key, part from unnest(%s::bigint[]) as wanted (id), lateral (
             select part_key, part from records where reading_id = (
-                select readings.id from readings join runs on runs.id = run_id
+                select id from live_readings
                 where document_id = wanted.id and discarded is null
-                order by verdict in ('accepted', 'pending') desc, fetch_id desc, readings.id desc limit 1
+                order by verdict in ('accepted', 'pending') desc, fetch_id desc, id desc limit 1
             )
             offset 0
         ) as parts

@@ -1,0 +1,109 @@
+"""What publishing has changed in a transaction that may yet be rolled back, field by field."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from psycopg.rows import DictRow
+
+from glaneur.datasets.definition import Dataset
+from glaneur.store.database import Db
+
+WHOLE = "(item)"
+EXAMPLES = 3
+FEWEST_LOST, LARGEST_SHARE, MOST_LOST = 3, 0.2, 100
+
+REMEMBER = """
+    create temp table before on commit drop as
+    select id, version, stated and hidden_by is null and merged_into is null and version > 0 as stood
+    from items where dataset = %(dataset)s
+"""
+# The items that the replay bears on, by site, before a merge can move their records.
+CONCERNED = """
+    create temp table concerned on commit drop as
+    select distinct item_id, site from item_records
+    join before on before.id = item_id and stood join documents on documents.id = document_id
+    where %(all)s or document_id in (select document_id from replay_documents where replay_id = %(replay)s)
+"""
+EMPTY = """('null', '""', '[]', '{}')"""
+DIFFERENCES = f"""
+    create temp table differences on commit drop as
+    with moved as materialized (
+        select items.id as item_id, coalesce(merged_into, items.id) as holder,
+            coalesce(stood, false) as stood, stands, old.fields as old, new.fields as new
+        from items left join before using (id)
+        cross join lateral (select stated and hidden_by is null and merged_into is null as stands) as today
+        left join item_versions as old on (old.item_id, old.version) = (items.id, before.version)
+        left join item_versions as new on (new.item_id, new.version) = (items.id, items.version)
+        where dataset = %(dataset)s and (stood or stands)
+            and (before.version, stood) is distinct from (items.version, stands)
+    )
+    select item_id, holder, key as field, before, after, case
+        when coalesce(before, 'null') in {EMPTY} then 'gained'
+        when coalesce(after, 'null') in {EMPTY} then 'lost'
+        else 'changed'
+    end as change
+    from moved, lateral (
+        select key, old -> key as before, new -> key as after from jsonb_object_keys(old || new) as key
+    ) as pairs
+    where stood and stands and key <> 'field_sources' and before is distinct from after
+        and not (coalesce(before, 'null') in {EMPTY} and coalesce(after, 'null') in {EMPTY})
+    union all
+    select item_id, holder, '{WHOLE}', case when stood then name end, case when stands then name end,
+        case when stands then 'gained' else 'lost' end
+    from moved, lateral (
+        select to_jsonb(string_agg(coalesce(old, new) ->> field, ' ' order by at)) as name
+        from unnest(%(order)s::text[]) with ordinality as _ (field, at)
+    ) as named
+    where stood <> stands
+"""
+COUNTS = """
+    select field, count(*) filter (where change = 'gained') as gained,
+        count(*) filter (where change = 'changed') as changed, count(*) filter (where change = 'lost') as lost
+    from differences group by field order by lost desc, count(*) desc, field
+"""
+SOME = f"""
+    select item_id, field, change, before, after, document_id from (
+        select *, row_number() over (partition by field, change order by item_id) as rank from differences
+    ) as ranked,
+    lateral (select min(document_id) as document_id from item_records where item_id = holder) as _
+    where rank <= {EXAMPLES} and document_id is not null
+"""
+# For each site, then for all of them together.
+LOSSES = f"""
+    select site, count(distinct item_id) as had,
+        count(distinct item_id) filter (where change = 'lost') as lost
+    from concerned join before on before.id = item_id join item_versions using (item_id, version)
+    left join (select item_id, change from differences where field = %(field)s) as changed using (item_id)
+    where %(field)s = '{WHOLE}' or fields -> %(field)s not in {EMPTY}
+    group by rollup (site) order by lost desc, site
+"""
+
+
+def remember(db: Db, dataset: Dataset, replay: int, every_item: bool) -> None:
+    params = {"dataset": dataset.name, "replay": replay, "all": every_item}
+    for statement in (REMEMBER, "analyze before", CONCERNED, "analyze concerned"):
+        db.execute(statement, params)
+
+
+def compare(db: Db, dataset: Dataset) -> tuple[list[DictRow], list[dict[str, Any]]]:
+    """Return the counts by field, and examples of each kind of change."""
+    naming = dataset.order or list(dataset.schema.model_fields)[:3]
+    db.execute(DIFFERENCES, {"dataset": dataset.name, "order": list(naming)})
+    db.execute("analyze differences")
+    examples = [row | {"dataset": dataset.name} for row in db.execute(SOME)]
+    return db.execute(COUNTS).fetchall(), examples
+
+
+def is_many(lost: int, had: int) -> bool:
+    return lost >= MOST_LOST or lost >= max(FEWEST_LOST, LARGEST_SHARE * had)
+
+
+def great_losses(db: Db, dataset: Dataset, counts: list[DictRow]) -> Iterator[str]:
+    """Each site is judged alone too, so that a large one cannot hide what a small one loses."""
+    for field in (row["field"] for row in counts if row["lost"] >= FEWEST_LOST):
+        if field == WHOLE or field in dataset.schema.model_fields:
+            rows = db.execute(LOSSES, {"field": field})
+            if worst := next((row for row in rows if is_many(row["lost"], row["had"])), None):
+                where = f" of {worst['site']}" if worst["site"] else ""
+                what = "lose their last source or be merged away" if field == WHOLE else f"lose their {field}"
+                yield f"{worst['lost']} of {worst['had']} {dataset.name}{where} would {what}."

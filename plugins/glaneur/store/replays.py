@@ -1,0 +1,198 @@
+"""Replays: their state and their reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg.rows import DictRow
+from psycopg.types.json import Jsonb
+
+from glaneur.errors import InputError
+from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.masking import mask
+from glaneur.store.runs import COUNTERS, Run
+
+Report = dict[str, Any]
+
+
+def lock_is_held(lock: Lock, key: str) -> str:
+    """Return SQL that says whether a session holds this advisory lock, without touching it."""
+    return f"""exists (
+        select from pg_locks where locktype = 'advisory' and granted
+            and database = (select oid from pg_database where datname = current_database())
+            and (classid::bigint, objid::bigint, objsubid) = ({lock:d}, {key}, 2)
+    )"""
+
+
+SUMMARIES = f"""
+    select id, stage, selection, error, started_by, started_at, applied_at, undone_at,
+        case when {lock_is_held(Lock.REPLAY, "id")} and status = 'unfinished' then 'running' else status end
+            as status,
+        (
+            select jsonb_build_object(
+                'selected', count(*), 'waiting', count(*) filter (where outcome is null),
+                'read', count(*) filter (where outcome = 'read'),
+                'unchanged', count(*) filter (where outcome = 'unchanged'),
+                'failed', count(*) filter (where outcome = 'failed')
+            ) from replay_documents where replay_id = replays.id
+        ) as documents,
+        (
+            select jsonb_build_object(
+                'calls', coalesce(sum((counters ->> 'model_calls')::bigint), 0),
+                'tokens', coalesce(sum((counters ->> 'tokens')::bigint), 0)
+            ) from runs where replay_id = replays.id
+        ) as model
+    from replays
+"""
+ERRORS = """
+    select site, min(error) as error, count(*), min(url) filter (where first) as url from (
+        select site, url, error, split_part(error, ':', 1) as class,
+            rank() over (partition by site, split_part(error, ':', 1) order by error) = 1 as first
+        from replay_documents join documents on documents.id = document_id
+        where replay_id = %s and outcome = 'failed'
+    ) as failed group by site, class order by site, count desc
+"""
+EXAMPLES = """
+    select dataset, field, item_id as item, url, change, before, after
+    from replay_examples join documents on documents.id = document_id
+    where replay_id = %s order by change desc, url, item_id
+"""
+
+
+@dataclass(frozen=True)
+class Replay:
+    id: int
+    stage: str
+    selection: Mapping[str, Any]
+    fingerprint: str
+    status: str
+    planned: bool
+    report: Report
+
+
+def get_replay(db: Db, number: int) -> Replay:
+    query = f"select {', '.join(Replay.__annotations__)} from replays where id = %s"
+    if row := db.execute(query, (number,)).fetchone():
+        return Replay(**row)
+    raise InputError(f"There is no replay {number}. `glaneur replay --list` shows those that there are.")
+
+
+def find_or_add(db: Db, stage: str, selection: Mapping[str, Any], fingerprint: str, by: str) -> int:
+    """Take up the unfinished replay of the same documents by the same code. A new one drops the others."""
+    params = {"stage": stage, "selection": Jsonb(selection), "fingerprint": fingerprint, "by": by}
+    same = "stage = %(stage)s and selection = %(selection)s"
+    with locked(db, Lock.REPLAY), db.transaction():
+        query = (
+            f"select id from replays where {same} and (fingerprint, status) = (%(fingerprint)s, 'unfinished')"
+        )
+        if row := db.execute(query, params).fetchone():
+            return int(row["id"])
+        db.execute(
+            f"""
+            with dropped as (
+                update replays set status = 'dropped'
+                where {same} and status in ('unfinished', 'ready', 'stopped')
+                    and not {lock_is_held(Lock.REPLAY, "id")}
+                returning id
+            )
+            update runs set verdict = 'undone' where replay_id in (table dropped)
+            """,
+            params,
+        )
+        query = """
+            insert into replays (stage, selection, fingerprint, started_by)
+            values (%(stage)s, %(selection)s, %(fingerprint)s, %(by)s) returning id
+        """
+        return int(one(db, query, params)["id"])
+
+
+def last_applied(db: Db) -> int:
+    """Return the latest one that undoing would change anything for."""
+    row = db.execute(
+        """
+        select id from replays where status = 'applied'
+            and exists (select from replay_documents where replay_id = replays.id and outcome = 'read')
+        order by applied_at desc limit 1
+        """
+    ).fetchone()
+    if row is None:
+        raise InputError("No applied replay has changed a reading, so there is nothing to undo.")
+    return int(row["id"])
+
+
+def run_of(db: Db, replay: int, site: str, vets: bool = False) -> Run:
+    """Return the replay's run of that site, adding it on first need."""
+    params = {"replay": replay, "site": site, "vets": vets, "counters": Jsonb(dict.fromkeys(COUNTERS, 0))}
+    query = "select id from runs where (replay_id, site, vets) = (%(replay)s, %(site)s, %(vets)s)"
+    while not (row := db.execute(query, params).fetchone()):
+        db.execute(
+            """
+            insert into runs (site, kind, replay_id, vets, interval_start, interval_end, counters)
+            values (%(site)s, 'replay', %(replay)s, %(vets)s, now() - interval '1 day', now(), %(counters)s)
+            on conflict do nothing
+            """,
+            params,
+        )
+    return Run(db, row["id"], site)
+
+
+def end_runs(db: Db, replay: int, error: str | None) -> None:
+    """A replay says nothing of how a site is today, so its runs open no incident."""
+    db.execute(
+        """
+        update runs set finished_at = now(), status = case
+            when %s then 'failed' when (counters ->> 'failed')::int > 0 then 'partial' else 'success'
+        end
+        where replay_id = %s
+        """,
+        (error is not None, replay),
+    )
+    db.execute("update replays set error = %s where id = %s", (error and mask(error), replay))
+
+
+def keep_report(db: Db, replay: int, status: str, report: Report) -> None:
+    db.execute(
+        """
+        update replays set status = %(status)s, report = report || %(report)s, undone_at = null,
+            applied_at = case when %(status)s = 'applied' then now() end
+        where id = %(replay)s
+        """,
+        {"status": status, "report": Jsonb(report), "replay": replay},
+    )
+
+
+def nights_at_work(db: Db) -> bool:
+    query = f"""
+        select from runs where (kind, status) = ('collect', 'running') and {lock_is_held(Lock.RUN, "id")}
+    """
+    return bool(db.execute(query).rowcount)
+
+
+def list_replays(db: Db, site: str | None = None, limit: int = 50) -> list[DictRow]:
+    """Return the latest ones first."""
+    query = f"""{SUMMARIES}
+        where %(site)s::text is null or id in (select replay_id from runs where site = %(site)s)
+        order by id desc limit %(limit)s
+    """
+    return [_masked(row) for row in db.execute(query, {"site": site, "limit": limit})]
+
+
+def describe_replay(db: Db, number: int) -> Report:
+    report = {"reasons": [], "refusals": [], "notes": [], "links": 0, "datasets": []}
+    described: Report = report | get_replay(db, number).report
+    examples = db.execute(EXAMPLES, (number,)).fetchall()
+    for dataset in described["datasets"]:
+        for field in dataset["fields"]:
+            field["examples"] = [
+                {name: row[name] for name in ("item", "change", "before", "after")}
+                | {"url": mask(row["url"])}
+                for row in examples
+                if (row["dataset"], row["field"]) == (dataset["dataset"], field["field"])
+            ]
+    errors = [row | {"url": mask(row["url"])} for row in db.execute(ERRORS, (number,))]
+    return _masked(one(db, f"{SUMMARIES} where id = %s", (number,))) | described | {"errors": errors}
+
+
+def _masked(summary: DictRow) -> DictRow:
+    summary["selection"]["ids"] = list(map(mask, summary["selection"]["ids"]))
+    return summary
