@@ -1,6 +1,7 @@
 """What makes two addresses the same document, or the same origin."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
 from w3lib.url import canonicalize_url, url_query_cleaner
@@ -25,6 +26,7 @@ def resolve(href: str, base: str = "") -> str | None:
         return None
 
 
+@lru_cache(maxsize=64)
 def origin(url: str) -> str:
     """Return scheme://host:port. Raises ValueError unless `url` is an absolute web address."""
     parts = urlsplit(url)
@@ -39,6 +41,7 @@ def host(url: str) -> str:
     return origin(url).partition("://")[2].removesuffix(":80").removesuffix(":443")
 
 
+@lru_cache(maxsize=64)
 def canonical(url: str) -> str:
     """Drop what changes no page: tracking, the order of parameters, and a fragment that is no route."""
     url = SESSION_IN_PATH.sub("", url)

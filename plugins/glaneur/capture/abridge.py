@@ -36,7 +36,7 @@ def abridge(lines: Sequence[str], heading: int) -> str:
 
     def rank(index: int) -> float:
         row = pieces[index][0]
-        beside_fact = any(facts[max(index - 2, 0) : index + 3])
+        beside_fact = True in facts[max(index - 2, 0) : index + 3]
         weight = 8 if facts[index] else 1 if len(lines[row]) > 80 else 5 if beside_fact else 2
         return (abs(row - heading) + 4 + index / 4) / weight if row != heading else 0
 

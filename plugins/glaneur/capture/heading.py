@@ -9,6 +9,8 @@ from glaneur.capture.layout import Line
 from glaneur.capture.words import squeeze
 
 SEPARATOR = re.compile(r" (?:[-|–—·•»«/>~]|::) ")
+SEPARATOR_OR_END = re.compile(f"{SEPARATOR.pattern}|$")
+BEFORE_SEPARATOR = re.compile(f"(?=({SEPARATOR.pattern}))")
 LEVEL_WEIGHTS = {1: 3.0, 2: 1.6, 3: 1.2, 4: 0.6, 5: 0.4, 6: 0.4, 0: 0.0}
 LINES_SEARCHED = 1500
 
@@ -18,11 +20,10 @@ def site_name(title: str, declared: str, url: str) -> str:
     host = squeeze((urlsplit(url).hostname or "").removeprefix("www.").rpartition(".")[0])
     parts = SEPARATOR.split(title)
     declared = "" if re.fullmatch(r"\S+\.[a-z]{2,}", declared) else SEPARATOR.split(declared)[0]
+    matcher = SequenceMatcher(None, b=host)
     for part in (declared, *reversed(parts[1:]), parts[0]):
-        words = squeeze(part)
-        shared = sum(
-            run.size for run in SequenceMatcher(None, words, host).get_matching_blocks() if run.size > 2
-        )
+        matcher.set_seq1(words := squeeze(part))
+        shared = sum(run.size for run in matcher.get_matching_blocks() if run.size > 2)
         if shared > 3 and (
             shared == len(words) or (shared > 0.8 * len(host) and len(words) < len(host) + 12)
         ):
@@ -52,8 +53,19 @@ def own_title(title: str, site: str) -> str:
     """Return what a title says besides the site's name."""
     if not site:
         return title
-    name = re.escape(site)
-    return re.sub(f"{SEPARATOR.pattern}{name}.*|^{name}(?:{SEPARATOR.pattern}|$)", "", title, flags=re.I)
+    # No pattern is made of the name: compiling one would take longer than the rest of this module.
+    name, lowered = _lower(site), _lower(title)
+    if lowered.startswith(name) and (after := SEPARATOR_OR_END.match(title, len(name))):
+        title, lowered = title[after.end() :], lowered[after.end() :]
+    ends = (
+        found.start() for found in BEFORE_SEPARATOR.finditer(title) if lowered.startswith(name, found.end(1))
+    )
+    return title[: next(ends, None)]
+
+
+def _lower(text: str) -> str:
+    """Keep every offset: İ alone would become two characters."""
+    return text.replace("İ", "i").lower()
 
 
 def find_heading(

@@ -17,7 +17,7 @@ TAG = re.compile(
 # libxml2 drops whatever follows one of these, and browsers do not.
 EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.I)
 CONTROLS = bytes([*range(9), 11, *range(14, 32)])
-PLAINLY_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|!--|\?xml)", re.I)
+PLAINLY_HTML = re.compile(rb"[\s\xef\xbb\xbf]*<[!?a-z]", re.I)
 # Joining such an address to any other leaves it as it is.
 PLAINLY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/[\w./%~+,@=-]*)?(?:\?[\w./%~+,@=&-]+)?", re.A)
 # lxml.html's own lookup calls Python for each element, to tell the fields of forms apart.

@@ -33,21 +33,23 @@ def rank_pictures(
 ) -> list[str]:
     """`placed` gives each picture's distance in lines from the heading; `shared` is from the metadata."""
     scores: dict[str, tuple[float, str]] = {}
+    telling = re.findall(r"[^\W\d_]{5,}", fold(heading))[:6]
     for distance, element in placed:
-        url = absolute(_address(element), base)
+        if _small(element) or not (url := absolute(_address(element), base)):
+            continue
         names = fold(f"{element.get('class', '')} {element.get('id', '')}")
-        if url and not _small(element) and not FURNITURE.search(f"{_path(url)} {names}"):
+        if not FURNITURE.search(f"{_path(url)} {names}") and (name := picture_name(url)) not in scores:
             score = 2 - min(abs(distance), 60) / 30 + bool(FEATURED.search(names))
-            score += _echoes(heading, f"{element.get('alt', '')} {picture_name(url)}")
+            score += _echoes(telling, f"{element.get('alt', '')} {name}")
             score += _width(element) / WIDE - 0.5 - 1.5 * _in_a_sidebar(element)
-            scores.setdefault(picture_name(url), (score, url))
+            scores[name] = (score, url)
     for address in shared:
         if (url := absolute(address, base)) and not FURNITURE.search(_path(url)):
             # A share image that the page itself does not show is often the same for the whole site.
             score = (
                 5
                 if picture_name(url) in scores
-                else (2.6 if is_article else 1.2) + 2 * _echoes(heading, picture_name(url))
+                else (2.6 if is_article else 1.2) + 2 * _echoes(telling, picture_name(url))
             )
             scores[picture_name(url)] = (score, url)
             break
@@ -98,5 +100,5 @@ def picture_name(url: str) -> str:
     )
 
 
-def _echoes(heading: str, words: str) -> bool:
-    return any(word in squeeze(words) for word in re.findall(r"[^\W\d_]{5,}", fold(heading))[:6])
+def _echoes(telling: list[str], words: str) -> bool:
+    return any(map(squeeze(words).__contains__, telling))

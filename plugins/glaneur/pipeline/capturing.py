@@ -3,9 +3,11 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
 from glaneur.capture.content import Raw
 from glaneur.pipeline.job import Job
@@ -13,14 +15,34 @@ from glaneur.pipeline.settling import settled
 from glaneur.pipeline.working import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.fetches import Fetch, get_fetches
+from glaneur.store.masking import mask
 from glaneur.store.moves import Move
 from glaneur.store.readings import LatestReading, NewCapture, latest_readings
+
+MOST_EARLY = 500
+LONGEST_EARLY = 50_000
+
+
+def content_of(job: Job, document: Document, raw: Raw) -> str:
+    return without_secrets(job.format_of(document).capture(raw).model_dump_json(), job.connector.secrets)
+
+
+def capture_early(job: Job, document: Document, response: Response, fetch_id: int) -> None:
+    """Spare the capture stage a read from S3. What fails here is left for that stage to report."""
+    if document.locator is None and len(job.captured_early) < MOST_EARLY:
+        with suppress(Exception):
+            content = content_of(job, document, Raw(response.body, mask(response.url), response.content_type))
+            if len(content) <= LONGEST_EARLY:
+                job.captured_early[fetch_id] = content
 
 
 def capture_of(job: Job, document: Document, fetch: Fetch, body: bytes) -> NewCapture:
     address = fetch.final_url if document.locator is None else document.url
     raw = Raw(body, address, fetch.headers.get("content-type"), document.locator)
-    content = without_secrets(job.format_of(document).capture(raw).model_dump_json(), job.connector.secrets)
+    return new_capture(document, content_of(job, document, raw))
+
+
+def new_capture(document: Document, content: str) -> NewCapture:
     return NewCapture(
         document_id=document.id,
         fetch_id=document.fetch_id,
@@ -35,7 +57,8 @@ def capture_documents(job: Job) -> None:
     blob = lru_cache(maxsize=1)(job.workspace.blobs.get)
 
     def capture(document: Document, fetch: Fetch, last: LatestReading | None) -> Move:
-        new = capture_of(job, document, fetch, blob(fetch.sha256))
+        early = job.captured_early.pop(document.fetch_id, None)
+        new = new_capture(document, early) if early else capture_of(job, document, fetch, blob(fetch.sha256))
         changed = last is not None and last.content_hash != new["content_hash"]
         if last and not changed and still_stands(job, document, last):
             move = settled(job.dataset, document, last.records, last.discarded, last.published)

@@ -1,6 +1,5 @@
 """The fetch stage, and the same work for images."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
@@ -8,12 +7,14 @@ import filetype
 
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
 from glaneur.acquire.validators import conditions
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
+from glaneur.pipeline.capturing import capture_early
 from glaneur.pipeline.forgetting.guard import ForgottenError
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.settling import NO_ERROR
-from glaneur.pipeline.working import Handle, work_through
+from glaneur.pipeline.working import work_through
 from glaneur.store import documents, images, readings
 from glaneur.store.documents import Document
 from glaneur.store.fetches import get_fetch, listing_addresses
@@ -26,21 +27,17 @@ ALIAS_CHECK = timedelta(days=7)
 def fetch_documents(job: Job) -> None:
     listings = set(map(canonical, listing_addresses(job.db, job.run.id)))
 
-    def prepare(batch: Sequence[Document]) -> Handle:
-        unsaved: dict[str, str] = {}
-        return lambda document: fetch_document(job, document, listings, unsaved=unsaved)
+    def fetch(document: Document) -> Move:
+        return fetch_document(job, document, listings, capture=True)
 
-    work_through(job, "listed", prepare, most=1)
+    # One at a time, so that a crash costs the site one request more, and no others.
+    work_through(job, "listed", lambda batch: fetch, most=1)
 
 
 def fetch_document(
-    job: Job,
-    document: Document,
-    listings: set[str],
-    conditional: bool = True,
-    unsaved: dict[str, str] | None = None,
+    job: Job, document: Document, listings: set[str], conditional: bool = True, capture: bool = False
 ) -> Move:
-    """`unsaved` gathers, by landing, the addresses of documents whose moves are not written yet."""
+    """`capture` says that the capture stage comes next in this job."""
     render = job.connector.browser and document.format == "html"
     # A blob that could not be captured may be lost or damaged, so it is asked for whole.
     comparable = conditional and document.fetch_id and not render and document.error_class != "CaptureError"
@@ -55,13 +52,19 @@ def fetch_document(
     job.run.count(visited=1)
     if headers and response.status == 304:
         return Move("fetched")
-    landing = canonical(response.require_ok().url)
-    if landing != canonical(document.url) and (
-        mask(landing) in listings or is_own_home(landing, document.url)
-    ):
+    move = landed(job, document, response.require_ok(), fetch_id, listings)
+    if capture and move.state == "fetched":
+        capture_early(job, document, response, fetch_id)
+    return move
+
+
+def landed(job: Job, document: Document, response: Response, fetch_id: int, listings: set[str]) -> Move:
+    """Decide by where the redirects ended: at a page of its own, at another document's, or at none."""
+    asked, landing = canonical(document.url), canonical(response.url)
+    if landing != asked and (mask(landing) in listings or is_own_home(landing, document.url)):
         raise MissingError(f"{document.url} now leads to {response.url}.")
     # A connector that gives its own keys has said itself which documents are distinct.
-    if document.key != canonical(document.url):
+    if document.key != asked:
         return Move("fetched", {"fetch_id": fetch_id})
     columns = {"fetch_id": fetch_id, "landing": landing, "is_alias": False}
     holder = documents.holder_of(job.db, job.run.site, landing, besides=document.id)

@@ -54,6 +54,8 @@ class Job:
     """When the steps that stopped early are worth taking up again."""
     kept_pages: dict[str, int] = field(default_factory=dict)
     """The fetches of a listing that was cut short, by request key."""
+    captured_early: dict[int, str] = field(default_factory=dict)
+    """Captures that were made while the bytes were at hand, by fetch."""
 
     @property
     def db(self) -> Db:

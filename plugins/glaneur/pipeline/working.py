@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from multiprocessing.pool import ThreadPool
-from typing import cast
 
 import psycopg
 
@@ -36,17 +35,19 @@ def work_through(
     # A look at the past withdraws nothing.
     may_go = job.run.kind == "collect" and not widely_missing(job.db, job.run.id)
     waits: list[WaitError] = []
+    outages: list[Exception] = []
     least, done, any_failed = 2 * threads - 1, 0, False
 
-    def attempt(handle: Handle, document: Document) -> Move | Exception | None:
+    def attempt(handle: Handle, document: Document) -> Move | None:
         try:
-            return handle(document)
+            return None if outages else handle(document)
         except WaitError as wait:
             # It may be about one host only, and the other documents may be elsewhere.
             waits.append(wait)
             return None
         except OUTAGES as outage:
-            return outage
+            outages.append(outage)
+            return None
         except Exception as error:
             return failed(document, str(job.run.step), error, may_go)
 
@@ -58,10 +59,10 @@ def work_through(
                 job.progress(label, done, max(total, done + 1))
                 started, work = time.monotonic(), partial(attempt, prepare(batch))
                 outcomes = pool.map(work, batch, chunksize=1) if pool else list(map(work, batch))
-                moves = [pair for pair in zip(batch, outcomes, strict=True) if isinstance(pair[1], Move)]
-                any_failed |= any(move.state == "failed" for move in save(job, cast(Moves, moves)))
-                if outage := next((one for one in outcomes if isinstance(one, Exception)), None):
-                    raise outage
+                moves = [(document, move) for document, move in zip(batch, outcomes, strict=True) if move]
+                any_failed |= any(move.state == "failed" for move in save(job, moves))
+                if outages:
+                    raise outages[0]
                 after, done = batch[-1].id, done + len(batch)
                 quick = time.monotonic() - started < QUICK_SECONDS
                 size = min(size * 2, most) if quick else max(size // 4, least)

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING
 
 import boto3
+import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.handlers import add_expect_header
+from botocore.loaders import create_loader
 
 from glaneur.errors import CaptureError, InputError, ServiceError, first_line
 from glaneur.settings import Settings
@@ -22,10 +25,19 @@ CONFIG = Config(
     retries={"mode": "standard", "total_max_attempts": 3},
     max_pool_connections=32,
     signature_version="s3v4",
+    parameter_validation=False,
     # Many S3-compatible servers do not know the checksums that boto3 adds by default.
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+DESCRIPTIONS = create_loader()
+"""Keeps the description of S3's API, which takes a tenth of a second to read."""
+
+
+def session() -> boto3.Session:
+    inner = botocore.session.Session()
+    inner.register_component("data_loader", DESCRIPTIONS)
+    return boto3.Session(botocore_session=inner)
 
 
 def blob_key(sha256: str) -> str:
@@ -42,13 +54,15 @@ class Blobs:
         self._where = f"S3 at {mask(settings.s3_endpoint)}, bucket {self.bucket}"
         secret = settings.s3_secret_key
         with self.translated():
-            self.client: S3Client = boto3.Session().client(
+            self.client: S3Client = session().client(
                 "s3",
                 endpoint_url=settings.s3_endpoint,
                 aws_access_key_id=settings.s3_access_key,
                 aws_secret_access_key=secret.get_secret_value() if secret else None,
                 config=CONFIG,
             )
+        # It would ask before sending each body, which costs a round trip.
+        self.client.meta.events.unregister("before-call.s3", add_expect_header)
 
     @contextmanager
     def translated(self) -> Iterator[None]:
@@ -59,8 +73,6 @@ class Blobs:
                 f"{self._where}: {mask(first_line(error)).rstrip('.')}. "
                 "Check GLANEUR_S3_ENDPOINT, GLANEUR_S3_ACCESS_KEY and GLANEUR_S3_SECRET_KEY."
             ) from error
-
-    _translated = translated
 
     def ensure_bucket(self) -> None:
         with self.translated():

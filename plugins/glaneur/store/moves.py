@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from psycopg.types.json import Jsonb
@@ -50,7 +51,11 @@ def apply_moves(run: Run, moves: Sequence[tuple[Document, Move]]) -> None:
         "ids": [document.id for document, _ in moves],
         "worker": moves[0][0].claimed_by,
     }
-    with run.db.transaction():
+    alone = not any(
+        move.counts or move.warning or move.capture or move.reading or move.images for _, move in moves
+    )
+    # One statement needs no transaction, and most fetches are only that.
+    with nullcontext() if alone else run.db.transaction():
         moved = {row["id"] for row in run.db.execute(MOVE, params)}
         kept = [move for document, move in moves if document.id in moved]
         readings.add_captures(run.db, [move.capture for move in kept if move.capture])

@@ -1,0 +1,48 @@
+"""Each quick path gives what the plain one does."""
+
+import re
+import unicodedata
+from urllib.parse import urljoin
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glaneur.capture import memo
+from glaneur.capture.footer import POSTAL, has_postcode
+from glaneur.capture.heading import SEPARATOR, own_title
+from glaneur.capture.markup import PLAINLY_ABSOLUTE
+from glaneur.capture.words import PLAIN, UNSTORABLE, fold, squeeze, tidy
+
+TEXTS = st.text() | st.text("aZ9_ \t\n\x1c\x85\xa0\xad\u0301\u200b\ue000éİΣ½’–€")
+
+
+@given(TEXTS)
+def test_text_is_tidied_folded_and_squeezed_letter_by_letter(text):
+    assert tidy(text) == unicodedata.normalize("NFC", " ".join(UNSTORABLE.sub("", text).split()))
+    folded = "".join(PLAIN.get(one, unicodedata.normalize("NFKD", one)[0].lower()[0]) for one in text)
+    assert fold(text) == folded
+    assert squeeze(text) == re.sub(r"[\W_]+", "", folded)
+
+
+@given(st.from_regex(PLAINLY_ABSOLUTE, fullmatch=True))
+def test_a_plainly_absolute_address_needs_no_joining(address):
+    assert urljoin("https://venue.example/a/b?c", address) == address
+
+
+@given(st.from_regex(POSTAL))
+def test_the_quick_look_for_a_postcode_misses_none(line):
+    assert has_postcode(line)
+
+
+@given(st.lists(st.sampled_from(["Le Pré", "le pré", "Hamlet", " | ", " - ", "- ", " "])).map("".join))
+def test_a_title_loses_the_sites_name_at_its_start_and_all_from_where_it_follows_a_separator(title):
+    pattern = f"{SEPARATOR.pattern}Le Pré.*|^Le Pré(?:{SEPARATOR.pattern}|$)"
+    assert own_title(title, "Le Pré") == re.sub(pattern, "", title, flags=re.I)
+
+
+def test_a_memo_keeps_neither_long_texts_nor_too_many():
+    lengths = memo.Memo(len)
+    assert lengths["a" * 5000] == 5000
+    assert not lengths
+    assert [lengths[f"{number:6}"] for number in range(memo.MOST_TEXTS + 1)] == [6] * (memo.MOST_TEXTS + 1)
+    assert len(lengths) <= memo.MOST_TEXTS
