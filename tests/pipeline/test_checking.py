@@ -72,7 +72,7 @@ def test_ordinary_change_passes_and_its_results_are_kept(project, entries):
     del entries[:4]
     entries.append({"id": 99, "reference": "N99"})
     run = project.check()["town"]
-    assert project.column("select success from check_results where run_id = %s", run["id"]) == [True] * 4
+    assert project.column("select success from check_results where run_id = %s", run["id"]) == [True] * 3
 
 
 def test_a_suite_that_does_not_load_accepts_nothing_and_loses_nothing(project, entries):

@@ -36,7 +36,8 @@ def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
             count(*) filter (where not absent and listed_until > now()) as kept,
             count(*) filter (where absent and left_at <= now() - interval '21 days') / 3 as lost_before,
             min(left_at) filter (where absent and left_at > now() - interval '21 days') as first,
-            count(distinct left_at::date) filter (where absent and left_at > now() - interval '21 days') as days
+            count(distinct left_at::date) filter (where absent and left_at > now() - interval '21 days')
+                as days
         from dated where left_at < listed_until + interval '2 days' or not absent
     """
     row = one(db, query, (site,))
@@ -53,7 +54,7 @@ def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
 
 
 def volumes(listings: Sequence[Listing]) -> tuple[float, float] | None:
-    """Return the size of the earlier listings and of the last fortnight's, or for windows their daily yield."""
+    """Return the size of earlier listings and of the last fortnight's, or for windows the daily yield."""
     ages = [(listings[-1].at - listing.at, listing) for listing in listings]
     before = [listing for age, listing in ages if 2 * FORTNIGHT <= age < 6 * FORTNIGHT]
     lately = [listing for age, listing in ages if age < FORTNIGHT]

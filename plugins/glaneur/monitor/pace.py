@@ -1,4 +1,4 @@
-"""Abnormal durations. A step is timed against its work, so that a season launch is not slow for being long."""
+"""Abnormal durations. A step is timed against its work, so a season launch is not slow for being long."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ STEPS = f"""
             when 'images' then (counters ->> 'images_fetched')::int
             else 0
         end as pieces
-    from (select * from runs where site = %s and kind = 'collect' order by id desc limit {RECENT_RUNS}) as runs
+    from (
+        select * from runs where site = %s and kind = 'collect' order by id desc limit {RECENT_RUNS}
+    ) as runs
     join steps on run_id = runs.id
     where steps.status = 'success' or steps.status = 'running' and runs.status = 'running'
     order by runs.id desc

@@ -1,4 +1,4 @@
-"""The faults that fail no run: silence, decline, slowness and a backlog. SQL alone, so a quiet night stays free."""
+"""The faults that fail no run: silence, decline, slowness and a backlog. Only Postgres is asked."""
 
 from collections.abc import Sequence
 

@@ -88,7 +88,8 @@ def dates_of(db: Db, site: str, changed: Listing, last: Listing) -> Dates | None
         ),
         before as (
             select * from dated
-            where foreseen and day between %(changed)s - interval '60 days' and %(changed)s - interval '2 days'
+            where foreseen
+                and day between %(changed)s - interval '60 days' and %(changed)s - interval '2 days'
         )
         select exists (select from dated) as dated,
             count(*) filter (
@@ -125,7 +126,7 @@ def silence(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     return (
         f"C{connector[1:]} has listed {what} {when} ({days(quiet)}{rhythm}).{past}"
         f"{turning.listing_blobs(db, changed.run_id, unchanged[0].run_id)} "
-        f"The address may be out of date, or behind a stale cache: compare the site with `glaneur try {site}`."
+        f"Its address may be out of date, or a cache stale: compare the site with `glaneur try {site}`."
     )
 
 

@@ -1,4 +1,4 @@
-"""What a run read, beside what the site usually gives. Documents are counted, since their records go together."""
+"""What a run read, beside what the site usually gives. It is weighed in documents, not in records."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ class Evidence:
     reads: Sequence[Read]
     volume: Volume = field(default_factory=Volume)
     held: Sequence[Read] = ()
-    """Earlier readings that are still held. Without them, a fault would slip through a few pages at a time."""
+    """Earlier readings that are still held. Without them, a fault would slip through page by page."""
     usual: Sequence[Read] = ()
     completeness: Mapping[str, Sequence[Filled]] = field(default_factory=dict)
     unchanged: int = 0
@@ -35,7 +35,7 @@ class Evidence:
         return [*self.reads, *self.held]
 
     def history_of(self, name: str) -> tuple[Sequence[Filled], Sequence[Filled]]:
-        """Split the accepted runs into the latest, each too small to hold for lacking a field, and the rest."""
+        """Split the accepted runs into the latest, too small to be held for lacking a field, and the rest."""
         runs = self.completeness.get(name, ())
         lacking = list(takewhile(lambda run: not run.filled and not run.released, runs))
         return lacking, runs[len(lacking) :]

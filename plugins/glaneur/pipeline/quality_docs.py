@@ -1,6 +1,6 @@
 """Data Docs: the stored results, as Great Expectations words them, in pages that load nothing else.
 
-Its own view needs scripts from seven hosts and leaves collected text unescaped, so only its renderers are used.
+Its own view needs scripts from seven hosts and leaves collected text raw, so only its renderers are used.
 """
 
 import os

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,23 +45,33 @@ def parameters_in(text: str) -> set[str]:
     return {name for expression in PARAMETER.findall(text) for name in re.findall(r"[^\W\d]\w*", expression)}
 
 
+@cache
+def batch_definition() -> Any:
+    os.environ.update(NO_TELEMETRY)
+    # Seconds to import, which a quiet night never pays.
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
+
+    config = base.DataContextConfig(
+        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        progress_bars=base.ProgressBarsConfig(globally=False),
+    )
+    source = gx.get_context(config, mode="ephemeral").data_sources.add_pandas("run")
+    return source.add_dataframe_asset("rows").add_batch_definition_whole_dataframe("rows")
+
+
 def validate(file: Path, table: Table) -> list[Outcome]:
-    """An expectation is left out while the site has no history for one of its parameters."""
     with ONE_AT_A_TIME:
-        os.environ.update(NO_TELEMETRY)
-        # Seconds to import, which a quiet night never pays.
-        import great_expectations as gx
+        definition = batch_definition()
         import pandas
-        from great_expectations.data_context.types.base import ProgressBarsConfig
+        from great_expectations import ExpectationSuite
         from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
-        context = gx.get_context(mode="ephemeral")
-        context.variables.progress_bars = ProgressBarsConfig(globally=False)
         try:
             written = json.loads(text := file.read_text(encoding="utf-8-sig"))
             # Given plain JSON, a suite would silently drop each expectation that it does not understand.
             expectations = [
-                (ExpectationConfiguration(**one).to_domain_obj(), parameters_in(json.dumps(one)))
+                (ExpectationConfiguration(**one).to_domain_obj(), one.get("kwargs", {}))
                 for one in written["expectations"]
             ]
             name = str(written["name"])
@@ -68,14 +79,22 @@ def validate(file: Path, table: Table) -> list[Outcome]:
             raise InputError(f"{file} is not a Great Expectations suite: {first_line(error)}") from error
         if unknown := sorted(parameters_in(text) - table.parameters.keys()):
             raise InputError(f"{file} names the parameter {unknown[0]!r}, which Glaneur does not supply.")
-        values = {key: value for key in parameters_in(text) if (value := table.parameters[key]()) is not None}
-        ready = [expectation for expectation, named in expectations if named <= values.keys()]
-        asset = context.data_sources.add_pandas("run").add_dataframe_asset("rows")
-        frame = pandas.DataFrame(table.rows, columns=table.columns)
-        batch = asset.add_batch_definition_whole_dataframe("rows").get_batch({"dataframe": frame})
-        suite = gx.ExpectationSuite(name=name, expectations=ready)
-        results = batch.validate(suite, expectation_parameters=values).results
+        values = {key: table.parameters[key]() for key in parameters_in(text)}
+        suite = ExpectationSuite(
+            name, [one for one, kwargs in expectations if asks_something(kwargs, values)]
+        )
+        batch = definition.get_batch({"dataframe": pandas.DataFrame(table.rows, columns=table.columns)})
+        results = batch.validate(suite, expectation_parameters=values).results if suite.expectations else []
         return [outcome(name, result.to_json_dict(), table.reads) for result in results]
+
+
+def asks_something(kwargs: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
+    """An expectation is left out while the site's history gives it no bound, or one that nothing can fail."""
+    return not any(
+        values[name] is None or (argument in ("mostly", "value_set") and not values[name])
+        for argument, given in kwargs.items()
+        for name in parameters_in(json.dumps(given))
+    )
 
 
 def outcome(suite: str, result: Mapping[str, Any], reads: Sequence[Read]) -> Outcome:

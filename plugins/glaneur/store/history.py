@@ -16,7 +16,7 @@ GOOD_LISTINGS = """
         )
     order by runs.id desc
 """
-# A site may drop its past whenever it likes. One that has nothing but a distant past is an archive, and keeps it.
+# A site may drop its past whenever it likes. One with nothing but a distant past is an archive.
 OVER = """
     listed_until <= now()
     and exists (select from documents where site = %(site)s and listed_until > now() - interval '60 days')

@@ -40,7 +40,8 @@ WITH_BEFORE = f"""
     ) as first_fetch
     from own join runs on runs.id = own.run_id
     left join lateral (
-        select readings.id, fetch_id, array(select fields from records where reading_id = readings.id) as before
+        select readings.id, fetch_id,
+            array(select fields from records where reading_id = readings.id) as before
         from readings join runs on runs.id = run_id
         where document_id = own.document_id and readings.id < own.id and verdict = 'accepted'
         order by fetch_id desc, readings.id desc limit 1

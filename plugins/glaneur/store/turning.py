@@ -43,7 +43,8 @@ def listing_blobs(db: Db, good_run: int | None, bad_run: int | None) -> str:
     """Name the page at which the bad listing stopped, and the same page in the good one."""
     query = """
         with bad as (
-            select id, url from fetches where run_id = %(bad)s and purpose = 'listing' order by id desc limit 1
+            select id, url from fetches where run_id = %(bad)s and purpose = 'listing'
+            order by id desc limit 1
         )
         select (select id from bad) as bad, (
             select id from fetches where run_id = %(good)s and purpose = 'listing'

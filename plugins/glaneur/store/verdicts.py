@@ -21,6 +21,8 @@ def readings_wait(db: Db, site: str) -> bool:
 
 def runs_to_judge(run: Run) -> list[int]:
     """Lock this run and the site's others that await a verdict. Call it in a transaction."""
+    # Its own row first, or two runs could each lock the other's and then wait for their own.
+    run.db.execute("select from runs where id = %s for no key update", (run.id,))
     rows = run.db.execute(
         f"""
         with waiting as materialized (
