@@ -2,12 +2,13 @@
 
 from airflow.sdk import DAG, Asset, CronTriggerTimetable, task
 
+from glaneur import queues
 from glaneur.orchestration.names import ACCEPTED_READINGS, FOLLOW_UP_DAG, SUBMIT_DAG
 from glaneur.orchestration.site_dag import START
 from glaneur.settings import load_settings
 
 
-@task
+@task(queue=queues.MODEL)
 def submit() -> None:
     """Send the questions that wait to the model's batch API."""
     from glaneur.orchestration import tasks
@@ -15,7 +16,7 @@ def submit() -> None:
     tasks.submit_batches()
 
 
-@task(outlets=[Asset(ACCEPTED_READINGS)])
+@task(outlets=[Asset(ACCEPTED_READINGS)], queue=queues.MODEL)
 def follow_up() -> None:
     """Take in the batches that have ended, then read and check their documents."""
     from glaneur.orchestration import tasks

@@ -1,0 +1,143 @@
+"""`glaneur serve`: one server in the foreground."""
+
+import click
+
+from glaneur import queues
+from glaneur.cli.terminal import note
+from glaneur.errors import InputError, ServiceError
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+port_option = click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
+api_option = click.option(
+    "--api-url", default="http://127.0.0.1:8080", show_default=True, help="Where the API server is."
+)
+
+
+@click.group()
+def serve() -> None:
+    """Run one server in the foreground, for a container or a process manager.
+
+    `glaneur up` and docker-compose.yaml both run these.
+    """
+
+
+@serve.command("prepare")
+@click.option(
+    "--model-slots",
+    type=click.IntRange(min=1),
+    default=1,
+    show_default=True,
+    help="How many tasks may ask the model at once.",
+)
+def prepare_all(model_slots: int) -> None:
+    """Make the tables, the bucket and Airflow's login, then exit. Run it before the others."""
+    from glaneur.local.airflow_setup import set_up
+    from glaneur.pipeline.workspace import prepare
+    from glaneur.settings import load_settings
+
+    settings = load_settings()
+    prepare(settings)
+    set_up(settings, model_slots, note)
+
+
+@serve.command()
+@host_option
+@port_option
+def api_server(host: str, port: int) -> None:
+    """Airflow's web interface and API."""
+    from glaneur.local.ports import require_free
+
+    require_free(host, port)
+    _become_airflow("api-server", f"--host={host}", f"--port={port}")
+
+
+@serve.command()
+@api_option
+def scheduler(api_url: str) -> None:
+    """Airflow's scheduler, which also runs the tasks unless GLANEUR_BROKER_URL is set."""
+    # Its log server would listen on every interface, and the API server reads the same folder anyway.
+    _become_airflow("scheduler", "--skip-serve-logs", api_url=api_url)
+
+
+@serve.command()
+@api_option
+def dag_processor(api_url: str) -> None:
+    """Airflow's DAG processor, which notices new connectors."""
+    _become_airflow("dag-processor", api_url=api_url)
+
+
+@serve.command()
+@api_option
+@click.option(
+    "--queues", "names", default=",".join(queues.ALL), show_default=True, help="The queues to take from."
+)
+@click.option(
+    "--concurrency", type=click.IntRange(1, 256), default=4, show_default=True, help="Tasks at once."
+)
+def worker(api_url: str, names: str, concurrency: int) -> None:
+    """A Celery worker, which runs tasks from GLANEUR_BROKER_URL.
+
+    It needs the scheduler's settings and connectors, and none of its data.
+    """
+    from glaneur.local import celery
+    from glaneur.local.airflow import airflow_folder
+    from glaneur.local.airflow_config import airflow_command
+    from glaneur.local.process import become
+    from glaneur.pipeline.workspace import prepare
+    from glaneur.settings import load_settings
+
+    wanted = [name.strip() for name in names.split(",")]
+    if unknown := [name for name in wanted if name not in queues.ALL]:
+        raise InputError(f"There is no queue named {unknown[0]!r}. Choose from: {', '.join(queues.ALL)}.")
+    settings = load_settings()
+    # A worker that is wrongly set up would take tasks from the others, and fail them all.
+    celery.require_broker(settings)
+    prepare(settings)
+    if not settings.connectors.is_dir():
+        raise InputError(f"There is no folder {settings.connectors}. Check GLANEUR_CONNECTORS.")
+    airflow_folder(settings).mkdir(0o700, parents=True, exist_ok=True)
+    arguments = celery.worker_arguments(wanted, concurrency)
+    become(airflow_command(settings, "worker", *arguments, api_url=api_url, with_keys=False))
+
+
+@serve.command()
+@host_option
+@port_option
+def model(host: str, port: int) -> None:
+    """Serve GLANEUR_LLM_MODEL to clients that hold GLANEUR_LLM_KEY."""
+    from glaneur.local import model_server, ports, weights
+    from glaneur.settings import load_settings
+
+    settings = load_settings()
+    if settings.llm_key is None:
+        raise InputError("Set GLANEUR_LLM_KEY: the model is not served without a key.")
+    ports.require_free(host, port)
+    file, name = weights.model_file(settings, note), weights.chosen_model(settings)
+    model_server.serve(file, name, settings.llm_key.get_secret_value(), host, port)
+
+
+@serve.command()
+@click.argument(
+    "component", type=click.Choice(["api-server", "scheduler", "dag-processor", "worker", "model"])
+)
+@click.option("--url", default="http://127.0.0.1:8080", show_default=True, help="Airflow's, or the model's.")
+def check(component: str, url: str) -> None:
+    """Exit with 0 if a component is healthy, and with 1 if not."""
+    from glaneur.local.celery import workers_here
+    from glaneur.local.health import get, healthy_components
+    from glaneur.settings import load_settings
+
+    url = url.rstrip("/")
+    if component == "worker":
+        if not workers_here(load_settings()):
+            raise ServiceError("No worker of this machine answers through the broker.")
+    elif not (get(f"{url}/health") if component == "model" else component in healthy_components(url)):
+        raise ServiceError(f"{url} does not report a healthy {component}.")
+
+
+def _become_airflow(component: str, *flags: str, api_url: str | None = None) -> None:
+    from glaneur.local.airflow_config import airflow_command
+    from glaneur.local.process import become
+    from glaneur.settings import load_settings
+
+    become(airflow_command(load_settings(), component, component, *flags, api_url=api_url))
