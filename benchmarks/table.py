@@ -13,6 +13,7 @@ import click
 from rows.bench import Bench, Result
 from rows.capture import capture
 from rows.collect import collect
+from rows.commands import commands
 from rows.merge import merge
 from rows.night import night
 from rows.reading import reading
@@ -20,7 +21,8 @@ from rows.scheduled import airflow, parse
 
 from glaneur.errors import first_line
 
-ROWS = {row.__name__: row for row in (collect, capture, reading, night, airflow, merge, parse)}
+TABLE = (collect, capture, reading, night, airflow, merge, parse)
+ROWS = {row.__name__: row for row in (*TABLE, commands)}
 
 
 @click.command()
@@ -33,9 +35,10 @@ ROWS = {row.__name__: row for row in (collect, capture, reading, night, airflow,
     "--json", "report", type=click.Path(dir_okay=False, path_type=Path), help="Where to write every figure."
 )
 def main(shared: Path, rows: tuple[str, ...], size: float, report: Path | None) -> None:
-    """Print the table in Markdown: every row, or those named. SHARED holds data/ and score.py.
+    """Print the table in Markdown: the rows named, or all but `commands`.
 
-    The peers are installed from PyPI on the first run. Exits with 1 if a row could not be measured.
+    SHARED holds data/ and score.py. The peers are installed from PyPI on the first run.
+    Exits with 1 if a row could not be measured.
     """
     measured: dict[str, object] = {}
     machine = {"processor": platform.machine(), "cores": os.cpu_count(), "python": platform.python_version()}
@@ -43,7 +46,7 @@ def main(shared: Path, rows: tuple[str, ...], size: float, report: Path | None) 
     click.echo("| Work | Glaneur | Peer | Target | Met |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         bench = Bench(shared, size, Path(folder))
-        for name in rows or ROWS:
+        for name in rows or [row.__name__ for row in TABLE]:
             started, load, results = time.monotonic(), os.getloadavg()[0], []
             try:
                 for result in ROWS[name](bench):

@@ -28,7 +28,7 @@ def reading(bench: Bench) -> Iterator[Result]:
         peer = scored(bench, pages, timed(bench.peer("crawl4ai_reading", manifest), with_model))
     require(peer["tokens"], "Crawl4AI did not reach the model.")
     yield Result(
-        f"Read {len(pages)} labelled pages with {model.name.rpartition('/')[2]}",
+        f"Read {len(pages)} labelled pages with {model.name}",
         described(ours),
         f"Crawl4AI: {described(peer)}",
         "a fifth of the tokens and seconds, more fields right",

@@ -102,7 +102,7 @@ def lay_out(root: HtmlElement) -> Layout:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "start":
-            tag, attributes = element.tag, element.keys()
+            tag, attributes = str(element.tag), element.keys()
             classes = element.get("class", "") if "class" in attributes else ""
             style = element.get("style") if "style" in attributes else ""
             hides, names_place = _CLASSES[classes]
