@@ -100,7 +100,7 @@ class Handler(BaseHTTPRequestHandler):
         usual = (
             (200, EVENT.format(int(page)) if page.isdigit() else links(12)) if site in SITES else (404, "")
         )
-        status, body = FAULTS.get(site, lambda page: None)(page) or usual
+        status, body = (FAULTS[site](page) if site in FAULTS else None) or usual
         self.send_response(status)
         self.send_header("Content-Type", "text/html")
         self.end_headers()

@@ -75,7 +75,8 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     web.pages["/zanzibar2"] = {"reference": "Y", "subject": "Roads"}
     web.asked()
     town.check("--revisit")
-    town.glaneur("replay", "--from", "list", "--dry-run")
+    town.glaneur("replay", "--from", "list")
+    town.glaneur("replay", "--from", "fetch", "--dry-run")
     assert "/zanzibar" not in web.asked()
     web.pages["/"] = listing("/1", "/2", "/zanzibar2", "/moved")
     web.pages["/moved"] = Reply(status=301, headers={"Location": url})

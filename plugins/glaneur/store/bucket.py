@@ -12,7 +12,7 @@ CHUNK_BYTES = 1 << 20
 
 
 def objects(blobs: Blobs, prefix: str) -> Iterator["ObjectTypeDef"]:
-    with blobs._translated():
+    with blobs.translated():
         for page in blobs.client.get_paginator("list_objects_v2").paginate(
             Bucket=blobs.bucket, Prefix=prefix
         ):
@@ -21,7 +21,7 @@ def objects(blobs: Blobs, prefix: str) -> Iterator["ObjectTypeDef"]:
 
 def chunks(blobs: Blobs, key: str) -> Iterator[bytes]:
     """Yield nothing if there is no such object."""
-    with blobs._translated():
+    with blobs.translated():
         try:
             body = blobs.client.get_object(Bucket=blobs.bucket, Key=key)["Body"]
         except blobs.client.exceptions.NoSuchKey:
@@ -30,5 +30,5 @@ def chunks(blobs: Blobs, key: str) -> Iterator[bytes]:
 
 
 def remove(blobs: Blobs, key: str) -> None:
-    with blobs._translated():
+    with blobs.translated():
         blobs.client.delete_object(Bucket=blobs.bucket, Key=key)

@@ -1,6 +1,6 @@
 """The logs of Airflow's tasks: in Glaneur's home, or in the bucket when workers are on several machines."""
 
-import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -26,14 +26,14 @@ def delete_older(home: Path, blobs: Blobs, moment: datetime) -> int:
     return deleted
 
 
-def delete_quoting(home: Path, blobs: Blobs, site: str, pattern: re.Pattern[str]) -> None:
+def delete_quoting(home: Path, blobs: Blobs, site: str, quotes: Callable[[str], bool]) -> None:
     dag = f"dag_id=site.{site}"
     for file in _files(home / FOLDER / dag):
         with suppress(FileNotFoundError):
-            if pattern.search(file.read_text(errors="replace")):
+            if quotes(file.read_text(errors="replace")):
                 _delete(file, home / FOLDER)
     for entry in bucket.objects(blobs, f"{PREFIX}{dag}/"):
-        if pattern.search(b"".join(bucket.chunks(blobs, entry["Key"])).decode(errors="replace")):
+        if quotes(b"".join(bucket.chunks(blobs, entry["Key"])).decode(errors="replace")):
             bucket.remove(blobs, entry["Key"])
 
 

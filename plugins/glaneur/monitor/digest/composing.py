@@ -18,7 +18,7 @@ from glaneur.monitor.digest.phrases import Phrases
 from glaneur.monitor.digest.prompt import Exhibit, Report, describe, exhibits_of, question
 from glaneur.settings import Settings
 
-TOKEN_LIMITS = (2000, 6000)
+TOKEN_LIMITS = (2000, 4000)
 
 
 @dataclass(frozen=True)

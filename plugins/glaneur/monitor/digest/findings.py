@@ -72,7 +72,7 @@ def find(night: Sequence[Activity]) -> list[Finding]:
 
 def judge(activity: Activity) -> Finding | None:
     ended = [run for run in activity.runs if run.status != "running"]
-    last = (ended or activity.runs or [None])[-1]
+    last = next(reversed(ended or activity.runs), None)
     lines = list(activity.lines.values())
     levels = {line.level for line in (*lines, *activity.alerts)}
     signals = weak_signals(activity, last) if last and last.status in ("success", "partial") else {}

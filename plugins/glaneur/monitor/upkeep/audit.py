@@ -104,14 +104,14 @@ def column(db: Db, query: str, params: Sequence[object] = ()) -> list[str]:
 
 
 def stale_feeds(db: Db, blobs: Blobs) -> Iterator[str]:
-    """A feed that is wrong is marked as unwritten, so that the next publication writes it."""
+    """A feed that is wrong is marked as of no edition, -1, so that the next publication writes it."""
     with locked(db, Lock.BUILD), locked(db, Lock.SENDING):
         # Feeds that are an edition behind are about to be written, or have their own alert.
-        written = "select name from datasets where edition > 0 and fed in (0, edition)"
+        written = "select name from datasets where edition > 0 and fed in (-1, edition)"
         for dataset in db.execute(written).fetchall():
             key = f"feeds/{dataset['name']}.jsonl"
             lines = sum(chunk.count(b"\n") for chunk in bucket.chunks(blobs, key))
             items = one(db, "select count(*) from published_items where dataset = %(name)s", dataset)["count"]
             if lines != items:
-                db.execute("update datasets set fed = 0 where name = %(name)s", dataset)
+                db.execute("update datasets set fed = -1 where name = %(name)s", dataset)
                 yield f"{key} ({lines} items for {items})"

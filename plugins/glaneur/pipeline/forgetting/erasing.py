@@ -10,6 +10,7 @@ from datetime import timedelta
 from glaneur.acquire.addresses import canonical
 from glaneur.pipeline.forgetting import quotes, rows
 from glaneur.pipeline.forgetting.items import erase_items
+from glaneur.pipeline.forgetting.spotting import Quotes
 from glaneur.pipeline.forgetting.targets import Target
 from glaneur.pipeline.publishing import publish_datasets
 from glaneur.pipeline.quality_docs import forget_values
@@ -48,12 +49,10 @@ def erase(workspace: Workspace, target: Target, by: str, reason: str | None = No
         images = sorted({*target.images, *rows.own_pictures(db, ids)})
         query = "select distinct site from images where url = any(%s)"
         sites = sorted({*sites, *(row["site"] for row in db.execute(query, (images,)))})
-        quoted = quotes.addresses_of(db, target, images) | quotes.words_of(db, target)
+        quoted = Quotes(quotes.addresses_of(db, target, images) | quotes.words_of(db, target))
         # These go first, since afterwards nothing says what to look for.
         for site in sites:
-            task_logs.delete_quoting(
-                workspace.settings.home, workspace.blobs, site, quotes.pattern_of(quoted)
-            )
+            task_logs.delete_quoting(workspace.settings.home, workspace.blobs, site, quoted.stand_in)
         with db.transaction():
             # A listing that is being kept must see the markers, and a worker must save nothing more.
             db.execute("select from sites where name = any(%s) order by name for no key update", (sites,))

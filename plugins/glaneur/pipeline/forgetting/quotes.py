@@ -2,20 +2,20 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from psycopg import sql
+from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
+from glaneur.pipeline.forgetting.spotting import Quotes
 from glaneur.pipeline.forgetting.targets import Target
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
 
-GONE = "[forgotten]"
-OPENING = 60
+MOST_PATTERNS = 32
 QUOTING = {
-    "log_lines": ("message",),
     "steps": ("error",),
     "documents": ("error_message", "discarded_reason"),
     "incidents": ("message",),
@@ -67,51 +67,44 @@ def words_of(db: Db, target: Target) -> set[str]:
     return {row["value"].strip().partition("\n")[0] for row in db.execute(WORDS, params)} - {""}
 
 
-def pattern_of(quotes: Collection[str]) -> re.Pattern[str]:
-    """Match from a quote to the end of its line, which says what it was. A long one may have been cut."""
-    whole = r"(?![\w/%=-]|[.?&]\w)"
-    choices = {
-        re.escape(one) + whole if len(one) <= OPENING or "://" in one else re.escape(one[:OPENING])
-        for one in quotes
-    }
-    return re.compile(rf"(?<!\w)(?:{'|'.join(sorted(choices)) or '(?!)'}).*")
-
-
-def scrub(db: Db, quotes: Collection[str]) -> None:
-    pattern = pattern_of(quotes)
-    lines = _scrub(db, "log_lines", "message", pattern, quotes)
+def scrub(db: Db, quotes: Quotes) -> None:
+    likes = like_patterns(quotes)
+    lines = _scrub(db, "log_lines", "message", likes, quotes.cut)
     for table, columns in QUOTING.items():
-        for column in columns if table != "log_lines" else ():
-            _scrub(db, table, column, pattern, quotes)
+        for column in columns:
+            _scrub(db, table, column, likes, quotes.cut)
     # A model may have put those lines into other words, but it had to cite them.
-    if cites := [f"log {line['id']}" for line in lines]:
-        citing = re.compile(rf"(?m)^.*\b(?:{'|'.join(cites)})\b.*")
-        for table, column in (("digests", "body"), ("messages", "text")):
-            _scrub(db, table, column, citing, cites)
+    cites = Quotes(f"log {line['id']}" for line in lines)
+    for table, column in (("digests", "body"), ("messages", "text")):
+        _scrub(db, table, column, like_patterns(cites), cites.blank)
 
 
-def _scrub(db: Db, table: str, column: str, pattern: re.Pattern[str], quotes: Iterable[str]) -> list[Any]:
-    """Return the rows that were changed."""
-    openings = {one[:OPENING] for one in quotes}
-    openings |= {json.dumps(one, ensure_ascii=False)[1:-1] for one in openings}
+def like_patterns(quotes: Quotes) -> list[str]:
+    """Return a few patterns that let through every row with a quote, in text or in JSON."""
+    forms = {form for one in quotes.is_whole for form in (one, json.dumps(one, ensure_ascii=False)[1:-1])}
+    by_width = ({form[:width] for form in forms} for width in (200, 30, 15, 4, 0))
+    openings = next(some for some in by_width if len(some) <= MOST_PATTERNS)
+    return ["%" + re.sub(r"[\\%_]", r"\\\g<0>", one) + "%" for one in openings]
+
+
+def _scrub(db: Db, table: str, column: str, likes: list[str], edit: Callable[[str], str]) -> list[DictRow]:
+    """Edit each line of a column, and return the rows that this changed."""
     names = {"table": sql.Identifier(table), "column": sql.Identifier(column)}
     find = sql.SQL(
         "select ctid::text, pg_typeof({column}) = 'jsonb'::regtype as is_json, * from {table} "
         "where {column}::text like any(%s) for no key update"
     ).format(**names)
-    likes = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", one) + "%" for one in openings]
-    changed = []
-    for row in db.execute(find, (likes,)).fetchall():
-        if (value := without(pattern, row[column])) != row[column]:
-            update = sql.SQL("update {table} set {column} = %s where ctid = %s::tid").format(**names)
-            db.execute(update, (Jsonb(value) if row["is_json"] else value, row["ctid"]))
-            changed.append(row)
+    changed = [row for row in db.cursor().stream(find, (likes,)) if edited(row[column], edit) != row[column]]
+    db.cursor().executemany(
+        sql.SQL("update {table} set {column} = %s where ctid = %s::tid").format(**names),
+        [((Jsonb if row["is_json"] else str)(edited(row[column], edit)), row["ctid"]) for row in changed],
+    )
     return changed
 
 
-def without(pattern: re.Pattern[str], value: Any) -> Any:
+def edited(value: Any, edit: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {name: without(pattern, inner) for name, inner in value.items()}
+        return {name: edited(inner, edit) for name, inner in value.items()}
     if isinstance(value, list):
-        return [without(pattern, inner) for inner in value]
-    return pattern.sub(GONE, value) if isinstance(value, str) else value
+        return [edited(inner, edit) for inner in value]
+    return "\n".join(map(edit, value.split("\n"))) if isinstance(value, str) else value

@@ -62,6 +62,11 @@ create function is_forgotten(site text, key text, url text, content_hash text) r
     return is_marked('key', $1 || ' ' || $2) or is_marked('page', $2) or is_marked('page', $3)
         or is_marked('entry', $4);
 
+-- Else deleting each capture or reading scans the tables that point to it.
+create index on documents (capture_id) where capture_id is not null;
+create index on readings (capture_id);
+create index on item_records (reading_id);
+
 -- Which document each question to the model was about.
 create table questions (
     document_id bigint not null references documents on delete cascade,
