@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def demo(then_exit: bool, as_json: bool) -> None:
     """Start everything, and have Airflow collect four sample sites, one of which then breaks.
 
-    It prints the merged events and the backoffice's address and login, then serves until Ctrl-C. Its data is kept for the
+    It prints the merged events and the backoffice's login, then serves until Ctrl-C. Its data is kept for the
     next start, apart from yours. The first start downloads the model.
     """
     from filelock import FileLock, Timeout
@@ -29,6 +29,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
     from glaneur.local.demo.home import demo_settings
     from glaneur.local.demo.show import collect
     from glaneur.local.services import stop
+    from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
     from glaneur.settings import load_settings
 
     settings = demo_settings(load_settings())
@@ -44,7 +45,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
                 f"Cannot write in {settings.home}: {error.strerror}. Check GLANEUR_HOME."
             ) from None
         started.callback(stop, settings)
-        found = collect(settings, started, note, progress_bars, staying=not then_exit)
+        found = collect(settings, started, note, progress_bars, not then_exit, site_dag_id, PUBLISH_DAG)
         if as_json:
             print_json(found)
         else:

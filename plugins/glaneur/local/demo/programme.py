@@ -45,7 +45,7 @@ SEEDS = Show(
     "Apportez vos semences, repartez avec celles des voisins. Les jardiniers de la ville vous conseillent.",
 )  # fmt: skip
 CUTTINGS = Show(
-    "atelier-boutures", "Atelier boutures pour les enfants", 20, time(10, 0), "Halle du marché", 0,
+    "atelier-boutures", "Boutures et lectures", 20, time(10, 0), "Halle du marché", 0,
     "Chacun repart avec son géranium, et un livre pour apprendre à s'en occuper.",
 )  # fmt: skip
 TALES = Show(
