@@ -52,7 +52,7 @@ def main(rows: int) -> None:
         figures: dict[str, object] = {"rows": rows}
         for name, arguments in steps.items():
             started, cpu = time.perf_counter(), os.times().children_user
-            command = [Path(sys.executable).with_name("glaneur"), *arguments]
+            command = [str(Path(sys.executable).with_name("glaneur")), *arguments]
             output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
             figures[name] = {
                 "seconds": round(time.perf_counter() - started, 1),

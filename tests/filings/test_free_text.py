@@ -55,6 +55,11 @@ def test_without_evidence_for_the_essentials_there_is_no_record(read, wrong):
     assert f"quoted no {next(iter(wrong))}" in read(**wrong)["discarded"]
 
 
+def test_a_word_that_is_no_nature_never_decides_the_kind(read):
+    assert read(nature="chair")["records"][0]["kind"] == "buy"
+    assert "no nature" in read(f"{NOTICE}<p>She sold none.</p>", nature="chair")["discarded"]
+
+
 def test_a_text_that_names_no_securities_costs_no_call(read):
     result = read(NOTICE.replace("shares", "apples"))
     assert (result["records"], result["model"]["calls"]) == ([], 0)

@@ -9,7 +9,7 @@ from glaneur.capture.words import fold, locate, tidy
 from glaneur.datasets.filings import values
 from glaneur.datasets.filings.lines import Line
 from glaneur.datasets.filings.schema import Owner, Transaction
-from glaneur.datasets.filings.taxonomy import is_derivative
+from glaneur.datasets.filings.taxonomy import is_derivative, nature_of
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.quotes import Questionnaire, declared
@@ -30,7 +30,7 @@ QUESTIONS = Questionnaire(
         "isin": "the ISIN",
     },
 )
-NEEDED = ("issuer", "person", "date", "quantity")
+NEEDED = ("issuer", "person", "date", "nature", "quantity")
 SECURITIES = r"shares?\b|actions?\b|titres\b|aktie|aandelen|options?\b|warrants?\b"
 COUNTS = r"volum?e|volym|quantit|number|nombre|antal|aantal"
 FLAG = "quantity: a model read it from free text, and gives only one transaction of a document"
@@ -49,7 +49,7 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
     line.take("issuer", quotes["issuer"])
     if quotes["person"] != quotes["issuer"]:
         line.owned_by([Owner(name=quotes["person"], role=quotes["role"] or None)], quotes["person"])
-    line.classify(quotes["nature"])
+    line.classify(_nature(quotes["nature"], capture.whole))
     line.take("instrument", quotes["instrument"])
     line.take("derivative", quotes["instrument"], is_derivative)
     line.take("isin", quotes["isin"], values.isin)
@@ -67,6 +67,15 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
     if missing := [name for name in NEEDED if name not in line.stated]:
         return Reading(discarded=f"The model quoted no {missing[0]} that the text holds and code can read.")
     return Reading((line.record(1),))
+
+
+def _nature(quote: str, text: str) -> str:
+    """A quote that names no nature is set aside for the text's own word, if all such words agree."""
+    if nature_of(quote) != "other":
+        return quote
+    words = {nature_of(word): word for word in re.findall(r"\w+", text)}
+    words.pop("other", None)
+    return words.popitem()[1] if len(words) == 1 else ""
 
 
 def _figure(quote: str, text: str, before: str, after: str, language: str) -> Decimal | None:
