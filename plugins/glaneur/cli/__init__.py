@@ -1,5 +1,8 @@
 """The `glaneur` command. Each command imports its work when it runs, so that `--help` stays quick."""
 
+import atexit
+import gc
+
 import click
 
 from glaneur.cli import (
@@ -86,3 +89,6 @@ def main() -> None:
 
     Exit status: 0 fine, 1 something failed or is unhealthy, 2 wrong usage or input.
     """
+    # Most of what a command allocates is its imports, and searching those for cycles takes 0.2 s.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
