@@ -1,6 +1,7 @@
 """One request and its answer, within the limits on size and time."""
 
 import ssl
+import threading
 import time
 from datetime import UTC, datetime
 from functools import cache
@@ -18,9 +19,13 @@ MAX_RESPONSE_SECONDS = 60
 SILENCE = httpx.Timeout(20, connect=10)
 
 
-@cache
+_tls, _making_tls = cache(httpx.create_ssl_context), threading.Lock()
+
+
 def tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    """Reading the certificates takes 30 ms, and the sites of a run all start at once."""
+    with _making_tls:
+        return _tls()
 
 
 class Client:
