@@ -86,7 +86,9 @@ def airflow_command(
         "AIRFLOW_CONN_GLANEUR_POSTGRES": _connection(database),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
     }
-    return Command(name, [sys.executable, "-P", "-m", "airflow", *arguments], folder, environment)
+    # Tasks are forked from these two.
+    entry = "glaneur.orchestration.warm_start" if name in ("scheduler", "worker") else "airflow"
+    return Command(name, [sys.executable, "-P", "-m", entry, *arguments], folder, environment)
 
 
 def _as_variables(options: dict[str, str]) -> dict[str, str]:

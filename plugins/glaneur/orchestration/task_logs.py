@@ -5,7 +5,6 @@ Airflow finds `REMOTE_TASK_LOG` beside the dictionary that `[logging] logging_co
 
 import os
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from airflow.config_templates.airflow_local_settings import BASE_LOG_FOLDER, DEF
 from glaneur.settings import load_settings
 
 if TYPE_CHECKING:
-    from glaneur.store.objects import Objects
+    from glaneur.store.blobs import Blobs
 
 LOGGING_CONFIG = DEFAULT_LOGGING_CONFIG
 
@@ -23,23 +22,23 @@ class BucketLogs:
     processors = ()
 
     @cached_property
-    def objects(self) -> "Objects":
-        from glaneur.store.objects import Objects
+    def blobs(self) -> "Blobs":
+        from glaneur.store.blobs import Blobs
 
-        return Objects(load_settings())
+        return Blobs(load_settings())
 
     def upload(self, path: os.PathLike[str] | str, ti: object = None) -> None:
         """A task that gave its worker back while it waited has the same path again, so each part is named."""
         file = Path(BASE_LOG_FOLDER, path)
         with file.open("rb") as log:
-            self.objects.replace(f"logs/{path}/{file.stat().st_mtime_ns}", log, "application/jsonl")
+            self.blobs.replace(f"logs/{path}/{file.stat().st_mtime_ns}", log, "application/jsonl")
         file.unlink()
 
     def read(self, relative_path: str, ti: object) -> tuple[list[str], list[str]]:
-        parts = {key: BytesIO() for key in self.objects.names(f"logs/{relative_path}/")}
-        for key, body in parts.items():
-            self.objects.download(key, body)
-        return list(parts), [body.getvalue().decode(errors="replace") for body in parts.values()]
+        from glaneur.store.bucket import objects
+
+        keys = [entry["Key"] for entry in objects(self.blobs, f"logs/{relative_path}/")]
+        return keys, [(self.blobs.named(key) or b"").decode(errors="replace") for key in keys]
 
 
 REMOTE_TASK_LOG = BucketLogs()

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from glaneur.errors import InputError
 from glaneur.pipeline.backup.archive import Reader
-from glaneur.pipeline.backup.saving import AT_ONCE, NAMED, own_folders
+from glaneur.pipeline.backup.saving import AT_ONCE, named_objects, own_folders
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store import dump
 from glaneur.store.database import session
 from glaneur.store.migrate import migrate, revisions
-from glaneur.store.objects import Objects
 
 
 def restore(workspace: Workspace, backup: Reader, progress: Progress) -> list[str]:
@@ -21,15 +20,14 @@ def restore(workspace: Workspace, backup: Reader, progress: Progress) -> list[st
         raise InputError(
             f"The backup is of revision {manifest.revision}, from a newer Glaneur. Upgrade this one."
         )
-    objects = Objects(workspace.settings)
     blobs: list[bytes] = []
     files: dict[Path, bytes] = {}
     with session(workspace.connect) as db, ThreadPool(AT_ONCE) as pool:
         with dump.loading(db, workspace.connect, manifest.revision, manifest.sequences):
             if dump.tables(db) != manifest.tables:
                 raise InputError(f"The backup's tables are not those of revision {manifest.revision}.")
-            objects.ensure_bucket()
-            present = {key for folder in NAMED for key in objects.names(folder)}
+            objects = workspace.blobs
+            present = set(named_objects(objects))
             for member in backup.members:
                 if member.folder == "tables":
                     table = member.name.partition("/")[0]

@@ -4,7 +4,7 @@ The tables come from one snapshot. A blob is durable before any row names it and
 so those that the snapshot names can be copied afterwards, at leisure.
 """
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -18,16 +18,14 @@ from glaneur.pipeline.backup.archive import Manifest, Writer, writing
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
-from glaneur.store import dump
+from glaneur.store import bucket, dump
 from glaneur.store.blobs import Blobs, blob_key
 from glaneur.store.database import one
 from glaneur.store.migrate import revisions
-from glaneur.store.objects import Objects
 
 AT_ONCE = 8
 BLOBS = "select sha256 from fetches group by sha256 having not is_marked('blob', sha256)"
 """A fetch may outlive a blob that was erased."""
-NAMED = ("feeds/", "reports/")
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def save(workspace: Workspace, file: IO[bytes], progress: Progress) -> Saved:
                     else:
                         writer.add(f"bucket/{blob_key(sha256)}", body)
                 progress("blobs", done := done + len(batch), manifest.blobs)
-        add_named_objects(writer, Objects(workspace.settings))
+        add_named_objects(writer, workspace.blobs)
         add_own_files(writer, workspace.settings)
     return Saved(manifest.taken_at, dict(writer.ledger.counts), lost)
 
@@ -91,12 +89,18 @@ def blob_if_sound(blobs: Blobs, sha256: str) -> bytes | None:
         return None
 
 
-def add_named_objects(writer: Writer, objects: Objects) -> None:
-    for folder in NAMED:
-        for key in objects.names(folder):
-            with TemporaryFile() as body:
-                if media_type := objects.download(key, body):
-                    writer.add(f"bucket/{key}", body, media_type)
+def named_objects(blobs: Blobs) -> list[str]:
+    return [entry["Key"] for folder in ("feeds/", "reports/") for entry in bucket.objects(blobs, folder)]
+
+
+def add_named_objects(writer: Writer, blobs: Blobs) -> None:
+    """One that is deleted meanwhile is left out."""
+    for key in named_objects(blobs):
+        with blobs.translated(), suppress(blobs.client.exceptions.NoSuchKey), TemporaryFile() as body:
+            found = blobs.client.get_object(Bucket=blobs.bucket, Key=key)
+            body.writelines(found["Body"].iter_chunks(bucket.CHUNK_BYTES))
+            body.seek(0)
+            writer.add(f"bucket/{key}", body, found["ContentType"])
 
 
 def add_own_files(writer: Writer, settings: Settings) -> None:
