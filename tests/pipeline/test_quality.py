@@ -177,3 +177,11 @@ def test_a_steady_site_or_one_that_lost_its_paging_may_shrink_less():
 def test_the_usual_date_and_all_that_were_released_are_plausible(usual, vouched):
     earliest, latest = bounds.plausible_days(usual, vouched)
     assert all(earliest < day < latest for day in (sorted(usual)[len(usual) // 2], *vouched))
+
+
+def test_a_held_event_that_has_left_the_listing_does_not_keep_the_alert_open(project, events):
+    events[:] = [event(number, cost="") for number in range(12)]
+    held(project)
+    events[:] = [event(number) for number in range(1, 12)]
+    project.check()
+    assert project.column("select kind from incidents where closed_at is null") == []

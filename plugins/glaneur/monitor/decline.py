@@ -9,7 +9,6 @@ from glaneur.store import judged, turning
 from glaneur.store.completeness import Filled, documents_in, recent_completeness, share_of
 from glaneur.store.database import Db, one
 
-FEWEST_LOST = 5
 FEWEST_READ = 15
 FORTNIGHT = 14 * DAY
 
@@ -17,13 +16,19 @@ FORTNIGHT = 14 * DAY
 def decline(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     if not listings or listings[-1].at - listings[0].at < FORTNIGHT:
         return None
-    loss = early_leavers(db, site, listings) or shrinking(db, site, listings) or fading_field(db, site)
+    loss = (
+        early_leavers(db, site, listings)
+        or shrinking(db, site, listings)
+        or capped(db, listings)
+        or fading_field(db, site)
+    )
     return loss and f"C{loss[1:]} Compare the site with `glaneur try {site}`."
 
 
 def leave_too_often(lost: int, kept: int, lost_before: int) -> bool:
     """Both losses are over three weeks. A programme that runs out loses nothing before its date."""
-    return lost >= max(FEWEST_LOST, 0.15 * (lost + kept), 3 * lost_before)
+    many = lost >= max(5, 0.15 * (lost + kept)) or lost >= max(3, (lost + kept) / 3)
+    return many and lost >= 3 * lost_before
 
 
 def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
@@ -86,6 +91,20 @@ def shrinking(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     return worded(db, listings, 2 * FORTNIGHT, "has listed fewer and fewer documents", figures)
 
 
+def capped(db: Db, listings: Sequence[Listing]) -> str | None:
+    """A window may be of any size. But three that fill one page and stop there have lost their paging."""
+    windows = [listing for listing in listings[-60:] if listing.window]
+    one_page = max((window.size for window in windows if window.pages == 1), default=0)
+    paged = [index for index, window in enumerate(windows) if window.size > one_page]
+    if len(paged) < 5 or one_page < 10:
+        return None
+    full = [window for window in windows[paged[-1] :] if window.size == one_page]
+    if len(full) < 3:
+        return None
+    figures = f"up to {max(window.size for window in windows)} before, never over {one_page} now"
+    return worded(db, listings, listings[-1].at - full[0].at, "has stopped at its first page", figures)
+
+
 def worded(db: Db, listings: Sequence[Listing], span: timedelta, what: str, figures: str) -> str:
     first = next(at for at, listing in enumerate(listings) if listings[-1].at - listing.at <= span)
     good, bad = listings[max(first, 1) - 1], listings[max(first, 1) if len(listings) > 1 else 0]
@@ -94,15 +113,21 @@ def worded(db: Db, listings: Sequence[Listing], span: timedelta, what: str, figu
 
 
 def fading(runs: Sequence[Filled]) -> int | None:
-    """Return how many of the newest runs show that a field which was nearly always there is no longer."""
+    """Return how many of the newest runs show that a field which was mostly there is no longer."""
     for count in range(3, len(runs)):
         lately, before = runs[:count], runs[count:]
         if documents_in(before) < FEWEST_READ or any(run.released for run in lately):
             break
         # One batch of pages without it is an editor's doing. A fault shows night after night.
         lacking = sum(run.filled < run.documents for run in lately)
-        telling = documents_in(lately) >= FEWEST_READ and lacking >= 4 and share_of(runs[:3]) < 0.9
-        if telling and share_of(before) >= 0.9 and share_of(lately) < share_of(before) / 2:
+        usual = share_of(before)
+        enough = min(documents_in(lately), documents_in(before)) >= FEWEST_READ * (1 if usual >= 0.8 else 2)
+        if (
+            enough
+            and lacking >= 4
+            and usual >= 0.5
+            and max(share_of(lately), share_of(runs[:3]) / 2) < usual / 2
+        ):
             return count
     return None
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from glaneur.store import turning
 from glaneur.store.database import Db, one
+from glaneur.store.history import PAGES
 
 DAY = timedelta(days=1)
 LONGEST_BREAK = 100 * DAY
@@ -23,6 +24,8 @@ class Listing:
     window: timedelta | None
     """How long its interval is, if it lists only that."""
     edited: bool
+    pages: int | None
+    """Counted for a window only."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,16 @@ class Dates:
     """Those whose date passed in the two months before that, and how many of them were taken off."""
     dropped_before: int = 0
     upcoming: int = 0
+    long_overdue: int = 0
+    """Those that are overdue by more than a week."""
 
 
 def listings_of(db: Db, site: str) -> list[Listing]:
     """Return the accepted listings of 400 days, oldest first."""
-    query = """
+    query = f"""
         select run_id, started_at as at, size, fingerprint, (counters ->> 'changed')::int > 0 as edited,
-            case when coverage = 'window' then interval_end - interval_start end as window
+            case when coverage = 'window' then interval_end - interval_start end as window,
+            case when coverage = 'window' then {PAGES.format("runs.id")} end as pages
         from runs join listings on run_id = id
         where site = %s and kind = 'collect' and verdict = 'accepted' and coverage <> 'partial'
             and started_at > now() - interval '400 days'
@@ -64,6 +70,8 @@ def signs_of_life(listings: Sequence[Listing]) -> list[Listing]:
 
 def is_silent(quiet: timedelta, pauses: Sequence[timedelta], dates: Dates | None) -> bool:
     """`pauses` are the site's earlier times without a change, oldest first."""
+    if dates and dates.long_overdue >= 2 and dates.dropped_before == dates.passed_before >= 2:
+        return True
     if len(pauses) < 3:
         return False
     recent = sorted(pauses[-RECENT_PAUSES:])
@@ -89,12 +97,15 @@ def dates_of(db: Db, site: str, changed: Listing, last: Listing) -> Dates | None
         before as (
             select * from dated
             where foreseen
-                and day between %(changed)s - interval '60 days' and %(changed)s - interval '2 days'
+                and day between %(changed)s - interval '60 days' and %(changed)s - interval '7 days'
         )
         select exists (select from dated) as dated,
             count(*) filter (
                 where day between %(changed)s - interval '1 day' and %(last)s - interval '2 days'
             ) as overdue,
+            count(*) filter (
+                where day between %(changed)s - interval '1 day' and %(last)s - interval '8 days'
+            ) as long_overdue,
             count(*) filter (where day > %(last)s) as upcoming,
             (select count(*) from before) as passed_before,
             (select count(*) from before where not listed) as dropped_before

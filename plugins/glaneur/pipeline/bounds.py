@@ -18,6 +18,7 @@ def fewest_listed(past_sizes: Sequence[int], upcoming: int = 0, lost_paging: boo
     """A listing may shrink to half its usual size, a small one by any amount, and a steady one by less."""
     usual = max(median(past_sizes[:WEEK]), upcoming) if past_sizes else 0
     floors = [usual / 2 if usual >= 2 * ENOUGH else int(upcoming >= CHANGED_ALIKE)]
+    floors.append(min(upcoming - ENOUGH + 1, ceil(upcoming / 2)))
     if all(newer >= older - max(2, older / 10) for newer, older in pairwise(past_sizes)):
         if len(past_sizes) >= WEEK:
             floors.append(upcoming - max(ENOUGH - 1, upcoming / 4))

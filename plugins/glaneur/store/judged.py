@@ -29,6 +29,27 @@ class Read:
     """The first fetch since that reading that was read and not accepted."""
 
 
+# What the site has since taken off can never be replaced. It still waits for a person only if it is the one
+# reading of something that does not go out of date.
+STILL_HELD = """
+    select held.* from readings as held
+    join runs on runs.id = held.run_id join documents on documents.id = document_id
+    where runs.site = %(site)s and verdict = 'held' and kind <> 'replay'
+        and not exists (
+            select from live_readings
+            where document_id = held.document_id and id > held.id and run_id <> all(%(besides)s::bigint[])
+        )
+        and (
+            document_id in (select unnest(document_ids) from (
+                select document_ids from listings join runs on runs.id = run_id
+                where site = %(site)s and kind = 'collect' and coverage = 'complete' order by id desc limit 1
+            ) as last)
+            or not exists (select from listings where run_id = held.run_id and coverage <> 'window')
+            or listed_until is null and discarded is null and not exists (
+                select from live_readings where document_id = held.document_id and verdict = 'accepted'
+            )
+        )
+"""
 COLUMNS = """
     own.document_id, array(select fields from records where reading_id = own.id order by part) as records,
     runs.interval_end::date as day, own.fetch_id, runs.released_at is not null as released
@@ -64,18 +85,8 @@ def reads_of(db: Db, run_ids: Sequence[int]) -> list[Read]:
 
 def held_reads(db: Db, site: str, besides: Sequence[int]) -> list[Read]:
     """Return the held readings that no run has replaced, other than those `besides`."""
-    query = f"""
-        with own as (
-            select held.* from readings as held join runs on runs.id = held.run_id
-            where site = %(site)s and verdict = 'held' and kind <> 'replay' and not exists (
-                select from live_readings
-                where document_id = held.document_id and id > held.id and run_id <> all(%(runs)s)
-            )
-            order by held.id limit {SAMPLE}
-        )
-        {WITH_BEFORE}
-    """
-    return [Read(**row) for row in db.execute(query, {"site": site, "runs": list(besides)})]
+    query = f"with own as ({STILL_HELD} order by held.id limit {SAMPLE}) {WITH_BEFORE}"
+    return [Read(**row) for row in db.execute(query, {"site": site, "besides": list(besides)})]
 
 
 def usual_reads(db: Db, site: str) -> list[Read]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import set_incident
+from glaneur.store.judged import STILL_HELD
 from glaneur.store.runs import NO_WORKER, Run
 from glaneur.store.second_looks import recall_held
 
@@ -41,12 +42,8 @@ def runs_to_judge(run: Run) -> list[int]:
 
 def held_readings(db: Db, site: str) -> int:
     """Count the documents whose latest reading is held."""
-    query = """
-        select count(*) from readings as held join runs on runs.id = held.run_id
-        where site = %s and verdict = 'held' and kind <> 'replay'
-            and not exists (select from live_readings where document_id = held.document_id and id > held.id)
-    """
-    return int(one(db, query, (site,))["count"])
+    query = f"select count(*) from ({STILL_HELD}) as held"
+    return int(one(db, query, {"site": site, "besides": []})["count"])
 
 
 def hold(db: Db, site: str, run_ids: Sequence[int], reason: str, for_size: bool) -> None:
