@@ -41,11 +41,16 @@ def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(ins
         return json.loads(done.stdout)
 
     (package,) = installed.glob("lib/*/site-packages/glaneur")
+    assert "[airflow.plugins]" in next(package.parent.glob("glaneur-*/entry_points.txt")).read_text()
+    assert all(
+        (package / "web" / name).exists() for name in ("fr.po", "templates/base.html", "static/frame.css")
+    )
     shipped = {file for file in package.rglob("*") if "__pycache__" not in file.parts}
 
     # The user's own database is none of the demo's business.
     first = glaneur("demo", "--exit", GLANEUR_DATABASE_URL="postgresql:///mine?host=/nowhere")
-    assert sorted(len(event["sources"]) for event in first["events"]) == [1, 1, 1, 2, 2, 2]
+    assert sorted(len(event["sources"]) for event in first["events"]) == [1, 1, 1, 1, 1, 2, 2, 3]
+    assert first["backoffice"] == f"{first['airflow']}/glaneur/"
     assert sum(run["counters"]["tokens"] for run in first["runs"]) > 0
 
     second = glaneur("demo", "--exit", HF_HUB_OFFLINE="1")

@@ -28,15 +28,15 @@ PARTINGS = """
     select shown.id, shown.fields, other.id as other
     from published_items as shown join items using (id)
     join published_items as other on other.id = parted_from
-    where shown.dataset = %s and shown.stated and other.stated
+    where shown.dataset = %s and parted_from is not null and shown.stated and other.stated
     order by shown.published_at desc
 """
 # A flag begins with its field. It is moot once a person or another site has given that field its value.
 FLAGS = """
     select shown.id, shown.fields, doubted as field, flag
-    from published_items as shown join items using (id)
-    join item_records on item_id = shown.id
-    join records using (reading_id, part)
+    from records join (select id as reading_id, document_id from readings) as readings using (reading_id)
+    join item_records using (document_id, part, reading_id)
+    join (published_items as shown join items using (id)) on shown.id = item_id
     join documents on documents.id = document_id,
         jsonb_array_elements_text(flags) as flag, split_part(flag, ':', 1) as doubted
     where shown.dataset = %s and shown.stated and flags <> '[]' and not overridden ? doubted

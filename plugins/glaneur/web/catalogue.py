@@ -27,6 +27,15 @@ def dataset_named(name: str, settings: Settings) -> Dataset:
     return load_dataset(name, settings)
 
 
+def field_order(name: str | None, settings: Settings) -> list[str]:
+    """A run may be of a dataset that has since been removed."""
+    return (
+        list(load_dataset(name, settings).schema.model_fields)
+        if name and name in dataset_names(settings)
+        else []
+    )
+
+
 def find_items(
     db: Db,
     dataset: str,

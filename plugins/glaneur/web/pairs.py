@@ -18,15 +18,18 @@ OF_ITEM = """
     where own.item_id = %s order by document_id, other_document_id limit 500
 """
 DOUBTFUL = """
-    select distinct on (1, 2) least(own.item_id, other.item_id) as id,
-        greatest(own.item_id, other.item_id) as other, reasons
-    from (select * from {} where is_doubtful order by document_id desc limit %s) as pairs
-    join item_records as own using (document_id, part)
-    join item_records as other on (other.document_id, other.part) = (other_document_id, other_part)
-    where own.item_id <> other.item_id and not (
-        (own.document_id, own.part) in (select document_id, part from pinned_records)
-        and (other.document_id, other.part) in (select document_id, part from pinned_records)
+    with apart as materialized (
+        select distinct on (1, 2) least(own.item_id, other.item_id) as id,
+            greatest(own.item_id, other.item_id) as other, reasons
+        from (select * from {} where is_doubtful order by document_id desc limit %s) as pairs
+        join item_records as own using (document_id, part)
+        join item_records as other on (other.document_id, other.part) = (other_document_id, other_part)
+        where own.item_id <> other.item_id and not (
+            (own.document_id, own.part) in (select document_id, part from pinned_records)
+            and (other.document_id, other.part) in (select document_id, part from pinned_records)
+        )
     )
+    select apart.* from apart join catalogue on item_id = id order by moment desc limit 100
 """
 
 

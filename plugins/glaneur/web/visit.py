@@ -23,6 +23,11 @@ from glaneur.web.wording import LOCALES, _, choose_language
 
 PAGE = 50
 LAST_ID = 2**63 - 1
+# A page reads a few rows through indexes. Compiling or sharing out its queries costs more than they do.
+SESSION = """
+    set jit = off; set max_parallel_workers_per_gather = 0; set random_page_cost = 1.1;
+    set statement_timeout = '30s'
+"""
 LANGUAGE_COOKIE = "glaneur_language"
 
 Id = Annotated[int, Path(ge=0, le=LAST_ID)]
@@ -122,7 +127,7 @@ class OpenVisit:
 def _open_visit(request: Request) -> Iterator[OpenVisit]:
     office: Office = request.app.state.office
     with office.workspace.database() as db:
-        db.execute("set jit = off; set statement_timeout = '15s'; set max_parallel_workers_per_gather = 0")
+        db.execute(SESSION)
         yield OpenVisit(request, office, request.state.visitor, db)
 
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from psycopg.rows import DictRow
 
 from glaneur.capture.content import Capture
-from glaneur.datasets import dataset_names, load_dataset
+from glaneur.web.catalogue import field_order
 from glaneur.web.inert import highlight
 from glaneur.web.visit import Before, Id, OpenVisit, Visit, Words
 
@@ -46,7 +46,6 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
     }
     text = _text(capture)
     structured = json.dumps(capture.structured, ensure_ascii=False, indent=1) if capture.structured else ""
-    known = shown and shown["dataset"] in dataset_names(visit.settings)
     return visit.page(
         "document",
         document=document,
@@ -61,9 +60,7 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
         shown=shown,
         records=records,
         record=record,
-        order=list(load_dataset(shown["dataset"], visit.settings).schema.model_fields)
-        if shown and known
-        else [],
+        order=field_order(shown and shown["dataset"], visit.settings),
         items=visit.rows(ITEM, (number, record["part"])) if record else [],
         fetches=visit.rows(
             "select * from fetches where id = %s", (shown["fetch_id"] if shown else document["fetch_id"],)

@@ -41,7 +41,8 @@ def item_list(
 ) -> Response:
     dataset, today = dataset_named(name, visit.settings), str(datetime.now(visit.settings.timezone).date())
     latest = visit.row("select max(moment) from catalogue where dataset = %s", (name,))["max"]
-    when = when or ("upcoming" if not q and (latest or "") >= f"{today}~" else "all")
+    by_sitting = "start_date" in dataset.order
+    when = when or ("upcoming" if by_sitting and not q and (latest or "") >= today else "all")
     conditions = {"upcoming": ["moment >= %(today)s"], "past": ["moment < %(today)s"], "all": []}[when]
     sign, order = (">", "moment, item_id") if when == "upcoming" else ("<", "moment desc, item_id desc")
     if after:
@@ -56,6 +57,7 @@ def item_list(
         more=rows[PAGE - 1] if rows[PAGE:] else None,
         q=q,
         when=when,
+        by_sitting=by_sitting,
         any_published=latest is not None,
         publishing=publication_waits(visit.db),
     )

@@ -25,6 +25,8 @@ JUST_CORRECTED = """
 def review(visit: Visit, name: Words = "") -> Response:
     in_use = [row["name"] for row in visit.rows("select name from datasets where edition > 0 order by name")]
     dataset, now = dataset_named(name or next(iter(in_use), "events"), visit.settings), datetime.now(UTC)
+    # Each query stops after a few rows of an index, which the planner does not expect of so many joins.
+    visit.db.execute("set enable_hashjoin = off; set enable_mergejoin = off")
     asked = list(questions(visit.db, dataset, past=False, most=LOOKED_AT))
     parted = [
         {"id": one.id, "other": one.details["other"], "reasons": {}} for one in asked if one.kind == "parted"

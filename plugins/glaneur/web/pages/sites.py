@@ -12,6 +12,7 @@ from glaneur.monitor.status import verdict
 from glaneur.orchestration.names import site_dag_id
 from glaneur.store import sites, verdicts
 from glaneur.store.incidents import open_incidents
+from glaneur.web.catalogue import field_order
 from glaneur.web.pages.trends import trends
 from glaneur.web.visit import LAST_ID, PAGE, Before, OpenVisit, Visit, Words
 from glaneur.web.wording import _
@@ -74,7 +75,9 @@ def site_page(
         more=runs[RUNS_SHOWN - 1]["id"] if runs[RUNS_SHOWN:] else None,
         counts=counts,
         last=last,
-        trends=trends(visit.db, name, last),
+        trends=trends(
+            visit.db, name, last, field_order(runs[0]["dataset"] if runs else None, visit.settings)
+        ),
     )
 
 

@@ -34,10 +34,12 @@ create index on records (reading_id) where flags <> '[]';
 ENTRIES = """
     select distinct on (id) id, versions.version, dataset,
         concat_ws(' ',
-            coalesce(fields ->> 'end_date', fields ->> 'start_date', fields ->> 'date', published_at::date::text),
+            coalesce(
+                fields ->> 'end_date', fields ->> 'start_date', fields ->> 'date', published_at::date::text
+            ),
             fields ->> 'start_time'
         ),
-        coalesce(jsonb_typeof(fields -> 'disagreements') = 'object' or fields -> 'flags' -> 0 is not null, false),
+        (jsonb_typeof(fields -> 'disagreements') = 'object' or fields -> 'flags' -> 0 is not null) is true,
         search_words(left(concat(
             jsonb_path_query_array(sources, '$[*].site'),
             jsonb_path_query_array(

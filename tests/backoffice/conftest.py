@@ -1,0 +1,54 @@
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from pydantic import SecretStr
+
+from glaneur.local.services import ensure, stop
+from tests.backoffice.office import Office, fill
+from tests.project import Project
+from tests.services import isolated_settings
+from tests.web import WebSite
+
+
+@pytest.fixture(scope="module")
+def office(tmp_path_factory):
+    """The pages have structured data, so no model is needed, and the one that is named answers nothing."""
+    with WebSite() as theatre, WebSite() as agenda, WebSite() as channel:
+        fill(theatre, agenda)
+        channel.pages["POST /"] = "ok"
+        unset = isolated_settings(
+            tmp_path_factory.mktemp("backoffice") / "home",
+            llm_url=channel.url,
+            llm_model="none",
+            alert_urls=SecretStr(channel.url.replace("http", "json")),
+            requests_per_second=1000,
+        )
+        unset.connectors.mkdir()
+        try:
+            project = Project(ensure(unset, "postgres", "s3"))
+            project.event_site("theatre", theatre.url)
+            project.event_site("agenda", agenda.url)
+            viewer = project.json("user", "add", "reader")
+            since = datetime.now(UTC)
+            ensure(unset, "airflow")
+            office = Office(project, theatre, agenda, channel, viewer["password"])
+            office.collect(since)
+            yield office
+        finally:
+            stop(unset)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(locale="en-GB") as context:
+        context.set_default_timeout(90_000)
+        yield context.new_page()
