@@ -1,5 +1,6 @@
 """Dry runs, applying, undoing, and stopping to ask."""
 
+import json
 import os
 import pty
 import subprocess
@@ -7,7 +8,7 @@ from contextlib import ExitStack
 
 from tests.project import GLANEUR
 from tests.publish.receiver import SECRET, Receiver
-from tests.replay.town import NO_SUBJECT, SHOUT
+from tests.replay.town import SHOUT
 from tests.web import listing
 
 
@@ -55,10 +56,10 @@ def test_a_small_sites_loss_stops_the_whole_replay_until_a_person_agrees(project
     town.post(3, "city")
     project.run()
     before = project.export("notices")
-    town.reader(f'{SHOUT}; fields["reference"][0] == "c" and fields.pop("subject")')
+    town.reader(f'{SHOUT}; fields["reference"][0] == "c" and fields.pop("scan")')
 
     stopped = town.replay("--from", "extract", status=1)
-    assert stopped["reasons"] == ["3 of 3 notices of city would lose their subject."]
+    assert stopped["reasons"] == ["3 of 3 notices of city would lose their scan."]
     project.glaneur("publish")
     assert project.export("notices") == before
 
@@ -73,7 +74,10 @@ def test_a_small_sites_loss_stops_the_whole_replay_until_a_person_agrees(project
     )
     os.close(keyboard), os.close(terminal)
     assert (asked.returncode, "Apply it all the same?" in asked.stderr) == (0, True), asked.stderr
-    assert set(town.subjects().values()) == {"ROADS", None}
+    assert {(one["subject"], one["scan"]) for one in project.export("notices")} == {
+        ("ROADS", "none"),
+        ("ROADS", None),
+    }
 
 
 def test_losing_whole_records_stops_too_and_undoing_brings_them_back(project, town):
@@ -96,7 +100,7 @@ def test_a_build_that_fails_changes_nothing_and_new_models_are_compared(project,
     before, model = project.export("notices"), town.file.parent / "models" / "notices.sql"
     source = model.read_text()
     model.write_text("select no_such_column")
-    town.reader(NO_SUBJECT)
+    town.reader(SHOUT)
     assert "has changed nothing" in project.glaneur("replay", "--from", "capture", "-y", status=1).stderr
     assert (project.export("notices"), project.current("subject")) == (before, ["roads"] * 4)
 
@@ -122,11 +126,10 @@ def test_from_publish_sends_the_selected_items_again(project, town):
 
 def test_sittings_keep_their_ids_when_a_fix_moves_all_their_times(project, web, tmp_path):
     web.pages["/"] = listing("/show")
-    web.pages["/show"] = "<html><script type='application/ld+json'>[%s]</script><h1>Hamlet</h1>" % ",".join(
-        f'{{"@type": "Event", "name": "Hamlet", "startDate": "2099-03-0{day}T19:00Z", "offers": {{"price": 9}},'
-        '"location": {"name": "Le Globe", "address": {"addressLocality": "Tours"}}}'
-        for day in (1, 2, 3)
-    )
+    place = {"name": "Le Globe", "address": {"addressLocality": "Tours"}}
+    show = {"@type": "Event", "name": "Hamlet", "offers": {"price": 9}, "location": place}
+    sittings = json.dumps([show | {"startDate": f"2099-03-0{day}T19:00Z"} for day in (1, 2, 3)])
+    web.pages["/show"] = f"<html><script type='application/ld+json'>{sittings}</script><h1>Hamlet</h1>"
     project.event_site("globe", web.url, 'version=1, timezone="Europe/Helsinki"')
     file = tmp_path / "fair.csv"
     file.write_text("title,start\nFair,2099-05-01 10:00\n")

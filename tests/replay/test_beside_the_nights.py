@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-
 import time
 from datetime import UTC, datetime
 

@@ -116,7 +116,7 @@ def test_kept_listings_go_through_a_new_connector_with_no_request(project, town,
     for night in ("OLD", "NEW"):
         web.pages["/feed"] = {"notices": [notice("A")], "more": [notice(night), notice("SECRET")]}
         project.check()
-    project.rows("insert into erasures values (default, '', 'Ada', null, 1, 0, '{}', '{}', '{}')")
+    project.rows("insert into erasures values (default, '', 'Ada', null, 1, 0, '{}', '{}')")
     project.rows("insert into markers values ('key', fingerprint('feed SECRET'), 1)")
     for site, old, new in (("feed", '"/notices"', "part"), ("town", '"li a"', '"a"')):
         file = project.settings.connectors / f"{site}.py"

@@ -15,7 +15,9 @@ class Town:
         paths = [f"/{site}/{number}" for number in range(count)]
         self.web.pages[f"/{site}"] = listing(*paths)
         for number, path in enumerate(paths):
-            self.web.pages.setdefault(path, {"reference": f"{site}{number}", "subject": "roads"})
+            self.web.pages.setdefault(
+                path, {"reference": f"{site}{number}", "subject": "roads", "scan": "none"}
+            )
         self.project.notice_pages(site, f"{self.web.url}/{site}")
 
     def reader(self, statement="pass", version=1):
@@ -36,4 +38,3 @@ class Town:
 
 
 SHOUT = 'fields["subject"] = fields["subject"].upper()'
-NO_SUBJECT = 'fields.pop("subject", None)'

@@ -107,12 +107,12 @@ def find_or_add(db: Db, stage: str, selection: Mapping[str, Any], fingerprint: s
 
 
 def last_applied(db: Db) -> int:
-    """Return the latest one that undoing would change anything for."""
+    """Return the latest one that undoing would change anything for, or whose undoing is unfinished."""
     row = db.execute(
         """
-        select id from replays where status = 'applied'
+        select id from replays where (status = 'applied' or status = 'undone' and report ? 'undoing')
             and exists (select from replay_documents where replay_id = replays.id and outcome = 'read')
-        order by applied_at desc limit 1
+        order by status = 'undone' desc, applied_at desc limit 1
         """
     ).fetchone()
     if row is None:

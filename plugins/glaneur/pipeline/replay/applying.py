@@ -91,6 +91,7 @@ def _publish(
     with db.transaction():
         # Else the flag could be lost in a crash after readers have seen what it published.
         db.execute("set local synchronous_commit = on")
+        db.execute("set local work_mem = '128MB'; set local jit = off")
         with db.transaction():
             db.execute("select set_config('glaneur.replay', %s, true)", (str(replay.id),))
             if not dry_run:

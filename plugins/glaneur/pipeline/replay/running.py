@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from glaneur.errors import ConnectorError, GlaneurError, InputError, first_line
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline.job import Progress
-from glaneur.pipeline.publishing import publish_datasets
+from glaneur.pipeline.publishing import publication_waits, publish_datasets
 from glaneur.pipeline.replay import relisting, selecting, undoing
 from glaneur.pipeline.replay.applying import conclude
 from glaneur.pipeline.replay.jobs import Jobs, fingerprint
@@ -68,7 +68,7 @@ class Replayer:
             with locked(db, Lock.REPLAY, number):
                 replay = replays.get_replay(db, number)
                 report = self._published(db, number, undoing.take_back(db, replay))
-                if not any(publication["error"] for publication in report["published"]):
+                if not publication_waits(db):
                     undoing.end_undoing(db, replay)
             return report
 
