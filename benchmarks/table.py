@@ -1,5 +1,6 @@
 """Measures Glaneur beside its peers. docs/benchmarks.md gives the method."""
 
+import compileall
 import json
 import os
 import platform
@@ -19,6 +20,7 @@ from rows.night import night
 from rows.reading import reading
 from rows.scheduled import airflow, parse
 
+from glaneur.bundled import PACKAGE
 from glaneur.errors import first_line
 
 TABLE = (collect, capture, reading, night, airflow, merge, parse)
@@ -43,6 +45,8 @@ def main(shared: Path, rows: tuple[str, ...], size: float, report: Path | None) 
     measured: dict[str, object] = {}
     machine = {"processor": platform.machine(), "cores": os.cpu_count(), "python": platform.python_version()}
     broken = False
+    # As an installer does, and as is done for the peers.
+    compileall.compile_dir(PACKAGE, quiet=1)
     click.echo("| Work | Glaneur | Peer | Target | Met |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         bench = Bench(shared, size, Path(folder))
