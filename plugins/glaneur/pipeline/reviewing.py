@@ -49,7 +49,7 @@ ITEM_FLAGS = """
     from catalogue join published_items on id = item_id join items using (id),
         jsonb_array_elements_text(nullif(fields -> 'flags', 'null')) as flag,
         split_part(flag, ':', 1) as doubted
-    where catalogue.dataset = %s and disputed and items.stated and not overridden ? doubted
+    where catalogue.dataset = %s and flagged and items.stated and not overridden ? doubted
     order by moment desc
 """
 KINDS = (

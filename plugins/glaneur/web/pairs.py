@@ -9,7 +9,7 @@ from psycopg.rows import DictRow
 from glaneur.publish.proposals import DBT_SCHEMA
 from glaneur.store.database import Db
 
-LOOKED_AT = 2000
+LOOKED_AT = 1000
 OF_ITEM = """
     select pairs.*, other.item_id as other_item
     from item_records as own,

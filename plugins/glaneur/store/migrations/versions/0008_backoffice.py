@@ -39,7 +39,7 @@ ENTRIES = """
             ),
             fields ->> 'start_time'
         ),
-        (jsonb_typeof(fields -> 'disagreements') = 'object' or fields -> 'flags' -> 0 is not null) is true,
+        (jsonb_typeof(fields -> 'disagreements') = 'object') is true, fields -> 'flags' -> 0 is not null,
         search_words(left(concat(
             jsonb_path_query_array(sources, '$[*].site'),
             jsonb_path_query_array(
@@ -65,8 +65,9 @@ create table catalogue (
     dataset text not null,
     -- Its last day, and its time.
     moment text collate "C" not null,
-    -- Its sources disagree, or the dbt models have flagged it.
+    -- Its sources disagree; the dbt models doubt it.
     disputed boolean not null,
+    flagged boolean not null,
     words tsvector not null,
     foreign key (item_id, version) references item_versions on delete cascade
 );
@@ -74,14 +75,15 @@ insert into catalogue {ENTRIES.format("item_versions")};
 create index on catalogue (dataset, item_id);
 create index on catalogue (dataset, moment, item_id);
 create index on catalogue (dataset, moment) where disputed;
+create index on catalogue (dataset, moment) where flagged;
 create index on catalogue using gin (words);
 
 create function keep_catalogue() returns trigger language plpgsql
 set search_path from current set enable_nestloop = on as $$
 begin
     insert into catalogue {ENTRIES.format("added")}
-    on conflict (item_id) do update set (version, moment, disputed, words)
-        = (excluded.version, excluded.moment, excluded.disputed, excluded.words)
+    on conflict (item_id) do update set (version, moment, disputed, flagged, words)
+        = (excluded.version, excluded.moment, excluded.disputed, excluded.flagged, excluded.words)
     where excluded.version >= catalogue.version;
     return null;
 end $$;
