@@ -67,7 +67,8 @@ def live(
 
 
 def one_night(workspace: Workspace, network: Network, seen: set[int]) -> Night:
-    db, site, raised = network.clock.db, network.site.name, []
+    db, site = network.clock.db, network.site.name
+    raised: list[tuple[str, str]] = []
 
     def watch() -> bool:
         told = db.execute(TOLD, (site,)).fetchall()

@@ -66,7 +66,9 @@ def rendered(results: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     os.environ.update(NO_TELEMETRY)
     from great_expectations.core import ExpectationValidationResult
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
-    from great_expectations.render.renderer.content_block import ValidationResultsTableContentBlockRenderer
+    from great_expectations.render.renderer.content_block.validation_results_table_content_block import (
+        ValidationResultsTableContentBlockRenderer,
+    )
 
     def row(result: Mapping[str, Any]) -> dict[str, Any]:
         details = result["details"]
@@ -75,7 +77,7 @@ def rendered(results: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
             expectation_config=ExpectationConfiguration(details["type"], details["expected"]),
             result=details["found"],
         )
-        table = ValidationResultsTableContentBlockRenderer.render([validation], include_column_name=True)
+        table: Any = ValidationResultsTableContentBlockRenderer.render([validation], include_column_name=True)
         _, statement, observed = table.to_json_dict()["table"][0][:3]
         error = next((one for one in details["error"].values() if isinstance(one, dict)), details["error"])
         return {
