@@ -34,7 +34,7 @@ class Host(ThreadingHTTPServer):
         self.pages: Counter[str] = Counter()
         self.open = self.most_open = 0
 
-    def handle_error(self, *_: object) -> None:  # type: ignore[override]
+    def handle_error(self, *_: object) -> None:
         """A killed worker hangs up."""
 
     def busiest(self) -> int:

@@ -1,6 +1,6 @@
 """Copies every table out and in again. It needs no pg_dump, and no more rights than owning the schema."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from psycopg import sql
@@ -57,7 +57,7 @@ def _target(table: str, columns: Sequence[str]) -> sql.Composed:
     )
 
 
-def copy_out(db: Db, table: str, columns: Sequence[str]) -> Iterator[bytes]:
+def copy_out(db: Db, table: str, columns: Sequence[str]) -> Generator[bytes, None, None]:
     """Yield whole rows, a line each, a few megabytes at a time."""
     chunk = bytearray()
     with db.cursor().copy(_target(table, columns) + sql.SQL(" to stdout")) as copy:
