@@ -70,6 +70,7 @@ def load(db: Db, documents: int) -> None:
 
 def bring_up_to_date(db: Db) -> None:
     """Move the runs, so that a kept database has a last night too."""
+    db.execute("delete from scheduler; insert into scheduler (channels) values ('{}')")
     late = one(db, "select now() - max(started_at) as late from runs")["late"]
     if late.total_seconds() > 12 * 3600:
         db.execute(

@@ -249,7 +249,7 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
     page.get_by_role("button", name="Start a dry run").click()
     watch_for("Ready to apply")
     page.get_by_role("link", name="Replay 1").click()
-    expect(page.get_by_role("row", name="Audience")).to_contain_text("— → Tout public")
+    expect(page.get_by_role("row", name="Audience")).to_contain_text("+ Tout public")
     assert office.event("Orage")["audience"] is None
     page.get_by_role("button", name="Apply").click()
     watch_for("Applied")

@@ -21,11 +21,11 @@ def column_width(count: int) -> float:
 
 
 def round_up(value: float) -> float:
-    """Return a top for the axis whose half is a round number too."""
+    """Return a round top for the axis."""
     if value <= 2:
         return 2
     unit = 10 ** math.floor(math.log10(value))
-    return next(float(step * unit) for step in (1, 2, 4, 6, 8, 10) if step * unit >= value)
+    return next(float(step * unit) for step in (1, 1.5, 2, 3, 4, 6, 8, 10) if step * unit >= value)
 
 
 def bars(values: Sequence[float | None], classes: Sequence[str], top: float | None = None) -> Bars:

@@ -38,7 +38,8 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
     earlier = next(iter(versions[versions.index(shown) + 1 :]), None) if shown else None
     quotes = {
         source: {
-            name: evidence["quote"]
+            # A whole number is quoted as a float.
+            name: evidence["quote"].removesuffix(".0")
             for name, evidence in (record["evidence"] if record else {}).items()
             if evidence["from"] == source and evidence.get("quote")
         }

@@ -13,7 +13,7 @@ from glaneur.web.visit import Visit, Words
 router = APIRouter()
 
 LOOKED_AT = 100
-SHOWN = 15
+SHOWN = 10
 # A correction is published a moment after it is made, and its question must not linger until then.
 JUST_CORRECTED = """
     select item_id::text, field from decisions
