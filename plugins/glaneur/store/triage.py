@@ -11,6 +11,8 @@ RETRY = """
             when locator is not null then 'fetched'
             else 'listed'
         end,
+        -- A feed's entry may have changed while it was set aside, so the next listing brings it anew.
+        content_hash = case when dismissed_at is null or locator is null then content_hash else '' end,
         due_at = null, failures = 0, claimed_by = null,
         dismissed_at = null, discarded_reason = null, discarded_by = null
     where id = any(%s) and state in ('extracted', 'published', 'failed', 'discarded', 'gone')
