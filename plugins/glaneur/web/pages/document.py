@@ -61,7 +61,7 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
         shown=shown,
         records=records,
         record=record,
-        order=field_order(shown and shown["dataset"], visit.settings),
+        order=field_order(shown["dataset"] if shown else None, visit.settings),
         items=visit.rows(ITEM, (number, record["part"])) if record else [],
         fetches=visit.rows(
             "select * from fetches where id = %s", (shown["fetch_id"] if shown else document["fetch_id"],)

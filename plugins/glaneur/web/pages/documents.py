@@ -54,7 +54,7 @@ class Triage(Filter):
 
 def matching(visit: OpenVisit, wanted: Filter, classes: list[str], most: int) -> list[int]:
     """Return the latest ids. Each state is asked for by itself, so that an index gives the order."""
-    conditions = ["id < %(before)s"]
+    conditions = ["id < %(before)s", "state <> 'proposed'"]
     states: tuple[str, ...] = (wanted.state,) if wanted.state else STATES if wanted.site else ()
     if wanted.site:
         conditions.append("site = %(site)s")

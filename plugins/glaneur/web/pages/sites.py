@@ -57,7 +57,9 @@ def site_page(
     connected = _check_known(visit, name)
     runs = visit.rows(RUNS, (name, before, RUNS_SHOWN + 1))
     counts = visit.rows(
-        "select state, count(*) from documents where site = %s group by 1 order by 2 desc", (name,)
+        "select state, count(*) from documents where site = %s and state <> 'proposed' "
+        "group by 1 order by 2 desc",
+        (name,),
     )
     schedule = visit.rows("select * from schedules where site = %s", (name,))
     return visit.page(
