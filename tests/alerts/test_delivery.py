@@ -102,6 +102,25 @@ def test_what_waited_for_a_wrong_address_goes_to_the_mended_one(platform, mailbo
     assert platform.alerts() == [("failed_run", "town")]
 
 
+def test_what_waited_for_old_addresses_is_not_sent_again_at_each_later_change(platform, mailbox):
+    platform.channels("nonsense://one")
+    platform.incident("town", "It broke.")
+    for url in ("nonsense://one", "nonsense://two", mailbox.url, f"{mailbox.url}&name=Renamed"):
+        platform.channels(url)
+        platform.tell()
+    assert mailbox.subjects() == ["town: failed run"]
+
+
+def test_an_alert_and_its_recovery_quote_no_secret(platform, mailbox):
+    platform.set(llm_key=SecretStr("hunter2hunter2"), webhook_secret=SecretStr("glaneur"))
+    said = "KeyError: hunter2hunter2, with Authorization: Bearer hunter9. Run `glaneur thaw town`."
+    for message in (said, None):
+        platform.incident("town", message)
+        platform.tell()
+    texts = [text for _, text in mailbox.take()]
+    assert ["`glaneur thaw town`" in text and "hunter" not in text for text in texts] == [True, True]
+
+
 def test_a_message_that_a_channel_refuses_holds_up_no_other_and_is_given_up_in_the_end(platform, mailbox):
     mailbox.refuses = lambda message: message["Subject"] == "poison"
     for subject in ("poison", "one", "two"):

@@ -8,7 +8,7 @@ import pytest
 
 from glaneur.errors import TransientFetchError
 from glaneur.store.runs import open_run
-from tests.web import Reply, prose_site
+from tests.web import Reply, listing, prose_site
 
 DOWN = "https://{0}.example/agenda answered HTTP 503."
 
@@ -174,6 +174,46 @@ def test_a_site_that_comes_and_goes_stops_being_news(platform, mailbox):
     assert days_with_a_message(platform, mailbox, 5) == [3]
 
 
+def test_a_new_trouble_is_told_in_full_even_behind_one_that_comes_and_goes(platform, mailbox):
+    def episodes(*messages):
+        for message in messages:
+            for state in (message, None):
+                platform.incident("town", state)
+                platform.tell()
+        return ["Recovered" in subject for subject in mailbox.subjects()]
+
+    assert episodes("It has missed `price`.", "It has missed `venue`.", DOWN) == [False, True] * 3
+    assert episodes(DOWN, DOWN, DOWN, "It has missed `price`.") == [False, True, False]
+    assert episodes("It has lost its paging.") == [False, True]
+
+
+def test_a_site_whose_trouble_takes_another_name_is_not_said_to_have_recovered(platform, web, mailbox):
+    platform.site("town", web)
+    platform.collect()
+    good, web.pages["/town"] = web.pages["/town"], Reply(status=403)
+    for _ in range(3):
+        platform.collect(status=1)
+    assert mailbox.subjects() == ["town: failed run", "town: frozen site"]
+    web.pages["/town"] = good
+    platform.collect()
+    assert mailbox.subjects() == ["Recovered: town: frozen site"]
+
+
+def test_pages_that_stop_being_served_are_told_as_a_change_with_its_blobs(platform, web, mailbox):
+    platform.site("town", web)
+    paths = [f"/{number}" for number in range(8)]
+    web.pages |= {"/town": listing(*paths)} | {
+        path: {"reference": path, "subject": "Roads"} for path in paths
+    }
+    platform.project.run("--until", "extract")
+    web.pages |= dict.fromkeys(paths, Reply("Oops", 500, {"Retry-After": "0"}))
+    platform.project.run("--until", "fetch", "--revisit", status=1)
+    text = dict(mailbox.take())["[Glaneur] town: failed run"]
+    assert re.search(
+        r"version 1 has failed to fetch since .* HTTP 500. Last good blob.* First bad blob", text
+    )
+
+
 def scheduled_try(platform, error, may_retry):
     now = platform.db.execute("select now()").fetchone()["now"]
     with open_run(platform.db, "town", (now - timedelta(days=1), now), "tonight") as run:
@@ -181,6 +221,15 @@ def scheduled_try(platform, error, may_retry):
         run.fail_step(error) if error else run.end_step("success")
         run.finish(may_retry)
     platform.tell()
+
+
+def test_a_late_run_is_said_to_have_recovered_only_once_its_retry_works(platform, mailbox):
+    platform.incident("town", "It is late.", kind="missed_run")
+    platform.tell()
+    scheduled_try(platform, TransientFetchError(DOWN), may_retry=True)
+    assert mailbox.subjects() == ["town: missed run"]
+    scheduled_try(platform, None, may_retry=True)
+    assert mailbox.subjects() == ["Recovered: town: missed run"]
 
 
 @pytest.mark.parametrize("mended", [True, False])

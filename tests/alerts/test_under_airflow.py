@@ -71,5 +71,5 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
     ]
     project.glaneur("alerts", "send")
     assert told("stopped scheduler")
-    assert "Recovered: slow: missed run" in subjects
-    assert "slow: failed run" not in subjects
+    # Only the retry will show whether the site has recovered or failed.
+    assert not {"Recovered: slow: missed run", "slow: failed run"} & {*subjects}

@@ -10,6 +10,7 @@ from psycopg.rows import DictRow
 
 from glaneur.errors import InputError
 from glaneur.store.database import Db
+from glaneur.store.gist import gist
 from glaneur.store.masking import mask
 from glaneur.store.messages import deliveries_of
 
@@ -30,6 +31,16 @@ SHOWN = """
     ) as delivered
 """
 
+LATELY_TOLD = """
+    select message from incidents as earlier
+    where (earlier.kind, earlier.subject) = (incidents.kind, incidents.subject)
+        and earlier.announced_at > now() - interval '7 days'
+"""
+"""SQL: what people have heard this week of the subject of this row of `incidents`."""
+RESTING = f"""
+    select id, message, array({LATELY_TOLD}) as told from incidents
+    where (kind, subject) = (%s, %s) and flapping and closed_at is not null and settled_at is null
+"""
 OPEN = """
     with same as (
         select * from incidents where (kind, subject) = (%(kind)s, %(subject)s) order by id desc limit 1
@@ -65,9 +76,15 @@ def set_incident(
     """
     if message is None:
         close_incidents(db, [kind], [subject])
-    else:
-        names = {"kind": kind, "subject": subject, "site": site}
-        db.execute(OPEN, {**names, "message": mask(message), "patience": patience})
+        return
+    message = mask(message)
+    # One that comes and goes reopens in silence. Another trouble must not hide behind it.
+    for row in db.execute(RESTING, (kind, subject)).fetchall():
+        if gist(message, site) not in {gist(told, site) for told in (row["message"], *row["told"])}:
+            db.execute("update incidents set settled_at = now() where id = %(id)s", row)
+    db.execute(
+        OPEN, {"kind": kind, "subject": subject, "site": site, "message": message, "patience": patience}
+    )
 
 
 def close_incidents(db: Db, kinds: Sequence[str], subjects: Sequence[str]) -> None:

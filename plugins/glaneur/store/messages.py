@@ -39,6 +39,7 @@ def address_messages(db: Db, channels: Sequence[str]) -> None:
     """Give each channel what it should get.
 
     That includes what waits for a channel that is no longer set, since mending an address makes a new one.
+    Each such channel has one heir, or every later change of address would send it all again.
     """
     db.execute(
         f"""
@@ -48,7 +49,13 @@ def address_messages(db: Db, channels: Sequence[str]) -> None:
             union all
             select *, true from messages where id in (
                 select message_id from deliveries where {WAITING} and channel <> all(%(channels)s)
-            ) and topic <> 'test'
+            ) and topic <> 'test' and (
+                select count(*) filter (where first_seen_at > created_at and not stranded)
+                    < greatest(1, count(*) filter (where first_seen_at <= created_at and stranded))
+                from deliveries join channels on channels.key = channel,
+                    lateral (select {WAITING} and channel <> all(%(channels)s) as stranded) as state
+                where message_id = messages.id
+            )
         )
         insert into deliveries (message_id, channel)
         select id, channels.key from candidates, channels

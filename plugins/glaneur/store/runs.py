@@ -11,6 +11,7 @@ from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
 from glaneur.errors import BrowserError, CheckError, FrozenError, GlaneurError, ModelUnavailableError
+from glaneur.store.bad_answers import fetching_change
 from glaneur.store.database import Db, Lock, one
 from glaneur.store.failing import review_failures
 from glaneur.store.incidents import (
@@ -180,12 +181,16 @@ class Run:
         for step in failed:
             kind, subject = step["incident_kind"], f"{self.site} {step['name']}"
             close_incidents(self.db, [other for other in STEP_INCIDENTS if other != kind], [subject])
-            change = listing_change(self.db, self.site) if step["name"] == "list" else ""
-            message = f"{step['error']} {change}".strip()
+            message = f"{step['error']} {self._change_in(step['name'])}".strip()
             set_incident(self.db, kind, subject, message, site=self.site, patience=patience)
         if any(step["name"] == "list" for step in steps):
             set_incident(self.db, MISSED_RUN, self.site, None)
         review_failures(self.db, self.site, self.id)
+
+    def _change_in(self, step: str) -> str:
+        if step == "fetch":
+            return fetching_change(self.db, self.site, self.id)
+        return listing_change(self.db, self.site) if step == "list" else ""
 
 
 SUMMARIES = """

@@ -11,26 +11,39 @@ from glaneur.monitor.alerts.life import Incident, Notice, notices
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
-from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, STOPPED_SCHEDULER
+from glaneur.store.gist import gist
+from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, LATELY_TOLD, STOPPED_SCHEDULER
 from glaneur.store.messages import post_message
+from glaneur.store.runs import STEP_INCIDENTS
+from glaneur.store.sites import FROZEN
+from glaneur.store.verdicts import HELD
 
 MOST_MESSAGES = 5
 """More causes than this at one time go in one message."""
 SHARED_RETRIES = timedelta(minutes=35)
 CHANNEL_RETRIES = timedelta(minutes=9)
+FAILURES = [*STEP_INCIDENTS, FROZEN, HELD, "failing_documents"]
 
-UNTOLD = """
-    select incidents.*,
+# A site whose trouble only takes another name, as when a failed run freezes it, has not recovered.
+SUCCESSORS = """
+    select from incidents as next
+    where next.site = incidents.site and next.kind = any(%(failures)s) and next.closed_at is null
+        and next.opened_at > incidents.opened_at
+        and coalesce(next.announced_at, 'infinity') >= incidents.closed_at
+"""
+SUPERSEDE = f"""
+    update incidents set settled_at = now()
+    where announced_at is not null and settled_at is null
+        and exists ({SUCCESSORS} and next.announced_at is not null)
+"""
+UNTOLD = f"""
+    select incidents.*, array({LATELY_TOLD}) as told,
         (
             select finished_at from runs where site = incidents.site and kind = 'collect'
             order by id desc limit 1
-        ) as last_run_at,
-        flapping or announced_at is null and (
-            select count(*) >= 2 from incidents as earlier
-            where (earlier.kind, earlier.subject) = (incidents.kind, incidents.subject)
-                and earlier.announced_at > now() - interval '7 days'
-        ) as flaps
-    from incidents where closed_at is null or announced_at is not null and settled_at is null
+        ) as last_run_at
+    from incidents
+    where closed_at is null or announced_at is not null and settled_at is null and not exists ({SUCCESSORS})
     order by site is not null, id
 """
 JOINED = "announced_at = now(), leader_id = %(leader)s, flapping = id = any(%(flapping)s)"
@@ -48,7 +61,7 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
     `gather` is given when the scheduler will look again soon: a site's news then waits that long for others'.
     """
     keys = {channel.key for channel in configured_channels(settings)}
-    rows = db.execute(UNTOLD).fetchall()
+    rows = db.execute(UNTOLD, {"failures": FAILURES}).fetchall()
     stopped = any(row["kind"] == STOPPED_SCHEDULER for row in rows)
     incidents = []
     for row in rows:
@@ -56,7 +69,9 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
         if row["site"] in hidden or row["kind"] == BROKEN_CONNECTOR or not keys - {row["subject"]}:
             continue
         row["cause"] = cause_of(row["kind"], row["subject"], row["site"], row["message"], stopped)
-        row["flapping"] = row["flaps"]
+        if row["announced_at"] is None:
+            told = [gist(message, row["site"]) for message in row["told"]]
+            row["flapping"] = told.count(gist(row["message"], row["site"])) >= 2
         if gather is not None and row["site"] is None:
             row["due_at"] = max(row["due_at"], row["opened_at"] + _retries_take(row["kind"]))
         incidents.append(Incident(**{field.name: row[field.name] for field in fields(Incident)}))
@@ -71,6 +86,7 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
         batch = list(same_topic)
         for together in [batch] if len(batch) > MOST_MESSAGES else [[notice] for notice in batch]:
             _tell(db, Wording(settings), together)
+    db.execute(SUPERSEDE, {"failures": FAILURES})
     return bool(due)
 
 

@@ -3,14 +3,13 @@
 import re
 from typing import NamedTuple
 
+from glaneur.store.gist import first_sentence, gist
 from glaneur.store.incidents import BROWSER_ERROR, FAILED_RUN, MISSED_RUN, MODEL_ERROR, STOPPED_SCHEDULER
 
 OURS = "ours"
 OUR_SERVICE = re.compile(r"S3 at |Postgres: ")
 NO_NETWORK = re.compile(r"failure in name resolution|network is unreachable", re.IGNORECASE)
 HOST = re.compile(r"https?://([^/\s?#]+)")
-PLACE_IN_CONNECTOR = re.compile(r"^.*?\.py(, line \d+)?: ")
-PARTICULARS = re.compile(r"https?://\S+|blobs/\w+|`glaneur [^`]*`|(?<!HTTP )\b\d[\d,.:-]*")
 
 
 class Cause(NamedTuple):
@@ -31,7 +30,5 @@ def cause_of(kind: str, subject: str, site: str | None, message: str, scheduler_
         return Cause(f"{kind} {subject}")
     if NO_NETWORK.search(message):
         return Cause("network", OURS)
-    sentence = PLACE_IN_CONNECTOR.sub("", message).partition(". ")[0]
-    host = HOST.search(sentence) if kind == FAILED_RUN else None
-    symptom = re.sub(rf"(?<![\w-]){re.escape(site)}(?![\w-])", "", PARTICULARS.sub("", sentence))
-    return Cause(f"{kind} {' '.join(symptom.split()).rstrip('.')}", host[1] if host else None)
+    host = HOST.search(first_sentence(message)) if kind == FAILED_RUN else None
+    return Cause(f"{kind} {gist(message, site)}", host[1] if host else None)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from glaneur.monitor.alerts.causes import OURS
 from glaneur.monitor.alerts.life import Incident, Notice
+from glaneur.monitor.redaction import redactor
 from glaneur.settings import Settings
 
 MOST_DETAILS = 3
@@ -19,6 +20,7 @@ class Wording:
     def __init__(self, settings: Settings) -> None:
         self._words = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[settings.language]
         self._timezone = settings.timezone
+        self._quote = redactor(settings, LONGEST_QUOTE)
 
     def message(self, together: Sequence[Notice]) -> tuple[str, str]:
         """Return the subject and the text. Several notices must have one topic."""
@@ -53,7 +55,7 @@ class Wording:
             yield self._say("remaining" if ends else "also", sites=self._names(notice.others))
         yield ""
         if ends:
-            yield self._say("it_was", message=first.message[:LONGEST_QUOTE])
+            yield self._say("it_was", message=self._quote(first.message))
             return
         by_message = {incident.message: incident for incident in reversed(incidents)}
         for incident in list(reversed(by_message.values()))[:MOST_DETAILS]:
@@ -68,7 +70,7 @@ class Wording:
         yield self._say("handle", id=first.id)
 
     def _detail(self, incident: Incident) -> str:
-        quote = incident.message[:LONGEST_QUOTE]
+        quote = self._quote(incident.message)
         if "`glaneur " in quote:
             return quote
         ours = incident.site is None or incident.cause.origin == OURS

@@ -1,27 +1,12 @@
 """Makes a log line fit for a model and a mailbox: no secret, no order to its reader, one short line."""
 
 import re
-from collections.abc import Callable, Iterator
-from urllib.parse import quote, quote_plus, unquote, urlsplit
+from collections.abc import Callable
 
-from pydantic import SecretStr
-
+from glaneur.monitor.redaction import redactor
 from glaneur.settings import Settings
-from glaneur.store.masking import MASK, SECRET_NAME, mask
 
 LONGEST = 600
-SHORTEST_SECRET = 6
-CREDENTIAL = re.compile(
-    rf"""(
-        \b(?:bearer|basic)\s+(?=[\w.~+/=-]*[\d=])
-        | \b(?:(?:set-)?cookie|authorization)["']?\s*[:=]\s*
-        | \b(?:{SECRET_NAME}|pwd|[\w-]*[_-]key)["']?\s*[:=]\s*
-    )(?:"[^"]*"|'[^']*'|(?:[^\s;]+;\s(?=\S+=)|(?:bearer|basic|token)\s)*[^\s&]+)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-BARE_KEY = re.compile(
-    r"\b(?:eyJ[\w-]{8,}\.[\w.-]+|(?:sk|pk|rk|ghp|gho|hf|whsec|xox\w)[-_][\w+/=-]{16,}|AKIA[A-Z0-9]{16})"
-)
 ORDER = re.compile(
     r"""\b(?:
         (?:ignor|disregard|forget|overrid|oubli)\w*\W+(?:\w+\W+){0,4}
@@ -38,30 +23,15 @@ WITHHELD = "[the rest reads like an instruction, and is withheld]"
 
 
 def cleaner(settings: Settings) -> Callable[[str], str]:
-    known = {form for secret in secrets_of(settings) for form in (secret, quote(secret), quote_plus(secret))}
-    longest_first = sorted((one for one in known if len(one) >= SHORTEST_SECRET), key=len, reverse=True)
+    redact = redactor(settings, 2 * LONGEST)
 
     def clean(text: str) -> str:
-        for secret in longest_first:
-            text = text.replace(secret, MASK)
-        text = mask(text.replace(f"{settings.connectors}/", "")[: 2 * LONGEST])
+        text = redact(text.replace(f"{settings.connectors}/", ""))
         text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-        text = BARE_KEY.sub(MASK, CREDENTIAL.sub(rf"\1{MASK}", text))
-        return shorten(ORDER.sub(WITHHELD, text), LONGEST)
+        # Again, since odd spacing can hide a credential from the patterns.
+        return shorten(ORDER.sub(WITHHELD, redact(text)), LONGEST)
 
     return clean
-
-
-def secrets_of(settings: Settings) -> Iterator[str]:
-    """Yield every secret setting and, where it holds addresses, the parts of them that could be a key."""
-    for value in (*dict(settings).values(), *settings.secret.values()):
-        if isinstance(value, SecretStr):
-            yield (whole := value.get_secret_value().strip())
-            for address in re.findall(r"\w+://[^\s,]+", whole):
-                yield address
-                yield from map(unquote, re.findall(r"://[^/:@]*:([^/]+)@", address))
-                rest = urlsplit(address.replace("[", "").replace("]", ""))
-                yield from re.findall(r"(?<![\w.-])[\w-]{16,}(?![\w.-])", " ".join(rest[1:]))
 
 
 def shorten(text: str, most: int) -> str:
