@@ -58,6 +58,15 @@ def test_a_morning_is_stored_and_posted_once_and_the_next_leaves_no_gap(town):
     assert write_digest(town.workspace, morning=date(2027, 3, 3)).start == end
 
 
+def test_the_cause_of_the_last_failure_is_quoted_before_those_of_earlier_runs(town):
+    for cause in ("ant", "bee", "cat", "dog"):
+        town.connector(
+            "town", f"raise KeyError('{cause}')\nyield", f'version={ord(cause[0])}, dataset="notices"'
+        )
+        town.run("--until", "list", status=1)
+    assert "dog" in town.json("digest", "--no-send", status=1)["parts"]["errors"][0].splitlines()[1]
+
+
 def test_weak_signs_on_a_run_that_did_not_fail_are_one_finding(town, web):
     town.check()
     body = (

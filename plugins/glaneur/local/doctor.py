@@ -15,6 +15,7 @@ from glaneur.monitor.alerts.review import review, watched_connectors
 from glaneur.monitor.alerts.scheduler import scheduler_state
 from glaneur.monitor.alerts.sending import try_channels
 from glaneur.monitor.alerts.wording import Wording
+from glaneur.monitor.digest.composing import with_digest_model
 from glaneur.monitor.status import NO_CHANNEL, NONE_SET, verdict
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
@@ -36,8 +37,7 @@ def examine(settings: Settings, say: Say) -> Iterator[Finding]:
     yield _tried("s3", lambda: _s3(ensure(settings, "s3", say=say)))
     yield _tried("model", lambda: _model(settings))
     if settings.digest_llm_url:
-        own = {f"llm_{part}": getattr(settings, f"digest_llm_{part}") for part in ("url", "model", "key")}
-        yield _tried("digest model", lambda: _model(settings.model_copy(update=own)))
+        yield _tried("digest model", lambda: _model(with_digest_model(settings)))
     if not database.ok:
         yield from _channels_alone(settings)
         return

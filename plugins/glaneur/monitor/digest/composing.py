@@ -71,7 +71,11 @@ def consult(
 
 
 def ask(totals: Totals, exhibits: Sequence[Exhibit], say: Phrases, settings: Settings) -> Report:
+    with Model(lambda: Endpoint.from_settings(with_digest_model(settings))) as model:
+        return model.ask(*question(totals, exhibits, say), Report, TOKEN_LIMITS)
+
+
+def with_digest_model(settings: Settings) -> Settings:
     """The model that reads the pages is never asked in its place: logs go only where they are sent."""
     own = {f"llm_{name}": getattr(settings, f"digest_llm_{name}") for name in ("url", "model", "key")}
-    with Model(lambda: Endpoint.from_settings(settings.model_copy(update=own))) as model:
-        return model.ask(*question(totals, exhibits, say), Report, TOKEN_LIMITS)
+    return settings.model_copy(update=own)

@@ -84,7 +84,11 @@ def judge(activity: Activity) -> Finding | None:
             for alert in activity.alerts
             if not (lines and alert.level == "resolved") and not any(one in shape(alert.text) for one in said)
         ]
-        quotes = sorted((*lines, *alerts), key=lambda line: (WEIGHTS[line.level], -line.count))
+        # Few are shown, and the cause of the run that is cited must be among them.
+        cited = run.id if run else None
+        quotes = sorted(
+            (*lines, *alerts), key=lambda line: (WEIGHTS[line.level], cited not in line.runs, -line.count)
+        )
         return Finding("errors" if "open" in levels else section, label, signals, quotes, activity, run)
 
     if last and last.verdict == "held":

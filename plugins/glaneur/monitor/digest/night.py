@@ -53,6 +53,7 @@ class Line:
     level: str
     text: str
     count: int = 1
+    runs: set[int] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def gather(
             lines[key].count += 1
         else:
             lines[key] = Line(f"log {row['id']}", row["level"], clean(row["message"]))
+        lines[key].runs.add(row["run_id"])
     failed = ([run.id for run in one.runs if run.status in ("failed", "cancelled")] for one in found.values())
     for row in db.execute(TAILS, ([ids[-1] for ids in failed if ids],)):
         by_run[row["run_id"]].tail.append(Line(f"log {row['id']}", row["level"], clean(row["message"])))
