@@ -1,8 +1,10 @@
 """The audit finds each kind of damage, and maintenance removes logs and nothing else."""
 
 import os
+from datetime import UTC, datetime, timedelta
+from io import BytesIO
 
-from glaneur.store import bucket
+from glaneur.store import bucket, task_logs
 from glaneur.store.blobs import blob_key
 
 
@@ -45,6 +47,32 @@ def test_each_kind_of_damage_is_found_and_its_alert_closes_once_mended(town, rec
     town.run()
     assert problems(town, status=0) == {}
     assert alerts(town) == set()
+
+
+def test_a_forgotten_image_that_is_back_in_the_bucket_is_found_and_can_be_erased_again(town, web):
+    picture = b"\x89PNG\r\n\x1a\n" + b"portrait" * 8
+    web.pages["/1"] |= {"scan": f"{web.url}/1.png"}
+    web.pages["/1.png"] = picture
+    town.run()
+    town.glaneur("forget", f"{web.url}/1.png")
+    sha256 = town.workspace.blobs.put(picture)
+    assert problems(town, "--quick") == {"unerased_blobs": 1}
+    assert alerts(town) == {"unerased_blobs"}
+
+    town.glaneur("forget", blob_key(sha256), "--yes")
+    assert problems(town, status=0) == {}
+    assert alerts(town) == set()
+
+
+def test_only_old_task_logs_leave_the_bucket(project):
+    blobs, now = project.workspace.blobs, datetime.now(UTC)
+    blobs.ensure_bucket()
+    keys = ["feeds/a.csv", "logs.txt", "logs/dag_id=site.a/attempt=1.log/1", "reports/logs/a.html"]
+    for key in keys:
+        blobs.replace(key, BytesIO(b"."), "text/plain")
+    assert task_logs.delete_older(project.settings.home, blobs, now - timedelta(days=1)) == 0
+    assert task_logs.delete_older(project.settings.home, blobs, now + timedelta(days=1)) == 1
+    assert [one["Key"] for one in bucket.objects(blobs, "")] == keys[:2] + keys[3:]
 
 
 def test_maintenance_removes_old_logs_but_the_last_runs_and_nothing_else(town):

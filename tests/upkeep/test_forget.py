@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from io import BytesIO
 
 import pytest
 
@@ -57,14 +58,17 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     task_log = town.settings.home / "airflow/logs/dag_id=site.town/run_id=1/task_id=collect/attempt=1.log"
     task_log.parent.mkdir(parents=True)
     task_log.write_text(f"{url}: FetchError")
+    town.workspace.blobs.replace(
+        "logs/dag_id=glaneur.replay/1.log/1", BytesIO(url.encode() + b":"), "text/plain"
+    )
     item = town.export("notices")[-1]["id"]
     words = ("Wanda", "portrait", "z.png", *(f"/zanzibar{end}" for end in ' :",)\\'))
     assert {"glaneur.digests", "glaneur.log_lines", "feeds/notices.csv", str(task_log)} < traces(town, *words)
 
-    town.glaneur("forget", url, status=2)
+    town.glaneur("forget", "document:1", status=2)
     assert town.json("forget", url, "--dry-run")["images"] == [f"{web.url}/z.png"]
     assert len(town.export("notices")) == 4
-    forget(town, f"{url}?utm_source=mail")
+    town.glaneur("forget", f"{url}?utm_source=mail")
     assert traces(town, *words) == listing_blobs(town), "the listing still links to it"
     assert "/zanzibar2 answered" in town.column("select body from digests")[0]
     told = receiver.taken[-1]

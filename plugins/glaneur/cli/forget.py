@@ -21,7 +21,9 @@ SHOWN = 20
 @click.option("--site", help="Look only among this site's documents.")
 @click.option("--reason", help="A reference to the request. It is kept, so leave out what is being erased.")
 @click.option("--dry-run", is_flag=True, help="Only say what would be erased.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask. A script must pass this.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Do not ask. A script needs it for a key, a number or a hash."
+)
 @json_option
 def forget(
     wanted: str, site: str | None, reason: str | None, dry_run: bool, yes: bool, as_json: bool
@@ -49,6 +51,7 @@ def forget(
         "shared_blobs": [],
         "errors": [],
     }
+    yes = yes or (target.exact and not sys.stdin.isatty())
     if not (as_json and (yes or dry_run)):
         show(found)
     if target and not dry_run:

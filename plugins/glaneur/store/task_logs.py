@@ -1,6 +1,6 @@
 """The logs of Airflow's tasks: in Glaneur's home, or in the bucket when workers are on several machines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +10,8 @@ from glaneur.store.blobs import Blobs
 
 FOLDER = Path("airflow", "logs")
 PREFIX = "logs/"
+HANDLING_DOCUMENTS = ("glaneur.replay", "glaneur.publish", "glaneur.batch_submit", "glaneur.batch_follow_up")
+"""The shared DAGs whose logs can quote any site."""
 
 
 def delete_older(home: Path, blobs: Blobs, moment: datetime) -> int:
@@ -26,8 +28,12 @@ def delete_older(home: Path, blobs: Blobs, moment: datetime) -> int:
     return deleted
 
 
-def delete_quoting(home: Path, blobs: Blobs, site: str, quotes: Callable[[str], bool]) -> None:
-    dag = f"dag_id=site.{site}"
+def delete_quoting(home: Path, blobs: Blobs, sites: Iterable[str], quotes: Callable[[str], bool]) -> None:
+    for dag in (*(f"site.{site}" for site in sites), *HANDLING_DOCUMENTS):
+        _delete_quoting(home, blobs, f"dag_id={dag}", quotes)
+
+
+def _delete_quoting(home: Path, blobs: Blobs, dag: str, quotes: Callable[[str], bool]) -> None:
     for file in _files(home / FOLDER / dag):
         with suppress(FileNotFoundError):
             if quotes(file.read_text(errors="replace")):
