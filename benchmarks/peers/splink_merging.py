@@ -46,7 +46,11 @@ SETTINGS = SettingsCreator(
         compare.ExactMatch("time"),
         compare.JaroWinklerAtThresholds("venue", [0.95, 0.8]),
     ],
-    blocking_rules_to_generate_predictions=[block_on("day", "city"), block_on("day", "title")],
+    blocking_rules_to_generate_predictions=[
+        block_on("day", "title"),
+        block_on("day", "venue"),
+        block_on("day", "city", "time"),
+    ],
 )
 
 
