@@ -191,6 +191,8 @@ def test_a_failed_document_is_discarded_with_a_reason_and_then_retried(office, p
     page.get_by_label("Apply to").select_option("all")
     page.get_by_label("Reason").fill("Never existed")
     page.get_by_role("button", name="Discard").click()
+    expect(page.locator("h1")).to_have_text("Discard 1 document?")
+    page.get_by_role("button", name="Discard").click()
     expect(page.get_by_role("status")).to_have_text("1 document is discarded.")
     assert state()[:2] == ("discarded", "admin")
 

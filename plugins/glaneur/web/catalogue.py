@@ -12,6 +12,7 @@ from glaneur.datasets import dataset_names, load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
+from glaneur.store.exact import exactly
 
 FEW_MATCHES = 3000
 PREFIXES = "select string_agg(quote_literal(lexeme) || ':*', ' & ') as query from unnest(search_words(%s))"
@@ -60,7 +61,8 @@ def find_items(
             db.execute("set local enable_indexscan = on")
             where = "item_id = any(%(ids)s)" if len(ids) < FEW_MATCHES else matching
         db.execute("set local enable_bitmapscan = off")
-        return db.execute(
+        cursor = exactly(db.cursor())
+        return cursor.execute(
             f"""
             select id, moment, shown.version, published_at, fields, sources
             from (select item_id, moment from catalogue where {where} order by {order} offset 0) as found,
@@ -73,7 +75,7 @@ def find_items(
 
 def items_by_id(db: Db, ids: Sequence[UUID | str]) -> dict[str, DictRow]:
     query = "select id::text, fields, sources from published_items where id = any(%s::uuid[])"
-    return {row["id"]: row for row in db.execute(query, (list(map(str, ids)),))}
+    return {row["id"]: row for row in exactly(db.cursor()).execute(query, (list(map(str, ids)),))}
 
 
 def add_posters(db: Db, dataset: Dataset, items: Sequence[dict[str, Any]]) -> None:

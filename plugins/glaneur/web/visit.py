@@ -17,6 +17,7 @@ from glaneur.orchestration.names import PUBLISH_DAG
 from glaneur.settings import Settings
 from glaneur.store.actions import add_action
 from glaneur.store.database import Db
+from glaneur.store.exact import exactly
 from glaneur.web.gate import Visitor
 from glaneur.web.office import Office
 from glaneur.web.wording import LOCALES, _, choose_language
@@ -45,7 +46,9 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     def here(**changes: object) -> str:
         """Return this page's address, with some of its query changed."""
         query = {**request.query_params, "done": None, "lang": None, **changes}
-        return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        kept = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        # The answer to a form has no address to come back to.
+        return f"?{kept}" if request.method == "GET" else f"{office.url()}?{kept}"
 
     shared = {
         "visitor": request.state.visitor,
@@ -72,7 +75,7 @@ class OpenVisit:
         return self.office.workspace.settings
 
     def rows(self, query: QueryNoTemplate, params: Params | None = None) -> list[DictRow]:
-        return self.db.execute(query, params).fetchall()
+        return exactly(self.db.cursor()).execute(query, params).fetchall()
 
     def row(self, query: QueryNoTemplate, params: Params | None = None) -> DictRow:
         if found := self.db.execute(query, params).fetchone():

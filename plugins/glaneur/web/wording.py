@@ -48,7 +48,13 @@ class Formats:
     zone: tzinfo
 
     def number(self, value: float | None) -> str:
-        return "" if value is None else numbers.format_decimal(value, "#,##0.######", self.locale)
+        """Keep every digit. Babel cannot write more of them than a `Decimal` holds."""
+        if value is None:
+            return ""
+        try:
+            return numbers.format_decimal(value, "#,##0.###", self.locale, decimal_quantization=False)
+        except ArithmeticError:
+            return str(value)
 
     def money(self, value: float) -> str:
         return numbers.format_decimal(value, "#,##0.00", self.locale)

@@ -67,6 +67,7 @@ def act_on_alert(
 @router.get("/digests")
 def digest_list(visit: Visit, start: Before = LAST_ID) -> Response:
     """Show the digest `start` in full, and list those before it."""
-    rows = visit.rows(DIGESTS, (start, DIGESTS_SHOWN))
+    rows = visit.rows(DIGESTS, (start, DIGESTS_SHOWN + 1))
+    more = rows.pop()["id"] if rows[DIGESTS_SHOWN:] else None
     deliveries = deliveries_of(visit.db, [row["message"] for row in rows if row["message"]])
-    return visit.page("digests", digests=rows, deliveries=deliveries, paged=start != LAST_ID)
+    return visit.page("digests", digests=rows, deliveries=deliveries, more=more, paged=start != LAST_ID)

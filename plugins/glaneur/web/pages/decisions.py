@@ -1,5 +1,6 @@
 """A person overrules the merge. The decision is stored at once, and Airflow publishes it."""
 
+import re
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Response
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field
 from glaneur.pipeline import deciding
 from glaneur.store.decisions import undo_decision
 from glaneur.store.items import find_item
+from glaneur.store.masking import mask
 from glaneur.web.visit import LAST_ID, OpenVisit, Visit
 from glaneur.web.wording import _
 
@@ -42,8 +44,8 @@ def decide(visit: Visit, asked: Annotated[Decision, Form()]) -> Response:
 
 
 def _record(visit: OpenVisit, asked: Decision) -> None:
-    db, settings, signed = visit.db, visit.settings, (asked.reason.strip() or None, visit.visitor.name)
-    both = (asked.item, asked.other.partition("?")[0].rpartition("/")[2])
+    db, settings, signed = visit.db, visit.settings, (mask(asked.reason.strip()) or None, visit.visitor.name)
+    both = (asked.item, re.split("[?#]", asked.other)[0].rpartition("/")[2])
     match asked.action:
         case "merge":
             deciding.merge(db, settings, both, *signed)

@@ -1,6 +1,7 @@
 """The list of documents, where a person retries or discards them."""
 
 from contextlib import suppress
+from hashlib import sha256
 from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response
@@ -50,10 +51,14 @@ class Triage(Filter):
     reason: str = Field("", max_length=500)
     scope: Literal["ticked", "all", "one"] = "ticked"
     ids: list[Annotated[int, Field(ge=0, le=LAST_ID)]] = []
+    confirmed: str = ""
+    """The seal of the documents that the person was asked about."""
 
 
 def matching(visit: OpenVisit, wanted: Filter, classes: list[str], most: int) -> list[int]:
     """Return the latest ids. Each state is asked for by itself, so that an index gives the order."""
+    if wanted.error and wanted.state == "published":
+        return []
     conditions = ["id < %(before)s", "state <> 'proposed'"]
     states: tuple[str, ...] = (wanted.state,) if wanted.state else STATES if wanted.site else ()
     if wanted.site:
@@ -95,9 +100,13 @@ def act_on_documents(visit: Visit, asked: Annotated[Triage, Form()]) -> Response
             raise HTTPException(400, _("Choose a filter first."))
         ids = matching(visit, asked, [row["name"] for row in visit.rows(ERROR_CLASSES)], MOST_AT_ONCE + 1)
     if not ids:
-        raise HTTPException(400, _("Tick at least one document."))
+        nothing = _("No document matches") if asked.scope == "all" else _("Tick at least one document.")
+        raise HTTPException(400, nothing)
     if len(ids) > MOST_AT_ONCE:
         raise HTTPException(400, _("Over 10,000 documents match. Narrow the filter, or use a replay."))
+    # The list shows one page, and what matches changes while a site runs.
+    if asked.scope == "all" and asked.confirmed != (seal := sha256(str(ids).encode()).hexdigest()):
+        return visit.page("confirm", asked=asked, reason=reason, count=len(ids), seal=seal)
     with visit.db.transaction():
         waiting = triage.retry(visit.db, ids) if asked.action == "retry" else {}
         discarded = (

@@ -20,6 +20,7 @@ POLICIES = {
     "quality": f"sandbox; {SEALED}",
     "lineage": f"sandbox allow-scripts; script-src 'unsafe-inline' 'unsafe-eval'; {SEALED}",
 }
+PAGE_NAME = re.compile(r"([^./\\][^/\\]*/)*[^./\\][^/\\]*\.html")
 CHECKED = """
     select started_at from runs where id = (select run_id from check_results order by id desc limit 1)
 """
@@ -41,7 +42,7 @@ def refresh_reports(visit: Visit) -> Response:
 
 @router.get("/reports/{kind}/{path:path}")
 def report_file(visit: Visit, kind: str, path: str) -> Response:
-    if kind not in POLICIES or not re.fullmatch(r"([^./\\][^/\\]*/)*[^./\\][^/\\]*\.html", path):
+    if kind not in POLICIES or not PAGE_NAME.fullmatch(path) or not path.isprintable():
         raise HTTPException(404)
     page = visit.office.workspace.blobs.named(f"reports/{kind}/{path}")
     if page is None:
