@@ -157,6 +157,34 @@ def test_the_amf_form_is_read_wherever_its_lines_and_pages_break():
         assert shown(body, *names, "instrument") == shown(AMF, *names, "instrument")
 
 
+def test_the_amf_form_in_other_layouts():
+    def changed(*pairs, text=AMF):
+        for old, new in pairs:
+            assert old in text
+            text = text.replace(old, new)
+        (record,) = reading(text).records
+        assert not record.flags
+        return [record.fields[name] for name in ("date", "quantity", "price", "currency")]
+
+    usual = ["2026-03-02", 100, 10.5, "EUR"]
+    fill = "PRIX UNITAIRE : 10.5 Euro\nVOLUME : 100"
+    assert changed((fill, "VOLUME : 100\nPRIX UNITAIRE : 10.5 Euro")) == usual
+    assert changed(("Euro\n", "Euro\nPage 1 sur 2\n"), ("2 mars 2026", "02/03/2026")) == usual
+    assert changed(("PRIX : 10.5 Euro\nVOLUME :", "PRIX AGREGE : 10.5 Euro\nVOLUME AGREGE :")) == usual
+    comma, english = (": 100", ": 1,172"), ("COORDONNEES DE L’EMETTEUR", "DETAILS OF THE ISSUER")
+    assert (changed(comma)[1], changed(comma, english)[1]) == (1.172, 1172)
+
+
+def test_pence_are_not_taken_for_pounds():
+    assert list(map(values.currency, ("GBP", "gbp", "GBp", "GBX", "Yen"))) == [
+        "GBP",
+        "GBP",
+        None,
+        None,
+        "JPY",
+    ]
+
+
 def test_a_wrong_isin_is_left_out_and_flagged():
     (record,) = reading(AMF.replace(ISIN, f"{ISIN[:-1]}{(int(ISIN[-1]) + 1) % 10}")).records
     assert (record.fields["isin"], record.flags[0][:5]) == (None, "isin:")

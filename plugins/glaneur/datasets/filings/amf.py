@@ -1,8 +1,10 @@
 """The transactions of an AMF notification: one for each price and volume, and none for their totals."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import date
 from decimal import Decimal
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -30,13 +32,14 @@ REPLACES = re.compile(r"rempla|replac")
 
 def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
     filing, numbers = _filing(form, context), count(1)
+    number = partial(_number, english=form.get("language") == "en")
     for block in form["transactions"]:
         transaction = _transaction(filing.copy(), block)
         if not (fills := block["fills"] or block["totals"]):
             raise CaptureError(f"The transaction of {block.get('date')} has no price and no volume.")
-        lines = [_fill(transaction.copy(), fill) for fill in fills]
-        volumes = [_number(fill.get("volume", "")) or 0 for fill in fills]
-        totals = [_number(total.get("volume", "")) for total in block["totals"]]
+        lines = [_fill(transaction.copy(), fill, number) for fill in fills]
+        volumes = [number(fill.get("volume", "")) or 0 for fill in fills]
+        totals = [number(total.get("volume", "")) for total in block["totals"]]
         for line in lines:
             if totals and totals != [sum(volumes)]:
                 line.flags.append("quantity: the volumes do not add up to the form's own total")
@@ -79,7 +82,7 @@ def _owner(written: str) -> Owner:
 
 def _transaction(line: Line, block: dict[str, Any]) -> Line:
     instrument = block.get("instrument", "")
-    line.take("date", block.get("date", ""), values.day)
+    line.take("date", block.get("date", ""), _day)
     line.take("venue", block.get("venue", ""))
     line.classify(block.get("nature", ""))
     line.take("instrument", instrument)
@@ -90,18 +93,24 @@ def _transaction(line: Line, block: dict[str, Any]) -> Line:
     return line
 
 
-def _fill(line: Line, fill: dict[str, str]) -> Line:
+def _fill(line: Line, fill: dict[str, str], number: Callable[[str], Decimal | None]) -> Line:
     price, volume = fill.get("price", ""), fill.get("volume", "")
-    line.take("price", price, _number)
+    line.take("price", price, number)
     line.identify("currency", re.sub(rf"^(?:{values.NUMBER})", "", price).strip())
-    line.take("quantity", volume, _number)
+    line.take("quantity", volume, number)
     line.say("unit", "units", volume)
     return line
 
 
-def _number(written: str) -> Decimal | None:
+def _day(written: str) -> date:
+    return values.day(values.day_first(written))
+
+
+def _number(written: str, english: bool) -> Decimal | None:
+    """The comma of "1,172" marks decimals in French, and thousands in English."""
     if found := re.match(values.NUMBER, written):
-        return values.amount(found[0], ".,")
+        thousands = english and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[0])
+        return values.amount(found[0].replace(",", "") if thousands else found[0], ".,")
     if re.search(r"\d", written):
         raise CaptureError(f"{written[:40]!r} is not an amount.")
     return None

@@ -22,8 +22,8 @@ LABELS = {
     "code": r"(?:code d. ?identification[^:]{0,40}|identification code ?|code isin ?):",
     "fills": r"informations? detaillees? par operation|detailed operation information",
     "totals": r"informations? agregees?|aggregated information",
-    "price": r"(?:prix(?: unitaire)?|price) ?:",
-    "volume": r"(?:aggregated )?volume ?:",
+    "price": r"(?:prix(?: unitaire| agrege)?|(?:unit |aggregated )?price) ?:",
+    "volume": r"(?:aggregated )?volume(?: agrege)? ?:",
     "programme": r"transaction (?:liee a l. ?exercice|linked to the exercise)[^:]{0,200}:",
     "received": r"date (?:de reception de la|of receipt of the) notification ?:",
     "comments": r"(?:commentaires|comments) ?:",
@@ -32,7 +32,7 @@ LABEL = re.compile("|".join(rf"\b(?P<{name}>{pattern})" for name, pattern in LAB
 NUMBER = r"\d{4}DD\d{5,}"
 REFERENCE = r"(\b[A-Za-z]\w*)? ?- DD\d+"
 DAY = r"\d\d?(?:er)? [^\W\d_]+ \d{4}"
-PAGE_HEADER = re.compile(rf"{NUMBER}(?: {DAY})? {REFERENCE}(?: {DAY})?")
+PAGE_HEADER = re.compile(rf"{NUMBER}(?: {DAY})? {REFERENCE}(?: {DAY})?|\bPage \d+ ?(?:/|sur|of) ?\d+")
 PRIVACY_NOTICE = r"[\"“«]? ?(?:Les données à caractère personnel collectées|Personal data collected through)"
 ENGLISH_COPY = rf"(?:{NUMBER} .{{0,80}})?INFORMATION Individual notification"
 OF_A_TRANSACTION = ("date", "venue", "nature", "instrument", "code")
@@ -45,9 +45,11 @@ def is_form(text: str) -> bool:
 def parse_form(text: str) -> dict[str, Any]:
     """Only the first copy is read, since recent filings repeat the whole form in English."""
     transactions: list[dict[str, Any]] = []
-    form: dict[str, Any] = {"source": "amf", "transactions": transactions}
+    issuer_section = re.search(LABELS["issuer_section"], fold(text := tidy(text)))
+    language = "en" if issuer_section and issuer_section[0].endswith("issuer") else "fr"
+    form: dict[str, Any] = {"source": "amf", "language": language, "transactions": transactions}
     amounts: list[dict[str, str]] = []
-    for name, value in _sections(tidy(text)):
+    for name, value in _sections(text):
         if name == "header":
             for field, pattern in (("number", f"({NUMBER})"), ("isin", REFERENCE), ("day", f"({DAY})")):
                 form[field] = (found[1] or "") if (found := re.search(pattern, value)) else ""
@@ -60,7 +62,7 @@ def parse_form(text: str) -> dict[str, Any]:
         elif transactions and name in ("fills", "totals"):
             amounts = transactions[-1][name]
         elif transactions and name in ("price", "volume"):
-            if not amounts or name in amounts[-1] or (name == "price" and amounts[-1]):
+            if not amounts or name in amounts[-1]:
                 amounts.append({})
             amounts[-1][name] = value
         elif transactions and name in OF_A_TRANSACTION:

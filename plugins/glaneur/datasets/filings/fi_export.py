@@ -14,6 +14,7 @@ from glaneur.capture.decoding import decode
 from glaneur.capture.last_blob import once_per_blob
 from glaneur.capture.rows import read_csv
 from glaneur.capture.words import squeeze, tidy
+from glaneur.datasets.filings.values import day_first
 from glaneur.errors import CaptureError
 
 TIMEZONE = "Europe/Stockholm"
@@ -101,9 +102,8 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def moment(written: str) -> datetime:
     """The Swedish export has ISO dates, and the English one puts the day first."""
-    iso = re.sub(r"^(\d\d)/(\d\d)/(\d{4})", r"\3-\2-\1", written)
     try:
-        found = datetime.fromisoformat(iso)
+        found = datetime.fromisoformat(day_first(written))
     except ValueError:
         raise CaptureError(f"{written[:40]!r} is not a date as Finansinspektionen writes them.") from None
     return found.replace(tzinfo=found.tzinfo or ZoneInfo(TIMEZONE))

@@ -36,7 +36,7 @@ ROLES = (
     ("isOther", "otherText", "Other"),
 )
 OTHER_CURRENCY = re.compile(
-    r"(?i:(?:canadian|australian|hong kong|taiwan) dollar|\beuros?\b|sterling|\bpence\b|shekel|\byen\b|franc)"
+    r"(?i:\b(?:(?:canadian|australian|hong kong|taiwan) dollar|euro|sterling|pence|shekel|yen|franc))"
     r"s?\b|[€£]|\b(?:CAD|CDN|AUD|EUR|GBP|CHF|NIS|ILS|HKD|JPY)\b|\b(?:C|A|Cdn)\$"
 )
 

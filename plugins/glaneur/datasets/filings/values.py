@@ -42,9 +42,17 @@ def day(written: str) -> date:
     return found
 
 
+def day_first(written: str) -> str:
+    """Put 31/12/2026 in ISO's order, for a source that is known to start with the day."""
+    return re.sub(r"^(\d\d)/(\d\d)/(\d{4})", r"\3-\2-\1", written)
+
+
 def currency(written: str) -> str | None:
     """Take a code, a sign that only one currency has, or a name in French or English."""
     name = re.sub(r"\(.*", "", written).strip()
+    # Markets write GBp for pence and ZAc for cents, which are a hundredth of the code that they resemble.
+    if re.fullmatch(r"[A-Z]{2}[a-z]", name):
+        return None
     return SIGNS.get(name) or _currencies().get(squeeze(re.sub(r"(?<=\w{3})s\b", "", fold(name))))
 
 
