@@ -39,6 +39,36 @@ def test_a_newer_fetch_wins_over_a_replay_of_the_older(project, town, web):
     assert [row[2:4] for row in town.documents()] == [row[2:4] for row in documents]
 
 
+def test_a_dry_run_that_gives_way_leaves_nothing_behind(project, town, web):
+    town.post(2)
+    project.check()
+    web.pages["/town/0"]["subject"] = "bridges"
+    for _ in range(2):
+        town.reader(SHOUT)
+        town.replay("--from", "fetch", "--dry-run")
+        assert [project.count(table) for table in ("captures", "readings", "records")] == [3, 4, 4]
+    assert "gave way" in project.glaneur("replay", "--apply", "1", status=2).stderr
+
+
+def test_applying_waits_for_a_listing_that_adds_the_same_link(project, town, web):
+    town.post(1)
+    web.pages["/town"] += '<p><a href="/extra">One more</a></p>'
+    project.check()
+    file = project.settings.connectors / "town.py"
+    file.write_text(file.read_text().replace('"li a"', '"a"'))
+    assert town.replay("--from", "list", "--dry-run")["links"] == 1
+    with project.workspace.database() as db, db.transaction():
+        db.execute("select from sites for no key update")
+        process = subprocess.Popen([GLANEUR, "replay", "--apply", "1"], env=os.environ | project.environment)
+        waiting = "pg_locks where locktype = 'transactionid' and not granted"
+        wait_for(lambda: project.count(waiting) or process.poll() is not None)
+        db.execute(
+            "insert into documents (site, key, url, format, state) "
+            "select site, key, url, format, 'listed' from replay_links"
+        )
+    assert (process.wait(), project.count("documents")) == (0, 2)
+
+
 def test_a_fix_mends_failed_documents(project, town):
     town.post(4)
     town.reader("1 / 0")

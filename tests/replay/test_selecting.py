@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glaneur.monitor.status import gather_status
 from glaneur.pipeline.parts import assign_parts, inherited_parts
 from tests.replay.town import SHOUT
-from tests.scripted_model import ScriptedModel
+from tests.scripted_model import ScriptedModel, nothing_quoted
 from tests.web import Reply, listing, prose_site
 
 
@@ -89,6 +90,19 @@ def test_only_changed_content_reaches_the_model_and_some_tokens_are_left_to_the_
         assert len(selected(project, "--stale")) == 3
 
 
+def test_pages_that_were_spared_a_weak_model_are_stale_under_another(project, web):
+    prose_site(web, 3)
+    project.event_site("margot", web.url, 'version=1, timezone="Europe/Paris", venue="Halle", city="Albi"')
+    with ScriptedModel(lambda request: dict.fromkeys(nothing_quoted(request)) | {"relevant": False}) as model:
+        project.use_model(model)
+        project.check()
+        assert model.requests
+        assert not model.pages
+    assert selected(project, "--stale") == []
+    project.environment["GLANEUR_LLM_MODEL"] = "another"
+    assert len(selected(project, "--stale")) == 3
+
+
 def test_from_fetch_downloads_pages_and_feeds_and_a_failure_keeps_its_reading(project, town, web):
     town.post(2)
     web.pages["/feed"] = {"notices": [{"id": 1, "reference": "F1", "subject": "roads"}]}
@@ -126,12 +140,18 @@ def test_kept_listings_go_through_a_new_connector_with_no_request(project, town,
         )
     web.asked()
 
+    def counts():
+        return [site["documents"] for site in gather_status(project.workspace)["sites"]]
+
+    before = counts()
+    town.replay("--from", "list", "--dry-run")
+    assert counts() == before
     report = town.replay("--from", "list")
     assert (report["links"], web.asked()) == (1, [])
     assert list(town.subjects()) == ["A", "NEW", "OLD", "TOWN0"]
     town.replay("--undo")
     assert (project.current("reference"), "listed" in project.states()) == (["A", "town0"], False)
-    project.check()
+    assert project.check()["feed"]["counters"]["new"] == 1
     assert project.current("reference") == ["A", "EXTRA", "NEW", "town0"], "a night finds them all the same"
 
 

@@ -43,6 +43,7 @@ class Exam:
 
     def trusted(self, model: Model) -> frozenset[str]:
         """Return the fields that the model never got wrong, setting the exam only if that is not known."""
+        model.asker.consultations += 1
         with model.lock:
             return model.trusted[self.key] if self.key in model.trusted else self.sit(model)
 

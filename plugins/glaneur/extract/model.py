@@ -72,7 +72,8 @@ class Asker(threading.local):
     """What one thread has asked, so that each of several documents is charged for its own questions."""
 
     usage = Usage()
-    questions = 0
+    consultations = 0
+    """Questions, and looks at an exam's result: a page that is spared a weak model depends on it too."""
     examining = False
 
 
@@ -131,7 +132,7 @@ class Model:
     ) -> Reply:
         """Return the model's reply about a page. After one outage, every later request fails at once."""
         chat = self._chat or self._open()
-        self.asker.questions += 1
+        self.asker.consultations += 1
         request = {
             "model": self.name,
             "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": page}],

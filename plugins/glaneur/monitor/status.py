@@ -77,7 +77,8 @@ def gather_status(
         review(db, workspace.settings, processes)
         found = verdict(db, workspace.settings, only)
         documents: dict[str, dict[str, int]] = defaultdict(dict)
-        for row in db.execute("select site, state, count(*) from documents group by site, state"):
+        query = "select site, state, count(*) from documents where state <> 'proposed' group by site, state"
+        for row in db.execute(query):
             documents[row["site"]][row["state"]] = row["count"]
         for site in found["sites"]:
             site["documents"] = documents[site["name"]]

@@ -11,7 +11,7 @@ from glaneur.store.masking import mask
 
 DOCUMENTS = """
     select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason from documents
-    where %(given)s in (key, url) or %(canonical)s in (key, landing) order by id
+    where (%(given)s in (key, url) or %(canonical)s in (key, landing)) and state <> 'proposed' order by id
 """
 ITEMS = """
     select id, dataset, version, fields from published_items

@@ -63,10 +63,10 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
 def read_capture(
     job: Job, model: Model, document: Document, capture: Capture, fetched_at: datetime
 ) -> tuple[Reading, str | None]:
-    """Return the reading, and the model's name if it was asked. The run is charged even if this fails."""
+    """Return the reading, and the model's name if that mattered. The run is charged even if this fails."""
     declared = {**job.connector.declared, **document.declared}
     context = Context(fetched_at, job.connector.timezone, declared, job.dataset_settings)
-    before, asked_before = model.usage, model.asker.questions
+    before, asked_before = model.usage, model.asker.consultations
     try:
         with asking_about(document.id):
             reading = job.format_of(document).read(capture, context, model)
@@ -74,7 +74,7 @@ def read_capture(
         spent = model.usage - before
         if spent.calls:
             job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
-    return reading, model.name if model.asker.questions > asked_before else None
+    return reading, model.name if model.asker.consultations > asked_before else None
 
 
 def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:

@@ -24,6 +24,13 @@ WITH_LISTED = """
 SAME_AND_NO_NEWER = """
     (documents.site, documents.key) = (%(site)s, listed.key) and (window_end < listed_as_of) is not true
 """
+# A replay that is not applied has given these a row, but they are new all the same.
+TAKE_PROPOSED = f"""{WITH_LISTED}
+    update documents set
+        format = listed.format, state = listed.state, first_listed_at = now(),
+        fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
+    from listed where (site, documents.key, documents.state) = (%(site)s, listed.key, 'proposed')
+"""
 REOPEN_CHANGED = f"""{WITH_LISTED}
     update documents set
         format = listed.format, state = listed.state, claimed_by = null,
@@ -90,9 +97,10 @@ def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None
     with run.db.transaction():
         # One listing of a site at a time, so that two cannot deadlock or both count a document as new.
         run.db.execute("select from sites where name = %s for no key update", (run.site,))
+        taken = run.db.execute(TAKE_PROPOSED, params).rowcount
         run.db.execute(REOPEN_CHANGED, params)
         run.db.execute(NOTE_SEEN, params)
-        run.count(new=run.db.execute(ADD_UNKNOWN, params).rowcount)
+        run.count(new=taken + run.db.execute(ADD_UNKNOWN, params).rowcount)
         run.recount(listed=len(listed))
         run.db.execute(KEEP_LISTING, params)
 

@@ -52,6 +52,16 @@ ERRORS = """
         where replay_id = %s and outcome = 'failed'
     ) as failed group by site, class order by site, count desc
 """
+DELETE_READINGS = """
+    with made as (select readings.id from readings join runs on runs.id = run_id where replay_id = %s),
+    records as (delete from records where reading_id in (table made))
+    delete from readings where id in (table made) returning capture_id
+"""
+DELETE_CAPTURES = """
+    delete from captures where id = any(%s)
+        and not exists (select from readings where capture_id = captures.id)
+        and not exists (select from documents where capture_id = captures.id)
+"""
 EXAMPLES = """
     select dataset, field, item_id as item, url, change, before, after
     from replay_examples join documents on documents.id = document_id
@@ -87,23 +97,29 @@ def find_or_add(db: Db, stage: str, selection: Mapping[str, Any], fingerprint: s
         )
         if row := db.execute(query, params).fetchone():
             return int(row["id"])
-        db.execute(
-            f"""
-            with dropped as (
-                update replays set status = 'dropped'
-                where {same} and status in ('unfinished', 'ready', 'stopped')
-                    and not {lock_is_held(Lock.REPLAY, "id")}
-                returning id
-            )
-            update runs set verdict = 'undone' where replay_id in (table dropped)
-            """,
-            params,
-        )
+        query = f"select id from replays where {same} and status in ('unfinished', 'ready', 'stopped')"
+        for row in db.execute(query, params).fetchall():
+            _drop(db, row["id"])
         query = """
             insert into replays (stage, selection, fingerprint, started_by)
             values (%(stage)s, %(selection)s, %(fingerprint)s, %(by)s) returning id
         """
         return int(one(db, query, params)["id"])
+
+
+def _drop(db: Db, replay: int) -> None:
+    """Unless someone is at work on it. What it made is deleted if it was never published."""
+    query = "select pg_try_advisory_xact_lock(%s::int, %s::int) as free"
+    if not one(db, query, (int(Lock.REPLAY), replay))["free"]:
+        return
+    query = "update replays set status = 'dropped' where id = %s and applied_at is null returning *"
+    if dropped := db.execute(query, (replay,)).fetchone():
+        db.execute("update runs set verdict = 'undone' where replay_id = %s", (replay,))
+        if not dropped["undone_at"]:
+            captures = [row["capture_id"] for row in db.execute(DELETE_READINGS, (replay,))]
+            # From `extract`, the captures are the nights' own.
+            if dropped["stage"] != "extract":
+                db.execute(DELETE_CAPTURES, (captures,))
 
 
 def last_applied(db: Db) -> int:
@@ -153,7 +169,8 @@ def end_runs(db: Db, replay: int, error: str | None) -> None:
 def keep_report(db: Db, replay: int, status: str, report: Report) -> None:
     db.execute(
         """
-        update replays set status = %(status)s, report = report || %(report)s, undone_at = null,
+        update replays set status = %(status)s, report = report || %(report)s,
+            undone_at = case when %(status)s <> 'applied' then undone_at end,
             applied_at = case when %(status)s = 'applied' then now() end
         where id = %(replay)s
         """,

@@ -32,6 +32,11 @@ DATASETS = """
     order by dataset
 """
 PICTURES = "select distinct unnest(images) as url from replay_documents where run_id = any(%s)"
+# A night's listing takes the same lock before any document's, so the two never add the same link.
+LOCK_SITES = """
+    select from sites where name in (select site from replay_links where replay_id = %s)
+    order by name for no key update
+"""
 ADD_LINKS = """
     insert into documents (site, key, url, format, declared, state)
     select site, key, url, format, declared, 'listed' from replay_links where replay_id = %s
@@ -95,6 +100,7 @@ def _publish(
         with db.transaction():
             db.execute("select set_config('glaneur.replay', %s, true)", (str(replay.id),))
             if not dry_run:
+                db.execute(LOCK_SITES, (replay.id,))
                 replay_work.settle_documents(db, [run for runs in judgement.runs.values() for run in runs])
             for done, dataset in enumerate(datasets):
                 jobs.progress("compare and publish", done, len(datasets))

@@ -53,7 +53,8 @@ ADD_LINKS = f"""{FOUND}
 # A reading needs its document. This one waits for no work, and any listing that holds it takes it over.
 ADD_ENTRIES = f"""{FOUND}
     insert into documents (site, key, url, format, content_hash, state)
-    select %(site)s, key, url, format, '', 'gone' from found where locator is not null on conflict do nothing
+    select %(site)s, key, url, format, '', 'proposed' from found where locator is not null
+    on conflict do nothing
 """
 CHANGES = f"""{FOUND}, changes as (
         select documents.id as document_id, found.fetch_id, case

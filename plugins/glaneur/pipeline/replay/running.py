@@ -53,9 +53,8 @@ class Replayer:
         with self.workspace.database() as db:
             replay = replays.get_replay(db, number)
             outdated = replay.fingerprint != fingerprint(self.workspace.settings, self.model_name)
-            if replay.status == "dropped":
-                raise InputError(f"Replay {number} gave way to a later one of the same documents.")
-            if outdated and (replay_work.count_waiting(db, number) or not replay.planned):
+            half_way = replay_work.count_waiting(db, number) or not replay.planned
+            if outdated and half_way and replay.status != "dropped":
                 raise InputError(
                     f"The code has changed since replay {number} stopped half-way. Start a new one."
                 )
@@ -83,6 +82,8 @@ class Replayer:
         # A second command for the same replay waits here, and then finds it done.
         with locked(db, Lock.REPLAY, number):
             replay = replays.get_replay(db, number)
+            if replay.status == "dropped":
+                raise InputError(f"Replay {number} gave way to a later one of the same documents.")
             if replay.status != "applied":
                 with (
                     Jobs(self.workspace, db, replay, self.progress) as jobs,

@@ -27,11 +27,11 @@ OF_THE_SITES = "(%(sites)s::text[] = '{}' or site = any(%(sites)s))"
 SELECTED = f"""
     from documents left join fetches on fetches.id = fetch_id,
         coalesce(fetched_at, first_listed_at) as moment
-    where {OF_THE_SITES} and dismissed_at is null and not is_alias
+    where {OF_THE_SITES} and dismissed_at is null and not is_alias and state <> 'proposed'
         and (%(ids)s::bigint[] = '{{}}' or documents.id = any(%(ids)s))
         and (%(states)s::text[] = '{{}}' or state = any(%(states)s))
         and (gone_at is null or %(gone_too)s)
-        and (fetch_id is not null or %(stage)s = 'fetch' and state <> 'gone')
+        and (fetch_id is not null or %(stage)s = 'fetch')
         and (capture_id is not null or %(stage)s <> 'extract')
         and moment >= coalesce(%(since)s::timestamptz, '-infinity')
         and moment < coalesce(%(before)s::timestamptz, 'infinity')

@@ -49,6 +49,12 @@ create table replay_documents (
 create index on replay_documents (replay_id, id) where outcome is null;
 create index on replay_documents (document_id);
 
+-- An entry that only an unapplied replay has found. Its readings need a row, which nothing else counts.
+alter table documents drop constraint documents_state_check, add check (state in (
+    'listed', 'fetched', 'captured', 'submitted', 'extracted', 'published', 'failed', 'discarded', 'gone',
+    'proposed'
+));
+
 -- The links that a new connector finds in kept listings. Applying makes documents of them.
 create table replay_links (
     replay_id bigint not null references replays,
