@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from glaneur.local.demo.programme import BROKEN, PROGRAMMES
 from glaneur.local.demo.sites import sample_sites
 from tests.scripted_model import ScriptedModel, nothing_quoted
 from tests.web import listing
@@ -21,7 +22,9 @@ def model(project):
 
 @pytest.fixture
 def samples(project):
-    with sample_sites([0, 0, 0], datetime.now(UTC).date(), project.settings.connectors) as urls:
+    connectors = project.settings.connectors
+    with sample_sites([0] * len(PROGRAMMES), datetime.now(UTC).date(), connectors) as (urls, _):
+        (connectors / f"{BROKEN}.py").unlink()
         yield urls
 
 
