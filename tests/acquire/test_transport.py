@@ -62,6 +62,14 @@ def test_robots_txt_is_read_once_and_obeyed_after_a_redirect_too(web, transport)
     assert web.requests == ["/robots.txt", "/"]
 
 
+def test_a_long_robots_txt_is_cut_between_two_rules(web, transport):
+    rules = "User-agent: *\nDisallow: /old\n#".ljust(512_000 - len("\nDisallow: /")) + "\nDisallow: /private"
+    web.pages |= {"/robots.txt": rules, "/": "open"}
+    assert transport.get(web.url).body == b"open"
+    with pytest.raises(FetchError, match="barred"):
+        transport.get(f"{web.url}/old")
+
+
 def test_a_robots_txt_that_cannot_be_read_allows_nothing(web, transport):
     web.pages["/robots.txt"] = Reply(status=500)
     with pytest.raises(TransientFetchError):

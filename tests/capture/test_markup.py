@@ -33,6 +33,7 @@ def test_text_survives_its_encoding_and_an_early_end_tag(body, content_type):
         (b'{"title": "Bal"}', "no HTML"),
         (bytes(range(256)) * 20 + b"<p>", "no HTML"),
         (b"<div>" * 5000 + b"Bal", "nested too deeply"),
+        (b"<p>a" * 500_001, "more than 500,000 elements"),
     ],
     ids=lambda value: str(value)[:12],
 )

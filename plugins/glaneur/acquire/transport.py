@@ -114,7 +114,10 @@ class Transport:
             # RFC 9309: a missing file allows everything, and one that cannot be reached allows nothing.
             if response.transient or response.status >= 500:
                 raise TransientFetchError(f"{origin}/robots.txt answered HTTP {response.status}.")
-            body = response.body[:MAX_ROBOTS_BYTES] if response.status < 300 else b""
+            body = response.body if response.status < 300 else b""
+            if len(body) > MAX_ROBOTS_BYTES:
+                # Half a rule would bar more than the whole one does.
+                body = body[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]
             text = body.decode("utf-8-sig", errors="replace")
             self._hosts.keep_robots(origin, text)
         return text

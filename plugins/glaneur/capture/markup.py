@@ -16,6 +16,8 @@ TAG = re.compile(
 )
 # libxml2 drops whatever follows one of these, and browsers do not.
 EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.I)
+# An element costs nearly 1 kB on the way to a capture.
+MAX_TAGS = 500_000
 CONTROLS = bytes([*range(9), 11, *range(14, 32)])
 PLAINLY_HTML = re.compile(rb"[\s\xef\xbb\xbf]*<[!?a-z]", re.I)
 # Joining such an address to any other leaves it as it is.
@@ -40,6 +42,8 @@ def parse_html(raw: Raw) -> html.HtmlElement:
     controls = len(encoded) - len(markup)
     if controls > 20 + (len(text) - controls) / 20 or not TAG.search(markup):
         raise CaptureError("Expected a web page, and found no HTML in it.")
+    if markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
+        raise CaptureError(f"The page has more than {MAX_TAGS:,} elements, the most that is read.")
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

@@ -42,7 +42,7 @@ def selection(
 
     It must also be in force, unless `everything` is wanted or a filter asks about that itself.
     """
-    named = {"site": _listed_by, **dataset.filters}
+    named: dict[str, Callable[[Item, Any], bool]] = {"site": _listed_by, **dataset.filters}
     named |= {"public-at": dataset.public_at} if dataset.public_at else {}
     filters = {name: partial(_equals, name) for name in ("id", *columns_of(dataset))} | named
     used = {name: values for name, values in wanted.items() if values}

@@ -48,7 +48,7 @@ def fetch_document(
         if readings.known_parts(job.db, [document.id]):
             raise
         erased = {"discarded_reason": str(error), "discarded_by": "fetch", "due_at": None}
-        return Move("discarded", NO_ERROR | erased, {"discarded": 1})
+        return Move("discarded", {**NO_ERROR, **erased}, {"discarded": 1})
     job.run.count(visited=1)
     if headers and response.status == 304:
         return Move("fetched")

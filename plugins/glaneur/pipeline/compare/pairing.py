@@ -1,7 +1,7 @@
 """Pairs each row with at most one item, the likeliest pairs first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,9 +31,7 @@ class Pairing:
 class _Side:
     """The rows or the items, with what tells them apart. An id counts as a page."""
 
-    def __init__(
-        self, all_fields: Sequence[Fields], pages: Iterable[Collection[str]], how: Comparison
-    ) -> None:
+    def __init__(self, all_fields: Sequence[Fields], pages: Iterable[set[str]], how: Comparison) -> None:
         self.fields, self.pages = all_fields, list(pages)
         self.names, self.days = list(map(how.name, all_fields)), list(map(how.day, all_fields))
         self.holders: dict[Hashable, list[int]] = defaultdict(list)
@@ -86,7 +84,7 @@ def pair(rows: Sequence[Row], items: Sequence[Fields], how: Comparison) -> Pairi
             if likeness := how.likeness(theirs.fields[row], items[item], clues):
                 yield likeness.score, Pair(row, item, likeness.sure)
 
-    scored = []
+    scored: list[tuple[float, Pair]] = []
     for row in range(len(rows)):
         # Most rows have a sure match by name or page, which spares them the search of their whole day.
         found = list(judged(row, plain_candidates(row)))
