@@ -7,6 +7,7 @@ from glaneur.acquire.addresses import canonical, resolve
 from glaneur.errors import InputError
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
+from glaneur.store.items import ITS_RECORDS
 from glaneur.store.masking import mask
 
 DOCUMENTS = """
@@ -19,16 +20,10 @@ ITEMS = """
         or id in (select item_id from item_records where document_id = any(%(documents)s))
     order by id
 """
-RECORDS = """
+RECORDS = f"""
     select site, key, documents.url, state, fetched_at, sha256, captures.locator,
         recipe, fields, evidence, flags
-    from item_records
-    join records using (reading_id, part)
-    join readings on readings.id = reading_id
-    join captures on captures.id = readings.capture_id
-    join fetches on fetches.id = readings.fetch_id
-    join documents on documents.id = item_records.document_id
-    where item_id = %s order by site, key
+    {ITS_RECORDS}
 """
 
 

@@ -9,6 +9,16 @@ from glaneur.errors import InputError
 from glaneur.store.database import Db
 from glaneur.store.exact import exactly
 
+ITS_RECORDS = """
+    from item_records
+    join records using (reading_id, part)
+    join readings on readings.id = reading_id
+    join captures on captures.id = readings.capture_id
+    join fetches on fetches.id = readings.fetch_id
+    join documents on documents.id = item_records.document_id
+    where item_id = %s order by site, key
+"""
+
 
 class StoredItem(NamedTuple):
     id: UUID

@@ -9,19 +9,11 @@ from glaneur.datasets.comparing import Aspect
 from glaneur.extract.reading import Evidence, Fields
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
+from glaneur.store.items import ITS_RECORDS
 from glaneur.store.masking import mask
 
 LONGEST_PASSAGE = 300
-PAGES = """
-    select site, documents.url, sha256, content, fields, evidence
-    from item_records
-    join records using (reading_id, part)
-    join readings on readings.id = reading_id
-    join captures on captures.id = readings.capture_id
-    join fetches on fetches.id = readings.fetch_id
-    join documents on documents.id = item_records.document_id
-    where item_id = %s order by site, key
-"""
+PAGES = f"select site, documents.url, sha256, content, fields, evidence {ITS_RECORDS}"
 DOCUMENTS = "select url, landing, state, coalesce(error_message, discarded_reason) as reason from documents"
 
 
