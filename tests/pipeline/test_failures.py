@@ -40,6 +40,12 @@ def frozen(project):
     return project.column("select frozen_version is not null from sites") == [True]
 
 
+def test_a_redesign_with_no_body_tag_is_not_taken_for_a_blank_page(town, web):
+    web.pages["/"] = "<html><title>Notices</title><main><div class=card><a href=/1>One</a></div></main>"
+    town.check(status=1)
+    assert frozen(town)
+
+
 @pytest.mark.parametrize("status", [429, 502, 503, 504])
 def test_a_transient_failure_is_retried_and_never_freezes(town, web, status):
     web.pages["/"] = Reply(status=status)

@@ -38,7 +38,8 @@ def look_at(raw: Raw) -> Look:
         tree = parse_html(raw)
     except CaptureError:
         return Look(None if raw.body.strip() else "blank")
-    words = tree.xpath("//body//text()[not(ancestor::script or ancestor::style or ancestor::nav)]")
+    # Not only under <body>: where a page leaves that tag out, libxml2 keeps its <main> in the head.
+    words = tree.xpath("//text()[not(ancestor::script|ancestor::style|ancestor::nav|ancestor::title)]")
     urls = filter(None, (resolve(href, raw.url) for href in tree.xpath("//a/@href")))
     text = " ".join(" ".join(words).split())
     return Look(symptom(tree.findtext(".//title") or "", text), frozenset(map(canonical, urls)))
