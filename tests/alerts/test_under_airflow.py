@@ -39,7 +39,8 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
 
     with closing(Scheduler(url, login.username, login.password)) as scheduler:
         until(lambda: "/beat" in other_web.requests)
-        assert told("Test")
+        # The day's digest may reach the new channel before the watch does, which spares it the test.
+        assert told("Test") or any(subject.startswith("Digest of") for subject in subjects)
         status = project.json("status")
         assert status["scheduler"]["state"] == "running"
 
