@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
+from operator import and_
 from urllib.parse import urlsplit
 
 from glaneur.capture.layout import Layout, Region
@@ -21,7 +22,7 @@ CHROME_NAMES = re.compile(
 )
 # Such classes describe a state or a taxonomy, not the element.
 MODIFIER = re.compile(r"(?:has|with|no|is|tag|category|cat)[-_]")
-TIME = re.compile(r"\d[:h]\d\d")
+TIME = re.compile("[0-9][:h][0-9][0-9]")
 OTHER_PAGES = re.compile(
     r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?(?:events|posts|"
     r"shows|concerts|articles|news|classes|films)|you (?:may|might) (?:also )?(?:like|enjoy|be)|see also|"
@@ -44,7 +45,7 @@ def chrome_regions(layout: Layout) -> list[Region]:
         if tag in ("main", "article") or region.parent in inside_content:
             inside_content.add(region)
         framing = tag in ("header", "footer") and region not in inside_content
-        if tag == "header" and framing:
+        if framing and tag == "header":
             framing = any(
                 line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)]
             )
@@ -66,19 +67,21 @@ def covered(regions: Iterable[Region], count: int) -> list[bool]:
     for region in regions:
         steps[region.start] += 1
         steps[region.end] -= 1
-    return [depth > 0 for depth in accumulate(steps[:-1])]
+    return list(map(bool, accumulate(steps[:-1])))
 
 
 def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
     """Return the regions that point elsewhere: lists of links, teasers, and "see also" sections."""
-    lines, away = layout.lines, _leading_away(layout, url)
-    whole = [line.linked >= 0.8 * len(line.text) for line in lines]
-    titles = [0, *accumulate(whole[i] and away[i] and line.level > 0 for i, line in enumerate(lines))]
-    entries = [0, *accumulate(whole[i] and not TIME.search(line.text) for i, line in enumerate(lines))]
+    lines = layout.lines
+    linked = [line if line.linked >= 0.8 * len(line.text) else None for line in lines]
+    headings = [line is not None and line.level > 0 for line in linked]
+    # It takes two to make a list of teasers.
+    titles = [0, *accumulate(_leading_away(layout, headings, url) if sum(headings) > 1 else headings)]
+    entries = [0, *accumulate([line is not None and not TIME.search(line.text) for line in linked])]
     # A region that owes all of its teasers to one child only happens to contain them.
     wrappers = {
         region.parent
-        for region in layout.regions
+        for region in (layout.regions if titles[-1] > 1 else ())
         if titles[region.end] > titles[region.start]
         and region.parent
         and titles[region.end] - titles[region.start]
@@ -101,9 +104,8 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
             )
             if is_menu or (is_teasers and not heading < start <= heading + 2):
                 found.append(region)
-        first = lines[start]
-        if start > seen and len(first.text) < 60:
-            opens_others = OTHER_PAGES.match(fold(first.text)) and (first.level or not first.linked)
+        if start > seen and len((first := lines[start]).text) < 60:
+            opens_others = (first.level or not first.linked) and OTHER_PAGES.match(fold(first.text))
             section = _section(layout.regions, at) if opens_others else []
             found += section
             seen = section[-1].end - 1 if section else start
@@ -125,10 +127,10 @@ def _section(regions: Sequence[Region], at: int) -> list[Region]:
     return [region for region in later if region.parent is parent]
 
 
-def _leading_away(layout: Layout, url: str) -> list[bool]:
-    """Say of each line whether it links to another page of the site."""
+def _leading_away(layout: Layout, titles: list[bool], url: str) -> list[bool]:
+    """Say which of the lines marked in `titles` link to another page of the site."""
     here, away = urlsplit(url), [False] * (len(layout.lines) + 1)
-    headings = [0, *accumulate(line.level > 0 for line in layout.lines)]
+    headings = [0, *accumulate(titles)]
     headings += headings[-1:]
     for link in layout.links:
         if headings[min(link.end + 1, link.start + 8)] > headings[link.start]:
@@ -137,4 +139,4 @@ def _leading_away(layout: Layout, url: str) -> list[bool]:
             if there.hostname == here.hostname and not same_page:
                 for index in range(link.start, min(link.end, link.start + 8) + 1):
                     away[index] = True
-    return away
+    return list(map(and_, titles, away))

@@ -15,8 +15,9 @@ POSTAL = re.compile(
 # Ten times quicker to look for, and most lines have none.
 POSTCODE_END = re.compile(r"\d(?:\d{3}|[A-Z]{2})")
 COPYRIGHT = re.compile(
-    r"(?:©|copyright).{0,40}(?:19|20)\d\d|(?:19|20)\d\d ?©|rights reserved|droits réservés", re.I
+    r"©.{0,40}(?:19|20)\d\d|copyright.{0,40}(?:19|20)\d\d|19\d\d ?©|20\d\d ?©|rights reserved|droits réservés"
 )
+"""For lower case. With a letter at the head of each branch, a search skips all the others."""
 EDITION = re.compile(r"\b\d\d?(?:er)?(?: \w+)? ?(?:[-–>»→]|au|to|bis) ?\d\d?\.? [^\W\d]+ 20\d\d\b")
 
 
@@ -25,7 +26,7 @@ def has_postcode(line: str) -> bool:
 
 
 def is_imprint(line: str) -> bool:
-    return len(line) < 300 and has_postcode(line) and bool(COPYRIGHT.search(line))
+    return len(line) < 300 and has_postcode(line) and bool(COPYRIGHT.search(line.lower()))
 
 
 def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> list[str]:
@@ -33,17 +34,14 @@ def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> 
     lines = [line.text for line in layout.lines]
     around = [row for row in reversed(range(len(lines))) if row not in own and len(lines[row]) < 300]
     # A teaser's address is that of another event, and a list of links may well end a footer.
-    listed = [
-        one
-        for one in elsewhere
-        if sum(bool(line.level and line.linked) for line in layout.lines[one.start : one.start + 30]) > 1
-    ]
+    titles = [bool(line.level and line.linked) for line in layout.lines]
+    listed = [one for one in elsewhere if sum(titles[one.start : one.start + 30]) > 1]
     teasers = covered(listed, len(lines))
-    marked = covered((one for one in layout.regions if one.tag == "address"), len(lines))
-    postal = min((row for row in around if has_postcode(lines[row])), key=teasers.__getitem__, default=None)
+    postal = next((row for row in sorted(around, key=teasers.__getitem__) if has_postcode(lines[row])), None)
     if postal is None:
+        marked = covered((one for one in layout.regions if one.tag == "address"), len(lines))
         postal = next((row for row in around if marked[row] and re.search(r"\d,? [^\W\d]", lines[row])), None)
-    rights = next((row for row in around if COPYRIGHT.search(lines[row])), None)
+    rights = next((row for row in around if COPYRIGHT.search(lines[row].lower())), None)
     last = (row for row in around[:LAST_LINES] if row > max(own, default=0) and not teasers[row])
     edition = next((row for row in last if EDITION.search(lines[row]) and not layout.lines[row].linked), None)
     chosen = {row for row in (rights, postal, edition) if row is not None}

@@ -73,7 +73,12 @@ def find_heading(
 ) -> int | None:
     """Rank lines by their tag, and by how much of the page's titles they repeat."""
     wanted = [squeeze(own) for title in titles if (own := own_title(title, site))]
-    texts, site = [squeeze(line.text) for line in lines[:LINES_SEARCHED]], squeeze(site)
+    site = squeeze(site)
+    # A menu's entries are half of most pages, and cannot win.
+    texts = [
+        squeeze(line.text) if line.level or not framed or len(line.text) > 60 else ""
+        for line, framed in zip(lines[:LINES_SEARCHED], chrome, strict=False)
+    ]
     # Where the text uses the title's words, a small heading that does not is only a section's.
     named = any(
         title in words for title in wanted or [site] * bool(site) for words in texts if len(words) > 60

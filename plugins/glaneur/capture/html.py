@@ -1,7 +1,7 @@
 """Capture a web page: its own content, without the site around it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -26,8 +26,6 @@ PIECES_OF_A_PLACE = 6
 METADATA = ("og:url", "og:site_name", "og:title", "og:type", "og:locale", "article:published_time")
 # libxml2 takes three times as long over //name[...] as over /descendant::name[...].
 CANONICAL = XPath("/descendant::link[@rel='canonical']/@href")
-BASE = XPath("/descendant::base/@href")
-TITLE = XPath("/descendant::title[not(ancestor::svg)]/text()")
 HOME_LINK = "/descendant::a[@rel='home' or @href='/']"
 BRANDS = XPath(
     "/descendant::link[@rel='alternate' and contains(@type, 'rss')]/@title"
@@ -46,16 +44,14 @@ def capture_html(raw: Raw) -> Capture:
 
 def _capture_page(raw: Raw) -> Capture:
     root = parse_html(raw)
-    tags = [(tag.get("property"), tag.get("name"), tag.get("content", "")) for tag in root.iter("meta")]
-    meta = {
-        (kind or name or "").lower(): value[:300] for kind, name, value in reversed(tags) if value.strip()
-    }
-    meta = {name: tidy(meta[name]) for name in METADATA if name in meta}
+    tags = [(tag.get(b"property"), tag.get(b"name"), tag.get(b"content", "")) for tag in root.iter("meta")]
+    named = (((kind or name or "").lower(), value) for kind, name, value in reversed(tags))
+    meta = {name: tidy(value[:300]) for name, value in named if name in METADATA and value.strip()}
     # A saved file has no address but the one that it gives itself.
-    claimed = (raw.url, *CANONICAL(root), meta.get("og:url"))
-    url = next(filter(None, (absolute(address, "") for address in claimed)), "")
-    base = absolute(next(iter(BASE(root)), None), url) or url
-    title = tidy(next(iter(TITLE(root)), ""))[:300]
+    url = absolute(raw.url, "") or _first_address([*CANONICAL(root), meta.get("og:url")], "")
+    base = _first_address((tag.get("href") for tag in root.iter("base")), url)
+    titles = (tag.text for tag in root.iter("title") if next(tag.iterancestors("svg"), None) is None)
+    title = tidy(next(filter(None, titles), ""))[:300]
     structured = structured_data(root)
     website = next((str(one.get("name") or "") for one in structured if "WebSite" in types_of(one)), "")
     site = site_name(title, meta.get("og:site_name") or website[:300], url)
@@ -95,6 +91,10 @@ def _capture_page(raw: Raw) -> Capture:
         places=_places(layout, set(own)),
         links=_links(layout, set(own), base),
     )
+
+
+def _first_address(addresses: Iterable[str | None], base: str) -> str:
+    return next(filter(None, (absolute(address, base) for address in addresses)), base)
 
 
 def _published(meta: dict[str, str], structured: Sequence[dict[str, Any]]) -> str:

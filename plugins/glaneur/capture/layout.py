@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-from lxml import etree
 from lxml.html import HtmlElement
 
 from glaneur.capture.memo import Memo
@@ -18,7 +18,7 @@ BLOCKS = frozenset((
 # Not the head itself: where <body> is left out, libxml2 puts <main> and its like there.
 UNSEEN = frozenset((
     "title", "script", "style", "template", "svg", "select", "textarea", "iframe", "object", "video",
-    "audio", "canvas", "del", "s", "strike",
+    "audio", "canvas", "del", "s", "strike", "meta", "link",
 ))  # fmt: skip
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
 WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])
@@ -26,9 +26,11 @@ BOLD = ("b", "strong")
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
-PLACE_NAMES = frozenset(("venue", "lieu", "lieux", "location", "place", "ort", "spielort"))
-PLACE_ICON = re.compile(r"map-?(?:marker|pin)|geo-alt")
-NAME = re.compile("[a-z]+")
+PLACE = re.compile(
+    r"(?<![a-z])(?:venue|lieux?|location|place|(?:spiel)?ort)(?![a-z])|map-?(?:marker|pin)|geo-alt"
+)
+# Quicker to look for, and few classes have any.
+PART_OF_A_PLACE = re.compile("venue|lieu|location|place|ort|map|geo")
 WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]")
 LOOSE_SPACE = re.compile(r" (?:(?=[,.)](?: |$))|(?<=\( ))")
 LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -72,7 +74,7 @@ class Anchor:
 class Layout:
     lines: list[Line] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
-    """Blocks, in the order of their opening tags."""
+    """The blocks that hold a line or a picture, in the order of their opening tags."""
     links: list[Anchor] = field(default_factory=list)
     places: list[tuple[int, HtmlElement]] = field(default_factory=list)
     """The elements whose class names a place, each with its line."""
@@ -82,63 +84,77 @@ class Layout:
 def lay_out(root: HtmlElement) -> Layout:
     """One loop over local names, since a call for each element would double the time of a capture."""
     layout = Layout()
-    lines = layout.lines
+    lines, regions = layout.lines, layout.regions
     pieces: list[str] = []
-    opened: list[str] = []
+    opened: list[tuple[HtmlElement, str, int]] = []
     links: list[tuple[Anchor, list[str]]] = []
     region: Region | None = None
-    levels = [0]
-    linked = bold = scriptless = 0
+    pictured: Region | None = None
+    level = linked = bold = scriptless = 0
     plain = False
 
-    def end_line() -> None:
-        nonlocal linked, plain
-        text = LOOSE_SPACE.sub("", tidy("".join(pieces)))
-        if LETTER_OR_DIGIT.search(text):
-            lines.append(Line(text, linked, levels[-1], not plain))
+    def end_line(level: int, linked: int, plain: bool) -> None:
+        text = tidy("".join(pieces))
         pieces.clear()
-        linked, plain = 0, False
+        if " ," in text or " ." in text or " )" in text or "( " in text:
+            text = LOOSE_SPACE.sub("", text)
+        if text[:1].isalnum() or LETTER_OR_DIGIT.search(text):
+            lines.append(Line(text, linked, level, not plain))
 
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        if event == "start":
-            tag, attributes = str(element.tag), element.keys()
-            classes = element.get("class", "") if "class" in attributes else ""
-            style = element.get("style") if "style" in attributes else ""
-            hides, names_place = _CLASSES[classes]
-            if tag in UNSEEN or ((hides or style or "hidden" in attributes) and _hidden(element, hides)):
-                walk.skip_subtree()
-                opened.append("")
+    element: Any = root
+    entering = True
+    while True:
+        if entering:
+            tag, classes, style = element.tag, "", ""
+            hides = names_place = False
+            if tag in UNSEEN:
+                hides = True
+            elif attributes := element.keys():
+                if "class" in attributes:
+                    classes = element.get(b"class")
+                    hides, names_place = _CLASSES[classes]
+                if hides or "style" in attributes or "hidden" in attributes:
+                    style = element.get(b"style", "")
+                    hides = _hidden(element, hides or "hidden" in attributes, style)
+            if hides:
+                tag, entering = "", False
                 continue
-            opened.append(tag)
+            above = level
             if tag in BLOCKS:
                 if pieces:
-                    end_line()
-                name = element.get("id", "") if "id" in attributes else ""
-                role = element.get("role", "") if "role" in attributes else ""
-                region = Region(tag, classes, name, role, len(lines), len(lines), region)
-                layout.regions.append(region)
-                levels.append(LEVELS.get(tag) or levels[-1])
+                    end_line(level, linked, plain)
+                    linked, plain = 0, False
+                name = element.get(b"id") if "id" in attributes else ""
+                role = element.get(b"role") if "role" in attributes else ""
+                region = Region(tag, classes, name, role, len(lines), 0, region)
+                regions.append(region)
+                if tag in LEVELS:
+                    level = LEVELS[tag]
             elif tag in WITHIN_WORDS:
                 bold += tag in BOLD
             else:
                 if pieces:
                     pieces.append(" ")
                 if tag == "a":
-                    links.append((Anchor(len(lines), 0, element.get("href"), ""), []))
-                scriptless += tag == "noscript"
+                    links.append((Anchor(len(lines), 0, element.get(b"href"), ""), []))
+                elif tag == "noscript":
+                    scriptless += 1
             if names_place:
                 layout.places.append((len(lines), element))
             if tag == "img" or (style and "url(" in style):
-                layout.pictures.append((len(lines), element, region))
+                layout.pictures.append((len(lines), element, pictured := region))
             text = element.text
+            if entering := len(element) > 0:
+                opened.append((element, tag, above))
+                element = element[0]
         else:
-            tag = opened.pop()
             if tag in BLOCKS and region:
                 if pieces:
-                    end_line()
-                region.end, region = len(lines), region.parent
-                levels.pop()
+                    end_line(level, linked, plain)
+                    linked, plain = 0, False
+                if region.start == len(lines) and regions[-1] is region and pictured is not region:
+                    regions.pop()
+                region.end, region, level = len(lines), region.parent, above
             elif tag in WITHIN_WORDS:
                 bold -= tag in BOLD
             elif tag:
@@ -148,8 +164,13 @@ def lay_out(root: HtmlElement) -> Layout:
                     link, words = links.pop()
                     link.end, link.words = len(lines), " ".join(words)
                     layout.links.append(link)
-                scriptless -= tag == "noscript"
-            text = element.tail
+                elif tag == "noscript":
+                    scriptless -= 1
+            if not opened:
+                break
+            text, element = element.tail, element.getnext()
+            if not (entering := element is not None):
+                element, tag, above = opened.pop()
         if not text or scriptless:
             continue
         if not text.isspace():
@@ -160,7 +181,7 @@ def lay_out(root: HtmlElement) -> Layout:
                 linked += len(" ".join(text.split()))
         elif pieces:
             pieces.append(" ")
-    end_line()
+    end_line(level, linked, plain)
     return layout
 
 
@@ -170,17 +191,17 @@ def _read_classes(classes: str) -> tuple[bool, bool]:
     hides = not HIDDEN_CLASSES.isdisjoint(names) or (
         not HIDDEN_UNLESS_WIDE.isdisjoint(names) and not WIDE.search(classes)
     )
-    return hides, not PLACE_NAMES.isdisjoint(NAME.findall(classes)) or bool(PLACE_ICON.search(classes))
+    return hides, bool(PART_OF_A_PLACE.search(classes) and PLACE.search(classes))
 
 
 _CLASSES = Memo(_read_classes)
 
 
-def _hidden(element: HtmlElement, by_class: bool) -> bool:
+def _hidden(element: HtmlElement, marked: bool, style: str) -> bool:
     # A page that hides all of itself is waiting for a script to show it.
     if element.tag in ("html", "body", "img"):
         return False
-    hidden = by_class or element.get("hidden") is not None or HIDDEN_STYLE.search(element.get("style", ""))
+    hidden = marked or HIDDEN_STYLE.search(style)
     return bool(hidden) and not (
         len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog"
     )

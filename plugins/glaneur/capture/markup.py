@@ -42,7 +42,7 @@ def parse_html(raw: Raw) -> html.HtmlElement:
     controls = len(encoded) - len(markup)
     if controls > 20 + (len(text) - controls) / 20 or not TAG.search(markup):
         raise CaptureError("Expected a web page, and found no HTML in it.")
-    if markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
+    if len(markup) > MAX_TAGS and markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
         raise CaptureError(f"The page has more than {MAX_TAGS:,} elements, the most that is read.")
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from posixpath import basename
 from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
@@ -21,6 +21,9 @@ FURNITURE = re.compile(
     r"flags?|captcha|staticmap|getmap|mapfiles|generic|no.?image|(?:facebook|twitter|instagram|linkedin)(?=\.))(?![a-z])|/(?:themes?|plugins|squelettes)/|\.(?:svg|ico|cur|gif)\b"
 )
 SIDEBAR = re.compile(r"(?:[a-z]+[-_])?sidebar(?:[-_][a-z]+)?|secondary")
+SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height): ?\d\d?px")
+FILE = re.compile(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b")
+SIZE = re.compile(r"-(?:\d+x\d+|scaled)$")
 FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
 
 
@@ -63,17 +66,17 @@ def _address(element: HtmlElement) -> str | None:
     given = (element.get(name, "").strip() for name in SOURCES)
     address = next((one for one in given if one and not one.startswith("data:")), None)
     # A lazy picture's `src` may be a stand-in, with the real one in its set.
-    if address and not FURNITURE.search(fold(address)):
+    sets = " ".join(filter(None, map(element.get, SOURCE_SETS)))
+    if not sets or (address and not FURNITURE.search(fold(address))):
         return address
-    sets = " ".join(element.get(name, "") for name in SOURCE_SETS)
     sizes = re.findall(r"(?<!\S),?(\S+)\s+(\d{1,5})(?:\.\d+)?[wx]\b", re.sub(r"(?<=\d[wx]),", " ", sets))
     return max(sizes, key=lambda size: int(size[1]))[0] if sizes else address
 
 
 def _small(element: HtmlElement) -> bool:
     sizes = (element.get(name, "").removesuffix("px") for name in ("width", "height"))
-    styled = re.search(r"(?<![\w-])(?:width|height): ?\d\d?px", element.get("style", ""))
-    return bool(styled) or any(size.isdecimal() and len(size) < 3 for size in sizes)
+    small = any(size.isdecimal() and len(size) < 3 for size in sizes)
+    return small or bool(SMALL_STYLE.search(element.get("style", "")))
 
 
 def _width(element: HtmlElement) -> int:
@@ -82,7 +85,8 @@ def _width(element: HtmlElement) -> int:
 
 
 def _in_a_sidebar(element: HtmlElement) -> bool:
-    return any(SIDEBAR.fullmatch(one.get("id") or one.get("class") or "") for one in element.iterancestors())
+    names = (one.get(b"id") or one.get(b"class") for one in element.iterancestors())
+    return any(map(SIDEBAR.fullmatch, filter(None, names)))
 
 
 def _path(url: str) -> str:
@@ -91,13 +95,9 @@ def _path(url: str) -> str:
 
 def picture_name(url: str) -> str:
     """Name a picture whatever the size that it is served in."""
-    in_query = re.search(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b", fold(unquote(urlsplit(url).query)))
-    path = PurePosixPath(_path(url))
-    return re.sub(
-        r"-(?:\d+x\d+|scaled)$",
-        "",
-        in_query[1] if in_query else path.stem.partition(".")[0] if path.suffix else url,
-    )
+    in_query = "?" in url and FILE.search(fold(unquote(urlsplit(url).query)))
+    stem, _, suffix = basename(_path(url).rstrip("/")).partition(".")
+    return SIZE.sub("", in_query[1] if in_query else stem if stem and suffix else url)
 
 
 def _echoes(telling: list[str], words: str) -> bool:
