@@ -107,8 +107,7 @@ def standing_in(workspace: Workspace) -> Iterator[Network]:
             (transport, "Client", lambda *_: network),
             (transport.RETRYING, "sleep", lambda seconds: network.clock.sleep(0.5)),
             (opening, "SharedHosts", lambda *_: hosts),
-            (hosts, "reserve", lambda *_: 0),
-            (hosts, "spend", lambda *_: True),
+            (hosts, "turn", lambda *_: nullcontext((0, True))),
             (quality_docs, "write_docs", lambda *_: None),
             *((module, "datetime", calendar) for module in CLOCK_READERS),
         ):

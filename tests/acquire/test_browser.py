@@ -1,10 +1,12 @@
 import socket
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from glaneur.errors import BrowserError, TransientFetchError
 from tests.navigator import Navigator
+from tests.scripted_model import ScriptedModel, nothing_quoted
 from tests.web import Reply
 
 ADD = """const add = (...paths) => paths.forEach(path => document.querySelector('ul').insertAdjacentHTML(
@@ -17,8 +19,10 @@ def app(script, markup=""):
 
 def browsers():
     """Return the Chromiums that this process has started."""
-    family = (one.as_dict(["pid", "cmdline"]) for one in psutil.Process().children(recursive=True))
-    commands = {one["pid"]: " ".join(one["cmdline"] or ()) for one in family}
+    commands = {}
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            commands[child.pid] = " ".join(child.cmdline())
     return {pid for pid, line in commands.items() if "debugging-pipe" in line and "--type=" not in line}
 
 
@@ -128,3 +132,16 @@ def test_a_run_keeps_rendered_pages_with_one_chromium_and_ends_it(project, web):
     assert (len(seen), browsers(), web.asked().count("/show.js")) == (1, set(), 1)
     assert len(project.json("try", "shows")["links"]) == 2
     assert web.asked() == []
+
+
+def test_a_replay_renders_several_sites_with_one_chromium(project, web):
+    for site in "ab":
+        web.pages[f"/{site}"] = app(f"add('/{site}/1')")
+        web.pages[f"/{site}/1"] = app("", "<h1>Hamlet</h1><p>5 March 2031, 8 pm</p>")
+        project.event_site(site, f"{web.url}/{site}", "version=1, browser=True")
+    with ScriptedModel(nothing_quoted) as model:
+        project.use_model(model)
+        project.check()
+        web.asked()
+        assert project.json("replay", "--from", "fetch", "--dry-run")["errors"] == []
+    assert (sorted(web.asked()), browsers()) == (["/a/1", "/b/1"], set())

@@ -11,6 +11,7 @@ from glaneur.pipeline.settling import LAST_RETRY, retry_delay
 from glaneur.store.blobs import blob_key
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.migrate import MIGRATIONS, revisions
+from glaneur.store.turns import Limits
 
 
 def test_the_file_names_give_the_revisions_that_alembic_finds():
@@ -37,6 +38,19 @@ def test_two_workers_take_turns_at_a_host(project):
         assert first.reserve("b.example", 0.001, 1500) == 0
         first.postpone("b.example", 5000)
         assert second.reserve("b.example", 0.001, 1500) > 4000
+
+
+def test_a_turn_holds_one_connection_and_only_a_slot_that_was_taken_is_counted(project):
+    limits = Limits(connections=2, spacing=1000, patience=1500, quota=3)
+    with project.workspace.database() as one, project.workspace.database() as other:
+        first, second = SharedHosts(one), SharedHosts(other)
+        with first.turn("a.example", limits) as now, second.turn("a.example", limits) as later:
+            assert (now, later.wait > 900) == ((0, True), True)
+        with first.turn("a.example", limits) as refused:
+            assert refused.wait > 1500
+        for host, within_quota in (("b.example", True), ("c.example", False)):
+            with second.turn(host, limits) as turn:
+                assert turn.within_quota is within_quota
 
 
 def test_a_blob_that_is_lost_or_altered_is_noticed(project):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from glaneur.errors import BrowserError, ConnectorError, FetchError, first_line
 from glaneur.settings import Settings
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser as Chromium
+    from playwright.sync_api import Browser as Running
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 FLAGS = (
@@ -27,6 +28,8 @@ FLAGS = (
 )
 INHERITED = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "FONTCONFIG_PATH")
 WITHOUT_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;"
+FEW_AT_ONCE = threading.BoundedSemaphore(8)
+"""Each Chromium takes hundreds of megabytes, and a command may work on dozens of sites."""
 
 
 def find_chromium(settings: Settings) -> str:
@@ -38,24 +41,48 @@ def find_chromium(settings: Settings) -> str:
     raise BrowserError("This site needs Chromium: install it, or set GLANEUR_CHROMIUM to its path.")
 
 
-class Browser:
-    """For one thread."""
+class Chromium:
+    """For one thread, which Playwright allows only one of these at a time. Several sites can share it."""
 
-    def __init__(
-        self, settings: Settings, send: Callable[[Request], Response], timezone: str | None = None
-    ) -> None:
-        self._settings, self._send, self._timezone = settings, send, timezone
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._running = ExitStack()
-        self._chromium: Chromium | None = None
-        self._assets: dict[str, Response] = {}
+        self._process: Running | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._chromium = None
+        self._process = None
         with suppress(Exception):  # One that has crashed cannot be closed.
             self._running.close()
+
+    def started(self) -> "Running":
+        from playwright.sync_api import Error, sync_playwright
+
+        if self._process is None:
+            program = find_chromium(self._settings)
+            self._running.enter_context(FEW_AT_ONCE)
+            try:
+                playwright = self._running.enter_context(sync_playwright())
+                environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+                self._process = self._running.enter_context(
+                    playwright.chromium.launch(executable_path=program, args=FLAGS, env={**environment})
+                )
+            except Error as error:
+                self.__exit__()
+                raise BrowserError(f"{program} does not start: {first_line(error)}") from error
+        return self._process
+
+
+class Browser:
+    """Renders one site's pages."""
+
+    def __init__(
+        self, chromium: Chromium, send: Callable[[Request], Response], timezone: str | None = None
+    ) -> None:
+        self._chromium, self._send, self._timezone = chromium, send, timezone
+        self._assets: dict[str, Response] = {}
 
     def render(self, request: Request) -> Response:
         """Return the page as it is shown. An error, or an answer that is no web page, comes as it is."""
@@ -64,7 +91,7 @@ class Browser:
         from glaneur.acquire.relay import Relay
         from glaneur.acquire.rendering import Rendering
 
-        chromium, document = self._started(), self._send(request)
+        chromium, document = self._chromium.started(), self._send(request)
         if document.status != 200 or "html" not in (document.content_type or "html"):
             return document
         relay = Relay(self._send, document, self._assets)
@@ -83,7 +110,7 @@ class Browser:
                 markup, url = rendering.markup(document.url, request.gestures), page.url
         except Error as error:
             if not chromium.is_connected():
-                self.__exit__()
+                self._chromium.__exit__()
                 raise BrowserError(f"Chromium crashed: {first_line(error)}") from error
             wrong = ConnectorError if "is not a valid selector" in str(error) else FetchError
             raise wrong(f"{request.url} cannot be rendered: {first_line(error)}") from error
@@ -93,19 +120,3 @@ class Browser:
         stayed = request.gestures.click or request.gestures.scroll or not url.startswith("http")
         body = f"<!doctype html>{markup}".encode(errors="replace")
         return replace(document, url=document.url if stayed else url, headers=headers, body=body)
-
-    def _started(self) -> "Chromium":
-        from playwright.sync_api import Error, sync_playwright
-
-        if self._chromium is None:
-            program = find_chromium(self._settings)
-            try:
-                playwright = self._running.enter_context(sync_playwright())
-                environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-                self._chromium = self._running.enter_context(
-                    playwright.chromium.launch(executable_path=program, args=FLAGS, env={**environment})
-                )
-            except Error as error:
-                self.__exit__()
-                raise BrowserError(f"{program} does not start: {first_line(error)}") from error
-        return self._chromium

@@ -24,6 +24,7 @@ from glaneur.acquire.secrets import Reveal, with_secrets, without_secrets
 from glaneur.errors import BarredError, FetchError, TransientFetchError, WaitError
 from glaneur.settings import Settings
 from glaneur.store.masking import mask
+from glaneur.store.turns import Limits
 
 if TYPE_CHECKING:
     from glaneur.acquire.connector import Connector
@@ -138,18 +139,19 @@ class Transport:
         settings, connector, now = self._settings, self._connector, datetime.now(UTC)
         if connector and (until := closed_until(connector.maintenance, connector.timezone, now)):
             raise WaitError("The site is in a maintenance window", until)
-        with self._hosts.connection(host, settings.connections_per_host):
-            ceiling = (connector and connector.requests_per_second) or settings.requests_per_second
-            spacing = max(delay, 1 / min(settings.requests_per_second, ceiling))
-            # The site's ordinary pace is sat out, or a command would never get past the listing.
-            patience = MAX_WAIT_SECONDS + min(spacing, MAX_SPACING_SECONDS)
-            wait = self._hosts.reserve(host, spacing, patience)
+        ceiling = (connector and connector.requests_per_second) or settings.requests_per_second
+        spacing = max(delay, 1 / min(settings.requests_per_second, ceiling))
+        # The site's ordinary pace is sat out, or a command would never get past the listing.
+        patience = MAX_WAIT_SECONDS + min(spacing, MAX_SPACING_SECONDS)
+        limits = Limits(settings.connections_per_host, spacing, patience, settings.requests_per_day)
+        with self._hosts.turn(host, limits) as (wait, within_quota):
             if wait > patience:
                 raise WaitError(f"{host} asked for a pause", datetime.now(UTC) + timedelta(seconds=wait))
-            if not self._hosts.spend(settings.requests_per_day):
+            if not within_quota:
                 midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
                 raise WaitError("Today's GLANEUR_REQUESTS_PER_DAY are spent", midnight)
-            time.sleep(wait)
+            if wait:
+                time.sleep(wait)
             response = self._client.exchange(request, addresses.origin(request.url) in self.named)
             if response.transient and "retry-after" in response.headers:
                 with suppress(InvalidHeader):

@@ -1,6 +1,7 @@
 """How commands speak: results on standard output, progress and notes on standard error."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -48,6 +49,10 @@ def inert(text: str) -> str:
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """Yield a function of (label, done, total). A bar goes when it is full, and none shows in a pipe."""
+    if not sys.stderr.isatty():
+        yield lambda label, done, total: None
+        return
+
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
@@ -55,9 +60,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     label_column = TextColumn("{task.description}", markup=False)
     columns = (label_column, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bars: dict[str, TaskID] = {}
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    ) as progress:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
 
         def report(label: str, done: int, total: int) -> None:
             if label not in bars:

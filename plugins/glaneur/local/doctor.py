@@ -99,7 +99,7 @@ def _model(settings: Settings) -> str:
 
 
 def _browser(db: Db, settings: Settings) -> str:
-    from glaneur.acquire.browser import Browser
+    from glaneur.acquire.browser import Browser, Chromium
     from glaneur.acquire.request import Request
     from glaneur.acquire.response import Response
 
@@ -115,8 +115,8 @@ def _browser(db: Db, settings: Settings) -> str:
             request, request.url, 200, {"content-type": "text/html"}, b"<p>.", datetime.now(UTC), 0
         )
 
-    with Browser(settings, blank_page) as browser:
-        browser.render(Request("http://doctor.invalid/"))
+    with Chromium(settings) as chromium:
+        Browser(chromium, blank_page).render(Request("http://doctor.invalid/"))
     return "Chromium renders a page."
 
 

@@ -30,8 +30,8 @@ def fetch_documents(job: Job) -> None:
     def fetch(document: Document) -> Move:
         return fetch_document(job, document, listings, capture=True)
 
-    # One at a time, so that a crash costs the site one request more, and no others.
-    work_through(job, "listed", lambda batch: fetch, most=1)
+    # Each is saved at once, so that a crash costs the site one request more, and no others.
+    work_through(job, "listed", lambda batch: fetch, most=32, singly=True)
 
 
 def fetch_document(
@@ -49,7 +49,6 @@ def fetch_document(
             raise
         erased = {"discarded_reason": str(error), "discarded_by": "fetch", "due_at": None}
         return Move("discarded", {**NO_ERROR, **erased}, {"discarded": 1})
-    job.run.count(visited=1)
     if headers and response.status == 304:
         return Move("fetched")
     move = landed(job, document, response.require_ok(), fetch_id, listings)

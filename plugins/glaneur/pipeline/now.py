@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from multiprocessing.pool import ThreadPool
 
 from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.intervals import day_before
@@ -11,15 +10,18 @@ from glaneur.errors import InputError
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline import phases
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
+from glaneur.pipeline.crew import share_out
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.occasions import Days, Occasion
 from glaneur.pipeline.opening import BrokenConnectorError, open_job
 from glaneur.pipeline.stages import reaches
 from glaneur.pipeline.workspace import Workspace
+from glaneur.store.database import Db, one
 from glaneur.store.runs import Summary, cancel_abandoned
 from glaneur.store.sites import SiteState, site_states
 
-SITES_AT_ONCE = 8
+SITES_AT_ONCE = 32
+READERS_AT_ONCE = 8
 
 
 def admit(workspace: Workspace, sites: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -61,12 +63,12 @@ def run_sites(
         for site in sites
     }
     # The embedded model answers one question at a time. The meter shares out the turns at any other.
-    model_pool = threading.Semaphore(SITES_AT_ONCE if workspace.settings.llm_url else 1)
+    model_pool = threading.Semaphore(READERS_AT_ONCE if workspace.settings.llm_url else 1)
 
-    def run_once(site: str, occasion: Occasion) -> Summary:
+    def run_once(db: Db, site: str, occasion: Occasion) -> Summary:
         kind, interval = occasion
         try:
-            with open_job(workspace, site, interval, progress=progress, kind=kind) as job:
+            with open_job(workspace, site, interval, progress=progress, kind=kind, session=db) as job:
                 if not collect or phases.collect(job, interval, revisit=revisit, until=until):
                     if reaches(until, "extract"):
                         with model_pool:
@@ -77,21 +79,21 @@ def run_sites(
         except BrokenConnectorError as error:
             return error.summary
 
-    def run_site(site: str) -> list[Summary]:
+    def run_site(db: Db, site: str) -> list[Summary]:
         runs = []
         for occasion in occasions[site]:
-            runs.append(run_once(site, occasion))
+            runs.append(run_once(db, site, occasion))
             if runs[-1].status == "failed":
                 break
         return runs
 
     with workspace.database() as db:
         cancel_abandoned(db)
+        # Each site at work holds a session, and Airflow needs its share of them too.
+        most = min(SITES_AT_ONCE, int(one(db, "show max_connections")["max_connections"]) // 4 or 1)
     summaries = []
-    # This pool's threads end with the process, so Ctrl-C stops at once. Every stage can bear that.
-    with ThreadPool(SITES_AT_ONCE) as pool:
-        progress("sites", 0, len(sites))
-        for done, runs in enumerate(pool.imap_unordered(run_site, sites), start=1):
-            summaries += runs
-            progress("sites", done, len(sites))
+    progress("sites", 0, len(sites))
+    for done, runs in enumerate(share_out(sites, run_site, workspace.database, most), start=1):
+        summaries += runs
+        progress("sites", done, len(sites))
     return sorted(summaries, key=lambda summary: summary.site)

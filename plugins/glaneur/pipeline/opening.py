@@ -1,12 +1,12 @@
 """Opens a run of a site, and gathers what its stages need."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
 
-from glaneur.acquire.browser import Browser
+from glaneur.acquire.browser import Browser, Chromium
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file, load_connector
 from glaneur.acquire.site import Interval
@@ -18,6 +18,7 @@ from glaneur.pipeline.job import Job, Progress
 from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
+from glaneur.store.database import Db
 from glaneur.store.entries import last_import, set_imported
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
@@ -58,8 +59,13 @@ def open_job(
     progress: Progress = lambda label, done, total: None,
     imported: Connector | None = None,
     kind: str = "collect",
+    session: Db | None = None,
 ) -> Iterator[Job]:
-    with workspace.database() as db, open_run(db, site, interval, scheduler_key, kind) as run:
+    """`session` is one that does nothing else meanwhile. Without it, the job opens its own."""
+    with (
+        nullcontext(session) if session else workspace.database() as db,
+        open_run(db, site, interval, scheduler_key, kind) as run,
+    ):
         settings = workspace.settings
         if not imported and not connector_file(settings.connectors, site).exists():
             imported = imported_connector(kept) if (kept := last_import(db, site)) else None
@@ -79,6 +85,8 @@ def open_job(
             Transport(
                 settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal
             ) as transport,
-            Browser(settings, transport.send, connector.timezone) as browser,
+            Chromium(settings) as chromium,
+            closing(Worker(db)) as worker,
         ):
-            yield Job(workspace, run, Worker(db), connector, dataset, transport, browser.render, progress)
+            render = Browser(chromium, transport.send, connector.timezone).render
+            yield Job(workspace, run, worker, connector, dataset, transport, render, progress)

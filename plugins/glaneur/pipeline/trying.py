@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
 
-from glaneur.acquire.browser import Browser
+from glaneur.acquire.browser import Browser, Chromium
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.listed import Entry, Link
 from glaneur.acquire.request import Request
@@ -83,8 +83,9 @@ class Outing:
     def live(cls, settings: Settings, connector: Connector, interval: Interval) -> Iterator["Outing"]:
         with (
             Transport(settings, connector.origins, connector=connector) as transport,
-            Browser(settings, transport.send, connector.timezone) as browser,
+            Chromium(settings) as chromium,
         ):
+            browser = Browser(chromium, transport.send, connector.timezone)
             yield cls(
                 lambda one: (browser.render if one.render else transport.send)(one), interval, transport.name
             )

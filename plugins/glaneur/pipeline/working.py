@@ -25,7 +25,12 @@ QUICK_SECONDS = 0.25
 
 
 def work_through(
-    job: Job, state: State, prepare: Callable[[Sequence[Document]], Handle], most: int = 512, threads: int = 1
+    job: Job,
+    state: State,
+    prepare: Callable[[Sequence[Document]], Handle],
+    most: int = 512,
+    threads: int = 1,
+    singly: bool = False,
 ) -> None:
     """`prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes."""
     site, label = job.run.site, f"{job.run.site}: {job.run.step}"
@@ -56,14 +61,15 @@ def work_through(
         for retries in (False, True):
             after, size = 0, least
             while batch := documents.claim(job.worker, site, state, retries, after, size):
-                job.progress(label, done, max(total, done + 1))
                 started, work = time.monotonic(), partial(attempt, prepare(batch))
-                outcomes = pool.map(work, batch, chunksize=1) if pool else list(map(work, batch))
-                moves = [(document, move) for document, move in zip(batch, outcomes, strict=True) if move]
-                any_failed |= any(move.state == "failed" for move in save(job, moves))
-                if outages:
-                    raise outages[0]
-                after, done = batch[-1].id, done + len(batch)
+                for part in ([document] for document in batch) if singly else [batch]:
+                    job.progress(label, done, max(total, done + 1))
+                    outcomes = pool.map(work, part, chunksize=1) if pool else list(map(work, part))
+                    moves = [(document, move) for document, move in zip(part, outcomes, strict=True) if move]
+                    any_failed |= any(move.state == "failed" for move in save(job, moves))
+                    if outages:
+                        raise outages[0]
+                    after, done = part[-1].id, done + len(part)
                 quick = time.monotonic() - started < QUICK_SECONDS
                 size = min(size * 2, most) if quick else max(size // 4, least)
     job.progress(label, total, total)

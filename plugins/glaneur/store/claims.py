@@ -11,14 +11,24 @@ from psycopg.rows import DictRow
 
 from glaneur.store.database import Db, Lock, one
 
+# If the server crashes, it may forget a worker's last steps, whole and in order. They are done again.
+ENLIST = f"""
+    select number, pg_advisory_lock({Lock.WORKER:d}, number), set_config('synchronous_commit', 'off', false)
+    from cast(nextval('workers') as int) as number
+"""
+
 
 class Worker:
     def __init__(self, db: Db) -> None:
         self.db = db
-        self.number: int = one(db, "select nextval('workers')::int as number")["number"]
-        db.execute("select pg_advisory_lock(%s::int, %s::int)", (int(Lock.WORKER), self.number))
-        # If the server crashes, it may forget a worker's last steps, whole and in order. They are done again.
-        db.execute("set synchronous_commit = off")
+        self.number: int = one(db, ENLIST)["number"]
+
+    def close(self) -> None:
+        """Free its claims, and leave the session as it was."""
+        if not self.db.closed:
+            self.db.execute(
+                f"select pg_advisory_unlock({Lock.WORKER:d}, {self.number:d}); reset synchronous_commit"
+            )
 
     def claim(
         self,

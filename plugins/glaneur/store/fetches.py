@@ -32,6 +32,15 @@ class Fetch:
 
 
 COLUMNS = tuple(Fetch.__annotations__)
+ADD = f"""
+    with counted as (
+        update runs
+        set counters = jsonb_set(counters, '{{visited}}', to_jsonb((counters -> 'visited')::int + 1))
+        where id = %(run_id)s and %(purpose)s = 'document'
+    )
+    insert into fetches ({", ".join(COLUMNS)}) values ({", ".join(f"%({name})s" for name in COLUMNS)})
+    returning id
+"""
 
 
 def add_fetch(db: Db, fetch: Fetch) -> int:
@@ -40,9 +49,7 @@ def add_fetch(db: Db, fetch: Fetch) -> int:
         "final_url": mask(fetch.final_url),
         "headers": Jsonb(mask_headers(fetch.headers)),
     }
-    values = ", ".join(f"%({column})s" for column in COLUMNS)
-    query = f"insert into fetches ({', '.join(COLUMNS)}) values ({values}) returning id"
-    return int(one(db, query, vars(fetch) | masked)["id"])
+    return int(one(db, ADD, vars(fetch) | masked)["id"])
 
 
 def get_fetches(db: Db, fetch_ids: Sequence[int]) -> dict[int, Fetch]:

@@ -1,12 +1,42 @@
 """Each host's connections, next slot and robots.txt, and the day's quota: shared by every worker."""
 
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from zlib import crc32
 
 from glaneur.store.database import Db, Lock, one
 from glaneur.store.masking import storable
+from glaneur.store.turns import Limits, Turn
+
+# Takes the host's next slot for each row of `wanted`, unless it is further off than the caller's patience.
+SLOT = """
+    insert into hosts select %(host)s, now() + make_interval(secs => %(spacing)s) from wanted
+    on conflict (name) do update
+        set next_slot = greatest(hosts.next_slot, clock_timestamp()) + make_interval(secs => %(spacing)s)
+        where hosts.next_slot <= now() + make_interval(secs => %(patience)s)
+    returning greatest(0, date_part('epoch', next_slot - clock_timestamp()) - %(spacing)s) as wait
+"""
+WAIT = """
+    coalesce((table slot), greatest(%(patience)s + 1, (
+        select date_part('epoch', next_slot - now()) from hosts where name = %(host)s
+    ))) as wait
+"""
+# Each of a host's connections is an advisory lock.
+LOCKS = "select hashtext(%(host)s || ' ' || n) as lock from generate_series(1, %(connections)s::int) as n"
+TURN = f"""
+    with wanted as materialized (
+        select lock from ({LOCKS}) as locks where pg_try_advisory_lock({Lock.HOST:d}, lock) limit 1
+    ),
+    slot as ({SLOT}),
+    spent as (
+        insert into spending as today (day, requests) select current_date, 1 from slot
+        on conflict (day) do update set requests = today.requests + 1 where today.requests < %(quota)s
+        returning 1
+    )
+    select (table wanted) as lock, {WAIT}, exists (table spent) as within_quota
+"""
+AWAIT_CONNECTION = f"""
+    select pg_advisory_xact_lock({Lock.HOST:d}, lock) from ({LOCKS} order by random() limit 1) as one
+"""
 
 
 class SharedHosts:
@@ -14,38 +44,20 @@ class SharedHosts:
         self._db = db
 
     @contextmanager
-    def connection(self, host: str, limit: int) -> Iterator[None]:
-        """Each of a host's connections is an advisory lock."""
-        locks = [(int(Lock.HOST), crc32(f"{host} {number}".encode()) >> 1) for number in range(limit)]
-        for lock in locks:
-            if one(self._db, "select pg_try_advisory_lock(%s::int, %s::int) as taken", lock)["taken"]:
-                break
-        else:
-            lock = random.choice(locks)
-            self._db.execute("select pg_advisory_lock(%s::int, %s::int)", lock)
+    def turn(self, host: str, limits: Limits) -> Iterator[Turn]:
+        params = {"host": host, **limits._asdict()}
+        while (turn := one(self._db, TURN, params))["lock"] is None:
+            self._db.execute(AWAIT_CONNECTION, params)
         try:
-            yield
+            yield Turn(turn["wait"], turn["within_quota"])
         finally:
             if not self._db.closed:
-                self._db.execute("select pg_advisory_unlock(%s::int, %s::int)", lock)
+                self._db.execute(f"select pg_advisory_unlock({Lock.HOST:d}, %s::int)", (turn["lock"],))
 
     def reserve(self, host: str, spacing: float, patience: float) -> float:
-        params = {"host": host, "spacing": spacing, "patience": patience}
-        taken = self._db.execute(
-            """
-            insert into hosts values (%(host)s, now() + make_interval(secs => %(spacing)s))
-            on conflict (name) do update
-                set next_slot = greatest(hosts.next_slot, clock_timestamp())
-                    + make_interval(secs => %(spacing)s)
-                where hosts.next_slot <= now() + make_interval(secs => %(patience)s)
-            returning date_part('epoch', next_slot - clock_timestamp()) - %(spacing)s as wait
-            """,
-            params,
-        ).fetchone()
-        if taken:
-            return float(max(0, taken["wait"]))
-        query = "select date_part('epoch', next_slot - now()) as wait from hosts where name = %(host)s"
-        return float(max(patience + 1, one(self._db, query, params)["wait"]))
+        """Take a slot alone, for what is no site: it needs no connection, and counts against no quota."""
+        query = f"with wanted as (select), slot as ({SLOT}) select {WAIT}"
+        return float(one(self._db, query, {"host": host, "spacing": spacing, "patience": patience})["wait"])
 
     def postpone(self, host: str, seconds: float) -> None:
         self._db.execute(
@@ -53,16 +65,6 @@ class SharedHosts:
             "where name = %s",
             (seconds, host),
         )
-
-    def spend(self, quota: int) -> bool:
-        spent = self._db.execute(
-            """
-            insert into spending as today (day, requests) values (current_date, 1)
-            on conflict (day) do update set requests = today.requests + 1 where today.requests < %s
-            """,
-            (quota,),
-        )
-        return bool(spent.rowcount)
 
     def robots(self, origin: str) -> str | None:
         # RFC 9309 allows a day. Less, so that each night reads it afresh.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from glaneur.acquire.addresses import canonical
-from glaneur.acquire.browser import Browser
+from glaneur.acquire.browser import Browser, Chromium
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file
 from glaneur.acquire.request import Request
@@ -45,6 +45,7 @@ class Jobs(ExitStack):
         self.workspace, self.db, self.replay, self.progress = workspace, db, replay, progress
         self.worker, self.began = Worker(db), datetime.now(UTC)
         self._offline = self.enter_context(Offline(workspace.settings))
+        self._chromium = self.enter_context(Chromium(workspace.settings))
         self._jobs: dict[str, Job | str] = {}
         self._listings: dict[str, set[str]] = {}
         self._opening = threading.Lock()
@@ -89,7 +90,7 @@ class Jobs(ExitStack):
                     settings, named_origins(db, site), SharedHosts(db), connector, self.workspace.reveal
                 )
             )
-        browser = self.enter_context(Browser(settings, transport.send, connector.timezone))
+        browser = Browser(self._chromium, transport.send, connector.timezone)
         return Job(
             self.workspace, run, self.worker, connector, dataset, transport, browser.render, self.progress
         )

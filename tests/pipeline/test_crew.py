@@ -1,0 +1,55 @@
+import threading
+from contextlib import contextmanager, nullcontext
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glaneur.pipeline.crew import share_out
+from glaneur.pipeline.now import run_sites
+from tests.web import listing
+
+
+@given(st.lists(st.integers(), max_size=30), st.integers(1, 6))
+def test_each_task_is_done_once_and_each_tool_is_given_back(tasks, most):
+    lent, returned = [], []
+
+    @contextmanager
+    def equip():
+        lent.append(None)
+        yield 1
+        returned.append(None)
+
+    outcomes = share_out(tasks, lambda tool, task: task + tool, equip, most)
+    assert sorted(outcomes) == sorted(task + 1 for task in tasks)
+    assert len(returned) == len(lent) <= min(most, len(tasks))
+
+
+def test_threads_are_added_while_all_are_waiting():
+    together = threading.Barrier(20, timeout=60)
+    assert sorted(share_out(range(20), lambda *_: together.wait(), nullcontext, 32)) == list(range(20))
+
+
+def test_an_error_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        list(share_out([1, 0, 2], lambda _, task: 1 / task, nullcontext, 1))
+
+
+def test_a_session_keeps_no_lock_of_the_site_that_it_has_done(project, web, monkeypatch):
+    monkeypatch.setattr("glaneur.pipeline.now.SITES_AT_ONCE", 1)
+    locks = []
+
+    def page():
+        query = """
+            select pid, classid from pg_locks join pg_database on pg_database.oid = database
+            where locktype = 'advisory' and datname = current_database() order by classid
+        """
+        locks.append(project.rows(query))
+        return {"reference": "N"}
+
+    for site in "ab":
+        web.pages |= {f"/{site}": listing(f"/{site}/1"), f"/{site}/1": page}
+        project.notice_pages(site, f"{web.url}/{site}")
+    runs = run_sites(project.workspace, ["a", "b"], lambda: None, until="fetch")
+    assert [run.counters["visited"] for run in runs] == [1, 1]
+    assert locks[0] == locks[1] != []
