@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 import click
 from rows.bench import Bench, Result
 from rows.capture import capture
-from rows.collect import collect
+from rows.collect import collect, polite
 from rows.commands import commands
+from rows.many_sites import many_sites
 from rows.merge import merge
 from rows.night import night
 from rows.reading import reading
@@ -23,8 +24,8 @@ from rows.scheduled import airflow, parse
 from glaneur.bundled import PACKAGE
 from glaneur.errors import first_line
 
-TABLE = (collect, capture, reading, night, airflow, merge, parse)
-ROWS = {row.__name__: row for row in (*TABLE, commands)}
+TABLE = (collect, polite, capture, reading, night, airflow, merge, parse)
+ROWS = {row.__name__: row for row in (*TABLE, commands, many_sites)}
 
 
 @click.command()
@@ -37,7 +38,7 @@ ROWS = {row.__name__: row for row in (*TABLE, commands)}
     "--json", "report", type=click.Path(dir_okay=False, path_type=Path), help="Where to write every figure."
 )
 def main(shared: Path, rows: tuple[str, ...], size: float, report: Path | None) -> None:
-    """Print the table in Markdown: the rows named, or all but `commands`.
+    """Print the table in Markdown: the rows named, or all but `commands` and `many_sites`.
 
     SHARED holds data/ and score.py. The peers are installed from PyPI on the first run.
     Exits with 1 if a row could not be measured.
@@ -67,7 +68,8 @@ def main(shared: Path, rows: tuple[str, ...], size: float, report: Path | None) 
 
 
 def show(result: Result) -> dict[str, object]:
-    click.echo(f"| {' | '.join(astuple(result)[:4])} | {'yes' if result.met else '**no**'} |")
+    verdict = "" if not result.target else "yes" if result.met else "**no**"
+    click.echo(f"| {' | '.join(astuple(result)[:4])} | {verdict} |")
     return asdict(result)
 
 

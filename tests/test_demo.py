@@ -51,11 +51,11 @@ def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(ins
     first = glaneur("demo", "--exit", GLANEUR_DATABASE_URL="postgresql:///mine?host=/nowhere")
     assert sorted(len(event["sources"]) for event in first["events"]) == [1, 1, 1, 1, 1, 2, 2, 3]
     assert first["backoffice"] == f"{first['airflow']}/glaneur/"
-    assert sum(run["counters"]["tokens"] for run in first["runs"]) > 0
+    assert first["tokens"] > 0
 
     second = glaneur("demo", "--exit", HF_HUB_OFFLINE="1")
     assert second["events"] == first["events"]
-    assert second["password"] == first["password"]
+    assert (second["password"], second["tokens"]) == (first["password"], first["tokens"])
     assert [run["counters"]["visited"] for run in second["runs"]] == [0, 0, 0]
 
     assert glaneur("down") == {"stopped": []}

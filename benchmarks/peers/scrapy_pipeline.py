@@ -20,6 +20,7 @@ from psycopg.types.json import Jsonb
 from scrapy.crawler import AsyncCrawlerProcess
 
 BUCKET = "scrapy"
+DELAY = round(1 / float(os.environ["GLANEUR_REQUESTS_PER_SECOND"]), 3)
 
 db = psycopg.connect(os.environ["GLANEUR_DATABASE_URL"], autocommit=True)
 s3 = boto3.client(
@@ -72,9 +73,11 @@ def main() -> None:
     process = AsyncCrawlerProcess(
         {
             "ROBOTSTXT_OBEY": True,
-            "CONCURRENT_REQUESTS": 16,
+            # A request that waits for its host's turn holds one of these.
+            "CONCURRENT_REQUESTS": 2 * len(Venues.start_urls) if DELAY else 16,
             "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
-            "DOWNLOAD_DELAY": 0,
+            "DOWNLOAD_DELAY": DELAY,
+            "DOWNLOAD_DELAY_JITTER": 0,
             "COOKIES_ENABLED": False,
             "HTTPPROXY_ENABLED": False,
             "TELNETCONSOLE_ENABLED": False,

@@ -21,20 +21,29 @@ def real_pages(bench: Bench, each: int) -> Page:
 
 
 def collect(bench: Bench) -> Iterator[Result]:
-    each = bench.scaled(100)
+    yield collected(bench, bench.scaled(100), polite=False)
+
+
+def polite(bench: Bench) -> Iterator[Result]:
+    """At the default pace, neither side can pass one page a second for each host."""
+    yield collected(bench, bench.scaled(20), polite=True)
+
+
+def collected(bench: Bench, each: int, polite: bool) -> Result:
     total = SITES * each
     with town(SITES, each, real_pages(bench, each)) as place:
-        ours = timed([GLANEUR, "run", "--until", "capture"], place.settings)
-        with Workspace.from_settings(place.settings).database() as db:
+        settings = place.settings.model_copy(update={"requests_per_second": 1} if polite else {})
+        ours = timed([GLANEUR, "run", "--until", "capture"], settings)
+        with Workspace.from_settings(settings).database() as db:
             captured = one(db, "select count(*) from captures")["count"]
-        peer = timed(bench.peer("scrapy_pipeline", *place.listings), place.settings)
+        peer = timed(bench.peer("scrapy_pipeline", *place.listings), settings)
     require(captured == int(peer.output) == total, f"Of {total}: {captured} and {peer.output} captured.")
     ratio = peer.seconds / ours.seconds
-    yield Result(
-        f"Collect {total:,} pages from {SITES} addresses",
+    return Result(
+        f"Collect {total:,} pages from {SITES} addresses{', at a request a second each' * polite}",
         f"{total / ours.seconds:.0f} pages/s ({ratio:.1f}×), {ours.megabytes:.0f} MB",
         f"Scrapy: {total / peer.seconds:.0f} pages/s, {peer.megabytes:.0f} MB",
-        "3× the rate, in no more memory",
+        "" if polite else "3× the rate, in no more memory",
         ratio >= 3 and ours.megabytes <= peer.megabytes,
         {"glaneur": ours.figures, "scrapy": peer.figures},
     )

@@ -11,7 +11,7 @@ from glaneur.local.services import ensure
 from rows.bench import GLANEUR, Bench, Json, Result, json_lines, require
 from rows.timing import Timing, timed
 
-SAMPLE = 3
+SAMPLE = 12
 
 
 def reading(bench: Bench) -> Iterator[Result]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from unittest.mock import patch
 
 from merging import scratch
@@ -89,13 +90,19 @@ def wait_until(reached: Callable[[], object]) -> None:
 
 def keep_only(api: Scheduler, dag_ids: Sequence[str]) -> None:
     """Wait for these DAGs, and pause the shared ones, which would run during one timing and not the other."""
+    wait_for_dags(api, dag_ids)
+    for dag in api.call("GET", "/api/v2/dags", params={"limit": 100})["dags"]:
+        if dag["dag_id"] not in dag_ids:
+            api.call("PATCH", f"/api/v2/dags/{dag['dag_id']}", json={"is_paused": True})
+    wait_for_rest(api)
 
-    def known() -> set[str]:
-        return {dag["dag_id"] for dag in api.call("GET", "/api/v2/dags", params={"limit": 100})["dags"]}
 
-    wait_until(lambda: known() >= set(dag_ids))
-    for dag_id in known() - set(dag_ids):
-        api.call("PATCH", f"/api/v2/dags/{dag_id}", json={"is_paused": True})
+def wait_for_dags(api: Scheduler, dag_ids: Sequence[str]) -> None:
+    for dag_id in dag_ids:
+        wait_until(partial(api.call, "GET", f"/api/v2/dags/{dag_id}"))
+
+
+def wait_for_rest(api: Scheduler) -> None:
     busy = {"state": ["queued", "running"]}
     wait_until(
         lambda: not api.call("GET", "/api/v2/dags/~/dagRuns/~/taskInstances", params=busy)["task_instances"]

@@ -220,7 +220,7 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
 
     # In the morning, from Airflow's own navigation.
     page.goto(office.airflow)
-    page.get_by_role("link", name="Glaneur").click()
+    page.get_by_role("link", name="Glaneur", exact=True).click()
     frame = page.frame_locator("iframe")
     expect(frame.locator("h1")).to_have_text("One site needs attention: theatre")
     frame.locator("h1 a").click()

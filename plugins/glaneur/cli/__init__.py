@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 
 import click
 
@@ -92,3 +93,5 @@ def main() -> None:
     # Most of what a command allocates is its imports, and searching those for cycles takes 0.2 s.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    # httpx does without its own command line if that will not import, which spares us rich and pygments.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

@@ -20,7 +20,7 @@ from glaneur.store.database import Db, one
 from glaneur.store.runs import Summary, cancel_abandoned
 from glaneur.store.sites import SiteState, site_states
 
-SITES_AT_ONCE = 32
+SITES_AT_ONCE = 50
 READERS_AT_ONCE = 8
 
 

@@ -20,6 +20,7 @@ from glaneur.pipeline.job import Progress
 from glaneur.pipeline.lineage import undocumented
 from glaneur.pipeline.workspace import prepare
 from glaneur.settings import Settings
+from glaneur.store.database import one
 
 
 def collect(
@@ -53,6 +54,8 @@ def collect(
                 scheduler.ensure_run(publish_dag_id, datetime.now(UTC))
     mark.touch()
     write_digest(workspace)
+    with workspace.database() as db:
+        tokens = one(db, "select coalesce(sum(tokens), 0)::bigint as tokens from spending")["tokens"]
     with open_items(workspace, load_dataset("events", settings)) as items:
         events = list(items)
     return {
@@ -62,6 +65,7 @@ def collect(
             for run in runs
             if run.site != BROKEN
         ],
+        "tokens": tokens,
         "errors": errors,
         "broken": BROKEN,
         "sites": sites,
