@@ -235,6 +235,33 @@ def test_secrets_reach_the_site_and_nothing_that_people_read(project, web):
     assert "hunter2" not in f"{shown} {stored} {project.export('notices')}"
 
 
+def test_a_record_keeps_public_links_whole_and_no_credential_or_session(project, web):
+    home = web.url.replace("//", "//me:hunter2@")
+    links = {
+        f"{web.url}/book?show=1&token=hunter2": f"{web.url}/book?show=1",
+        f"{home}/poster.png": f"{web.url}/poster.png",
+        "https://cdn.example/a.png?k=hunter3": "https://cdn.example/a.png?k=***",
+        "https://hall.example/b;jsessionid=hunter4?n=1&PHPSESSID=hunter4": "https://hall.example/b?n=1",
+        f"https://hall.example/c?sid={'hunter4' * 3}#seats": "https://hall.example/c#seats",
+    }
+    public = (
+        "https://cdn.example/a%2Fb.png?alt=media&token=5e1&sig=a%3D",
+        "https://kino.example/?sessionId=41",
+    )
+    links |= {link: link for link in public}
+    notices = [{"id": n, "reference": f"N{n}", "subject": f"See {link} now"} for n, link in enumerate(links)]
+    web.pages["/"] = {"notices": notices}
+    project.environment["GLANEUR_SECRET_TOWN"] = "hunter3"
+    project.connector(
+        "town",
+        f'yield from site.get("{web.url}/?token=hunter2").entries("/notices", key="id", format="json")',
+        f'version=1, dataset="notices", secrets=[Secret("town", "{web.url}", header="X-Key")]',
+    )
+    project.check()
+    assert project.current("subject") == sorted(f"See {link} now" for link in links.values())
+    assert "hunter" not in str(project.rows("select * from records"))
+
+
 @pytest.mark.parametrize("table", ["fetches", "captures", "readings", "records"])
 def test_what_was_fetched_and_read_cannot_be_changed(town, table):
     town.run("--until", "extract")

@@ -15,6 +15,7 @@ from glaneur.pipeline.parameters import Table
 from glaneur.settings import NO_TELEMETRY
 from glaneur.store.judged import Read
 from glaneur.store.masking import mask
+from glaneur.store.texts import edit_texts
 
 # Great Expectations keeps its context in a global.
 ONE_AT_A_TIME = threading.Lock()
@@ -110,16 +111,12 @@ def outcome(suite: str, result: Mapping[str, Any], reads: Sequence[Read]) -> Out
     }
     critical = config.get("severity", "critical") == "critical"
     bad = [reads[row] for row in rows if isinstance(row, int) and row < len(reads)]
-    return Outcome(suite, name, bool(result["success"]), critical, fit_to_keep(details), bad)
+    return Outcome(suite, name, bool(result["success"]), critical, edit_texts(details, fit_to_keep), bad)
 
 
-def fit_to_keep(value: Any) -> Any:
+def fit_to_keep(text: str) -> str:
     """Results quote collected text, which may be long or hold a secret."""
-    if isinstance(value, dict):
-        return {key: fit_to_keep(one) for key, one in value.items()}
-    if isinstance(value, list):
-        return [fit_to_keep(one) for one in value]
-    return mask(value)[:LONGEST_VALUE] if isinstance(value, str) else value
+    return mask(text)[:LONGEST_VALUE]
 
 
 def explain(failed: Outcome) -> str:

@@ -13,6 +13,7 @@ from glaneur.pipeline.forgetting.spotting import Quotes
 from glaneur.pipeline.forgetting.targets import Target
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
+from glaneur.store.texts import edit_texts
 
 MOST_PATTERNS = 32
 QUOTING = {
@@ -103,8 +104,4 @@ def _scrub(db: Db, table: str, column: str, likes: list[str], edit: Callable[[st
 
 
 def edited(value: Any, edit: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {name: edited(inner, edit) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [edited(inner, edit) for inner in value]
-    return "\n".join(map(edit, value.split("\n"))) if isinstance(value, str) else value
+    return edit_texts(value, lambda text: "\n".join(map(edit, text.split("\n"))))

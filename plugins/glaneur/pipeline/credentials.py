@@ -1,0 +1,62 @@
+"""Keeps the user's credentials and session ids out of records, and so out of all that is published.
+
+A parameter's name does not say whose it is: a signed picture has a `token` too, and is lost without it.
+So what goes is what Glaneur itself sent to the site.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from w3lib.url import url_query_cleaner
+
+from glaneur.acquire.secrets import ADDRESS
+from glaneur.extract.reading import Reading, Record
+from glaneur.pipeline.job import Job
+from glaneur.store.masking import MASK
+from glaneur.store.texts import edit_texts
+
+MASKED_LISTINGS = """
+    select distinct url from fetches join runs on runs.id = run_id
+    where site = %s and purpose = 'listing' and strpos(url, %s) > 0
+"""
+SERVERS_OWN = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"
+# Under these names, a short value is more often a cinema's screening.
+SESSION = re.compile(rf"[?&]({SERVERS_OWN}(?==)|(?:sid|sess(?:ion)?(?:_?id)?)(?==[^&#]{{16}}))", re.I)
+SESSION_IN_PATH = re.compile(rf";{SERVERS_OWN}=[^/?#]*|/\(S\(\w+\)\)", re.I)
+
+
+class Credentials:
+    """Those of one site."""
+
+    def __init__(self, job: Job) -> None:
+        reveal = job.workspace.reveal or job.workspace.settings.reveal
+        values = ((reveal(secret.name) or "").strip() for secret in job.connector.secrets)
+        self._declared = {form for value in filter(None, values) for form in (value, quote(value, safe=""))}
+        self._sent: dict[str, set[str]] = defaultdict(set)
+        """By host, the secret parameters that the connector writes in its own addresses."""
+        for row in job.db.execute(MASKED_LISTINGS, (job.run.site, f"={MASK}")):
+            parts = urlsplit(row["url"])
+            names = {name for name, value in parse_qsl(parts.query) if value == MASK}
+            self._sent[parts.netloc.rpartition("@")[2]] |= names
+
+    def taken_from(self, reading: Reading) -> Reading:
+        def clean(record: Record) -> Record:
+            fields, evidence = edit_texts([dict(record.fields), dict(record.evidence)], self._clean)
+            return Record(fields, evidence, record.flags)
+
+        return replace(reading, records=tuple(map(clean, reading.records)))
+
+    def _clean(self, text: str) -> str:
+        return ADDRESS.sub(self._address, text) if "://" in text else text
+
+    def _address(self, found: re.Match[str]) -> str:
+        host = found[1].rpartition("@")[2]
+        url = SESSION_IN_PATH.sub("", found[0].replace(found[1], host, 1))
+        names = {*SESSION.findall(url), *self._sent.get(host, ())}
+        if any(f"{name}=" in url for name in names):
+            url = url_query_cleaner(url, list(names), remove=True, unique=False, keep_fragments=True)
+        for secret in self._declared:
+            url = url.replace(secret, MASK)
+        return url
