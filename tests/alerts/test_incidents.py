@@ -11,6 +11,7 @@ from glaneur.store.runs import open_run
 from tests.web import Reply, listing, prose_site
 
 DOWN = "https://{0}.example/agenda answered HTTP 503."
+BLOCK_PAGE = "<html><title>Just a moment...</title><body>Checking your browser"
 
 
 def test_a_healthy_site_sends_nothing_and_a_broken_one_is_told_once_then_its_recovery(platform, web, mailbox):
@@ -187,13 +188,20 @@ def test_a_new_trouble_is_told_in_full_even_behind_one_that_comes_and_goes(platf
     assert episodes("It has lost its paging.") == [False, True]
 
 
-def test_a_site_whose_trouble_takes_another_name_is_not_said_to_have_recovered(platform, web, mailbox):
+@pytest.mark.parametrize(
+    ("first", "told"),
+    [(BLOCK_PAGE, ["town: failed run"]), (Reply(status=403), ["town: failed run", "town: frozen site"])],
+    ids=["same cause", "another cause"],
+)
+def test_a_failure_that_freezes_its_site_is_one_alert_and_no_recovery(platform, web, mailbox, first, told):
     platform.site("town", web)
     platform.collect()
-    good, web.pages["/town"] = web.pages["/town"], Reply(status=403)
-    for _ in range(3):
+    good = web.pages["/town"]
+    for web.pages["/town"] in (first, BLOCK_PAGE, BLOCK_PAGE):
         platform.collect(status=1)
-    assert mailbox.subjects() == ["town: failed run", "town: frozen site"]
+    assert mailbox.subjects() == told
+    (alert,) = platform.project.json("status", status=1)["alerts"]
+    assert (alert["kind"], alert["delivered"]) == ("frozen_site", True)
     web.pages["/town"] = good
     platform.collect()
     assert mailbox.subjects() == ["Recovered: town: frozen site"]

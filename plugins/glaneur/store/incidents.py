@@ -87,6 +87,19 @@ def set_incident(
     )
 
 
+def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: str) -> None:
+    """Give an open incident a new kind and subject, and no new alert, if `message` has the same symptom."""
+    query = """
+        select id, site, message from incidents as old
+        where (kind, subject) = (%s, %s) and closed_at is null and not exists (
+            select from incidents where (kind, subject) = (%s, %s) and (closed_at is null or id > old.id)
+        )
+    """
+    row = db.execute(query, (*old, *new)).fetchone()
+    if row and gist(row["message"], row["site"]) == gist(mask(message), row["site"]):
+        db.execute("update incidents set kind = %s, subject = %s where id = %s", (*new, row["id"]))
+
+
 def close_incidents(db: Db, kinds: Sequence[str], subjects: Sequence[str]) -> None:
     db.execute(
         "update incidents set closed_at = now() "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from glaneur.store.database import Db
-from glaneur.store.incidents import set_incident
+from glaneur.store.incidents import FAILED_RUN, carry_over, set_incident
 from glaneur.store.turning import listing_change
 
 FROZEN = "frozen_site"
@@ -54,6 +54,8 @@ def add_doubt(db: Db, site: str) -> None:
 def freeze(db: Db, site: str, version: int, reason: str) -> None:
     with db.transaction():
         db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
+        # The doubt that the second look confirms is one trouble, and people have already heard of it.
+        carry_over(db, (FAILED_RUN, f"{site} list"), (FROZEN, site), reason)
         set_incident(db, FROZEN, site, f"{reason} {listing_change(db, site)}".strip(), site=site)
 
 
