@@ -47,6 +47,19 @@ def test_a_viewer_reads_everything_and_changes_nothing(office, pages):
         assert {viewer.post(path, headers=bearer).status_code for path in routes("POST")} == {403}
 
 
+def test_a_token_ends_as_soon_as_its_account_is_removed_or_given_a_new_password(office):
+    def answers():
+        addresses = (f"{office.url}api/v1/datasets", f"{office.airflow}/api/v2/dags")
+        return [httpx.get(address, headers=bearer, timeout=60).status_code for address in addresses]
+
+    bearer = {"Authorization": f"Bearer {office.token('reader')}"}
+    assert answers() == [200, 200]
+    office.project.glaneur("user", "remove", "reader")
+    removed = answers()
+    office.passwords["reader"] = office.project.json("user", "add", "reader")["password"]
+    assert removed == answers() == [401, 403]
+
+
 def test_a_change_needs_this_sessions_own_form_and_is_signed(office):
     with office.client("admin") as admin, office.client("admin") as other_session:
         pause = {"action": "pause", "proof": office.proof(admin)}

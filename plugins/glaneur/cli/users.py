@@ -6,8 +6,6 @@ import click
 
 from glaneur.cli.terminal import json_option, note, print_json, print_table
 
-RESTART = "It takes effect after `glaneur up`, or `docker compose restart api-server`."
-
 
 def folder() -> Path:
     from glaneur.local.airflow import airflow_folder
@@ -40,7 +38,7 @@ def add_user(name: str, role: str, as_json: bool) -> None:
         print_json({"username": name, "role": role, "password": password})
     else:
         click.echo(f"Username: {name}\nPassword: {password}\nRole:     {role}")
-    note(RESTART)
+    note("It takes effect after `glaneur up`, or `docker compose restart api-server`.")
 
 
 @user.command("remove")
@@ -50,7 +48,7 @@ def remove_user(name: str) -> None:
     from glaneur.local import airflow_keys
 
     airflow_keys.remove_user(folder(), name)
-    note(f"{name} is removed. {RESTART}")
+    note(f"{name} is removed, and its sessions and tokens have ended.")
 
 
 @user.command("list")

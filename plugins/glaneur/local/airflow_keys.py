@@ -10,7 +10,7 @@ from glaneur.errors import InputError, ServiceError
 from glaneur.local.private import write_private
 
 USERNAME = "admin"
-MANAGER = "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager"
+MANAGER = "glaneur.web.accounts.Accounts"
 
 
 def generate(folder: Path) -> None:
