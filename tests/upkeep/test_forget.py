@@ -93,6 +93,15 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     town.glaneur("forget", f"{web.url}/never", "-y", status=2)
 
 
+def test_an_error_page_goes_too_when_its_address_is_kept_masked(project, web):
+    web.pages |= {"/": listing("/1?token=abc"), "/1": Reply("Wanda Quill", status=403)}
+    project.notice_pages("town", web.url)
+    project.run("--until", "fetch", status=1)
+    with project.workspace.database() as db:
+        erasure = erase(project.workspace, find_target(db, f"{web.url}/1?token=abc"), "someone")
+    assert erasure.blobs == [hashlib.sha256(b"Wanda Quill").hexdigest()]
+
+
 def test_a_merged_event_lives_on_without_the_source_and_a_picture_goes_alone(project, web, receiver):
     for name in ("a", "b"):
         web.pages[f"/{name}"] = listing(f"/{name}/1")

@@ -67,7 +67,7 @@ def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
         "where site = any(%s) and purpose = 'document'",
         ([one["site"] for one in target.documents],),
     )
-    looks = [row["id"] for row in asked if canonical(row["url"]) in pages]
+    looks = [row["id"] for row in asked if mask(canonical(row["url"])) in pages]
     rows = db.execute(
         """
         select fetch_id as id from documents where id = any(%(ids)s) and fetch_id is not null

@@ -26,6 +26,7 @@ from glaneur.store.database import Db
 from glaneur.store.entries import last_import, last_listing_fetches
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
+from glaneur.store.masking import mask
 from glaneur.store.replays import Replay, run_of
 from glaneur.store.sites import site_state
 
@@ -67,7 +68,8 @@ class Jobs(ExitStack):
     def listings(self, site: str) -> set[str]:
         """Return the addresses of its listing, to which a page that has been taken down may redirect."""
         if site not in self._listings:
-            self._listings[site] = {canonical(one.final_url) for one in last_listing_fetches(self.db, site)}
+            fetches = last_listing_fetches(self.db, site)
+            self._listings[site] = {mask(canonical(one.final_url)) for one in fetches}
         return self._listings[site]
 
     def has_connector(self, site: str) -> bool:
