@@ -1,6 +1,5 @@
 """`glaneur alerts`: see them, answer them, and try the channels."""
 
-import getpass
 import re
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from glaneur.cli.terminal import cell, inert, json_option, note, print_json, print_table
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.terminal import cell, inert, json_option, print_json, print_table
 from glaneur.errors import GlaneurError, InputError
 
 if TYPE_CHECKING:
@@ -21,22 +21,19 @@ UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 LONGEST_SNOOZE = timedelta(days=365)
 
 wanted_argument = click.argument("wanted", nargs=-1, required=True, metavar="NUMBER|SITE...")
-by_option = click.option("--by", default=getpass.getuser, help="Who says so. By default, your login name.")
+by_option = click.option("--by", help="Who says so. By default, your login name.")
 
 
 @contextmanager
 def reviewed() -> Iterator[tuple["Db", "Settings"]]:
-    from glaneur.local.services import ensure
     from glaneur.local.vigil import airflow_processes
     from glaneur.monitor.alerts.review import review
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
-    settings = ensure(load_settings(), "postgres", say=note)
+    workspace = open_workspace()
     # It loads the connectors, and what they print must not end up in the JSON.
-    with Workspace.from_settings(settings).database() as db, redirect_stdout(sys.stderr):
-        review(db, settings, airflow_processes(settings))
-        yield db, settings
+    with workspace.database() as db, redirect_stdout(sys.stderr):
+        review(db, workspace.settings, airflow_processes(workspace.settings))
+        yield db, workspace.settings
 
 
 def alert_line(alert: dict[str, Any]) -> str:
@@ -91,12 +88,13 @@ def chosen(db: "Db", wanted: tuple[str, ...]) -> list[int]:
 @alerts.command()
 @wanted_argument
 @by_option
-def ack(wanted: tuple[str, ...], by: str) -> None:
+def ack(wanted: tuple[str, ...], by: str | None) -> None:
     """Stop an alert's reminders. It stays open, and its recovery is still told."""
+    from glaneur.store.decisions import local_user
     from glaneur.store.incidents import acknowledge
 
     with reviewed() as (db, _):
-        acknowledge(db, chosen(db, wanted), by)
+        acknowledge(db, chosen(db, wanted), by or local_user())
     click.echo("Acknowledged.")
 
 
@@ -112,13 +110,14 @@ def parse_duration(text: str) -> timedelta:
 @wanted_argument
 @click.option("--for", "duration", default="1d", show_default=True, help="Such as 90m, 12h, 3d or 2w.")
 @by_option
-def snooze(wanted: tuple[str, ...], duration: str, by: str) -> None:
+def snooze(wanted: tuple[str, ...], duration: str, by: str | None) -> None:
     """Silence an alert for a time. If it is still open then, you are reminded."""
     from glaneur.store import incidents
+    from glaneur.store.decisions import local_user
 
     until = datetime.now(UTC) + parse_duration(duration)
     with reviewed() as (db, _):
-        incidents.snooze(db, chosen(db, wanted), until, by)
+        incidents.snooze(db, chosen(db, wanted), until, by or local_user())
     click.echo(f"Snoozed until {cell(until)}.")
 
 
@@ -151,7 +150,8 @@ def send() -> None:
     from glaneur.monitor.alerts.watch import look_and_tell
     from glaneur.monitor.status import NONE_SET
 
-    with reviewed() as (db, settings):
-        errors = look_and_tell(db, settings, airflow_processes(settings))
-    if errors or not configured_channels(settings):
+    workspace = open_workspace()
+    with workspace.database() as db:
+        errors = look_and_tell(db, workspace.settings, airflow_processes(workspace.settings))
+    if errors or not configured_channels(workspace.settings):
         raise GlaneurError(" ".join(errors) or NONE_SET)

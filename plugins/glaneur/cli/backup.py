@@ -11,6 +11,7 @@ from typing import IO
 
 import click
 
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import cell, json_option, note, print_json, progress_bars
 from glaneur.errors import GlaneurError, InputError
 
@@ -31,17 +32,14 @@ def backup(file: Path, as_json: bool) -> None:
       glaneur backup /mnt/backups
       glaneur backup - | gpg --encrypt --recipient me > glaneur.tar.gz.gpg
     """
-    from glaneur.local.services import ensure
     from glaneur.pipeline.backup.saving import save
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
     if file == STREAM and (as_json or sys.stdout.isatty()):
         raise InputError('With "-", the backup takes standard output: redirect it, and leave out --json.')
     if file != STREAM and file.is_dir():
         file /= f"glaneur-{datetime.now().astimezone():%Y%m%d-%H%M%S}.tar.gz"
     with destination(file) as stream, progress_bars() as progress:
-        workspace = Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
+        workspace = open_workspace("s3")
         saved = save(workspace, stream, progress)
     if as_json:
         print_json({"file": file, "taken_at": saved.taken_at, **saved.counts, "lost_blobs": saved.lost_blobs})
@@ -91,14 +89,11 @@ def restore(file: IO[bytes], check: bool, as_json: bool) -> None:
     It refuses a database that holds collected data, and writes only the connectors and datasets that
     are missing. Run it before `glaneur up`. If it is stopped, run it again.
     """
-    from glaneur.local.services import ensure
     from glaneur.pipeline.backup import archive, restoring
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
     reader, notes = archive.verify(file) if check else archive.Reader(file), []
     if not check:
-        workspace = Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
+        workspace = open_workspace("s3")
         with progress_bars() as progress:
             notes = restoring.restore(workspace, reader, progress)
     taken_at, counts = reader.manifest.taken_at, dict(reader.ledger.counts)

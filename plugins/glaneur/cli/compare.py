@@ -8,11 +8,11 @@ from typing import Any, Literal
 import click
 
 from glaneur.cli.importing import dataset_option, date_options, report_problems, timezone_option
-from glaneur.cli.publish import open_workspace
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table
 from glaneur.errors import GlaneurError, InputError
 
-DAY = click.DateTime(["%Y-%m-%d"])
 EXAMPLES = 5
 
 
@@ -68,7 +68,7 @@ def compare(
         raise InputError(f"The report cannot be written to {report}. Name another file with --report.")
     chosen = load_dataset(dataset, load_settings())
     days = {option: [day.date()] for option, day in (("from", first), ("to", last)) if day}
-    workspace = open_workspace()
+    workspace = open_workspace("s3")
     found = compare_file(
         workspace,
         file,

@@ -3,7 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -39,8 +39,8 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     from glaneur.acquire.addresses import resolve
     from glaneur.acquire.connector import Connector
     from glaneur.acquire.discovery import SITE_NAME, connector_file
+    from glaneur.acquire.intervals import day_before
     from glaneur.acquire.secrets import Secret
-    from glaneur.acquire.site import Interval
     from glaneur.datasets import load_dataset
     from glaneur.pipeline.adding import PAGES_SAMPLED, Survey, name_for, write_connector
     from glaneur.pipeline.survey.offers import key_origin
@@ -61,8 +61,7 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     options = {"dataset": dataset if dataset != "events" else None, "timezone": timezone}
     secrets = (Secret("openagenda", key_origin(url), header="key"),)
     visitor = Connector(lambda site: (), 1, timezone=timezone, origins=(address,), secrets=secrets)
-    now = datetime.now(UTC)
-    with Outing.live(settings, visitor, Interval(now - timedelta(days=1), now)) as outing:
+    with Outing.live(settings, visitor, day_before(datetime.now(UTC))) as outing:
         declared = {option: value for option, value in options.items() if value}
         proposal = Survey(outing, url, name, collected, declared).propose()
     write_connector(file, proposal.source)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.publish import open_workspace, publish_now
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.publish import publish_now
 from glaneur.cli.terminal import json_option, note
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ reason_option = click.option("--reason", help="Why, for whoever reads `glaneur d
 
 
 def decide(record: Callable[["Db", "Settings"], int], as_json: bool) -> None:
-    workspace = open_workspace()
+    workspace = open_workspace("s3")
     with workspace.database() as db:
         number = record(db, workspace.settings)
     note(f"Recorded as decision {number}. `glaneur undo {number}` takes it back.")
@@ -122,7 +123,7 @@ def undo(number: int, as_json: bool) -> None:
     """Take back a decision. `glaneur decisions` gives their numbers."""
     from glaneur.store.decisions import undo_decision
 
-    workspace = open_workspace()
+    workspace = open_workspace("s3")
     with workspace.database() as db:
         undo_decision(db, number)
     publish_now(workspace, as_json)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import click
 
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import json_option, note, print_json
 
 
@@ -18,21 +19,18 @@ def digest(no_send: bool, as_json: bool) -> None:
     Airflow does this at 08:00 in GLANEUR_TIMEZONE, in GLANEUR_LANGUAGE (en or fr). Exits with 1 if it
     reports an error, or if a channel did not take it.
     """
-    from glaneur.local.services import ensure
     from glaneur.monitor.digest.writing import write_digest
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
-    settings = ensure(load_settings(), "postgres", say=note)
+    workspace = open_workspace()
     # It loads the connectors, and what they print must not end up in the JSON.
     with redirect_stdout(sys.stderr):
-        written = write_digest(Workspace.from_settings(settings), send=not no_send)
+        written = write_digest(workspace, send=not no_send)
     if as_json:
         found = asdict(written)
         print_json(found.pop("digest") | found)
     else:
         click.echo(written.digest.body)
-    if not no_send and not settings.alert_urls:
+    if not no_send and not workspace.settings.alert_urls:
         note("It is stored, and was sent nowhere: GLANEUR_ALERT_URLS is not set.")
     for error in written.channel_errors:
         note(f"glaneur: It waits in the outbox for {error}")

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from glaneur.cli.terminal import cell, inert, json_option, note, print_json, print_table
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.terminal import cell, inert, json_option, print_json, print_table
 
 
 @click.command()
@@ -17,13 +18,10 @@ def explain(wanted: str, as_json: bool) -> None:
     Give an item's id, or the address of a page. For a page that gave no item, it says why.
     """
     from glaneur.datasets import load_dataset
-    from glaneur.local.services import ensure
     from glaneur.pipeline import explaining
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
-    settings = ensure(load_settings(), "postgres", say=note)
-    with Workspace.from_settings(settings).database() as db:
+    workspace = open_workspace()
+    with workspace.database() as db:
         found = explaining.explain(db, wanted.strip())
     if as_json:
         return print_json(found)
@@ -31,7 +29,7 @@ def explain(wanted: str, as_json: bool) -> None:
         reason = f": {document['reason']}" if document["reason"] else "."
         click.echo(inert(f"{document['site']} lists {document['url']}, which is {document['state']}{reason}"))
     for item in found["items"]:
-        print_item(item, list(load_dataset(item["dataset"], settings).schema.model_fields))
+        print_item(item, list(load_dataset(item["dataset"], workspace.settings).schema.model_fields))
     return None
 
 

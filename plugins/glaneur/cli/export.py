@@ -7,10 +7,10 @@ from datetime import datetime, time
 
 import click
 
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.run import DAY
 from glaneur.cli.terminal import note
 from glaneur.errors import InputError
-
-DAY = click.DateTime(["%Y-%m-%d"])
 
 
 def _instant(_context: click.Context, _option: click.Parameter, written: str | None) -> datetime | None:
@@ -97,9 +97,7 @@ def export(
       glaneur export filings --as-of 2027-03-05T09:00
     """
     from glaneur.datasets import load_dataset
-    from glaneur.local.services import ensure
     from glaneur.pipeline.exporting import exporter_for, open_items, selection
-    from glaneur.pipeline.workspace import Workspace
     from glaneur.settings import load_settings
 
     if first and last and first > last:
@@ -116,8 +114,7 @@ def export(
     passes = selection(dataset, wanted, everything or history)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    workspace = Workspace.from_settings(ensure(settings, "postgres", say=note))
-    with open_items(workspace, dataset, as_of, history) as items:
+    with open_items(open_workspace(), dataset, as_of, history) as items:
         write(filter(passes, items), sys.stdout)
     sys.stdout.flush()
 
@@ -126,13 +123,10 @@ def export(
 @click.argument("item_id", metavar="ID")
 def show(item_id: str) -> None:
     """Print one item as JSON. An id that was merged away gives the item that took its place."""
-    from glaneur.local.services import ensure
-    from glaneur.pipeline.workspace import Workspace
     from glaneur.publish.export import shaped
-    from glaneur.settings import load_settings
     from glaneur.store.items import find_item
 
-    with Workspace.from_settings(ensure(load_settings(), "postgres", say=note)).database() as db:
+    with open_workspace().database() as db:
         item = find_item(db, item_id)
     if item.hidden_by:
         note(f"Decision {item.hidden_by} keeps this item out of the exports.")

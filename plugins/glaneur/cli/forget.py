@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from glaneur.cli.publish import open_workspace
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import json_option, note, print_json
 from glaneur.errors import InputError
 
@@ -36,7 +36,7 @@ def forget(
     from glaneur.store.decisions import local_user
     from glaneur.store.masking import mask, storable
 
-    workspace = open_workspace()
+    workspace = open_workspace("s3")
     with workspace.database() as db:
         target = find_target(db, storable(wanted).strip(), site and storable(site))
         earlier = erasing.earlier_erasure(db, target)

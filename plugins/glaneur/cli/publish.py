@@ -6,20 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import report
 from glaneur.cli.terminal import json_option, note, progress_bars
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:
     from glaneur.pipeline.workspace import Workspace
-
-
-def open_workspace() -> "Workspace":
-    from glaneur.local.services import ensure
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
-
-    return Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
 
 
 def publish_now(
@@ -48,7 +41,7 @@ def publish(full_refresh: bool, allowed: tuple[str, ...], as_json: bool) -> None
     """Merge and publish what has changed, write the feeds and send the webhooks, collecting nothing."""
     from glaneur.datasets import load_dataset
 
-    workspace = open_workspace()
+    workspace = open_workspace("s3")
     for name in allowed:
         load_dataset(name, workspace.settings)
     publish_now(workspace, as_json, full_refresh, allowed)

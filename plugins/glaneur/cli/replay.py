@@ -1,6 +1,5 @@
 """`glaneur replay`."""
 
-import os
 import sys
 from contextlib import redirect_stdout
 from datetime import datetime
@@ -8,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from glaneur.cli.opening import open_workspace
+from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table, progress_bars
 from glaneur.pipeline.replay.request import STAGES, STATES, Selection
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from glaneur.settings import Settings
     from glaneur.store.replays import Report
 
-DAY = click.DateTime(["%Y-%m-%d"])
 NUMBER = click.IntRange(1, 2**31 - 1)
 
 
@@ -106,6 +106,7 @@ def replay(
         selection.check(stage)
 
     from glaneur.settings import load_settings
+    from glaneur.store.decisions import local_user
 
     settings = load_settings()
     if listing or show:
@@ -114,7 +115,7 @@ def replay(
 
     def act(replayer: "Replayer") -> "Report":
         if stage:
-            return replayer.start(stage, selection, os.environ.get("USER", "the command"), dry_run, accept)
+            return replayer.start(stage, selection, local_user(), dry_run, accept)
         return replayer.apply(apply, accept) if apply else replayer.undo(undo)
 
     report = _with_progress(settings, act)
@@ -162,12 +163,10 @@ def _end(report: "Report", settings: "Settings", as_json: bool) -> None:
 
 
 def _look(settings: "Settings", number: int | None, as_json: bool) -> None:
-    from glaneur.local.services import ensure
     from glaneur.pipeline.replay.telling import troubles
-    from glaneur.pipeline.workspace import Workspace
     from glaneur.store.replays import describe_replay, list_replays
 
-    with Workspace.from_settings(ensure(settings, "postgres", say=note)).database() as db:
+    with open_workspace().database() as db:
         found = [describe_replay(db, number)] if number else list_replays(db)
     if as_json:
         priced = [_priced(one, settings) for one in found]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import click
 
-from glaneur.cli.publish import open_workspace
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import json_option, print_json, print_table
 
 WORDING = {

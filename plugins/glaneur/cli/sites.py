@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.terminal import note
+from glaneur.cli.opening import open_workspace
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,14 +18,11 @@ sites_argument = click.argument("names", nargs=-1, required=True, metavar="SITE.
 @contextmanager
 def database_knowing(names: tuple[str, ...]) -> Iterator["Db"]:
     from glaneur.acquire.discovery import site_names
-    from glaneur.local.services import ensure
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
     from glaneur.store.sites import site_states
 
-    settings = ensure(load_settings(), "postgres", say=note)
-    with Workspace.from_settings(settings).database() as db:
-        if unknown := sorted(set(names) - {*site_names(settings.connectors), *site_states(db)}):
+    workspace = open_workspace()
+    with workspace.database() as db:
+        if unknown := sorted(set(names) - {*site_names(workspace.settings.connectors), *site_states(db)}):
             raise InputError(f"There is no site named {unknown[0]!r}. `glaneur status` lists them.")
         yield db
 

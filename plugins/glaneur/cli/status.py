@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from glaneur.cli.alerts import alert_line
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import SHOWN_COUNTERS
-from glaneur.cli.terminal import json_option, note, print_json, print_table
+from glaneur.cli.terminal import json_option, print_json, print_table
 from glaneur.errors import ServiceError
 
 
@@ -20,14 +21,11 @@ def status(site: str | None, as_json: bool) -> None:
 
     With a SITE, also show that run's steps and log, and the documents that failed or were discarded.
     """
-    from glaneur.local.services import ensure
     from glaneur.local.vigil import airflow_processes
     from glaneur.monitor.status import gather_status
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
 
     try:
-        workspace = Workspace.from_settings(ensure(load_settings(), "postgres", say=note))
+        workspace = open_workspace()
         # It loads the connectors, and what they print must not end up in the JSON.
         with redirect_stdout(sys.stderr):
             found = gather_status(workspace, site, airflow_processes(workspace.settings))

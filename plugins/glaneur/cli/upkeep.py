@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from glaneur.cli.publish import open_workspace
+from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import inert, json_option, note, print_json
 
 
@@ -15,7 +15,7 @@ def maintain(as_json: bool) -> None:
     """Remove the logs that are older than GLANEUR_LOG_DAYS, and finish any interrupted `forget`."""
     from glaneur.monitor.upkeep import maintenance
 
-    done = maintenance.maintain(open_workspace())
+    done = maintenance.maintain(open_workspace("s3"))
     if as_json:
         print_json({"ok": not done.errors, **asdict(done)})
     else:
@@ -36,7 +36,7 @@ def audit(quick: bool, as_json: bool) -> None:
     """Check rows against blobs and hashes, and published against delivered. Find stuck documents."""
     from glaneur.monitor.upkeep.audit import audit as run_audit
 
-    found = run_audit(open_workspace(), quick)
+    found = run_audit(open_workspace("s3"), quick)
     if as_json:
         print_json({"ok": not found.problems, **asdict(found)})
     else:
