@@ -22,3 +22,11 @@ def test_explain_shows_each_fields_quote_blob_and_recipe_and_why_a_page_gave_not
     assert all(part in shown for part in (event["id"], evidence["quote"], source["blob"], "Europe/Paris"))
     assert "is discarded: The page states no date" in project.glaneur("explain", f"{web.url}/about").stdout
     assert "No item or document" in project.glaneur("explain", "nothing", status=2).stderr
+
+
+def test_a_key_that_looks_like_an_items_id_is_found(project, web):
+    key = "0b9c1a52-7d0e-4f6b-9c55-3e1f2a4b5c6d"
+    web.pages["/"] = {"notices": [{"id": key, "reference": "N1"}]}
+    project.notice_feed("town", web.url)
+    project.run("--until", "list")
+    assert [document["key"] for document in project.json("explain", key)["documents"]] == [key]

@@ -1,22 +1,21 @@
 """Where each field of an item came from."""
 
 from typing import Any
-from uuid import UUID
 
 from glaneur.acquire.addresses import canonical, resolve
 from glaneur.errors import InputError
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
-from glaneur.store.items import ITS_RECORDS
+from glaneur.store.items import ITS_RECORDS, SURVIVOR, as_item_id
 from glaneur.store.masking import mask
 
 DOCUMENTS = """
     select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason from documents
     where (%(given)s in (key, url) or %(canonical)s in (key, landing)) and state <> 'proposed' order by id
 """
-ITEMS = """
+ITEMS = f"""
     select id, dataset, version, fields from published_items
-    where id in (select coalesce(merged_into, id) from items where id = %(item)s)
+    where id in {SURVIVOR}
         or id in (select item_id from item_records where document_id = any(%(documents)s))
     order by id
 """
@@ -29,11 +28,9 @@ RECORDS = f"""
 
 def explain(db: Db, wanted: str) -> dict[str, Any]:
     """Take an item's id, even one that was merged away, or a document's address or key."""
-    try:
-        item, documents = UUID(wanted), []
-    except ValueError:
-        params = {"given": wanted, "canonical": canonical(wanted) if resolve(wanted) else wanted}
-        item, documents = None, db.execute(DOCUMENTS, params).fetchall()
+    item = as_item_id(wanted)
+    params = {"given": wanted, "canonical": canonical(wanted) if resolve(wanted) else wanted}
+    documents = db.execute(DOCUMENTS, params).fetchall()
     items = db.execute(ITEMS, {"item": item, "documents": [row.pop("id") for row in documents]}).fetchall()
     if not items and not documents:
         raise InputError(

@@ -9,6 +9,8 @@ from glaneur.errors import InputError
 from glaneur.store.database import Db
 from glaneur.store.exact import exactly
 
+SURVIVOR = "(select coalesce(merged_into, id) from items where id = %(item)s)"
+ITS_DOCUMENTS = f"select document_id as id from item_records where item_id = {SURVIVOR}"
 ITS_RECORDS = """
     from item_records
     join records using (reading_id, part)
@@ -31,18 +33,23 @@ class StoredItem(NamedTuple):
     sources: list[dict[str, str]]
 
 
+def as_item_id(given: str) -> UUID | None:
+    try:
+        return UUID(given.strip())
+    except ValueError:
+        return None
+
+
 def find_item(db: Db, given: str) -> StoredItem:
     """An id that was merged away gives the survivor."""
-    try:
-        wanted = UUID(given.strip())
-    except ValueError:
-        raise InputError(f"{given!r} is not an item's id. `glaneur export` shows the ids.") from None
-    query = """
+    if (wanted := as_item_id(given)) is None:
+        raise InputError(f"{given!r} is not an item's id. `glaneur export` shows the ids.")
+    query = f"""
         select id, dataset, version, stated, hidden_by, overridden, fields, sources
         from (select id as item_id, * from items) as items join item_versions using (item_id, version)
-        where id = (select coalesce(merged_into, id) from items where id = %s)
+        where id = {SURVIVOR}
     """
-    item = exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, (wanted,)).fetchone()
+    item = exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, {"item": wanted}).fetchone()
     if item is None:
         raise InputError(f"No item has the id {wanted}. `glaneur export` shows the ids.")
     return item

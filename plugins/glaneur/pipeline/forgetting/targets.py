@@ -1,24 +1,18 @@
 """Finds the documents and images that a person means."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
-from uuid import UUID
 
 from psycopg.rows import DictRow
 
 from glaneur.acquire.addresses import canonical, resolve
 from glaneur.errors import InputError
 from glaneur.store.database import Db
+from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
 
 NAMED = "url = any(%(forms)s) or key = any(%(forms)s) or landing = any(%(forms)s)"
-OF_ITEM = """
-    id in (
-        select document_id from item_records
-        where item_id = (select coalesce(merged_into, id) from items where id = %(item)s)
-    )
-"""
+OF_ITEM = f"id in ({ITS_DOCUMENTS})"
 IN_BLOB = """
     fetch_id in (select id from fetches where sha256 = %(blob)s) or id in (
         select document_id from captures join fetches on fetches.id = fetch_id where sha256 = %(blob)s
@@ -66,9 +60,8 @@ def find_target(db: Db, given: str, site: str | None = None) -> Target:
         re.fullmatch(r"(?:blobs/)?([0-9a-f]{64})", given),
         re.fullmatch(r"(document:)?([0-9]{1,18})", given),
     )
-    params: dict[str, object] = {"forms": forms, "site": site, "blob": hashed and hashed[1], "item": None}
-    with suppress(ValueError):
-        params["item"] = UUID(given)
+    params: dict[str, object] = {"forms": forms, "site": site, "blob": hashed and hashed[1]}
+    params["item"] = as_item_id(given)
     # Once a key is erased, the same command must not go on to the document that has it for a number.
     was_key = db.execute("select from sites where is_marked('key', name || ' ' || %s)", (given,)).rowcount
     params["number"] = int(numbered[2]) if numbered and (numbered[1] or not (site or was_key)) else None

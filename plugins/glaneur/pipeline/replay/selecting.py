@@ -3,7 +3,6 @@
 from datetime import datetime, time
 from types import SimpleNamespace
 from typing import Any, cast
-from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
@@ -14,12 +13,9 @@ from glaneur.pipeline.replay.request import READING_STAGES, Selection
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.documents import Document
+from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
 
-BY_ITEM = """
-    select document_id as id from item_records
-    where item_id = (select coalesce(merged_into, id) from items where id = %(item)s)
-"""
 BY_NAME = "select id from documents where (%(text)s in (key, url) or %(canonical)s in (key, landing)) and {}"
 BY_NUMBER = "select id from documents where id = %(number)s"
 OF_THE_SITES = "(%(sites)s::text[] = '{}' or site = any(%(sites)s))"
@@ -65,18 +61,14 @@ def parameters(db: Db, settings: Settings, stage: str, selection: Selection) -> 
 def documents_named(db: Db, text: str, sites: list[str]) -> list[int]:
     """Take an item's id, else a document's key or address, else its number, as `12` or `document:12`."""
     number = text.removeprefix("document:")
-    try:
-        item = UUID(text)
-    except ValueError:
-        item = None
     params = {
-        "item": item,
+        "item": as_item_id(text),
         "text": text,
         "canonical": canonical(text) if resolve(text) else text,
         "number": int(number) if number.isdecimal() and len(number) < 19 else None,
         "sites": sites,
     }
-    queries = (BY_ITEM, BY_NAME.format(OF_THE_SITES), BY_NUMBER)
+    queries = (ITS_DOCUMENTS, BY_NAME.format(OF_THE_SITES), BY_NUMBER)
     for query in queries if number == text else (BY_NUMBER,):
         if ids := [row["id"] for row in db.execute(query, params)]:
             return ids
