@@ -22,7 +22,7 @@ def decline(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
         or capped(db, listings)
         or fading_field(db, site)
     )
-    return loss and f"C{loss[1:]} Compare the site with `glaneur try {site}`."
+    return loss and f"Connector {loss} Compare the site with `glaneur try {site}`."
 
 
 def leave_too_often(lost: int, kept: int, lost_before: int) -> bool:

@@ -78,7 +78,7 @@ def slowness(db: Db, site: str) -> str | None:
             usual = f", where {spoken(pace * max(last.pieces, 1))} is usual" if pace else ""
             good = next((timing.run_id for timing in timings if timing.run_id < first.run_id), None)
             return (
-                f"C{connector[1:]} has been slow {when}: the {name} step of run {last.run_id} "
+                f"Connector {connector} has been slow {when}: the {name} step of run {last.run_id} "
                 f"{'has run for' if last.running else 'took'} {spoken(last.seconds)}{work}{usual}."
                 f"{turning.listing_blobs(db, good, first.run_id) if name == 'list' else ''} "
                 f"`glaneur status {site}` shows its steps."

@@ -135,7 +135,7 @@ def silence(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
         else ""
     )
     return (
-        f"C{connector[1:]} has listed {what} {when} ({days(quiet)}{rhythm}).{past}"
+        f"Connector {connector} has listed {what} {when} ({days(quiet)}{rhythm}).{past}"
         f"{turning.listing_blobs(db, changed.run_id, unchanged[0].run_id)} "
         f"Its address may be out of date, or a cache stale: compare the site with `glaneur try {site}`."
     )

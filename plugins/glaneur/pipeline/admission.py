@@ -1,4 +1,4 @@
-"""Whether a site is run at all, and in which order."""
+"""Whether a site is run at all."""
 
 from datetime import UTC, datetime
 

@@ -18,7 +18,7 @@ def reason_to_hold(run: Run, evidence: Evidence, failed: Sequence[Outcome]) -> s
     changes = [change(run, evidence, outcome) for outcome in failed]
     advice = f"`glaneur run {run.site}`" if for_size(failed) else f"`glaneur run {run.site} --revisit`"
     return (
-        f"Run {run.id} is held: {turning.change_at(run.db, run.id)[0]} "
+        f"Run {run.id} is held: connector {turning.change_at(run.db, run.id)[0]} "
         f"{', and '.join(dict.fromkeys(words for words, _ in changes))}. "
         f"Failed: {'; '.join(map(explain, failed))}.{changes[0][1]} "
         f"Once it is mended, run {advice}. If the site is right, run `glaneur release {run.site}`."

@@ -20,6 +20,6 @@ def fetching_change(db: Db, site: str, run_id: int) -> str:
         return ""
     connector, when = turning.change_at(db, run_id, bad["id"])
     return (
-        f"C{connector[1:]} has failed to fetch {when}, when {bad['url']} answered HTTP {bad['status']}."
+        f"Connector {connector} has failed to fetch {when}, when {bad['url']} answered HTTP {bad['status']}."
         f"{turning.blobs_around(db, bad['good'], bad['id'])}"
     )

@@ -8,6 +8,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from glaneur.store.database import Db
+from glaneur.store.incidents import set_all_incidents
 from glaneur.store.masking import mask
 
 ATTEMPTS = 3
@@ -128,7 +129,7 @@ def wake_documents(db: Db, site: str | None = None, everything: bool = False) ->
         (site, everything),
     )
     if everything:
-        db.execute("update incidents set closed_at = now() where kind = 'failed_batch' and closed_at is null")
+        set_all_incidents(db, "failed_batch", {})
 
 
 def sites_to_read(db: Db) -> list[str]:

@@ -76,7 +76,7 @@ def review_failures(db: Db, site: str, run_id: int) -> None:
         connector, when = turning.change_at(db, run_id, example["bad"])
         message = (
             f"{bad['failed']} of {bad['count']} documents failed, such as: {example['error_message']} "
-            f"C{connector[1:]} has failed on it {when}."
+            f"Connector {connector} has failed on it {when}."
             f"{turning.blobs_around(db, example['good'], example['bad'])} "
             f"`glaneur status {site}` lists them, and `glaneur run {site} --revisit` tries them again."
         )

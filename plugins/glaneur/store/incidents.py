@@ -78,6 +78,9 @@ def set_incident(
         close_incidents(db, [kind], [subject])
         return
     message = mask(message)
+    if site:
+        # A site can be in trouble before its first run.
+        db.execute("insert into sites values (%s) on conflict do nothing", (site,))
     # One that comes and goes reopens in silence. Another trouble must not hide behind it.
     for row in db.execute(RESTING, (kind, subject)).fetchall():
         if gist(message, site) not in {gist(told, site) for told in (row["message"], *row["told"])}:

@@ -11,6 +11,12 @@ from glaneur.store.database import Db
 
 Json = Mapping[str, Any]
 
+ADD_CAPTURES = """
+    insert into captures (document_id, fetch_id, locator, content_hash, content)
+    select document_id, fetch_id, locator, content_hash, content
+    from jsonb_populate_recordset(null::captures, %s) returning id, document_id
+"""
+
 
 class NewCapture(TypedDict):
     document_id: int
@@ -49,13 +55,8 @@ class LatestReading:
 def add_captures(db: Db, captures: Sequence[NewCapture]) -> None:
     if captures:
         db.execute(
-            """
-            with added as (
-                insert into captures (document_id, fetch_id, locator, content_hash, content)
-                select document_id, fetch_id, locator, content_hash, content
-                from jsonb_populate_recordset(null::captures, %s)
-                returning id, document_id
-            )
+            f"""
+            with added as ({ADD_CAPTURES})
             update documents set capture_id = added.id from added
             where documents.id = any(%s) and documents.id = added.document_id
             """,
@@ -65,12 +66,7 @@ def add_captures(db: Db, captures: Sequence[NewCapture]) -> None:
 
 def add_captures_aside(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
     """Return their ids by document. The documents keep the captures that they have."""
-    query = """
-        insert into captures (document_id, fetch_id, locator, content_hash, content)
-        select document_id, fetch_id, locator, content_hash, content
-        from jsonb_populate_recordset(null::captures, %s) returning id, document_id
-    """
-    return {row["document_id"]: row["id"] for row in db.execute(query, (Jsonb(captures),))}
+    return {row["document_id"]: row["id"] for row in db.execute(ADD_CAPTURES, (Jsonb(captures),))}
 
 
 def capture_contents(db: Db, capture_ids: Sequence[int]) -> dict[int, Json]:

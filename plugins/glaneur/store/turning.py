@@ -17,7 +17,7 @@ def since(moment: datetime, now: datetime) -> str:
 
 
 def change_at(db: Db, run_id: int, fetch_id: int | None = None) -> tuple[str, str]:
-    """Return "connector x version 3" for that run, and "since 08:42 UTC" for that fetch or else the run."""
+    """Return "x version 3" for that run's connector, and "since 08:42 UTC" for that fetch or the run."""
     query = """
         select site, connector_version, now() as now,
             coalesce((select fetched_at from fetches where id = %s), started_at) as at
@@ -25,7 +25,7 @@ def change_at(db: Db, run_id: int, fetch_id: int | None = None) -> tuple[str, st
     """
     run = one(db, query, (fetch_id, run_id))
     version = f" version {run['connector_version']}" if run["connector_version"] else ""
-    return f"connector {run['site']}{version}", since(run["at"], run["now"])
+    return f"{run['site']}{version}", since(run["at"], run["now"])
 
 
 def blobs_around(db: Db, good_fetch: int | None, bad_fetch: int | None) -> str:
@@ -66,7 +66,7 @@ def listing_change(db: Db, site: str) -> str:
     if runs["bad"] is None:
         return ""
     connector, when = change_at(db, runs["bad"])
-    return f"C{connector[1:]} has failed to list {when}.{listing_blobs(db, runs['good'], runs['bad'])}"
+    return f"Connector {connector} has failed to list {when}.{listing_blobs(db, runs['good'], runs['bad'])}"
 
 
 def short_listings(db: Db, site: str, run_id: int) -> tuple[int | None, int]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 
 import httpx
-from fastapi import Depends, Form, HTTPException, Path, Query, Request, Response
+from fastapi import Depends, HTTPException, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from psycopg.abc import Params, QueryNoTemplate
 from psycopg.rows import DictRow
@@ -34,7 +34,6 @@ LANGUAGE_COOKIE = "glaneur_language"
 Id = Annotated[int, Path(ge=0, le=LAST_ID)]
 Before = Annotated[int, Query(ge=0, le=LAST_ID)]
 Words = Annotated[str, Query(max_length=200)]
-Reason = Annotated[str, Form(max_length=500)]
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:

@@ -8,14 +8,12 @@ from glaneur.datasets.events.judgement import revise
 from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.questions import EXAM, QUESTIONS
 from glaneur.datasets.events.schedule import Sitting
-from glaneur.datasets.events.schema import Event
+from glaneur.datasets.events.schema import DEFAULTS
 from glaneur.datasets.events.sections import divided
 from glaneur.extract.model import Model
 from glaneur.extract.page import Page
 from glaneur.extract.quotes import VERDICT, Stated, declared, record
 from glaneur.extract.reading import Context, Reading
-
-BLANK = dict.fromkeys(Event.model_fields) | {"status": "scheduled"}
 
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
@@ -58,7 +56,7 @@ def _reading(page: Page, draft: Draft) -> Reading:
     shared |= draft.details | draft.price | home.completed(page, draft.place) | {"title": draft.title}
     # Among several sittings, a notice such as "sold out" does not say which one it is about.
     shared |= notices.of_the_page(page) if len(draft.sittings) == 1 else {}
-    records = [record(BLANK, shared | _with_opening_hours(sitting)) for sitting in draft.sittings]
+    records = [record(DEFAULTS, shared | _with_opening_hours(sitting)) for sitting in draft.sittings]
     by_part = {part(one.fields): one for one in reversed(records)}
     return Reading(flagged(page, draft, (by_part[key] for key in sorted(by_part))))
 

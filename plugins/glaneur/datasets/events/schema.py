@@ -39,3 +39,6 @@ class Event(BaseModel):
     description: str | None = None
     image: str | None = None
     image_credit: str | None = None
+
+
+DEFAULTS = {name: None if one.is_required() else one.default for name, one in Event.model_fields.items()}

@@ -74,12 +74,7 @@ def review_missed_runs(db: Db, connectors: Mapping[str, Connector | None], deadl
     for seen in db.execute(LAST_STARTS, (MISSED_RUN, list(connectors))).fetchall():
         site = seen["name"]
         if not seen["reported"] and (message := _miss(site, connectors[site], seen, deadline)):
-            report_miss(db, site, message)
-
-
-def report_miss(db: Db, site: str, message: str) -> None:
-    db.execute("insert into sites values (%s) on conflict do nothing", (site,))
-    set_incident(db, MISSED_RUN, site, message, site=site)
+            set_incident(db, MISSED_RUN, site, message, site=site)
 
 
 def time_allowed(connector: Connector | None, due: datetime, deadline: timedelta) -> datetime:

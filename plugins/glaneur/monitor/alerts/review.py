@@ -32,7 +32,6 @@ def review(db: Db, settings: Settings, processes: Processes | None) -> None:
                 and errors[site] in incident["message"]
             ):
                 del errors[site]
-        db.execute("insert into sites select unnest(%s::text[]) on conflict do nothing", (list(errors),))
         set_all_incidents(db, BROKEN_CONNECTOR, errors, of_sites=True)
 
 

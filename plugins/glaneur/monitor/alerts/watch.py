@@ -16,7 +16,7 @@ from glaneur.monitor.signs import review_sites
 from glaneur.pipeline.admission import connector_if_sound
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one
-from glaneur.store.incidents import STOPPED_SCHEDULER, set_incident
+from glaneur.store.incidents import MISSED_RUN, STOPPED_SCHEDULER, set_incident
 from glaneur.store.messages import address_messages, post_message
 from glaneur.store.runs import report_dead_worker
 from glaneur.store.sites import site_states
@@ -106,10 +106,9 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
     if site in hidden_sites(db, settings) or (run and run["status"] != "running"):
         return
     if failed:
-        db.execute("insert into sites values (%s) on conflict do nothing", (site,))
         report_dead_worker(db, site)
     elif missed.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
-        missed.report_miss(db, site, missed.overdue(site, queued + deadline))
+        set_incident(db, MISSED_RUN, site, missed.overdue(site, queued + deadline), site=site)
     tell(db, settings, _gather(db))
 
 

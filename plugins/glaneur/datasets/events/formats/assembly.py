@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.schedule import Sitting
-from glaneur.datasets.events.schema import Event
+from glaneur.datasets.events.schema import DEFAULTS
 from glaneur.extract.quotes import declared, record
 from glaneur.extract.reading import Context, Reading, Record
 
-DEFAULTS = {name: None if one.is_required() else one.default for name, one in Event.model_fields.items()}
 OF_THE_VENUE = ("address", "postcode", "latitude", "longitude")
 
 

@@ -130,7 +130,7 @@ def _holding(cell: Cell) -> list[WrittenDate]:
     """Return a cell's dates, less those that it rules out or that it has been moved from."""
     if cell.dates and ONLY_THE_END.fullmatch(cell.before(cell.dates[0].start)):
         raise CaptureError(f"{cell.text[:60]!r} gives only the last day. Write the first too.")
-    moved = [one.start for one in cell.dates if notices.NEW_DAY.search(cell.before(one.start))]
+    moved = [one.start for one in cell.dates if notices.announces_new_day(cell.before(one.start))]
     dates = [one for one in cell.dates if one.start >= max(moved, default=0)]
     return [one for one in dates if one.until or not ALL_BUT.search(cell.folded[: one.start])]
 
