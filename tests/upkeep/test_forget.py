@@ -65,10 +65,11 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     words = ("Wanda", "portrait", "z.png", *(f"/zanzibar{end}" for end in ' :",)\\'))
     assert {"glaneur.digests", "glaneur.log_lines", "feeds/notices.csv", str(task_log)} < traces(town, *words)
 
-    town.glaneur("forget", "document:1", status=2)
+    assert "--yes" in town.glaneur("forget", url, status=2).stderr
+    town.glaneur("forget", item, status=2)
     assert town.json("forget", url, "--dry-run")["images"] == [f"{web.url}/z.png"]
     assert len(town.export("notices")) == 4
-    town.glaneur("forget", f"{url}?utm_source=mail")
+    town.glaneur("forget", f"{url}?utm_source=mail", "--yes")
     assert traces(town, *words) == listing_blobs(town), "the listing still links to it"
     assert "/zanzibar2 answered" in town.column("select body from digests")[0]
     told = receiver.taken[-1]
@@ -90,6 +91,15 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     assert town.json("audit")["problems"] == []
     assert forget(town, url)["documents"] == []
     town.glaneur("forget", f"{web.url}/never", "-y", status=2)
+
+
+def test_an_error_page_goes_too_when_its_address_is_kept_masked(project, web):
+    web.pages |= {"/": listing("/1?token=abc"), "/1": Reply("Wanda Quill", status=403)}
+    project.notice_pages("town", web.url)
+    project.run("--until", "fetch", status=1)
+    with project.workspace.database() as db:
+        erasure = erase(project.workspace, find_target(db, f"{web.url}/1?token=abc"), "someone")
+    assert erasure.blobs == [hashlib.sha256(b"Wanda Quill").hexdigest()]
 
 
 def test_a_merged_event_lives_on_without_the_source_and_a_picture_goes_alone(project, web, receiver):

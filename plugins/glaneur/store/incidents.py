@@ -78,6 +78,9 @@ def set_incident(
         close_incidents(db, [kind], [subject])
         return
     message = mask(message)
+    if site:
+        # A site can be in trouble before its first run.
+        db.execute("insert into sites values (%s) on conflict do nothing", (site,))
     # One that comes and goes reopens in silence. Another trouble must not hide behind it.
     for row in db.execute(RESTING, (kind, subject)).fetchall():
         if gist(message, site) not in {gist(told, site) for told in (row["message"], *row["told"])}:
@@ -85,6 +88,19 @@ def set_incident(
     db.execute(
         OPEN, {"kind": kind, "subject": subject, "site": site, "message": message, "patience": patience}
     )
+
+
+def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: str) -> None:
+    """Give an open incident a new kind and subject, and no new alert, if `message` has the same symptom."""
+    query = """
+        select id, site, message from incidents as old
+        where (kind, subject) = (%s, %s) and closed_at is null and not exists (
+            select from incidents where (kind, subject) = (%s, %s) and (closed_at is null or id > old.id)
+        )
+    """
+    row = db.execute(query, (*old, *new)).fetchone()
+    if row and gist(row["message"], row["site"]) == gist(mask(message), row["site"]):
+        db.execute("update incidents set kind = %s, subject = %s where id = %s", (*new, row["id"]))
 
 
 def close_incidents(db: Db, kinds: Sequence[str], subjects: Sequence[str]) -> None:

@@ -16,6 +16,7 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, FetchError
+from glaneur.pipeline.credentials import Credentials
 from glaneur.pipeline.job import Job, Progress
 from glaneur.pipeline.opening import imported_connector, load_site
 from glaneur.pipeline.workspace import Workspace
@@ -25,6 +26,7 @@ from glaneur.store.database import Db
 from glaneur.store.entries import last_import, last_listing_fetches
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
+from glaneur.store.masking import mask
 from glaneur.store.replays import Replay, run_of
 from glaneur.store.sites import site_state
 
@@ -47,6 +49,7 @@ class Jobs(ExitStack):
         self._offline = self.enter_context(Offline(workspace.settings))
         self._chromium = self.enter_context(Chromium(workspace.settings))
         self._jobs: dict[str, Job | str] = {}
+        self.credentials: dict[str, Credentials] = {}
         self._listings: dict[str, set[str]] = {}
         self._opening = threading.Lock()
 
@@ -55,7 +58,8 @@ class Jobs(ExitStack):
         with self._opening:
             if site not in self._jobs:
                 try:
-                    self._jobs[site] = self._open(site)
+                    self._jobs[site] = opened = self._open(site)
+                    self.credentials[site] = Credentials(opened)
                 except ConnectorError as error:
                     self._jobs[site] = str(error)
         if isinstance(job := self._jobs[site], str):
@@ -65,7 +69,8 @@ class Jobs(ExitStack):
     def listings(self, site: str) -> set[str]:
         """Return the addresses of its listing, to which a page that has been taken down may redirect."""
         if site not in self._listings:
-            self._listings[site] = {canonical(one.final_url) for one in last_listing_fetches(self.db, site)}
+            fetches = last_listing_fetches(self.db, site)
+            self._listings[site] = {mask(canonical(one.final_url)) for one in fetches}
         return self._listings[site]
 
     def has_connector(self, site: str) -> bool:
