@@ -54,7 +54,7 @@ def test_a_forgotten_image_that_is_back_in_the_bucket_is_found_and_can_be_erased
     web.pages["/1"] |= {"scan": f"{web.url}/1.png"}
     web.pages["/1.png"] = picture
     town.run()
-    town.glaneur("forget", f"{web.url}/1.png", "--yes")
+    town.glaneur("forget", f"{web.url}/1.png")
     sha256 = town.workspace.blobs.put(picture)
     assert problems(town, "--quick") == {"unerased_blobs": 1}
     assert alerts(town) == {"unerased_blobs"}

@@ -65,11 +65,10 @@ def test_a_page_goes_from_every_table_object_and_log_and_stays_out(town, web, re
     words = ("Wanda", "portrait", "z.png", *(f"/zanzibar{end}" for end in ' :",)\\'))
     assert {"glaneur.digests", "glaneur.log_lines", "feeds/notices.csv", str(task_log)} < traces(town, *words)
 
-    assert "--yes" in town.glaneur("forget", url, status=2).stderr
-    town.glaneur("forget", item, status=2)
+    town.glaneur("forget", "document:1", status=2)
     assert town.json("forget", url, "--dry-run")["images"] == [f"{web.url}/z.png"]
     assert len(town.export("notices")) == 4
-    town.glaneur("forget", f"{url}?utm_source=mail", "--yes")
+    town.glaneur("forget", f"{url}?utm_source=mail")
     assert traces(town, *words) == listing_blobs(town), "the listing still links to it"
     assert "/zanzibar2 answered" in town.column("select body from digests")[0]
     told = receiver.taken[-1]

@@ -21,7 +21,9 @@ SHOWN = 20
 @click.option("--site", help="Look only among this site's documents.")
 @click.option("--reason", help="A reference to the request. It is kept, so leave out what is being erased.")
 @click.option("--dry-run", is_flag=True, help="Only say what would be erased.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask. It is needed where there is no terminal.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Do not ask. A script needs it for a key, a number or a hash."
+)
 @json_option
 def forget(
     wanted: str, site: str | None, reason: str | None, dry_run: bool, yes: bool, as_json: bool
@@ -49,11 +51,12 @@ def forget(
         "shared_blobs": [],
         "errors": [],
     }
+    yes = yes or (target.exact and not sys.stdin.isatty())
     if not (as_json and (yes or dry_run)):
         show(found)
     if target and not dry_run:
-        if not (yes or (sys.stdin.isatty() and click.confirm("Erase all this, for good?", err=True))):
-            raise InputError("Nothing was erased. Answer y at a terminal, or pass --yes.")
+        if not yes:
+            confirm()
         erasure = erasing.erase(workspace, target, local_user(), reason)
         result |= {"id": erasure.id, "blobs": erasure.blobs, "shared_blobs": erasure.shared_blobs}
     if not dry_run:
@@ -101,3 +104,9 @@ def show(found: dict[str, list[Any]]) -> None:
             note(f"{title}: {len(things)}" + (f", the first {SHOWN} being" if len(things) > SHOWN else ""))
         for thing in things[:SHOWN]:
             note(f"  {thing}")
+
+
+def confirm() -> None:
+    click.echo("Erase all this, for good? [y/N] ", err=True, nl=False)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("Nothing was erased. Answer y, or pass --yes.")

@@ -47,6 +47,8 @@ class Target:
     blob: str | None = None
     address: str | None = None
     """The one that was given, if it is meant on every site."""
+    exact: bool = False
+    """It is an address or an item's id. A key, a number or a hash may mean more than the person thinks."""
 
     def __bool__(self) -> bool:
         return bool(self.documents or self.images or self.blob)
@@ -80,4 +82,5 @@ def find_target(db: Db, given: str, site: str | None = None) -> Target:
     known = "select where is_marked('blob', %(blob)s) or exists (select from fetches where sha256 = %(blob)s)"
     kept = hashed and not site and db.execute(known, params).rowcount
     blob, address = hashed[1] if hashed and kept else None, given if is_address and not site else None
-    return Target(f"{site or ''} {given}", named or others, images, blob, address)
+    exact = is_address or params["item"] is not None
+    return Target(f"{site or ''} {given}", named or others, images, blob, address, exact)
