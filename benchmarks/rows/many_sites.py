@@ -6,7 +6,7 @@ from contextlib import closing
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.local.services import ensure
-from glaneur.orchestration.names import site_dag_id
+from glaneur.names import site_dag_id
 from rows.bench import GLANEUR, Bench, Result
 from rows.night import PAGES, SITES
 from rows.scheduled import run_all, wait_for_dags, wait_for_rest

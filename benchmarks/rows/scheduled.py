@@ -15,7 +15,7 @@ from merging import scratch
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.local.services import ensure
-from glaneur.orchestration.names import site_dag_id
+from glaneur.names import site_dag_id
 from glaneur.settings import Settings
 from rows.bench import Bench, Json, Result, require
 from rows.night import SITES, collected_town, require_quiet

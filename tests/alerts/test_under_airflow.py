@@ -7,7 +7,7 @@ from contextlib import closing
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.local.state import load
-from glaneur.orchestration.names import WATCH_DAG
+from glaneur.names import WATCH_DAG
 from tests.web import Reply
 
 

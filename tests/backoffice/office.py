@@ -13,7 +13,7 @@ from glaneur.local.airflow import access
 from glaneur.local.demo.night import collect_through_airflow
 from glaneur.local.demo.posters import poster
 from glaneur.local.demo.scheduler import Scheduler
-from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
+from glaneur.names import PUBLISH_DAG, site_dag_id
 from glaneur.pipeline.publishing import publication_waits
 from tests.web import Reply, listing
 
@@ -78,9 +78,7 @@ class Office:
     def collect(self, since):
         dag_ids = {site: site_dag_id(site) for site in ("theatre", "agenda")}
         with closing(Scheduler(self.airflow, "admin", self.passwords["admin"])) as scheduler:
-            _, errors = collect_through_airflow(
-                scheduler, self.project.workspace, dag_ids, PUBLISH_DAG, since
-            )
+            _, errors = collect_through_airflow(scheduler, self.project.workspace, dag_ids, since)
             scheduler.ensure_run(PUBLISH_DAG, datetime.now(UTC))
         assert errors == []
 

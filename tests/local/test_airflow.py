@@ -17,7 +17,7 @@ from glaneur.errors import ServiceError
 from glaneur.local.airflow import COMPONENTS, access
 from glaneur.local.services import ensure, running, stop
 from glaneur.local.state import load
-from glaneur.orchestration.names import MODEL_POOL, PUBLISH_DAG, site_dag_id
+from glaneur.names import MODEL_POOL, PUBLISH_DAG, site_dag_id
 from glaneur.settings import Settings
 from tests.local.clients import crash, glaneur, query
 from tests.services import SMALL_MODEL, isolated_settings

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
-from glaneur.orchestration.names import FOLLOW_UP_DAG, SUBMIT_DAG
+from glaneur.names import FOLLOW_UP_DAG, SUBMIT_DAG
 from tests.scripted_batches import ScriptedBatches
 from tests.web import prose_site
 

@@ -11,7 +11,7 @@ import pytest
 from glaneur.local.airflow import access
 from glaneur.local.demo.night import collect_through_airflow
 from glaneur.local.demo.scheduler import Scheduler
-from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
+from glaneur.names import PUBLISH_DAG, site_dag_id
 from tests.project import SHARED
 from tests.web import Reply
 
@@ -83,7 +83,7 @@ def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, small_m
     login = access(project.settings)
 
     with closing(Scheduler(url, login.username, login.password)) as scheduler:
-        runs, errors = collect_through_airflow(scheduler, project.workspace, dag_ids, PUBLISH_DAG, since)
+        runs, errors = collect_through_airflow(scheduler, project.workspace, dag_ids, since)
         assert errors == []
         assert {run.site: (run.status, run.counters["listed"], run.counters["visited"]) for run in runs} == {
             name: ("success", len(server.pages) - 1, len(server.pages) - 1)
@@ -117,16 +117,14 @@ def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, small_m
         assert [headers["X-Key"] for path, headers in fussy_site.headers_seen if path == "/"] == [
             "s3same"
         ] * 2
-        collect_through_airflow(scheduler, project.workspace, {}, PUBLISH_DAG, since)
+        collect_through_airflow(scheduler, project.workspace, {}, since)
         assert len(project.export("notices")) == 1
 
         counts = [project.count(table) for table in TABLES]
         for site, server in saved_sites.items():
             task_states(scheduler, site)
             server.requests.clear()
-        runs, errors = collect_through_airflow(
-            scheduler, project.workspace, dag_ids, PUBLISH_DAG, datetime.now(UTC)
-        )
+        runs, errors = collect_through_airflow(scheduler, project.workspace, dag_ids, datetime.now(UTC))
         assert errors == []
         for site, server in saved_sites.items():
             assert [server.origin + path for path in server.requests] == [server.listing]

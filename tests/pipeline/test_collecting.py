@@ -268,3 +268,14 @@ def test_what_was_fetched_and_read_cannot_be_changed(town, table):
     column = "part" if table == "records" else "fetch_id" if table != "fetches" else "size"
     with pytest.raises(psycopg.errors.RaiseException, match="never changes"):
         town.rows(f"update {table} set {column} = {column}")
+
+
+def test_a_page_that_leads_back_to_a_listing_with_a_secret_in_its_address_is_missing(project, web):
+    web.pages["/all?token=s3cret"] = listing("/1", "/2")
+    web.pages |= {
+        "/1": {"reference": "N1"},
+        "/2": Reply(status=302, headers={"Location": "/all?token=s3cret"}),
+    }
+    project.notice_pages("town", f"{web.url}/all?token=s3cret")
+    project.run("--until", "fetch", status=1)
+    assert project.column("select error_class from documents order by key") == [None, "MissingError"]

@@ -8,7 +8,7 @@ import pytest
 from glaneur.errors import ServiceError
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
-from glaneur.pipeline.replay.request import REPLAY_DAG
+from glaneur.names import REPLAY_DAG
 from tests.replay.town import SHOUT
 
 RUNS = f"/api/v2/dags/{REPLAY_DAG}/dagRuns"

@@ -49,7 +49,7 @@ class Commands(click.Group):
         demo.demo,
         *services.COMMANDS,
         run.run,
-        run.release,
+        publish.release,
         read.read,
         eval.evaluate,
         status.status,

@@ -29,7 +29,6 @@ def demo(then_exit: bool, as_json: bool) -> None:
     from glaneur.local.demo.home import demo_settings
     from glaneur.local.demo.show import collect
     from glaneur.local.services import stop
-    from glaneur.orchestration.names import PUBLISH_DAG, site_dag_id
     from glaneur.settings import load_settings
 
     settings = demo_settings(load_settings())
@@ -45,7 +44,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
                 f"Cannot write in {settings.home}: {error.strerror}. Check GLANEUR_HOME."
             ) from None
         started.callback(stop, settings)
-        found = collect(settings, started, note, progress_bars, not then_exit, site_dag_id, PUBLISH_DAG)
+        found = collect(settings, started, note, progress_bars, not then_exit)
         if as_json:
             print_json(found)
         else:

@@ -1,4 +1,4 @@
-"""`glaneur publish`, and `glaneur lineage` for dbt's documentation."""
+"""`glaneur publish`, `release` for a run that was held, and `lineage` for dbt's documentation."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -25,6 +25,25 @@ def publish_now(
             workspace, progress=progress, full_refresh=full_refresh, allow_withdrawals=allowed
         )
     report([], publications, as_json)
+
+
+@click.command()
+@click.argument("site")
+@json_option
+def release(site: str, as_json: bool) -> None:
+    """Accept a site's held runs, and publish them.
+
+    A run is held when it fails its quality checks. Release it once you know that the site is right.
+    """
+    from glaneur.store import verdicts
+
+    workspace = open_workspace("s3")
+    with workspace.database() as db:
+        released = verdicts.release(db, site)
+    if not released:
+        raise InputError(f"No run of {site!r} is held. `glaneur status` shows those that are.")
+    note(f"Released run {', '.join(map(str, released))} of {site}.")
+    publish_now(workspace, as_json)
 
 
 @click.command()

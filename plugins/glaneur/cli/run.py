@@ -1,4 +1,4 @@
-"""`glaneur run`, and `glaneur release` for a run that was held."""
+"""`glaneur run`."""
 
 import sys
 from collections import defaultdict
@@ -121,31 +121,6 @@ def attempt(work: Callable[["Workspace"], object], workspace: "Workspace") -> st
     except ModelUnavailableError as error:
         return str(error)
     return None
-
-
-@click.command()
-@click.argument("site")
-@json_option
-def release(site: str, as_json: bool) -> None:
-    """Accept a site's held runs, and publish them.
-
-    A run is held when it fails its quality checks. Release it once you know that the site is right.
-    """
-    from glaneur.local.services import ensure
-    from glaneur.pipeline.publishing import publish_datasets
-    from glaneur.pipeline.workspace import Workspace
-    from glaneur.settings import load_settings
-    from glaneur.store import verdicts
-
-    workspace = Workspace.from_settings(ensure(load_settings(), "postgres", "s3", say=note))
-    with workspace.database() as db:
-        released = verdicts.release(db, site)
-    if not released:
-        raise InputError(f"No run of {site!r} is held. `glaneur status` shows those that are.")
-    note(f"Released run {', '.join(map(str, released))} of {site}.")
-    with progress_bars() as progress:
-        publications = publish_datasets(workspace, progress=progress)
-    report([], publications, as_json)
 
 
 def choose_sites(workspace: "Workspace", wanted: tuple[str, ...]) -> list[str]:

@@ -15,12 +15,13 @@ from glaneur.local.airflow import airflow_folder
 from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url, task_slots
 from glaneur.local.process import complete
 from glaneur.local.service import Say
+from glaneur.names import MODEL_POOL, WATCH_POOL
 from glaneur.settings import Settings
 
 POOLS = {
     "default_pool": "Tasks that collect, check or publish",
-    "glaneur_model": "Tasks that ask the model",
-    "glaneur_watch": "The watch, which must never wait behind a site",
+    MODEL_POOL: "Tasks that ask the model",
+    WATCH_POOL: "The watch, which must never wait behind a site",
 }
 STEP = "airflow-setup"
 

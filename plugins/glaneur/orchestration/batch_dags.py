@@ -3,7 +3,7 @@
 from airflow.sdk import DAG, Asset, CronTriggerTimetable, task
 
 from glaneur import queues
-from glaneur.orchestration.names import ACCEPTED_READINGS, FOLLOW_UP_DAG, SUBMIT_DAG
+from glaneur.names import ACCEPTED_READINGS, FOLLOW_UP_DAG, SUBMIT_DAG
 from glaneur.orchestration.site_dag import START
 from glaneur.settings import load_settings
 

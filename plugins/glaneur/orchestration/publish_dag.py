@@ -3,7 +3,7 @@
 from airflow.sdk import DAG, Asset, AssetOrTimeSchedule, CronTriggerTimetable, task
 
 from glaneur import queues
-from glaneur.orchestration.names import ACCEPTED_READINGS, PUBLISH_DAG
+from glaneur.names import ACCEPTED_READINGS, PUBLISH_DAG
 from glaneur.orchestration.site_dag import RETRIES, START
 
 

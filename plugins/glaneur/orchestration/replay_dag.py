@@ -5,8 +5,9 @@ from typing import Any
 from airflow.sdk import DAG, Param, task
 
 from glaneur import queues
+from glaneur.names import REPLAY_DAG
 from glaneur.orchestration.site_dag import RETRIES, START
-from glaneur.pipeline.replay.request import REPLAY_DAG, STAGES, STATES
+from glaneur.pipeline.replay.request import STAGES, STATES
 
 STAGE_NAMES = {
     "list": "list: run today's connectors over the kept listings",

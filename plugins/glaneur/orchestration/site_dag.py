@@ -10,8 +10,8 @@ from glaneur.acquire.discovery import SITE_NAME, load_connector, site_names
 from glaneur.acquire.intervals import midnight
 from glaneur.errors import ConnectorError
 from glaneur.monitor.schedule import Schedule
+from glaneur.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
 from glaneur.orchestration.deadlines import site_deadline
-from glaneur.orchestration.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
 from glaneur.pipeline.occasions import EARLIEST
 from glaneur.settings import Settings, load_settings
 

@@ -21,7 +21,7 @@ from glaneur.acquire.intervals import Interval, day_before
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract.model import Endpoint
 from glaneur.monitor.schedule import Schedule
-from glaneur.orchestration.names import CONNECTION
+from glaneur.names import CONNECTION
 from glaneur.pipeline import batching, phases
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Job

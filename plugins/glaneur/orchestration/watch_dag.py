@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from airflow.sdk import DAG, CronTriggerTimetable, task
 
-from glaneur.orchestration.names import WATCH_DAG, WATCH_POOL
+from glaneur.names import WATCH_DAG, WATCH_POOL
 from glaneur.orchestration.site_dag import START
 
 ABOVE_EVERY_SITE = 10_000

@@ -25,7 +25,7 @@ ALIAS_CHECK = timedelta(days=7)
 
 
 def fetch_documents(job: Job) -> None:
-    listings = set(map(canonical, listing_addresses(job.db, job.run.id)))
+    listings = {mask(canonical(url)) for url in listing_addresses(job.db, job.run.id)}
 
     def fetch(document: Document) -> Move:
         return fetch_document(job, document, listings, capture=True)

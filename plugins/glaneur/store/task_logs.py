@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from glaneur.names import FOLLOW_UP_DAG, PUBLISH_DAG, REPLAY_DAG, SUBMIT_DAG, site_dag_id
 from glaneur.store import bucket
 from glaneur.store.blobs import Blobs
 
 FOLDER = Path("airflow", "logs")
 PREFIX = "logs/"
-HANDLING_DOCUMENTS = ("glaneur.replay", "glaneur.publish", "glaneur.batch_submit", "glaneur.batch_follow_up")
+HANDLING_DOCUMENTS = (REPLAY_DAG, PUBLISH_DAG, SUBMIT_DAG, FOLLOW_UP_DAG)
 """The shared DAGs whose logs can quote any site."""
 
 
@@ -29,7 +30,7 @@ def delete_older(home: Path, blobs: Blobs, moment: datetime) -> int:
 
 
 def delete_quoting(home: Path, blobs: Blobs, sites: Iterable[str], quotes: Callable[[str], bool]) -> None:
-    for dag in (*(f"site.{site}" for site in sites), *HANDLING_DOCUMENTS):
+    for dag in (*map(site_dag_id, sites), *HANDLING_DOCUMENTS):
         _delete_quoting(home, blobs, f"dag_id={dag}", quotes)
 
 

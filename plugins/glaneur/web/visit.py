@@ -13,7 +13,7 @@ from psycopg.abc import Params, QueryNoTemplate
 from psycopg.rows import DictRow
 
 from glaneur.datasets import dataset_names
-from glaneur.orchestration.names import PUBLISH_DAG
+from glaneur.names import PUBLISH_DAG
 from glaneur.settings import Settings
 from glaneur.store.actions import add_action
 from glaneur.store.database import Db

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from glaneur.errors import ServiceError
 from glaneur.local.demo.scheduler import Scheduler
+from glaneur.names import PUBLISH_DAG
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.publishing import publication_waits
 from glaneur.pipeline.workspace import Workspace
@@ -18,7 +19,6 @@ def collect_through_airflow(
     scheduler: Scheduler,
     workspace: Workspace,
     dag_ids: Mapping[str, str],
-    publish_dag_id: str,
     since: datetime,
     progress: Progress = lambda label, done, total: None,
     changes: Mapping[str, Callable[[], None]] | None = None,
@@ -27,14 +27,14 @@ def collect_through_airflow(
 
     A site in `changes` is collected, changed by its function, and collected again. It may fail.
     """
-    unchanged, starts = dict(changes or {}), dict.fromkeys((*dag_ids.values(), publish_dag_id), since)
-    for dag_id in (*dag_ids.values(), publish_dag_id):
+    unchanged, starts = dict(changes or {}), dict.fromkeys((*dag_ids.values(), PUBLISH_DAG), since)
+    for dag_id in (*dag_ids.values(), PUBLISH_DAG):
         scheduler.give_up_runs(dag_id, before=since)
     unasked = set(dag_ids.values())
     deadline = time.monotonic() + PATIENCE_SECONDS
     with workspace.database() as db:
         if publication_waits(db):
-            unasked.add(publish_dag_id)
+            unasked.add(PUBLISH_DAG)
         while time.monotonic() < deadline:
             unasked = {dag_id for dag_id in unasked if not scheduler.ensure_run(dag_id, starts[dag_id])}
             runs = [

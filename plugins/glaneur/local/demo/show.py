@@ -15,6 +15,7 @@ from glaneur.local.demo.sites import sample_sites
 from glaneur.local.service import Say
 from glaneur.local.services import ensure
 from glaneur.monitor.digest.writing import write_digest
+from glaneur.names import PUBLISH_DAG, site_dag_id
 from glaneur.pipeline.exporting import open_items
 from glaneur.pipeline.job import Progress
 from glaneur.pipeline.lineage import undocumented
@@ -29,8 +30,6 @@ def collect(
     say: Say,
     progress_bars: Callable[[], AbstractContextManager[Progress]],
     staying: bool,
-    site_dag_id: Callable[[str], str],
-    publish_dag_id: str,
 ) -> dict[str, Any]:
     since = datetime.now(UTC)
     sites, redesign = started.enter_context(sample_sites(*ports_and_first_day(settings), settings.connectors))
@@ -46,12 +45,10 @@ def collect(
         closing(Scheduler(login.url, login.username, login.password)) as scheduler,
         progress_bars() as progress,
     ):
-        runs, errors = collect_through_airflow(
-            scheduler, workspace, dag_ids, publish_dag_id, since, progress, changes
-        )
+        runs, errors = collect_through_airflow(scheduler, workspace, dag_ids, since, progress, changes)
         with workspace.database() as db:
             if staying and undocumented(db):
-                scheduler.ensure_run(publish_dag_id, datetime.now(UTC))
+                scheduler.ensure_run(PUBLISH_DAG, datetime.now(UTC))
     mark.touch()
     write_digest(workspace)
     with workspace.database() as db:

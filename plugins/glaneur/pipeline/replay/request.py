@@ -5,7 +5,6 @@ from datetime import date
 
 from glaneur.errors import InputError
 
-REPLAY_DAG = "glaneur.replay"
 STAGES = ("list", "fetch", "capture", "extract", "normalise", "publish")
 READING_STAGES = STAGES[:4]
 STATES = (

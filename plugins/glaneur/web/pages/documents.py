@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 from fastapi import APIRouter, Form, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
-from glaneur.orchestration.names import site_dag_id
+from glaneur.names import site_dag_id
 from glaneur.store import triage
 from glaneur.store.documents import State
 from glaneur.store.masking import mask

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, BeforeValidator, Field
 
-from glaneur.pipeline.replay.request import REPLAY_DAG
+from glaneur.names import REPLAY_DAG
 from glaneur.store.replays import describe_replay, list_replays
 from glaneur.web.visit import Id, Visit, Words
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from glaneur.orchestration.names import site_dag_id
+from glaneur.names import site_dag_id
 from glaneur.pipeline.quality_docs import page_of
 from glaneur.web.visit import Before, Id, Visit
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Form, HTTPException, Query, Response
 from glaneur.acquire.discovery import connector_file, load_connector, site_names
 from glaneur.errors import ConnectorError
 from glaneur.monitor.status import verdict
-from glaneur.orchestration.names import site_dag_id
+from glaneur.names import site_dag_id
 from glaneur.store import sites, verdicts
 from glaneur.store.incidents import open_incidents
 from glaneur.web.catalogue import field_order

@@ -6,6 +6,7 @@ WATCH_POOL = "glaneur_watch"
 ACCEPTED_READINGS = "glaneur_accepted_readings"
 PUBLISH_DAG = "glaneur.publish"
 WATCH_DAG = "glaneur.watch"
+REPLAY_DAG = "glaneur.replay"
 SUBMIT_DAG = "glaneur.batch_submit"
 FOLLOW_UP_DAG = "glaneur.batch_follow_up"
 
