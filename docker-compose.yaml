@@ -68,6 +68,15 @@ services:
       <<: *checks
       test: [CMD, pg_isready, --host=127.0.0.1, --username=glaneur]
 
+  # Marks the volume, so that a power cut loses no object that SeaweedFS has answered for.
+  s3-volume:
+    build: .
+    entrypoint: [python, -m, glaneur.local.write_through, /s3]
+    user: root
+    network_mode: none
+    volumes:
+      - s3:/s3
+
   s3:
     image: chrislusf/seaweedfs:4.48
     restart: unless-stopped
@@ -93,6 +102,8 @@ services:
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?Set it in .env}
     volumes:
       - s3:/data
+    depends_on:
+      s3-volume: {condition: service_completed_successfully}
     healthcheck:
       <<: *checks
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]

@@ -20,6 +20,7 @@ from glaneur.settings import PREFIX, Settings
 ROOT = Path(__file__).parents[1]
 COMPOSE = ROOT / "docker-compose.yaml"
 SERVICES: dict[str, Any] = yaml.safe_load(COMPOSE.read_text())["services"]
+MARKER = SERVICES.pop("s3-volume")
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
 WORKERS = {f"worker-{queue}": queue for queue in queues.ALL}
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
@@ -47,6 +48,13 @@ def test_containers_run_the_commands_that_the_embedded_services_run() -> None:
         assert "entrypoint" not in service
         assert service["command"][:2] == ["serve", role(name)]
         serve.commands[role(name)].make_context(name, list(map(with_defaults, service["command"][2:])))
+
+
+def test_the_s3_volume_is_marked_before_its_server_starts(tmp_path: Path) -> None:
+    _, *arguments, folder = MARKER["entrypoint"]
+    assert MARKER["volumes"] == [f"s3:{folder}"]
+    assert SERVICES["s3"]["depends_on"] == {"s3-volume": {"condition": "service_completed_successfully"}}
+    subprocess.run([sys.executable, *arguments, tmp_path], check=True)
 
 
 def test_each_queue_has_a_worker_that_keeps_nothing() -> None:

@@ -15,6 +15,7 @@ from pydantic import SecretStr
 
 from glaneur.errors import ServiceError
 from glaneur.local.ports import LOOPBACK
+from glaneur.local.private import flush
 from glaneur.local.process import Command, complete
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State
@@ -104,8 +105,10 @@ def _initialise(home: Path, programs: Path, data: Path) -> None:
     options = ("--username=glaneur", "--auth=reject", "--encoding=UTF8", f"--locale={LOCALE}")
     complete(_command("postgres-setup", *prefix, programs / "initdb", "-D", draft, *options), home)
     (draft / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 scram-sha-256\n")
+    flush(draft / "pg_hba.conf")
     _execute(home, [*prefix, str(programs / "postgres")], draft, "CREATE DATABASE glaneur")
     draft.rename(data)
+    flush(home)
 
 
 def _drop_stale_pid_file(data: Path) -> None:

@@ -14,6 +14,16 @@ def write_private(path: Path, text: str) -> None:
         draft.flush()
         os.fsync(draft.fileno())
     Path(draft.name).replace(path)
+    flush(path.parent)
+
+
+def flush(path: Path) -> None:
+    """Put a file's content on the disk, or a folder's names, so that a power cut does not undo them."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def append_private(path: Path) -> IO[bytes]:

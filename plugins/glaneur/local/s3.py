@@ -39,6 +39,7 @@ FLAGS_OF_SOME_VERSIONS = {
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     from glaneur.local.s3_security import write_security_settings
     from glaneur.local.weed import find_weed, known_flags
+    from glaneur.local.write_through import UNSAFE, write_through
 
     folder = settings.home / "s3"
     identity = {
@@ -49,6 +50,8 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     write_private(folder / "identities.json", json.dumps({"identities": [identity]}))
     write_security_settings(folder)
     (folder / "data").mkdir(exist_ok=True)
+    if not write_through(folder / "data"):
+        say(UNSAFE.format(folder=folder))
     weed = find_weed(settings.cache, folder / "build", say)
     known = known_flags(weed)
     flags = {

@@ -10,6 +10,8 @@ from glaneur.local.private import write_private
 from glaneur.local.process import Process
 from glaneur.settings import Settings
 
+BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+
 
 @dataclass
 class State:
@@ -39,7 +41,9 @@ def load(home: Path, name: str) -> State:
         processes = [Process(**process) for process in saved.pop("processes")]
         # A copy of a home must not take the original's servers for its own.
         is_original = saved.pop("inode") == path.parent.stat().st_ino
-        return State(**saved, processes=processes if is_original else [])
+        # After a reboot their numbers belong to other programs, which must not be killed as their orphans.
+        is_same_boot = saved.pop("boot", _boot()) == _boot()
+        return State(**saved, processes=processes if is_original and is_same_boot else [])
     except (FileNotFoundError, NotADirectoryError):
         return State()
     except OSError as error:
@@ -50,4 +54,12 @@ def load(home: Path, name: str) -> State:
 
 def save(home: Path, name: str, state: State) -> None:
     path = state_file(home, name)
-    write_private(path, json.dumps({**asdict(state), "inode": path.parent.stat().st_ino}, indent=2))
+    origin = {"inode": path.parent.stat().st_ino, "boot": _boot()}
+    write_private(path, json.dumps(asdict(state) | origin, indent=2))
+
+
+def _boot() -> str:
+    try:
+        return BOOT_ID.read_text().strip()
+    except OSError:
+        return ""

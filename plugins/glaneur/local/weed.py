@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from glaneur.errors import ServiceError
+from glaneur.local.private import write_private
 from glaneur.local.programs import Wheel, from_conda_forge, from_wheel, installed
 from glaneur.local.service import Say
 
@@ -43,7 +44,7 @@ def find_weed(cache: Path, build_file: Path, say: Say) -> Path:
         for weed in _candidates(cache, say):
             build = _build(weed)
             if build and not wanted:
-                build_file.write_text(build)
+                write_private(build_file, build)
             if build and wanted in ("", build):
                 return weed
     except ServiceError as error:
