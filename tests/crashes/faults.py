@@ -5,29 +5,17 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psutil
 
+from glaneur.local.private import flush
+from glaneur.local.process import end
 from glaneur.local.services import ensure
 from glaneur.local.state import load
+from tests.crashes.volume import lose_unflushed
 
 PATIENCE = 600
-VOLUME = "900m"
-"""The S3 server keeps 256 MiB free."""
-
-
-@contextmanager
-def small_volume(folder):
-    """Yield whether the folder is now a volume of its own, which takes root."""
-    folder.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", f"size={VOLUME}", "tmpfs", folder]
-    mounted = bool(shutil.which("mount")) and subprocess.run(mount, capture_output=True).returncode == 0
-    try:
-        yield mounted
-    finally:
-        if mounted:
-            subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 def resume(worker):
@@ -59,6 +47,21 @@ def _crash(name):
     return fault
 
 
+def cut_power(home, volume):
+    processes = [process for name in ("postgres", "s3") for process in load(home, name).processes]
+    end(processes, signal.SIGKILL, 0)
+    lose_unflushed(volume)
+
+
+def power_cut(ordeal, worker, delay):
+    # The connectors are the user's files, and written long before.
+    for path in ordeal.volume.glob("*/connectors/*.py"):
+        flush(path)
+    kill(ordeal, worker, delay)
+    cut_power(ordeal.servers.home, ordeal.volume)
+    ensure(ordeal.servers, "postgres", "s3")
+
+
 def model(ordeal, worker, delay):
     ordeal.model.__exit__()
     resume(worker)
@@ -68,8 +71,10 @@ def model(ordeal, worker, delay):
 
 def full_disk(ordeal, worker, delay):
     ballast = ordeal.volume / "ballast"
-    with ballast.open("wb") as file:
-        os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(ordeal.volume).free)
+    # It fails once it has taken all that is free, and keeps that.
+    with ballast.open("wb") as file, suppress(OSError):
+        os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(ordeal.volume).total)
+    assert shutil.disk_usage(ordeal.volume).free < 1_000_000
     resume(worker)
     with suppress(subprocess.TimeoutExpired):
         worker.wait(ordeal.random.uniform(2, 10))
@@ -90,5 +95,7 @@ FAULTS = {
     "s3": _crash("s3"),
     "model": model,
     "full disk": full_disk,
+    "power cut": power_cut,
     "twice": twice,
 }
+NEED_A_VOLUME = ("full disk", "power cut")

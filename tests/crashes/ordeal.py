@@ -21,7 +21,8 @@ from pydantic import SecretStr
 
 from glaneur.local.services import ensure, stop
 from tests.crashes import worker as worker_script
-from tests.crashes.faults import FAULTS, PATIENCE, small_volume
+from tests.crashes.faults import FAULTS, NEED_A_VOLUME, PATIENCE
+from tests.crashes.volume import small_volume
 from tests.crashes.world import Programme, RestartableModel
 from tests.mailbox import Mailbox
 from tests.project import Project
@@ -152,11 +153,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", choices=FAULTS, help="deal this fault alone")
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="glaneur-ordeal-"))
     with open_ordeal(folder, options.seed) as ordeal:
-        kinds = ["kill", "kill", "postgres", "s3", "twice", *["full disk"] * ordeal.has_volume]
+        kinds = ["kill", "kill", "postgres", "s3", "twice", *NEED_A_VOLUME * ordeal.has_volume]
         every_pair = [(kind, stage) for kind in kinds for stage in STAGES] + [("model", "extract")] * 4
+        if not (every_pair := [pair for pair in every_pair if options.only in (None, pair[0])]):
+            parser.error("This fault needs a volume of its own, which takes root.")
         plan = []
         while len(plan) < options.faults:
             plan += ordeal.random.sample(every_pair, len(every_pair))

@@ -1,5 +1,6 @@
 """A quick set of the faults that `python -m tests.crashes.ordeal` deals by the hundred."""
 
+from tests.crashes.faults import NEED_A_VOLUME
 from tests.crashes.ordeal import open_ordeal
 
 QUICK = [
@@ -16,6 +17,6 @@ QUICK = [
 def test_one_ordinary_run_mends_whatever_the_faults_left(tmp_path):
     with open_ordeal(tmp_path, seed=1) as ordeal:
         for fault, stage in QUICK:
-            if fault != "full disk" or ordeal.has_volume:
+            if fault not in NEED_A_VOLUME or ordeal.has_volume:
                 ordeal.strike(fault, stage)
         ordeal.recover_and_verify()
