@@ -11,27 +11,25 @@ from glaneur.store.runs import Run
 
 Coverage = Literal["complete", "partial", "window"]
 
-WITH_LISTED = """
-    with listed as (
-        select *, case when fetch_id is null then 'listed' else 'fetched' end as state
-        from unnest(
-            %(key)s::text[], %(url)s::text[], %(format)s::text[],
-            %(fetch_id)s::bigint[], %(locator)s::text[], %(content_hash)s::text[],
-            %(as_of)s::timestamptz[], %(window_end)s::timestamptz[], %(declared)s::text[]::jsonb[]
-        ) as columns (key, url, format, fetch_id, locator, content_hash, as_of, window_end, declared)
-    )
+CREATE_LISTED = """
+    create temporary table listed (
+        key text, url text, format text, fetch_id bigint, locator text, content_hash text,
+        as_of timestamptz, window_end timestamptz, declared jsonb,
+        place bigint generated always as identity,
+        state text generated always as (case when fetch_id is null then 'listed' else 'fetched' end) stored
+    ) on commit drop
 """
 SAME_AND_NO_NEWER = """
     (documents.site, documents.key) = (%(site)s, listed.key) and (window_end < listed_as_of) is not true
 """
 # A replay that is not applied has given these a row, but they are new all the same.
-TAKE_PROPOSED = f"""{WITH_LISTED}
+TAKE_PROPOSED = """
     update documents set
         format = listed.format, state = listed.state, first_listed_at = now(),
         fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
     from listed where (site, documents.key, documents.state) = (%(site)s, listed.key, 'proposed')
 """
-REOPEN_CHANGED = f"""{WITH_LISTED}
+REOPEN_CHANGED = f"""
     update documents set
         format = listed.format, state = listed.state, claimed_by = null,
         fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
@@ -41,7 +39,7 @@ REOPEN_CHANGED = f"""{WITH_LISTED}
             or listed.locator is not null and documents.content_hash <> listed.content_hash)
 """
 # A link whose entry on the listing changed, or that is back on it, is due at once.
-NOTE_SEEN = f"""{WITH_LISTED}
+NOTE_SEEN = f"""
     update documents set
         url = listed.url, content_hash = listed.content_hash, absences = 0,
         listed_as_of = greatest(listed_as_of, as_of), declared = listed.declared,
@@ -56,15 +54,16 @@ NOTE_SEEN = f"""{WITH_LISTED}
             is distinct from
                 (listed.url, listed.content_hash, 0, greatest(listed_as_of, as_of), listed.declared)
 """
-ADD_UNKNOWN = f"""{WITH_LISTED}
+ADD_UNKNOWN = """
     insert into documents
         (site, key, url, format, fetch_id, locator, content_hash, listed_as_of, declared, state)
     select %(site)s, key, url, format, fetch_id, locator, content_hash, as_of, declared, state from listed
     where not exists (select from documents where (site, key) = (%(site)s, listed.key))
+    order by place
 """
-KEEP_LISTING = f"""{WITH_LISTED}
+KEEP_LISTING = """
     insert into listings
-    select %(run)s, %(coverage)s, %(fingerprint)s, count(*), coalesce(array_agg(id order by id), '{{}}')
+    select %(run)s, %(coverage)s, %(fingerprint)s, count(*), coalesce(array_agg(id order by id), '{}')
     from listed join documents using (key) where site = %(site)s
     on conflict (run_id) do update set
         (coverage, fingerprint, size, document_ids)
@@ -92,9 +91,9 @@ def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None
     fingerprint = hashlib.sha256(json.dumps([row.key for row in listed]).encode()).hexdigest()
     # Documents are worked on in the order of their ids, and recent days matter most.
     listed.sort(key=lambda row: -row.window_end.timestamp() if row.window_end else 0)
-    params: dict[str, object] = {name: [getattr(row, name) for row in listed] for name in Listed._fields}
-    params |= {"run": run.id, "site": run.site, "coverage": coverage, "fingerprint": fingerprint}
+    params = {"run": run.id, "site": run.site, "coverage": coverage, "fingerprint": fingerprint}
     with run.db.transaction():
+        _send(run.db, listed)
         # One listing of a site at a time, so that two cannot deadlock or both count a document as new.
         run.db.execute("select from sites where name = %s for no key update", (run.site,))
         taken = run.db.execute(TAKE_PROPOSED, params).rowcount
@@ -103,6 +102,14 @@ def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None
         run.count(new=taken + run.db.execute(ADD_UNKNOWN, params).rowcount)
         run.recount(listed=len(listed))
         run.db.execute(KEEP_LISTING, params)
+
+
+def _send(db: Db, listed: Sequence[Listed]) -> None:
+    """As parameters, a long listing would be held whole by both sides, for each statement."""
+    db.execute(CREATE_LISTED)
+    with db.cursor().copy(f"copy listed ({', '.join(Listed._fields)}) from stdin") as copy:
+        for row in listed:
+            copy.write_row(row)
 
 
 def verdict_on_same_listing(run: Run) -> str | None:
