@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from glaneur.store.blobs import Blobs
+
 HEADER = "Titre;Date;Lieu;Tarif"
 HAMLET, BAL = "Hamlet;5 mars 2031 à 20h30;Théâtre;12 €", "Bal;12 mars 2031;Halle;gratuit"
 
@@ -100,5 +102,29 @@ def test_a_wrong_site_or_zone_is_refused_before_anything_is_kept(project, load, 
 
 def test_a_file_past_the_limit_is_refused(project, tmp_path):
     with (tmp_path / "vast.csv").open("wb") as file:
-        file.truncate(200_000_001)
-    assert "limit of 200 MB" in project.glaneur("import", str(tmp_path / "vast.csv"), status=2).stderr
+        file.truncate(100_000_001)
+    assert "limit of 100 MB" in project.glaneur("import", str(tmp_path / "vast.csv"), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "lines", "said"),
+    [
+        ("capture.rows.MAX_ROWS", "a.csv", [HEADER, *[BAL] * 7], "limit of 6 rows"),
+        ("capture.rows.MAX_ROWS", "a.jsonl", ["{}"] * 7, "limit of 6 rows"),
+        ("capture.rows.MAX_CELLS", "a.csv", [HEADER, BAL, BAL], "limit of 6 values"),
+        ("capture.rows.MAX_CELLS", "a.jsonl", ['{"a": [1, 2, 3, 4, 5, 6, 7]}'], "limit of 6 values"),
+        ("capture.rows.MAX_CELLS", "a.csv", [HEADER, "\n" * 7], "limit of 6 lines"),
+        ("capture.rows.MAX_CELLS", "a.csv", ["title,start", *['a","'] * 5], "Too many quotes"),
+        ("pipeline.importing.MAX_CALENDAR_EVENTS", "a.ics", ["BEGIN:VEVENT"] * 7, "limit of 6 events"),
+    ],
+)
+def test_a_small_file_that_holds_too_much_is_refused(load, monkeypatch, limit, name, lines, said):
+    monkeypatch.setattr(f"glaneur.{limit}", 6)
+    assert said in load(*lines, name=name, status=2).stderr
+
+
+def test_a_file_of_many_sources_is_sent_to_the_bucket_once(load, monkeypatch):
+    sent, put = [], Blobs.put
+    monkeypatch.setattr(Blobs, "put", lambda blobs, body: sent.append(body) or put(blobs, body))
+    result = load(f"{HEADER};source", f"{HAMLET};one", f"{BAL};two", options=("--until", "capture"))
+    assert (counters(result, "new"), len(sent)) == ([(1,), (1,)], 1)

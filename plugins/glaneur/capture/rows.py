@@ -1,7 +1,6 @@
 """The rows of a CSV or JSON Lines file, by the line on which each starts."""
 
 import csv
-import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,8 @@ from typing import Any
 from glaneur.capture.json_entry import cleaned
 from glaneur.errors import CaptureError
 
+MAX_ROWS = 500_000
+MAX_CELLS = 5_000_000
 SAMPLE_CHARACTERS = 20_000
 ROWS_ABOVE_HEADER = 30
 csv.field_size_limit(10_000_000)
@@ -23,9 +24,10 @@ class Table:
 
 def read_json_lines(text: str) -> Table:
     table = Table()
-    for line, written in enumerate(io.StringIO(text, newline=None), 1):
-        if not written.strip():
-            continue
+    lines = {line: written for line, written in enumerate(_lines(text), 1) if written.strip()}
+    # Commas bound the values at every depth, without parsing any.
+    _check_size(len(lines), len(lines) + text.count(","))
+    for line, written in lines.items():
         try:
             row = cleaned(json.loads(written.lstrip("\ufeff"), parse_constant=lambda _: None))
         except (ValueError, RecursionError) as error:
@@ -56,6 +58,7 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
     table.problems.clear()
     # Outlook calls both the day and the hour "Début".
     names = [f"{name} ({at + 1})" if name in header[:at] else name for at, name in enumerate(header)]
+    filled = 0
     for line, cells in rows:
         if any(cells[len(header) :]):
             table.problems[line] = (
@@ -63,6 +66,8 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
             )
         elif cells != header:
             table.rows[line] = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
+            filled += len(table.rows[line])
+        _check_size(len(table.rows) + len(table.problems), filled)
     return table
 
 
@@ -72,9 +77,9 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
 
     dialect = clevercsv.Sniffer().sniff(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
-    lines, done = io.StringIO(text, newline=None).readlines(), 0
+    lines, done, wasted = _lines(text), 0, 0
     while done < len(lines):
-        rest = map(lines.__getitem__, range(done, len(lines)))
+        rest = (f"{lines[at]}\n" for at in range(done, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         line = done + 1
         try:
@@ -82,10 +87,28 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
         except csv.Error as error:
             # A quote that is left open must not swallow the rows below.
             problems[line], done = f"Its quotes do not pair up ({error}).", line
+            # Each such row may have read on to the end of the file.
+            wasted += reader.line_num
+            if wasted > MAX_CELLS or len(problems) > MAX_ROWS:
+                raise CaptureError(f"Too many quotes do not pair up, from line {min(problems)} on.") from None
             continue
         done += reader.line_num
         if any(cells):
             yield line, cells
+
+
+def _lines(text: str) -> list[str]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_CELLS:
+        raise CaptureError(f"It goes past the limit of {MAX_CELLS:,} lines. Split it.")
+    return text.split("\n")
+
+
+def _check_size(rows: int, cells: int) -> None:
+    """Each costs far more memory than its bytes, so the file's size is no bound."""
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        limit = f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{MAX_CELLS:,} values"
+        raise CaptureError(f"It goes past the limit of {limit}. Split it.")
 
 
 def _no_header(rows: list[list[str]], needs: str) -> CaptureError:

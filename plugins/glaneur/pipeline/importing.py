@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -33,7 +35,8 @@ from glaneur.store.entries import known_entries, last_import
 from glaneur.store.listings import keep_listing
 from glaneur.store.runs import Summary
 
-MAX_FILE_BYTES = 200_000_000
+MAX_FILE_BYTES = 100_000_000
+MAX_CALENDAR_EVENTS = 100_000
 MAX_SITES = 500
 
 
@@ -102,6 +105,7 @@ def read_file(
 def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
     """Images are left for the site's next run, so that importing asks nothing of any server."""
     now, summaries = datetime.now(UTC), list[Summary]()
+    workspace = _sending_once(workspace)
     for site, entries in sorted(work.contents.entries.items()):
         progress("sites", len(summaries), len(work.contents.entries))
         with workspace.database() as db:
@@ -125,6 +129,14 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
             summaries.append(job.run.finish())
     progress("sites", len(summaries), len(summaries))
     return summaries
+
+
+def _sending_once(workspace: Workspace) -> Workspace:
+    """Each of the sites that a file names would send it to the bucket, and read it back."""
+    own, blobs = copy(workspace), copy(workspace.blobs)
+    vars(blobs).update(put=lru_cache(maxsize=1)(blobs.put), get=lru_cache(maxsize=1)(blobs.get))
+    own.blobs = blobs
+    return own
 
 
 def _list(job: Job, response: Response, entries: list[Entry], problems: list[Problem]) -> None:
@@ -151,4 +163,6 @@ def _bytes_of(file: Path) -> bytes:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     if not body.strip():
         raise InputError(f"{file} is empty.")
+    if body.count(b"BEGIN:VEVENT") > MAX_CALENDAR_EVENTS:
+        raise InputError(f"{file} goes past the limit of {MAX_CALENDAR_EVENTS:,} events. Split it.")
     return body
