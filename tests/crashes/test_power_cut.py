@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import psutil
 import psycopg
@@ -7,7 +8,7 @@ import pytest
 from glaneur.local import state
 from glaneur.local.private import write_private
 from glaneur.local.process import Command, spawn
-from glaneur.local.services import ensure, stop
+from glaneur.local.services import ensure, running, stop
 from glaneur.local.write_through import write_through
 from glaneur.store.blobs import Blobs
 from tests.crashes.faults import cut_power
@@ -21,6 +22,16 @@ def volume(tmp_path):
         if not mounted:
             pytest.skip("Mounting a volume takes root.")
         yield tmp_path / "volume"
+
+
+def test_a_service_stops_on_a_full_disk(volume):
+    unset = isolated_settings(volume / "home")
+    ensure(unset, "postgres")
+    subprocess.run(["fallocate", "--length", "1G", volume / "ballast"], capture_output=True)
+    with pytest.raises(OSError, match="No space"):
+        write_private(volume / "more", "x" * 100_000)
+    assert stop(unset) == ["postgres"]
+    assert running(unset) == set()
 
 
 def test_blobs_and_secrets_outlive_a_cut_just_after_the_first_start(volume):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -64,10 +65,13 @@ def stop(home: Path, service: Service) -> bool:
         return False
     # Until it is gone, other commands must wait for the lock and not take it for running.
     state.answered = False
-    save(home, service.name, state)
+    # A full disk must not keep it running. The old file will name only dead processes, as after a crash.
+    with suppress(OSError):
+        save(home, service.name, state)
     ran = end(state.processes, service.stop_signal, service.stop_patience)
     state.processes = []
-    save(home, service.name, state)
+    with suppress(OSError):
+        save(home, service.name, state)
     return ran
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import io
+import os
 import platform
 import re
 import shutil
@@ -76,6 +77,8 @@ def _once(cache: Path, name: str, fill: Callable[[Path], None]) -> Path:
                 raise ServiceError(
                     f"{name} could not be installed ({first_line(error).rstrip('.')})"
                 ) from error
+            # Else a power cut could leave the marker beside empty programs.
+            os.sync()
             (prefix / ".complete").touch()
     return prefix / "bin"
 

@@ -42,7 +42,7 @@ def load(home: Path, name: str) -> State:
         # A copy of a home must not take the original's servers for its own.
         is_original = saved.pop("inode") == path.parent.stat().st_ino
         # After a reboot their numbers belong to other programs, which must not be killed as their orphans.
-        is_same_boot = saved.pop("boot", _boot()) == _boot()
+        is_same_boot = saved.pop("boot") == _boot()
         return State(**saved, processes=processes if is_original and is_same_boot else [])
     except (FileNotFoundError, NotADirectoryError):
         return State()
