@@ -105,6 +105,23 @@ def shows(last=5):
             '<li><a href="{href}"><h3>{name}</h3></a>{n} mars <a href="/troupe/{n}">La troupe</a></li>',
             "/piece/{n}",
         ),
+        ("{}", '<div class=tuile data-href="{href}"><h3>{name}</h3>{n} mars</div>', "/e/{n}"),
+        (
+            "<table>{}",
+            '<tr><td>{n}/03/2031<td><a href="{href}">{name}</a><td><a href="/?id=3&asso={n}">Le club</a>',
+            "/index.php?id=2&evt={n}",
+        ),
+        ("{}" + rows(CARD.replace("2031", "2030"), "/magazine/{n}"), CARD, "/voir/{n}"),
+        (
+            f"<div id=now>{{}}</div><h2>Spectacles passés</h2><div>{rows(first=6)}</div>",
+            CARD,
+            "/spectacle/{n}",
+        ),
+        (
+            f"<a href=#old>Archives</a><div id=now>{{}}</div><div id=old>{rows(first=6)}</div>",
+            CARD,
+            "/spectacle/{n}",
+        ),
     ],
 )
 def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, href):
@@ -127,6 +144,7 @@ def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, 
             "/saison?x%5BcurrentPage%5D=2",
         ),
         ('<p class=pagination><strong>1</strong> <a href="/saison/2">2</a></p>', "/saison/2"),
+        ('<a href="/saison/page/2">« Entrées précédentes</a>', "/saison/page/2"),
     ],
 )
 def test_the_paging_is_found_and_followed(add, web, onward, second):
@@ -163,6 +181,49 @@ def test_a_link_to_next_month_makes_a_calendar_unless_the_list_is_whole(add, web
     web.pages["/saison"] += rows(first=6)
     del web.pages[address.format(this)]
     assert add()["paths"] == shows(10)
+
+
+@pytest.mark.parametrize(
+    ("button", "second", "answer"),
+    [
+        ('<div data-next-page="/saison/2/"></div>', "/saison/2/", site_page(rows(first=6))),
+        ('<button hx-get="/suite?offset=5">Voir plus</button>', "/suite?offset=5", rows(first=6)),
+        ('<a href=# class=load-more data-url="/x?page=2">+</a>', "/x?page=2", {"a": {"b": rows(first=6)}}),
+    ],
+    ids=["page", "fragment", "json"],
+)
+def test_the_address_behind_load_more_is_called_with_no_browser(add, web, button, second, answer):
+    web.pages |= {"/saison": site_page(rows() + button), second: answer}
+    added = add()
+    assert (added["paths"], "site.numbered" in added["source"]) == (shows(10), True)
+
+
+def test_featured_items_are_listed_with_the_rest(add, web):
+    slides = rows('<a class=slide href="{href}"><h3>{name}</h3>{n} mars 2031</a>')
+    web.pages["/saison"] = site_page(f"{slides}<div>{rows(first=6)}</div>")
+    assert add()["paths"] == shows(10)
+
+
+def test_a_list_of_one_is_taken_unless_the_page_has_a_date_of_its_own(add, web):
+    card = CARD.format(href="/spectacle/1", n=1, name=NAMES[0])
+    web.pages["/saison"] = site_page(f"<p>Le 9 mars 2031 à 20h</p><p>Ensuite :</p>{card}")
+    assert "nothing was written" in add(status=1)
+    web.pages["/saison"] = site_page(f"{card}<aside>{NEWS}</aside>")
+    assert add()["paths"] == shows(1)
+
+
+def test_a_list_is_found_in_a_frame_unless_the_page_is_that_of_one_show(add, web):
+    frames = '<iframe src=/video/1></iframe><iframe src=about:blank data-src="/widget"></iframe>'
+    web.pages |= {"/saison": site_page(frames), "/widget": rows()}
+    web.pages["/spectacle/9"] = web.pages["/spectacle/9"].replace("</p>", f"</p>{frames}")
+    assert "nothing was written" in add("/spectacle/9", status=1)
+    assert (add()["paths"], "/video/1" in web.asked()) == (shows(), False)
+
+
+@pytest.mark.parametrize("pointer", ['<iframe src="{}/a"></iframe>', '<a href="{}/a.ics">iCal</a>'])
+def test_a_page_cannot_lead_to_another_private_address(add, web, other_web, pointer):
+    web.pages["/saison"] = site_page(pointer.format(other_web.url))
+    assert ("nothing was written" in add(status=1), other_web.requests) == (True, [])
 
 
 def test_the_connector_is_short_previewed_and_ready_to_run(add, web, project, tmp_path):

@@ -57,10 +57,10 @@ class Page:
             raise ConnectorError(f"{selector!r} is not a CSS selector: {error}.") from error
 
     def targets(self, elements: Iterable[HtmlElement]) -> dict[HtmlElement, str]:
-        """Return the web address of each element whose href leads to another page."""
+        """Return the web address of each element that leads to another page."""
         declared = self.html.find(".//base[@href]")
         base = declared is not None and addresses.resolve(declared.attrib["href"], self.url)
-        hrefs = {element: element.get("href", "").strip() for element in elements}
+        hrefs = {element: _href(element) for element in elements}
         return {
             element: url
             for element, href in hrefs.items()
@@ -155,6 +155,11 @@ class Page:
         if (value := _read(one, member)) in (None, ""):
             raise ConnectorError(f"Expected a member {member!r} in each entry of {self.url}.")
         return value
+
+
+def _href(element: HtmlElement) -> str:
+    """A card that a script makes clickable keeps its address in a data attribute."""
+    return str(element.get("href", element.get("data-href", element.get("data-url", "")))).strip()
 
 
 def _read(one: dict[str, Any], member: Member) -> Any:

@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from glaneur.acquire.addresses import resolve
 from glaneur.acquire.cards import shown_text
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file, load_connector
@@ -24,7 +23,7 @@ from glaneur.errors import BrowserError, GlaneurError, InputError
 from glaneur.pipeline.sampling import Sample, take_sample
 from glaneur.pipeline.survey import offers, onward
 from glaneur.pipeline.survey.plan import Call, Plan
-from glaneur.pipeline.survey.plans import in_browser, own_plans
+from glaneur.pipeline.survey.plans import in_browser, lone_plans, own_plans
 from glaneur.pipeline.trying import Outing
 
 PAGES_SAMPLED = 10
@@ -69,8 +68,12 @@ class Survey:
     options: Mapping[str, object] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
     """Why each plan that was tried was given up."""
+    in_frame: bool = False
 
     def __post_init__(self) -> None:
+        # A connector's first request may go to a private address. Here a page may have chosen it.
+        given = self.outing
+        self.outing = Outing(lambda request: given.download(request)[0], given.interval)
         self._site = Site(self.outing.interval, self.outing.download)
         self._words = self.dataset.vocabulary or NO_VOCABULARY
 
@@ -94,17 +97,32 @@ class Survey:
         plans = self._own_plans(page)
         yield from self._feeds(page, plans)
         yield from self._lists(page, plans, rendered=False)
-        if page.select("script"):
-            try:
-                page = self._site.get(self.url, browser=True)
-            except BrowserError as error:
-                self.doubts.append(f"Its scripts may fill it in. {error}")
-                return
-            yield from self._lists(page, self._own_plans(page), rendered=True)
-        for frame in page.select("main iframe[src], article iframe[src]")[:1]:
-            self.doubts.append(f"The list may be in its frame, {resolve(frame.attrib['src'], page.url)}.")
-        if found := symptom(page.html.findtext(".//title") or "", shown_text(page.html)):
+        shown = self._rendered(page)
+        if shown is not page:
+            yield from self._lists(shown, self._own_plans(shown), rendered=True)
+        yield from self._framed(shown)
+        # Last, since a page may feature one thing above a list that a script or a frame brings.
+        lone = lone_plans(page, self.url, self._words, self.outing.interval.end.date())
+        yield from self._lists(page, list(lone), rendered=False)
+        if found := symptom(shown.html.findtext(".//title") or "", shown_text(shown.html)):
             self.doubts.append(f"The page {DESCRIPTIONS[found]}.")
+
+    def _rendered(self, page: Page) -> Page:
+        try:
+            return self._site.get(self.url, browser=True) if page.select("script") else page
+        except BrowserError as error:
+            self.doubts.append(f"Its scripts may fill it in. {error}")
+            return page
+
+    def _framed(self, page: Page) -> Iterator[Proposal]:
+        """The page of one event may frame the box office's whole programme."""
+        urls = [] if self.in_frame else offers.frames(page)
+        for url in urls if urls and not self._reads_as_one() else ():
+            try:
+                yield from replace(self, url=url, doubts=[], in_frame=True)._proposals()
+                self.doubts.append(f"Its frame, {url}, shows no list.")
+            except GlaneurError as error:
+                self.doubts.append(f"The list may be in its frame, {url}. {error}")
 
     def _own_plans(self, page: Page) -> list[Plan]:
         return list(own_plans(page, self.url, self._words, self.outing.interval.end.date()))
@@ -134,7 +152,7 @@ class Survey:
 
     def _lists(self, page: Page, plans: list[Plan], rendered: bool) -> Iterator[Proposal]:
         for plan in plans:
-            if self._is_one_document(page, plan):
+            if not plan.dominant and self._reads_as_one():
                 self.doubts.append(f"It reads as one of the {self.dataset.name}, and not as their list.")
                 return
             # A link to next month may be only a filter of a list that is whole already.
@@ -149,16 +167,31 @@ class Survey:
                 best = max(proven, key=lambda pair: (len(pair[0].sample.things), not pair[0].sample.failure))
                 yield self._unfolded(*best, page, rendered)
 
-    def _is_one_document(self, page: Page, plan: Plan) -> bool:
-        return not plan.dominant and bool(
-            self.outing.read(Link(self.url), Connector(lambda site: (), 1), self.dataset).records
-        )
+    def _reads_as_one(self) -> bool:
+        return bool(self.outing.read(Link(self.url), Connector(lambda site: (), 1), self.dataset).records)
+
+    def _called(self, proposal: Proposal, page: Page) -> Proposal | None:
+        """Ask for what a "load more" button would, if that brings more and comes to an end."""
+        if not (found := onward.more_call(page, self.url)):
+            return None
+        second, call = found
+        with suppress(GlaneurError):
+            if pointer := onward.markup_pointer(self._site.get(second).json):
+                call = replace(call, options={**call.options, "html": pointer})
+        assumes = proposal.plan.assumes.replace(onward.UNPAGED, onward.NUMBERED)
+        more = self._tried(replace(proposal.plan, assumes=assumes, pages=call))
+        gains = len(more.sample.things) > len(proposal.sample.things)
+        return more if gains and not more.sample.failure else None
 
     def _unfolded(self, proposal: Proposal, plan: Plan, page: Page, rendered: bool) -> Proposal:
-        """Click or scroll, if that brings more."""
+        """Call, click or scroll, if that brings more."""
+        if not (plan.pages and plan.pages.function == "site.get"):
+            return proposal
+        if not rendered and (called := self._called(proposal, page)):
+            return called
         button = onward.more_button(page, self._words)
         endless = rendered or page.select('[class*="infinite"], [id*="infinite"]')
-        if plan.pages and plan.pages.function == "site.get" and (button or endless):
+        if button or endless:
             moved = in_browser(plan, click=button) if button else in_browser(plan, scroll=True)
             try:
                 more = self._tried(replace(moved, options=proposal.plan.options))

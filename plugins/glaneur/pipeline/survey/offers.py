@@ -23,6 +23,7 @@ OPENDATASOFT = re.compile(
 )
 OPENAGENDA = re.compile(r"(https?://[^/]+)/v2/agendas/(\d+)|https?://openagenda\.com/(?:\w+/)*agendas/(\d+)")
 CALENDAR = re.compile(r"^webcal|\.ics(?:$|\?)|[?&]ical=1|/ical/?$", re.I)
+PLAYER = re.compile(r"autoplay|encrypted-media|\b(?:videos?|player|maps?)\b")
 
 
 def key_origin(url: str) -> str:
@@ -90,6 +91,16 @@ def by_markup(page: Page, alone: bool, paged: bool) -> Iterator[Plan]:
     feeds = page.targets(page.select('link[type*="rss"], link[type*="atom"]')).values()
     own = [url for url in feeds if "comment" not in url and urlsplit(url).netloc == urlsplit(page.url).netloc]
     yield from map(_feed, sorted(own, key=len, reverse=True)[: 0 if paged else MOST_OF_A_KIND])
+
+
+def frames(page: Page) -> list[str]:
+    """Return the addresses of the first frames that may hold a list. A lazy one has its own in `data-src`."""
+    found = []
+    for frame in page.html.xpath("//iframe[not(ancestor::noscript or ancestor::footer or ancestor::aside)]"):
+        source = frame.get("data-src") or frame.get("data-lazy-src") or frame.get("src")
+        if source and not PLAYER.search(f"{source} {frame.get('allow')}"):
+            found.append(resolve(source, page.url))
+    return list(dict.fromkeys(filter(None, found)))[:MOST_OF_A_KIND]
 
 
 def _calendars(page: Page) -> Iterator[str]:

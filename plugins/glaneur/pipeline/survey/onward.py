@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from glaneur.acquire.addresses import canonical, origin
+from glaneur.acquire.addresses import canonical, origin, resolve
 from glaneur.acquire.cards import shown_text
 from glaneur.acquire.page import Page
 from glaneur.capture.words import fold
@@ -33,8 +33,11 @@ TWO = re.compile(r"[=/](2)(?=/?$|&)")
 PAGER = re.compile(r"pagin|pager|page-?(?:num|nav|link|item)", re.I)
 BARE_WORDS = "(//div | //span)[not(*)][not(ancestor::a or ancestor::button)]"
 LOADS_MORE = re.compile(r"load[_-]?more", re.I)
-SAYS_BACK = re.compile(r"prev|preced|zuruck|vorherige|\bpast\b|passes|archiv")
-UNPAGED, MONTHLY = "on one page", "month by month"
+# A blog calls its second page that of the earlier posts.
+SAYS_BACK = re.compile(r"prev|(?<!entrees )(?<!articles )preced|zuruck|vorherige|\bpast\b|passes|archiv")
+ADDRESS = re.compile(r"https?://|[/?]")
+EXPIRING = re.compile(r"nonce|token|csrf|sess", re.I)
+UNPAGED, MONTHLY, NUMBERED = "on one page", "month by month", "on numbered pages"
 CURRENT = (".current", ".active", ".is-active", ".selected", "[aria-current]", ".on", "strong")
 
 
@@ -72,17 +75,37 @@ def paging(page: Page, documents: set[str], url: str, today: date) -> tuple[Call
         found_first = next(iter(page.targets(page.select(selector)).values()), "")
         if found_first and canonical(found_first) == canonical(target):
             return Call("site.pages", (url,), {"next": selector}), "paged by a link to the next page"
-    if not (number := NUMBER.search(target) or TWO.search(target)):
-        return Call("site.get", (url,)), UNPAGED
-    start = int(number[1])
-    options = {"first": url, "start": start} | ({"step": start - here} if start - here > 2 else {})
-    template = f"{_escaped(target[: number.start(1)])}{{page}}{_escaped(target[number.end(1) :])}"
-    return Call("site.numbered", (template,), options), "on numbered pages"
+    call = _numbered(target, url, here)
+    return (call, NUMBERED) if call else (Call("site.get", (url,)), UNPAGED)
+
+
+def more_call(page: Page, url: str) -> tuple[str, Call] | None:
+    """Return the numbered address that a "load more" control keeps in its markup, and the call for it."""
+    for element in page.html.xpath("//*[@*[starts-with(name(), 'data-') or name() = 'hx-get']]"):
+        for name, value in element.items():
+            target = ADDRESS.match(value) and not EXPIRING.search(value) and resolve(value, page.url)
+            if not target or origin(target) != origin(page.url) or name == "href":
+                continue
+            marks = f"{name} {element.get('class')} {element.get('id')}"
+            says = "next" in name or LOADS_MORE.search(marks) or SAYS_MORE.match(fold(shown_text(element)))
+            if says and (call := _numbered(target, url, 0)):
+                return target, call
+    return None
+
+
+def markup_pointer(answer: object) -> str | None:
+    """Return the JSON pointer to the links' HTML in the answer to a "load more" call."""
+    if isinstance(answer, str):
+        return "" if "href=" in answer else None
+    members = answer.items() if isinstance(answer, dict) else ()
+    found = ((name, markup_pointer(member)) for name, member in members)
+    return next((f"/{name}{rest}" for name, rest in found if rest is not None), None)
 
 
 def more_button(page: Page, vocabulary: str) -> str | None:
     """Return the selector of a "load more" or "next" button that only a script answers."""
-    buttons = [one for one in page.select("button, a, [role=button]") if not page.targets([one])]
+    links = page.targets(page.select("a[href]"))
+    buttons = [one for one in page.select("button, a, [role=button]") if one not in links]
     kinds = (
         [one for one in buttons if LOADS_MORE.search(f"{one.get('class')} {one.get('id')}")],
         [one for one in buttons if SAYS_MORE.match(fold(shown_text(one)))],
@@ -96,6 +119,15 @@ def more_button(page: Page, vocabulary: str) -> str | None:
         {*selectors.selectors(saying[0])}, key=lambda one: (selectors.awkwardness(one, vocabulary), one)
     )
     return next((selector for selector in (*own, *ranked[:50]) if page.select(selector) == saying), None)
+
+
+def _numbered(target: str, url: str, here: int) -> Call | None:
+    if not (number := NUMBER.search(target) or TWO.search(target)):
+        return None
+    start = int(number[1])
+    options = {"first": url, "start": start} | ({"step": start - here} if start - here > 2 else {})
+    template = f"{_escaped(target[: number.start(1)])}{{page}}{_escaped(target[number.end(1) :])}"
+    return Call("site.numbered", (template,), options)
 
 
 def _is_second_page(link: HtmlElement, target: str, page: Page) -> bool:

@@ -48,6 +48,8 @@ def selectors(element: HtmlElement) -> Iterator[str]:
         for name in names(up) if level < LEVELS or up.tag == "main" or up.get("id") else ():
             yield from (f"{name} {last}" for last in own)
             yield from (f"{name} {inner} {tag}" for inner_level, inner in near if inner_level < level)
+            if name == "td":
+                yield f"td:nth-child({len(up.xpath('preceding-sibling::*')) + 1}) {tag}"
             if level == 0:
                 yield f"{name} > {tag}"
 
@@ -68,7 +70,7 @@ def awkwardness(selector: str, vocabulary: str) -> float:
     return (
         selector.count(" ")
         + len(selector) / 25
-        + 3 * (":has" in selector)
+        + 3 * (":" in selector)
         + 2 * sum(bool(LOOKS.match(word)) for word in words)
         + 1.5 * bool(INCIDENTAL.search(selector))
         + 3 * (not words and not re.search(r"article|main|h\d", selector))

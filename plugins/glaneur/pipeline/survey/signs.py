@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from datetime import date
 from functools import cache
 from statistics import fmean
 from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from glaneur.acquire.cards import shown_text
+from glaneur.acquire.cards import SHOWN, shown_text
 from glaneur.acquire.page import Page
 from glaneur.capture.fragment import extent
-from glaneur.capture.words import fold
+from glaneur.capture.words import fold, tidy
 from glaneur.extract.dates import find_dates
 from glaneur.extract.times import find_times
 
@@ -27,6 +28,7 @@ NEWS = re.compile(
     r"(?:news|actualit|/actus?\b|blog|/articles?\b|/posts?\b|presse?\b|aktuell|stories|/shop).*/."
 )
 SAYS_NEWS = re.compile(r"(?:\w+\W+){0,2}(?:actualites?|actus?|news|blog|articles|aktuelles|noticias)\W*")
+SAYS_PAST = re.compile(r"(?:\w+\W+){0,2}(?:passee?s|archives?|(?:past|vergangene)(?: \w+)?)\W*")
 MENU = re.compile(r"(?:^|[\s_-])(?:menu|nav|navbar|navigation|breadcrumbs?|dropdown)(?:$|[\s_-])")
 FOOTER = re.compile(r"(?:^|[\s_-])footer(?:$|[\s_-])")
 ASIDE = re.compile(r"(?:^|\s)(?:sidebar|widget-area)(?:$|\s)|related|similar|recommend|\balso|aussi")
@@ -40,8 +42,8 @@ def host_of(url: str) -> str:
 
 
 class Signs:
-    def __init__(self, page: Page, vocabulary: str) -> None:
-        self.page, self.vocabulary = page, vocabulary
+    def __init__(self, page: Page, vocabulary: str, today: date) -> None:
+        self.page, self.vocabulary, self._today = page, vocabulary, today
         self.language = page.html.get("lang", "").lower()[:2]
         titles = page.select("h1")
         self._whole = {
@@ -50,12 +52,27 @@ class Signs:
         }
         self.text = cache(shown_text)
         self._dated, self._region = cache(self._is_dated), cache(self._region_of)
-        self.news = {link for heading in page.select("h2, h3") for link in self._news_under(heading)}
-        """The links of the blocks that are headed as the site's news."""
+        self.over = cache(self._is_over)
+        blocks = [part for heading in page.select("h2, h3") for part in self._bygone_under(heading)]
+        self.bygone = {inner for block in (*blocks, *self._past_tabs()) for inner in block.iter()}
+        """All that is in the blocks that are headed as the site's news, or as what is past."""
 
     def framed(self, element: HtmlElement) -> bool:
         """Say whether an element is in the site's menus, header or footer."""
         return any(self._region(up) == "frame" for up in element.iterancestors())
+
+    def apart(self, element: HtmlElement) -> bool:
+        """Say whether an element is outside what the page is about."""
+        return element in self.bygone or any(map(self._region, (element, *element.iterancestors())))
+
+    def dated_beyond(self, card: HtmlElement) -> bool:
+        """Say whether the page's own text gives a date outside a card."""
+        inside, words = set(card.iter()), []
+        for text in self.page.html.xpath(SHOWN):
+            holder = text.getparent().getparent() if text.is_tail else text.getparent()
+            if holder is not None and holder not in inside and not self.apart(holder):
+                words.append(text)
+        return bool(find_dates(tidy(" ".join(words)), self.language))
 
     def may_be_card(self, element: HtmlElement) -> bool:
         """Where a group has few links, what lies around each can be half the page."""
@@ -92,23 +109,35 @@ class Signs:
             (0.5, (any(self._region(up) == "aside" for up in one.iterancestors()) for one in links.values())),
             (0.6, (bool(SIDEWAYS.search(_local(url))) for url in links)),
             (0.5, (bool(NEWS.search(_local(url))) for url in links)),
-            (0.6, (one in self.news for one in links.values())),
+            (0.6, (one in self.bygone for one in links.values())),
             (0.45, (host_of(url) != host_of(self.page.url) for url in links)),
             (0.3, (bool(BUYING.match(fold(self.text(one)))) for one in links.values())),
         ):
             quality *= 1 - cost * fmean(found)
         return quality
 
-    def _news_under(self, heading: HtmlElement) -> list[HtmlElement]:
+    def _past_tabs(self) -> list[HtmlElement]:
+        tabs = self.page.select('a[href^="#"], [aria-controls]')
+        names = {
+            tab.get("aria-controls") or tab.get("href", "")[1:]
+            for tab in tabs
+            if SAYS_PAST.fullmatch(fold(self.text(tab)))
+        }
+        return [pane for pane in self.page.select("[id]") if pane.get("id") in names]
+
+    def _bygone_under(self, heading: HtmlElement) -> list[HtmlElement]:
         words = fold(self.text(heading))
-        if not SAYS_NEWS.fullmatch(words) or self.uses_words(words):
+        is_news = SAYS_NEWS.fullmatch(words) and not self.uses_words(words)
+        # "Les nuits passées" may be the title of a show.
+        is_past = SAYS_PAST.fullmatch(words) and not heading.xpath(".//a | ancestor::a")
+        if not (is_news or is_past):
             return []
         # A heading is often wrapped, alone or with a link to all the news.
         for holder in (heading, *heading.iterancestors()):
             if holder in self._whole or len(holder.xpath(".//h2[not(.//a)]")) > 1:
                 break
-            if len(links := [link for part in extent(holder) for link in part.iter("a")]) > 1:
-                return links
+            if sum(len(list(part.iter("a"))) for part in extent(holder)) > 1:
+                return list(extent(holder))
         return []
 
     def _is_menu(self, element: HtmlElement, marks: str) -> bool:
@@ -126,6 +155,12 @@ class Signs:
         if any(one is not None and one.find(".//a") is None and self._dated(one) for one in beside):
             return 0.8
         return 0.6 * bool(find_times(self.text(card)[:LONGEST_CARD]))
+
+    def _is_over(self, card: HtmlElement) -> bool:
+        """A date with no year may always be to come."""
+        ends = [one.until or one for one in find_dates(self.text(card)[:LONGEST_CARD], self.language)]
+        today = self._today.timetuple()[:3]
+        return bool(ends) and all(end.year and (end.year, end.month, end.day) < today for end in ends)
 
     def _is_dated(self, element: HtmlElement) -> bool:
         words = f"{self.text(element)[:LONGEST_CARD]} {element.tail or ''}"
