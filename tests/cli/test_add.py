@@ -23,6 +23,7 @@ TITLED = (
     '<article><a href="?category={n}">Art</a><h1><a href="{href}">{name}</a></h1>'
     '<time>March {n}, 2031</time><a href="{href}?format=ical">ICS</a></article>'
 )
+SLIDE = '<a class=slide href="{href}"><h3>{name}</h3>{n} mars 2031</a>'
 SHOW = "<html lang=fr><body><h1>{name}</h1><p>Le {n} mars 2031 à 20h30</p></body></html>"
 NEWS = "".join(
     f'<div class=post><h3><a href="/actualites/{n}">Mot du maire {name}</a></h3>{n} mai 2026</div>'
@@ -58,6 +59,12 @@ def add(tmp_path, web):
         return answer | {"paths": paths, "source": (tmp_path / "salle.py").read_text()}
 
     return run
+
+
+def links_of(main):
+    page = Page(Raw(site_page(main).encode(), "https://salle.example/saison"), 0)
+    take = next(own_plans(page, page.url, DATASET.vocabulary, date(2031, 1, 1))).take
+    return [link.url for link in page.links(*take.arguments, **take.options)]
 
 
 def shows(last=5):
@@ -105,6 +112,13 @@ def shows(last=5):
             '<li><a href="{href}"><h3>{name}</h3></a>{n} mars <a href="/troupe/{n}">La troupe</a></li>',
             "/piece/{n}",
         ),
+        ("<ul class=nav>{}</ul>", '<li><a href="{href}">{n} mars : {name}</a>', "/e/{n}"),
+        ("{}" + CARD.format(href="/e/{{{{id}}}}", name="", n=""), CARD, "/e/{n}"),
+        (
+            "{}" + rows('<p><a href="{href}"><img alt="Ami de {name}"></a></p>', "/amis/{n}"),
+            '<a href="{href}"><h3>{name}</h3>{n} mars</a>',
+            "/artiste/{n}",
+        ),
         ("{}", '<div class=tuile data-href="{href}"><h3>{name}</h3>{n} mars</div>', "/e/{n}"),
         (
             "<table>{}",
@@ -125,9 +139,7 @@ def shows(last=5):
     ],
 )
 def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, href):
-    page = Page(Raw(site_page(layout.format(rows(form, href))).encode(), "https://salle.example/saison"), 0)
-    take = next(own_plans(page, page.url, DATASET.vocabulary, date(2031, 1, 1))).take
-    found = [link.url for link in page.links(*take.arguments, **take.options)]
+    found = links_of(layout.format(rows(form, href)))
     assert found == [f"https://salle.example{href.format(n=n)}" for n in range(1, 6)]
 
 
@@ -135,6 +147,7 @@ def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, 
     ("onward", "second"),
     [
         ('<a href="/suite">Page suivante</a>', "/suite"),
+        ('<a href="/suite">Résultats suivants</a>', "/suite"),
         ('<div class=pager><b class=current>1</b><a href="?page=2">2</a></div>', "/saison?page=2"),
         ('<a href="/saison/page/2"><img></a>', "/saison/page/2"),
         ('<a href="?start=5">2</a>', "/saison?start=5"),
@@ -198,10 +211,17 @@ def test_the_address_behind_load_more_is_called_with_no_browser(add, web, button
     assert (added["paths"], "site.numbered" in added["source"]) == (shows(10), True)
 
 
-def test_featured_items_are_listed_with_the_rest(add, web):
-    slides = rows('<a class=slide href="{href}"><h3>{name}</h3>{n} mars 2031</a>')
-    web.pages["/saison"] = site_page(f"{slides}<div>{rows(first=6)}</div>")
-    assert add()["paths"] == shows(10)
+@pytest.mark.parametrize(
+    "more",
+    [
+        rows(SLIDE, first=11),
+        rows(SLIDE, "/expositions/{n}"),
+        rows(href="https://voisin.example/{n}"),
+    ],
+    ids=["featured", "another section", "at a partner's"],
+)
+def test_a_list_may_go_on_in_other_cards_or_at_other_addresses(more):
+    assert len(links_of(rows() + rows(first=6) + more)) == 15
 
 
 def test_a_list_of_one_is_taken_unless_the_page_has_a_date_of_its_own(add, web):

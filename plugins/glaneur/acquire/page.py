@@ -23,6 +23,8 @@ from glaneur.store.masking import mask
 Found = TypeVar("Found", Link, Entry)
 Member = str | Callable[[Any], Any]
 """The name of a member of an object, a JSON pointer into it, or a function of it."""
+NO_ADDRESS = re.compile(r"^$|^#(?![/!])|\{\{|\$\{")
+"""Nothing, a place on the page, or a blank that a script is yet to fill in."""
 
 
 class Page:
@@ -64,7 +66,7 @@ class Page:
         return {
             element: url
             for element, href in hrefs.items()
-            if not re.match(r"$|#(?![/!])", href) and (url := addresses.resolve(href, base or self.host_url))
+            if not NO_ADDRESS.search(href) and (url := addresses.resolve(href, base or self.host_url))
         }
 
     def links(

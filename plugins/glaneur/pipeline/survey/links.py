@@ -22,7 +22,7 @@ from glaneur.pipeline.survey.signs import Signs, host_of
 
 MAX_LINKS = 5000
 PLAUSIBLE = 0.12
-NEARLY_AS_GOOD = 0.8
+NEARLY_AS_GOOD, FAIRLY_GOOD = 0.8, 0.65
 NO_DOCUMENT = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|pdf|ics|zip|mp[34]|docx?|xml|rss)$|[?&](?:i?cal|outlook-ical|format|share|"
     r"add-to-cart|replytocom)=|/(?:page[/-]\d+|feed|ical|login|cart|share\w*)/?(?:index\.html)?$|\?paged?=\d+$"
@@ -63,7 +63,7 @@ def document_links(signs: Signs) -> Group | None:
         wraps = tuple(child.tag for child in anchor)
         for kind in (
             *((path, form), (slot, form), (form, signs.framed(anchor))),
-            *((slot, host), (slot, host, wraps)),
+            *((slot, host), (slot, host, wraps), (slot, wraps)),
         ):
             alike[kind, anchor in signs.bygone][anchor] = key
     groups = [_judged(anchors, signs) for anchors in {tuple(one): one for one in alike.values()}.values()]
@@ -75,8 +75,11 @@ def document_links(signs: Signs) -> Group | None:
     joined, shapes = dict(best.anchors), best.shapes
     within = {inner for card in best.cards for inner in card.iter()}
     for group in groups:
-        akin = group.shapes <= shapes or _extends(group, best, signs)
-        if akin and group.quality >= best.quality * NEARLY_AS_GOOD:
+        akin = group.shapes <= shapes or _is_another_section(group, best, signs)
+        extends = _extends(group, best, signs)
+        # Links to other hosts mark a group down, which their dates make up for.
+        least = FAIRLY_GOOD if extends and all(map(signs.timely, group.cards)) else NEARLY_AS_GOOD
+        if (akin or extends) and group.quality >= best.quality * least:
             joined |= {anchor: url for anchor, url in group.anchors.items() if anchor not in within}
     return replace(best, anchors=joined)
 
@@ -154,14 +157,21 @@ def _less_if_stale(groups: list[Group], signs: Signs) -> list[Group]:
     return groups
 
 
+def _is_another_section(group: Group, best: Group, signs: Signs) -> bool:
+    """Exhibitions may follow the shows, with cards and addresses of their own."""
+    return all(signs.uses_words(urlsplit(url).path) for url in group.urls) and all(
+        signs.timely(card) == 1 and best.anchors.keys().isdisjoint(card.iter()) for card in group.cards
+    )
+
+
 def _extends(group: Group, best: Group, signs: Signs) -> bool:
     """Say whether a group holds the best one, and more that are dated like it. "How to get here" is not."""
     if not group.anchors.keys() >= best.anchors.keys():
         return False
     more = [card for card in group.cards if best.anchors.keys().isdisjoint(card.iter())]
-    if all(map(signs.over, more)) and not all(map(signs.over, best.cards)):
-        return False
-    return not more or 2 * fmean(map(signs.timely, more)) >= fmean(map(signs.timely, best.cards))
+    past = all(map(signs.over, best.cards))
+    dated = [signs.timely(card) * (past or not signs.over(card)) for card in more]
+    return not more or 2 * fmean(dated) >= fmean(map(signs.timely, best.cards))
 
 
 def _bare(url: str) -> str:

@@ -16,8 +16,8 @@ from glaneur.pipeline.survey.plan import Call
 
 NEXT = r"next|suivante?s?|weiter|nachste|siguiente|seguent|successiv[ao]|volgende|later"
 SAYS_NEXT = re.compile(
-    rf"\W*(?:(?:go to |aller a la |page |pagina |seite |mois |evenements |zur )*(?:{NEXT})"
-    r"(?: page| seite| events| month| monat| posts| entries| veranstaltungen)?\W*|[›»>→⟩❯]\W?)"
+    rf"\W*(?:(?:go to |aller a la |page |pagina |seite |mois |evenements |resultats |spectacles |zur )*"
+    rf"(?:{NEXT})(?: page| seite| events| month| monat| posts| entries| veranstaltungen)?\W*|[›»>→⟩❯]\W?)"
 )
 SAYS_MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) more|more (?:events|results|shows)|(?:voir|afficher|charger|en voir) "
@@ -25,7 +25,7 @@ SAYS_MORE = re.compile(
     r"(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))\b"
 )
 NUMBER = re.compile(
-    r"(?:[/?&_[-]|%5B)(?:(?:current)?pa?ge?d?|pagina|seite|pno|p|offset|(?:limit)?start|from|debut_\w+)"
+    r"(?:[/?&_[-]|%5B)(?:(?:current)?pa?ge?d?|pagina|seite|pno|p|offset|(?:limit)?start|from|debut\w*)"
     r"(?:%5D|])?[/=_-]?(\d+)\b",
     re.I,
 )

@@ -107,7 +107,7 @@ class Signs:
         for cost, found in (
             (0.85, map(self.framed, links.values())),
             (0.5, (any(self._region(up) == "aside" for up in one.iterancestors()) for one in links.values())),
-            (0.6, (bool(SIDEWAYS.search(_local(url))) for url in links)),
+            (0.6, (self._leads_sideways(url, one) for url, one in links.items())),
             (0.5, (bool(NEWS.search(_local(url))) for url in links)),
             (0.6, (one in self.bygone for one in links.values())),
             (0.45, (host_of(url) != host_of(self.page.url) for url in links)),
@@ -115,6 +115,11 @@ class Signs:
         ):
             quality *= 1 - cost * fmean(found)
         return quality
+
+    def _leads_sideways(self, url: str, link: HtmlElement) -> bool:
+        """A festival's shows may be at /artiste/…, and then the link is the whole dated card."""
+        is_card = link.xpath(".//h2 | .//h3 | .//h4") and self._dated(link)
+        return bool(SIDEWAYS.search(_local(url))) and not is_card
 
     def _past_tabs(self) -> list[HtmlElement]:
         tabs = self.page.select('a[href^="#"], [aria-controls]')
@@ -141,10 +146,12 @@ class Signs:
         return []
 
     def _is_menu(self, element: HtmlElement, marks: str) -> bool:
-        """Some themes call any list a menu. A real one is little but its links."""
-        return bool(MENU.search(marks)) and (
-            2 * sum(len(self.text(link)) for link in element.iter("a")) >= len(self.text(element))
-        )
+        """Some themes call any list a menu. A real one is little but its links, which give no dates."""
+        if not MENU.search(marks):
+            return False
+        links = list(element.iter("a"))
+        bare = 2 * sum(len(self.text(link)) for link in links) >= len(self.text(element))
+        return bare and 2 * sum(map(self._dated, links)) <= len(links)
 
     def timely(self, card: HtmlElement) -> float:
         if self._dated(card):
