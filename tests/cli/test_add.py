@@ -23,6 +23,7 @@ TITLED = (
     '<article><a href="?category={n}">Art</a><h1><a href="{href}">{name}</a></h1>'
     '<time>March {n}, 2031</time><a href="{href}?format=ical">ICS</a></article>'
 )
+SLIDE = '<a class=slide href="{href}"><h3>{name}</h3>{n} mars 2031</a>'
 SHOW = "<html lang=fr><body><h1>{name}</h1><p>Le {n} mars 2031 à 20h30</p></body></html>"
 NEWS = "".join(
     f'<div class=post><h3><a href="/actualites/{n}">Mot du maire {name}</a></h3>{n} mai 2026</div>'
@@ -58,6 +59,12 @@ def add(tmp_path, web):
         return answer | {"paths": paths, "source": (tmp_path / "salle.py").read_text()}
 
     return run
+
+
+def links_of(main):
+    page = Page(Raw(site_page(main).encode(), "https://salle.example/saison"), 0)
+    take = next(own_plans(page, page.url, DATASET.vocabulary, date(2031, 1, 1))).take
+    return [link.url for link in page.links(*take.arguments, **take.options)]
 
 
 def shows(last=5):
@@ -105,12 +112,34 @@ def shows(last=5):
             '<li><a href="{href}"><h3>{name}</h3></a>{n} mars <a href="/troupe/{n}">La troupe</a></li>',
             "/piece/{n}",
         ),
+        ("<ul class=nav>{}</ul>", '<li><a href="{href}">{n} mars : {name}</a>', "/e/{n}"),
+        ("{}" + CARD.format(href="/e/{{{{id}}}}", name="", n=""), CARD, "/e/{n}"),
+        (
+            "{}" + rows('<p><a href="{href}"><img alt="Ami de {name}"></a></p>', "/amis/{n}"),
+            '<a href="{href}"><h3>{name}</h3>{n} mars</a>',
+            "/artiste/{n}",
+        ),
+        ("{}", '<div class=tuile data-href="{href}"><h3>{name}</h3>{n} mars</div>', "/e/{n}"),
+        (
+            "<table>{}",
+            '<tr><td>{n}/03/2031<td><a href="{href}">{name}</a><td><a href="/?id=3&asso={n}">Le club</a>',
+            "/index.php?id=2&evt={n}",
+        ),
+        ("{}" + rows(CARD.replace("2031", "2030"), "/magazine/{n}"), CARD, "/voir/{n}"),
+        (
+            f"<div id=now>{{}}</div><h2>Spectacles passés</h2><div>{rows(first=6)}</div>",
+            CARD,
+            "/spectacle/{n}",
+        ),
+        (
+            f"<a href=#old>Archives</a><div id=now>{{}}</div><div id=old>{rows(first=6)}</div>",
+            CARD,
+            "/spectacle/{n}",
+        ),
     ],
 )
 def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, href):
-    page = Page(Raw(site_page(layout.format(rows(form, href))).encode(), "https://salle.example/saison"), 0)
-    take = next(own_plans(page, page.url, DATASET.vocabulary, date(2031, 1, 1))).take
-    found = [link.url for link in page.links(*take.arguments, **take.options)]
+    found = links_of(layout.format(rows(form, href)))
     assert found == [f"https://salle.example{href.format(n=n)}" for n in range(1, 6)]
 
 
@@ -118,6 +147,7 @@ def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, 
     ("onward", "second"),
     [
         ('<a href="/suite">Page suivante</a>', "/suite"),
+        ('<a href="/suite">Résultats suivants</a>', "/suite"),
         ('<div class=pager><b class=current>1</b><a href="?page=2">2</a></div>', "/saison?page=2"),
         ('<a href="/saison/page/2"><img></a>', "/saison/page/2"),
         ('<a href="?start=5">2</a>', "/saison?start=5"),
@@ -127,6 +157,7 @@ def test_the_documents_links_are_told_from_the_rest_in_any_layout(layout, form, 
             "/saison?x%5BcurrentPage%5D=2",
         ),
         ('<p class=pagination><strong>1</strong> <a href="/saison/2">2</a></p>', "/saison/2"),
+        ('<a href="/saison/page/2">« Entrées précédentes</a>', "/saison/page/2"),
     ],
 )
 def test_the_paging_is_found_and_followed(add, web, onward, second):
@@ -163,6 +194,56 @@ def test_a_link_to_next_month_makes_a_calendar_unless_the_list_is_whole(add, web
     web.pages["/saison"] += rows(first=6)
     del web.pages[address.format(this)]
     assert add()["paths"] == shows(10)
+
+
+@pytest.mark.parametrize(
+    ("button", "second", "answer"),
+    [
+        ('<div data-next-page="/saison/2/"></div>', "/saison/2/", site_page(rows(first=6))),
+        ('<button hx-get="/suite?offset=5">Voir plus</button>', "/suite?offset=5", rows(first=6)),
+        ('<a href=# class=load-more data-url="/x?page=2">+</a>', "/x?page=2", {"a": {"b": rows(first=6)}}),
+    ],
+    ids=["page", "fragment", "json"],
+)
+def test_the_address_behind_load_more_is_called_with_no_browser(add, web, button, second, answer):
+    web.pages |= {"/saison": site_page(rows() + button), second: answer}
+    added = add()
+    assert (added["paths"], "site.numbered" in added["source"]) == (shows(10), True)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        rows(SLIDE, first=11),
+        rows(SLIDE, "/expositions/{n}"),
+        rows(href="https://voisin.example/{n}"),
+    ],
+    ids=["featured", "another section", "at a partner's"],
+)
+def test_a_list_may_go_on_in_other_cards_or_at_other_addresses(more):
+    assert len(links_of(rows() + rows(first=6) + more)) == 15
+
+
+def test_a_list_of_one_is_taken_unless_the_page_has_a_date_of_its_own(add, web):
+    card = CARD.format(href="/spectacle/1", n=1, name=NAMES[0])
+    web.pages["/saison"] = site_page(f"<p>Le 9 mars 2031 à 20h</p><p>Ensuite :</p>{card}")
+    assert "nothing was written" in add(status=1)
+    web.pages["/saison"] = site_page(f"{card}<aside>{NEWS}</aside>")
+    assert add()["paths"] == shows(1)
+
+
+def test_a_list_is_found_in_a_frame_unless_the_page_is_that_of_one_show(add, web):
+    frames = '<iframe src=/video/1></iframe><iframe src=about:blank data-src="/widget"></iframe>'
+    web.pages |= {"/saison": site_page(frames), "/widget": rows()}
+    web.pages["/spectacle/9"] = web.pages["/spectacle/9"].replace("</p>", f"</p>{frames}")
+    assert "nothing was written" in add("/spectacle/9", status=1)
+    assert (add()["paths"], "/video/1" in web.asked()) == (shows(), False)
+
+
+@pytest.mark.parametrize("pointer", ['<iframe src="{}/a"></iframe>', '<a href="{}/a.ics">iCal</a>'])
+def test_a_page_cannot_lead_to_another_private_address(add, web, other_web, pointer):
+    web.pages["/saison"] = site_page(pointer.format(other_web.url))
+    assert ("nothing was written" in add(status=1), other_web.requests) == (True, [])
 
 
 def test_the_connector_is_short_previewed_and_ready_to_run(add, web, project, tmp_path):

@@ -23,6 +23,8 @@ from glaneur.store.masking import mask
 Found = TypeVar("Found", Link, Entry)
 Member = str | Callable[[Any], Any]
 """The name of a member of an object, a JSON pointer into it, or a function of it."""
+NO_ADDRESS = re.compile(r"^$|^#(?![/!])|\{\{|\$\{")
+"""Nothing, a place on the page, or a blank that a script is yet to fill in."""
 
 
 class Page:
@@ -57,14 +59,14 @@ class Page:
             raise ConnectorError(f"{selector!r} is not a CSS selector: {error}.") from error
 
     def targets(self, elements: Iterable[HtmlElement]) -> dict[HtmlElement, str]:
-        """Return the web address of each element whose href leads to another page."""
+        """Return the web address of each element that leads to another page."""
         declared = self.html.find(".//base[@href]")
         base = declared is not None and addresses.resolve(declared.attrib["href"], self.url)
-        hrefs = {element: element.get("href", "").strip() for element in elements}
+        hrefs = {element: _href(element) for element in elements}
         return {
             element: url
             for element, href in hrefs.items()
-            if not re.match(r"$|#(?![/!])", href) and (url := addresses.resolve(href, base or self.host_url))
+            if not NO_ADDRESS.search(href) and (url := addresses.resolve(href, base or self.host_url))
         }
 
     def links(
@@ -155,6 +157,11 @@ class Page:
         if (value := _read(one, member)) in (None, ""):
             raise ConnectorError(f"Expected a member {member!r} in each entry of {self.url}.")
         return value
+
+
+def _href(element: HtmlElement) -> str:
+    """A card that a script makes clickable keeps its address in a data attribute."""
+    return str(element.get("href", element.get("data-href", element.get("data-url", "")))).strip()
 
 
 def _read(one: dict[str, Any], member: Member) -> Any:
