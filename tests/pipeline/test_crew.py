@@ -1,11 +1,12 @@
 import threading
+import time
 from contextlib import contextmanager, nullcontext
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.pipeline.crew import share_out
+from glaneur.pipeline.crew import FEWEST, share_out
 from glaneur.pipeline.now import run_sites
 from tests.web import listing
 
@@ -20,19 +21,33 @@ def test_each_task_is_done_once_and_each_tool_is_given_back(tasks, most):
         yield 1
         returned.append(None)
 
-    outcomes = share_out(tasks, lambda tool, task: task + tool, equip, most)
+    outcomes = share_out(tasks, lambda tool, task: task + tool, equip, most, ())
     assert sorted(outcomes) == sorted(task + 1 for task in tasks)
     assert len(returned) == len(lent) <= min(most, len(tasks))
 
 
-def test_threads_are_added_while_all_are_waiting():
-    together = threading.Barrier(20, timeout=60)
-    assert sorted(share_out(range(20), lambda *_: together.wait(), nullcontext, 32)) == list(range(20))
+def test_more_sites_are_taken_on_while_those_at_work_give_no_answer(project, web):
+    together = threading.Barrier(10, timeout=15)
+
+    def once_all_have_asked():
+        together.wait()
+        return listing("/1")
+
+    project.environment["GLANEUR_CONNECTIONS_PER_HOST"] = "64"
+    for site in "abcdefghij":
+        web.pages[f"/{site}"] = once_all_have_asked
+        project.notice_pages(site, f"{web.url}/{site}")
+    assert [run["status"] for run in project.run("--until", "list").values()] == ["success"] * 10
+
+
+def test_no_thread_is_added_for_another_wait():
+    threads = share_out(range(8), lambda *_: time.sleep(0.15) or threading.get_ident(), nullcontext, 50, ())
+    assert len(set(threads)) <= FEWEST
 
 
 def test_an_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(share_out([1, 0, 2], lambda _, task: 1 / task, nullcontext, 1))
+        list(share_out([1, 0, 2], lambda _, task: 1 / task, nullcontext, 1, ()))
 
 
 def test_a_session_keeps_no_lock_of_the_site_that_it_has_done(project, web, monkeypatch):

@@ -48,6 +48,9 @@ RETRYING = tenacity.Retrying(
     retry_error_callback=lambda state: state.outcome and state.outcome.result(),
 )
 
+WAITING_FOR_SITES: set["Transport"] = set()
+"""Those of this process that are waiting for their turn or their answer."""
+
 
 class Transport:
     """For one thread. Private addresses are reached only at the origins of those that were `named`."""
@@ -127,11 +130,14 @@ class Transport:
         host = addresses.host(request.url)
         if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
             raise WaitError(f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row", datetime.now(UTC) + REST)
+        WAITING_FOR_SITES.add(self)
         try:
             response: Response = RETRYING.copy()(self._take_turn, request, host, delay)
         except TransientFetchError as error:
             self._failures_in_a_row[host] += not isinstance(error, WaitError)
             raise
+        finally:
+            WAITING_FOR_SITES.discard(self)
         self._failures_in_a_row[host] = self._failures_in_a_row[host] + 1 if response.transient else 0
         return response
 

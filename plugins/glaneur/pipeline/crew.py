@@ -1,9 +1,9 @@
-"""Shares jobs out among as many threads as it takes to keep a core busy."""
+"""Shares tasks out among as many threads as it takes to keep a core busy."""
 
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -23,11 +23,12 @@ def share_out(
     work: Callable[[Tool, Task], Outcome],
     equip: Callable[[], AbstractContextManager[Tool]],
     most: int,
+    held_up: Sized,
 ) -> Iterator[Outcome]:
     """Start the tasks in order, and yield each outcome as it comes. The first error ends it all.
 
-    Each thread is equipped once. More of them help while those at work wait for their sites. Once there is
-    enough to compute, they would only take memory and get in each other's way.
+    Each thread is equipped once. More of them help while most are `held_up`, each by a site of its own. With
+    enough to compute, or a service that all are waiting for, they would only take memory.
     """
     waiting = deque(tasks)
     outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
@@ -64,7 +65,8 @@ def share_out(
                 left -= 1
                 yield outcome
             if (elapsed := time.monotonic() - looked) >= LOOK_EVERY:
-                wanted = 2 * len(threads) if time.process_time() - spent < IDLE * elapsed else len(threads)
+                if time.process_time() - spent < IDLE * elapsed and 2 * len(held_up) > len(threads):
+                    wanted = 2 * len(threads)
                 looked, spent = time.monotonic(), time.process_time()
     finally:
         with taking:

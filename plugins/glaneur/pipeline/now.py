@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.intervals import day_before
+from glaneur.acquire.transport import WAITING_FOR_SITES
 from glaneur.errors import InputError
 from glaneur.extract.model import Endpoint
 from glaneur.pipeline import phases
@@ -93,7 +94,8 @@ def run_sites(
         most = min(SITES_AT_ONCE, int(one(db, "show max_connections")["max_connections"]) // 4 or 1)
     summaries = []
     progress("sites", 0, len(sites))
-    for done, runs in enumerate(share_out(sites, run_site, workspace.database, most), start=1):
+    finished = share_out(sites, run_site, workspace.database, most, WAITING_FOR_SITES)
+    for done, runs in enumerate(finished, start=1):
         summaries += runs
         progress("sites", done, len(sites))
     return sorted(summaries, key=lambda summary: summary.site)
