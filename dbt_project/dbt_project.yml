@@ -13,6 +13,10 @@ models:
     # Each model reads one that was made a moment ago, of which the planner would know nothing.
     +post-hook: "{{ analyze() }}"
     +pre-hook: "{{ plan_for_bulk() }}"
+    staging: &in_place
+      +meta: {in_place: true}
+    intermediate: *in_place
+    marts: *in_place
 
 seeds:
   glaneur:

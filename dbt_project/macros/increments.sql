@@ -6,6 +6,14 @@
     '{{ run_started_at }}'::timestamptz
 {%- endmacro %}
 
+{#
+    Narrows a table to the rows that this build needs, through an index on the column. Unlike a join, it makes the same
+    lookups whatever the planner guesses. The column must have that index. A full refresh needs every row.
+#}
+{% macro among(column, values) -%}
+    {% if flags is defined and flags.FULL_REFRESH -%} true {%- else -%} {{ column }} = any(array({{ values }})) {%- endif %}
+{%- endmacro %}
+
 {% macro changed_documents() -%}
     select document_id from {{ ref('stg_events__documents') }} where built_at = {{ this_build() }}
 {%- endmacro %}
@@ -19,16 +27,18 @@
 
 {# A pre-hook, since dbt's own strategies never remove a row that has no successor. #}
 {% macro delete_stale(column, values) -%}
-    {% if is_incremental() %} delete from {{ this }} where {{ column }} in ({{ values }}) {% endif %}
+    {% if is_incremental() %} delete from {{ this }} where {{ among(column, values) }} {% endif %}
 {%- endmacro %}
 
 {# A pre-hook. A lapsed match stays for one build, with no score, so that its other end is clustered again. #}
 {% macro lapse_matches(documents) -%}
     {% if is_incremental() %}
         delete from {{ this }} where score is null;
-        with stale as ({{ documents }})
+        with stale as ({{ documents }}),
+        partners as (select other_document_id from {{ this }} where {{ among('document_id', 'table stale') }})
         update {{ this }} set score = null, built_at = {{ this_build() }}
-        where document_id in (select * from stale) or other_document_id in (select * from stale)
+        where {{ among('document_id', 'table stale union table partners') }}
+            and (document_id in (table stale) or other_document_id in (table stale))
     {% endif %}
 {%- endmacro %}
 
@@ -46,7 +56,9 @@
 {%- endmacro %}
 
 {% macro analyze() -%}
-    {% if model.config.materialized != 'view' %}
+    {% if config.meta_get('in_place') and is_incremental() %}
+        select glaneur.analyze_if_grown('{{ this }}')
+    {% elif model.config.materialized != 'view' %}
         set local default_statistics_target = 10; analyze {{ this }}
     {% endif %}
 {%- endmacro %}

@@ -60,6 +60,12 @@ models:
       - {name: field_sources, data_type: jsonb, description: "For each field that has a value, the site that it comes from."}
       - {name: disagreements, data_type: jsonb, description: "For the date, the time and the status, what each site says, where they differ."}
 
+  - name: events_changes
+    description: >
+      The documents that the last build found changed, or whose events it made again, some of them twice.
+      Publishing looks at no others.
+    columns: [*document_id]
+
   - name: stg_events__documents
     description: >
       One row for each document that has, or once had, a current reading. All but the first and last columns are
@@ -142,12 +148,15 @@ models:
       {name: blocks, description: Hashes of the day and a word or a place. Records that share one are compared.},
     ]
 
+  - name: int_events__entries
+    description: One row for each block of each record, so that an index can find a block's records.
+    columns: [*record_id, *document_id, &block {name: block, description: The block.}]
+
   - name: int_events__crowded_blocks
     description: >
       One row for each block that is, or once was, too full to be used.
     columns: [
-      *built_at,
-      {name: block, description: The block.},
+      *block, *built_at,
       {name: is_crowded, description: Whether it holds too many records to be used.},
       {name: document_ids, description: "Its documents, when it last filled up or thinned out."},
     ]

@@ -77,7 +77,8 @@ def test_after_edits_losses_undos_and_decisions_a_full_refresh_changes_nothing(a
         for run in chance.sample(runs, 5):
             agenda.undo(run)
         items = sorted(row["id"] for row in agenda.db.execute("select id from published_items where stated"))
-        add_decision(agenda.db, "events", "merge", None, items=chance.sample(items, 2))
+        if night < 2:  # After a decision, a commit looks at every item. The last must do with the changes.
+            add_decision(agenda.db, "events", "merge", None, items=chance.sample(items, 2))
     incremental = proposed(agenda)
     published = agenda.project.export("events")
     assert sum(len(event["members"]) for event in incremental) == agenda.project.count("current_records")
@@ -108,6 +109,11 @@ def test_a_dropped_table_is_made_again_and_a_site_that_proves_an_aggregator_lose
     after = agenda.publish()["a1 b1"]
     assert (before["title"], after["title"]) == ("Orage !", "Orage")
 
-    agenda.db.execute("drop table glaneur_dbt.int_events__keyed")
+    agenda.db.execute("update documents set url = 'https://b.example/moved' where key = 'b1'")
+    agenda.drop("a2")
+    assert "https://b.example/moved" in [source["url"] for source in agenda.publish()["a1 b1"]["sources"]]
+    assert agenda.project.count("touched_documents") == 0
+
+    agenda.db.execute("drop table glaneur_dbt.int_events__keyed cascade")
     agenda.state("c1", "Orage")
     assert agenda.publish()["a1 b1 c1"]["id"] == before["id"]

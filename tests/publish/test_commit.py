@@ -1,12 +1,15 @@
 """Publishing against real Postgres, with the marts written by hand in place of dbt."""
 
+from itertools import pairwise
+
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from glaneur.publish.commit import commit_items
 
 KEYS = "abcde"
+FORGET_ITEMS = "delete from item_records; delete from item_versions; delete from items; delete from outbox"
 
 
 @pytest.fixture
@@ -101,7 +104,7 @@ clusterings = st.dictionaries(st.sampled_from(KEYS), st.integers(0, 3)).map(
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(clusterings, min_size=2, max_size=5))
 def test_whatever_the_history_each_cluster_is_one_item_and_every_old_id_leads_to_one(db, history):
-    db.execute("delete from item_records; delete from item_versions; delete from items")
+    db.execute(FORGET_ITEMS)
     before = {}
     for clusters in history:
         now = publish(db, *clusters)
@@ -110,3 +113,35 @@ def test_whatever_the_history_each_cluster_is_one_item_and_every_old_id_leads_to
         dangling = "select from items where coalesce(merged_into, id) not in (select id from published_items)"
         assert db.execute(dangling).rowcount == 0
         before = now
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(clusterings, min_size=3, max_size=5))
+@example([{"ab"}, {"b"}, {"a", "b"}])  # A record comes back to find its item kept by another.
+@example([{"abc"}, {"a", "bc"}, {"ad", "bc"}, {"a", "d", "bc"}])
+def test_a_commit_that_is_told_what_changed_publishes_what_one_that_looks_at_all_would(db, history):
+    def outcomes(builds_ahead):
+        db.execute(f"{FORGET_ITEMS}; delete from touched_documents")
+        for before, clusters in pairwise([set(), *history]):
+            db.execute("update datasets set builds_ahead = %s", (builds_ahead,))
+            db.execute("delete from glaneur_dbt.notices_changes")
+            db.execute(
+                "insert into glaneur_dbt.notices_changes select id from documents where key = any(%s)",
+                (list("".join(before ^ clusters)),),
+            )
+            ids = publish(db, *clusters)
+            items = db.execute("select id, version, stated, merged_into, parted_from from items order by id")
+            yield ids, messages(db), items.fetchall()
+
+    db.execute("create table if not exists glaneur_dbt.notices_changes (document_id bigint)")
+    assert list(outcomes(builds_ahead=1)) == list(outcomes(builds_ahead=None))
+
+
+def test_a_commit_trusts_the_changes_of_one_build_and_not_of_the_last_of_two(db):
+    db.execute("create table glaneur_dbt.notices_changes (document_id bigint)")
+    publish(db, "a")
+    for builds_ahead, subject in ((1, "Roads"), (2, "Bins")):
+        db.execute("delete from touched_documents")
+        db.execute("update datasets set builds_ahead = %s", (builds_ahead,))
+        publish(db, "a", subject="Bins")
+        assert db.execute("select fields from published_items").fetchone()["fields"] == {"subject": subject}

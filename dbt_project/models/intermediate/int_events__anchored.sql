@@ -11,8 +11,8 @@ with records as (
         case when is_range then end_date - start_date else 0 end as length_in_days
     from {{ ref('int_events__normalised') }}
     where
-        built_at = {{ this_build() }}
-        or record_id in (select touched.record_id from {{ ref('int_events__neighbours') }} as touched)
+        {{ among('document_id', changed_documents()) }}
+        or {{ among('record_id', 'select record_id from ' ~ ref('int_events__neighbours')) }}
 ),
 
 choices as (

@@ -1,6 +1,8 @@
 {{ config(
-    materialized='incremental', incremental_strategy='delete+insert', unique_key='record_id',
-    indexes=[{'columns': ['record_id']}]
+    materialized='incremental', unique_key='record_id',
+    indexes=[
+        {'columns': ['record_id']}, {'columns': ['document_id']}, {'columns': ['cluster_id']}, {'columns': ['built_at']}
+    ]
 ) }}
 -- depends_on: {{ ref('stg_events__documents') }}
 
@@ -11,7 +13,7 @@ with today as materialized (
 known as (
     {% if is_incremental() %}
         select * from {{ this }}
-        where document_id in ({{ changed_documents() }}) or record_id in (select today.record_id from today)
+        where {{ among('document_id', changed_documents()) }} or {{ among('record_id', 'select record_id from today') }}
     {% else %}
         select * from today
         where false

@@ -25,7 +25,9 @@ with pairs as materialized (
     inner join {{ ref('int_events__keyed') }} as a on candidates.record_id = a.record_id
     inner join {{ ref('int_events__keyed') }} as b on candidates.other_id = b.record_id
     where
-        a.document_id <> b.document_id and coalesce(a.pin = b.pin, true)
+        {{ among('a.record_id', 'select record_id from ' ~ ref('int_events__candidates')) }}
+        and {{ among('b.record_id', 'select other_id from ' ~ ref('int_events__candidates')) }}
+        and a.document_id <> b.document_id and coalesce(a.pin = b.pin, true)
         and {{ compare_times() }} <> 'different'
 )
 

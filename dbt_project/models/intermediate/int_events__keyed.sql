@@ -1,8 +1,11 @@
 {{ config(
-    materialized='incremental', incremental_strategy='append', indexes=[{'columns': ['record_id']}],
+    materialized='incremental',
+    indexes=[
+        {'columns': ['record_id']}, {'columns': ['document_id']}, {'columns': ['is_range']},
+        {'columns': ['title_key'], 'type': 'hash'}
+    ],
     pre_hook="{{ delete_stale('document_id', changed_documents()) }}"
 ) }}
--- depends_on: {{ ref('stg_events__documents') }}
 
 with folded as materialized (
     select
@@ -36,7 +39,7 @@ with folded as materialized (
         on
             coalesce(records.venue, '') = places.venue and coalesce(records.address, '') = places.address
             and coalesce(records.city, '') = places.city
-    where records.built_at = {{ this_build() }} and not records.is_excluded
+    where {{ among('records.document_id', changed_documents()) }} and not records.is_excluded
 ),
 
 worded as materialized (

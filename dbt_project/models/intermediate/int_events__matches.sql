@@ -1,6 +1,9 @@
 {{ config(
-    materialized='incremental', incremental_strategy='append',
-    indexes=[{'columns': ['record_id']}, {'columns': ['document_id']}, {'columns': ['is_doubtful', 'document_id']}],
+    materialized='incremental',
+    indexes=[
+        {'columns': ['record_id']}, {'columns': ['document_id']}, {'columns': ['is_doubtful', 'document_id']},
+        {'columns': ['score']}, {'columns': ['built_at']}
+    ],
     pre_hook="{{ lapse_matches(documents_to_match()) }}"
 ) }}
 -- depends_on: {{ ref('stg_events__documents') }}

@@ -2,10 +2,13 @@ with recursive touched (record_id) as (
     select record_id from {{ ref('int_events__matches') }}
     where built_at = {{ this_build() }} and score is distinct from -1
     union
-    select matches.other_id
+    -- A join would read all the matches again at each step.
+    select
+        unnest(array(
+            select matches.other_id from {{ ref('int_events__matches') }} as matches
+            where matches.record_id = touched.record_id and matches.score is distinct from -1
+        )) as record_id
     from touched
-    inner join {{ ref('int_events__matches') }} as matches on touched.record_id = matches.record_id
-    where matches.score is distinct from -1
 )
 
 select
@@ -18,5 +21,8 @@ select
     other.last_date
 from touched
 left join {{ ref('int_events__matches') }} as matches
-    on touched.record_id = matches.record_id and matches.score >= 0
-left join {{ ref('int_events__keyed') }} as other on matches.other_id = other.record_id
+    on
+        touched.record_id = matches.record_id and matches.score >= 0
+        and {{ among('matches.record_id', 'table touched') }}
+left join {{ ref('int_events__keyed') }} as other
+    on matches.other_id = other.record_id and {{ among('other.record_id', 'table touched') }}

@@ -1,5 +1,5 @@
 {{ config(
-    materialized='incremental', incremental_strategy='append',
+    materialized='incremental',
     indexes=[{'columns': ['document_id']}, {'columns': ['record_id'], 'unique': true}],
     pre_hook="{{ delete_stale('document_id', changed_documents()) }}"
 ) }}

@@ -7,7 +7,7 @@ with places as (
         coalesce(address, '') as address,
         coalesce(city, '') as city
     from {{ ref('int_events__normalised') }}
-    where built_at = {{ this_build() }}
+    where {{ among('document_id', changed_documents()) }}
 ),
 
 parted as materialized (

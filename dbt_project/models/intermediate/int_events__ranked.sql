@@ -1,17 +1,24 @@
-{{ config(materialized='ephemeral') }}
+{{ config(materialized='view') }}
+-- Not ephemeral, since dbt would then parse the long SQL of `events` at each build to put this one in it.
 
-with members as (
+with stale as (
+    select
+        record_id,
+        cluster_id
+    from {{ ref('int_events__clusters') }}
+    where {{ among('cluster_id', stale_clusters()) }}
+),
+
+members as (
     select
         clusters.cluster_id,
         records.*,
         -- A connector that declares a venue is that venue's.
         case when 'venue' = any(records.defaulted) then 2 else coalesce(venues.authority, 0) end as site_authority
-    from {{ ref('int_events__clusters') }} as clusters
+    from stale as clusters
     inner join {{ ref('int_events__normalised') }} as records on clusters.record_id = records.record_id
     left join {{ ref('int_events__venue_sites') }} as venues on records.site = venues.site
-    where clusters.cluster_id in (
-        {{ stale_clusters() }}
-    )
+    where {{ among('records.record_id', 'select record_id from stale') }}
 )
 
 select

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='site') }}
+{{ config(materialized='incremental', unique_key='site') }}
 -- Nobody says which sites are aggregators. A venue's own site is one whose records mostly name a single place.
 
 with places as (

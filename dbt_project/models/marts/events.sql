@@ -1,5 +1,5 @@
 {{ config(
-    materialized='incremental', incremental_strategy='append', on_schema_change='fail',
+    materialized='incremental', on_schema_change='fail',
     pre_hook="{{ delete_stale('cluster_id', stale_clusters()) }}"
 ) }}
 -- depends_on: {{ ref('int_events__clusters') }}

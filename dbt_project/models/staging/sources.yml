@@ -83,6 +83,13 @@ sources:
           - *document
           - {name: content_hash, description: The hash of what the document said.}
 
+      - name: touched_documents
+        description: A row for each time that a document may have changed since the dataset's last build.
+        columns:
+          - *dataset
+          - *document
+          - {name: taken, description: Whether it was there when this build started.}
+
       - name: pinned_records
         description: One row for each record that a person has merged or split.
         columns:

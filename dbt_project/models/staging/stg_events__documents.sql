@@ -1,7 +1,12 @@
 {{ config(
-    materialized='incremental', incremental_strategy='delete+insert', unique_key='document_id',
+    materialized='incremental', unique_key='document_id',
+    indexes=[{'columns': ['document_id']}, {'columns': ['built_at']}],
     pre_hook="set local enable_nestloop = on"
 ) }}
+
+{% set touched %}
+    select document_id from {{ source('glaneur', 'touched_documents') }} where dataset = 'events' and taken
+{% endset %}
 
 with pins as (
     select
@@ -12,6 +17,7 @@ with pins as (
     group by document_id
 ),
 
+-- The current readings need nested loops, so nothing is joined to them that could become one.
 today as (
     select
         readings.document_id,
@@ -20,35 +26,36 @@ today as (
         readings.site,
         readings.key as document_key,
         readings.url,
-        pins.pins,
-        excluded.site is not null as is_excluded
+        (select jsonb_object_agg(pins.document_id, pins.pins) from pins) -> readings.document_id::text as pins,
+        readings.site in (
+            select excluded.site from {{ source('glaneur', 'excluded_sites') }} as excluded
+            where excluded.dataset = 'events'
+        ) as is_excluded
     from {{ source('glaneur', 'current_readings') }} as readings
-    left join pins on readings.document_id = pins.document_id
-    left join {{ source('glaneur', 'excluded_sites') }} as excluded
-        on readings.dataset = excluded.dataset and readings.site = excluded.site
-    where readings.dataset = 'events'
+    where
+        readings.dataset = 'events'
+        {% if is_incremental() %} and {{ among('readings.document_id', touched) }} {% endif %}
+),
+
+known as (
+    {% if is_incremental() %}
+        select document_id from {{ this }}
+        where {{ among('document_id', touched) }}
+    {% else %}
+        select 0::bigint as document_id
+        where false
+    {% endif %}
 )
 
-{% if is_incremental() %}
-    -- A comparison, and not a high-water mark: a document can vanish, or go back to an older reading.
-    select
-        coalesce(today.document_id, known.document_id) as document_id,
-        today.reading_id,
-        today.fetch_id,
-        today.site,
-        today.document_key,
-        today.url,
-        today.pins,
-        today.is_excluded,
-        {{ this_build() }} as built_at
-    from today
-    full join {{ this }} as known on today.document_id = known.document_id
-    where
-        (today.reading_id, today.document_key, today.url, today.pins, today.is_excluded)
-        is distinct from (known.reading_id, known.document_key, known.url, known.pins, known.is_excluded)
-{% else %}
-    select
-        *,
-        {{ this_build() }} as built_at
-    from today
-{% endif %}
+select
+    coalesce(today.document_id, known.document_id) as document_id,
+    today.reading_id,
+    today.fetch_id,
+    today.site,
+    today.document_key,
+    today.url,
+    today.pins,
+    today.is_excluded,
+    {{ this_build() }} as built_at
+from today
+full join known on today.document_id = known.document_id

@@ -1,14 +1,19 @@
 {{ config(materialized='ephemeral') }}
 
+with changed_documents as not materialized (
+    select * from {{ ref('stg_events__documents') }}
+    where built_at = {{ this_build() }}
+),
+
 -- Capturing the same bytes anew, as a replay does, is no revision.
-with first_captures as (
+first_captures as (
     select distinct on (captures.document_id, captures.fetch_id)
         captures.document_id,
         captures.content_hash
     from {{ source('glaneur', 'captures') }} as captures
-    inner join {{ ref('stg_events__documents') }} as changed
+    inner join changed_documents as changed
         on captures.document_id = changed.document_id and captures.fetch_id <= changed.fetch_id
-    where changed.built_at = {{ this_build() }}
+    where {{ among('captures.document_id', changed_documents()) }}
     order by captures.document_id, captures.fetch_id, captures.id
 ),
 
@@ -49,9 +54,11 @@ select
         said.{{ name }},
     {% endfor %}
     changed.built_at
-from {{ ref('stg_events__documents') }} as changed
+from changed_documents as changed
 inner join {{ source('glaneur', 'fetches') }} as fetches on changed.fetch_id = fetches.id
 inner join {{ source('glaneur', 'records') }} as records on changed.reading_id = records.reading_id
 left join revised on changed.document_id = revised.document_id
 cross join lateral jsonb_to_record(records.fields) as said ({{ record_columns() }})
-where changed.built_at = {{ this_build() }}
+where
+    {{ among('fetches.id', 'select fetch_id from changed_documents') }}
+    and {{ among('records.reading_id', 'select reading_id from changed_documents') }}

@@ -6,6 +6,8 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from psycopg import sql
+
 from glaneur.bundled import bundled
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
@@ -19,6 +21,18 @@ SCRATCH_SCHEMA = f"{DBT_SCHEMA}_scratch"
 DBT_TABLES = (
     f"array(select table_name::text from information_schema.tables where table_schema = '{DBT_SCHEMA}')"
 )
+START = """
+    update datasets set built_with = null, builds_ahead = case when %(incremental)s then builds_ahead + 1 end
+    where name = %(dataset)s
+"""
+TAKE_TOUCHED = "update touched_documents set taken = true where dataset = %s"
+CLEAR_TOUCHED = "delete from touched_documents where dataset = %s"
+# Once for this build, and once for the next, which must take the replay out again if it was not applied.
+TOUCH_REPLAYED = """
+    insert into touched_documents
+    select %s, document_id, taken
+    from readings join runs on runs.id = run_id, unnest(array[true, false]) as taken where replay_id = %s
+"""
 
 # Connection options that dbt's profile has no key for reach libpq through its variables.
 LIBPQ_VARIABLES = {
@@ -125,13 +139,31 @@ def can_build_upon(db: Db, project: Project) -> bool:
 
 def build(db: Db, project: Project) -> None:
     name = project.dataset
-    extent = ("--exclude-resource-type", "seed") if can_build_upon(db, project) else ("--full-refresh",)
-    db.execute("update datasets set built_with = null where name = %s", (name,))
-    _build_marts(db, project, *extent)
+    incremental = can_build_upon(db, project)
+    db.execute(START, {"dataset": name, "incremental": incremental})
+    if incremental:
+        db.execute(TAKE_TOUCHED, (name,))
+    else:
+        db.execute(CLEAR_TOUCHED, (name,))
+        _drop_changes(db, name)
+    if project.replay:
+        db.execute(TOUCH_REPLAYED, (name, project.replay))
+    db.execute("select analyze_if_grown('documents', 'runs', 'fetches', 'captures', 'readings', 'records')")
+    _build_marts(db, project, *(("--exclude-resource-type", "seed") if incremental else ("--full-refresh",)))
+    db.execute(f"{CLEAR_TOUCHED} and taken", (name,))
     db.execute(
         f"update datasets set built_with = %s, built_tables = {DBT_TABLES} where name = %s",
         (project.fingerprint, name),
     )
+
+
+def _drop_changes(db: Db, dataset: str) -> None:
+    """dbt leaves a mart whose model is gone, and a commit would go on believing this one."""
+    name = f"{dataset}_changes"
+    query = "select table_type from information_schema.tables where (table_schema, table_name) = (%s, %s)"
+    if found := db.execute(query, (DBT_SCHEMA, name)).fetchone():
+        kind = sql.SQL("view" if found["table_type"] == "VIEW" else "table")
+        db.execute(sql.SQL("drop {} {} cascade").format(kind, sql.Identifier(DBT_SCHEMA, name)))
 
 
 def build_aside(db: Db, project: Project) -> None:
@@ -147,7 +179,7 @@ def drop_scratch(db: Db) -> None:
 
 
 def _build_marts(db: Db, project: Project, *extent: str) -> None:
-    marts = " ".join(f"+{project.dataset}{suffix}" for suffix in ("", "_members", "_pairs"))
+    marts = " ".join(f"+{project.dataset}{suffix}" for suffix in ("", "_members", "_pairs", "_changes"))
     chosen = ("--select", marts, "--exclude-resource-type", "unit_test")
     run_dbt(db, project, "build", *chosen, *extent, "--no-write-json")
 

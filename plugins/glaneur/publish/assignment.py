@@ -1,8 +1,10 @@
 """Gives each changed cluster its item, and moves the records and redirects to match."""
 
-from psycopg.rows import class_row, scalar_row
+from uuid import UUID
 
-from glaneur.publish.identity import Overlap, identify
+from psycopg.rows import class_row
+
+from glaneur.publish.identity import Identities, Overlap, identify
 from glaneur.store.database import Db
 
 MANY_NEW_ITEMS = 1000
@@ -10,12 +12,22 @@ MANY_NEW_ITEMS = 1000
 # Records of an excluded site count for nothing, so that the id stays with the part that is still shown.
 OVERLAPS = """
     create temp table shares on commit drop as
+    with held as (
+        select cluster_id, site, item_id, joined_at from members join item_records using (document_id, part)
+        where item_records.document_id = any(array(select document_id from members))
+    )
     select cluster_id as cluster, item_id as item, seniority, min(joined_at) as since,
         count(*) filter (where site not in (select site from excluded_sites where dataset = items.dataset))
             as records
-    from members join item_records using (document_id, part) join items on items.id = item_id
-    where not exists (select from clusters where unchanged_item = item_id)
+    from held join items on items.id = item_id
+    where items.id = any(array(select item_id from held))
+        and not exists (select from clusters where unchanged_item = item_id)
     group by cluster_id, item_id, seniority
+"""
+KEPT_BY_OTHERS = """
+    select id from items
+    where id = any(%b) and dataset = %s and stated and merged_into is null
+        and not exists (select from unclaimed where unclaimed.id = items.id)
 """
 ADD_ITEMS = """
     insert into items (id, dataset) select item_id, %s from assigned order by item_id on conflict do nothing
@@ -23,7 +35,8 @@ ADD_ITEMS = """
 NOTE_PARTINGS = """
     update items set parted_from = shares.item
     from assigned join shares on shares.cluster = assigned.cluster_id
-    where items.id = assigned.item_id and shares.records > 0
+    where items.id = assigned.item_id and items.id = any(array(select item_id from assigned))
+        and shares.records > 0
         and shares.item in (select item_id from assigned)
         and not exists (select from shares as own where (own.cluster, own.item) = (cluster_id, item_id))
         and not exists (
@@ -41,30 +54,26 @@ KEEP_MEMBERS = """
     where (item_records.item_id, item_records.reading_id) <> (excluded.item_id, excluded.reading_id)
 """
 NOTE_MERGES = """
-    with merges as (select * from unnest(%s::uuid[], %s::uuid[]) as merges (loser, survivor)),
+    with merges as (select * from unnest(%(losers)s::uuid[], %(survivors)s::uuid[]) as _ (loser, survivor)),
     moved as (
-        update item_records set item_id = survivor, joined_at = now() from merges where item_id = loser
+        update item_records set item_id = survivor, joined_at = now() from merges
+        where item_id = loser and item_id = any(%(losers)s)
     ),
     repointed as (update items set merged_into = survivor from merges where merged_into = loser),
     merged as (
         update items set merged_into = survivor, digest = null, parted_from = null
-        from merges where id = loser
+        from merges where id = loser and id = any(%(losers)s)
     )
     insert into changes
-    select id, 'merged', fields, sources from merges join published_items on id = loser
+    select id, 'merged', fields, sources
+    from merges, lateral (select * from published_items where id = loser offset 0) as shown
 """
 
 
 def assign_items(db: Db, dataset: str) -> None:
     """Fill the temporary table `assigned`, and add the items that are merged away to `changes`."""
     db.execute(OVERLAPS)
-    seeds = {row["cluster_id"]: row["seed"] for row in db.execute("select cluster_id, seed from proposed")}
-    unchanged = "select unchanged_item from clusters where unchanged_item is not null"
-    identities = identify(
-        seeds,
-        db.cursor(row_factory=class_row(Overlap)).execute("select * from shares"),
-        db.cursor(row_factory=scalar_row, binary=True).execute(unchanged),
-    )
+    identities = _identities(db, dataset)
     db.execute("create temp table assigned (cluster_id text, item_id uuid) on commit drop")
     with db.cursor().copy("copy assigned from stdin") as copy:
         for row in identities.items.items():
@@ -75,4 +84,18 @@ def assign_items(db: Db, dataset: str) -> None:
         db.execute("analyze items")
     db.execute(NOTE_PARTINGS)
     db.execute(KEEP_MEMBERS)
-    db.execute(NOTE_MERGES, (list(identities.merged_into), list(identities.merged_into.values())))
+    if merges := identities.merged_into:
+        db.execute(NOTE_MERGES, {"losers": list(merges), "survivors": list(merges.values())})
+
+
+def _identities(db: Db, dataset: str) -> Identities:
+    """A new id is seldom an unchanged item's, so try it and ask, rather than fetch all of those."""
+    seeds = {row["cluster_id"]: row["seed"] for row in db.execute("select cluster_id, seed from proposed")}
+    overlaps = db.cursor(row_factory=class_row(Overlap)).execute("select * from shares").fetchall()
+    taken: list[UUID] = []
+    while True:
+        identities = identify(seeds, overlaps, taken)
+        clashes = db.execute(KEPT_BY_OTHERS, (list(identities.items.values()), dataset)).fetchall()
+        if not clashes:
+            return identities
+        taken += [row["id"] for row in clashes]

@@ -8,13 +8,16 @@ from psycopg.types.json import Jsonb
 from glaneur.publish.assignment import assign_items
 from glaneur.publish.overrides import apply_decisions
 from glaneur.publish.proposals import DBT_SCHEMA, read_proposals
+from glaneur.publish.scope import note_commit
 from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
 
 # The planner cannot guess how many items changed, and a nested loop on a wrong guess takes minutes.
+# So a large table is narrowed with `= any(array(…))`, which goes through its index whatever the guess.
 PREPARE = """
     set local work_mem = '128MB'; set local jit = off; set local default_statistics_target = 10;
     set local enable_nestloop = off;
+    select analyze_if_grown('documents', 'readings', 'items', 'item_records', 'item_versions');
     create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
     create temp table drafts (
         item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,
@@ -23,15 +26,19 @@ PREPARE = """
 """
 # An item that nothing states is drafted when that begins, and again after each decision.
 DRAFT = """
+    with unstated as (
+        select * from unclaimed
+        where not exists (select from assigned where item_id = id)
+            and not exists (select from changes where item_id = id)
+    )
     insert into drafts
     select item_id, true, digest, fields, sources
     from proposed join assigned using (cluster_id) join clusters using (cluster_id)
     union all
     select id, false, decided.digest, coalesce(fields, '{}'), coalesce(sources, '[]')
-    from decided, items left join item_versions on (item_id, item_versions.version) = (id, items.version)
-    where dataset = %s and merged_into is null and items.digest is distinct from decided.digest
-        and not exists (select from assigned where assigned.item_id = id)
-        and not exists (select from clusters where unchanged_item = id)
+    from decided, unstated left join item_versions
+        on (item_id, item_versions.version) = (id, unstated.version)
+        and item_id = any(array(select id from unstated))
 """
 NOTE_DIFFERENCES = """
     insert into changes
@@ -43,7 +50,7 @@ NOTE_DIFFERENCES = """
             else 'updated'
         end,
         drafts.fields, drafts.sources
-    from drafts left join published_items as shown on shown.id = item_id
+    from drafts left join lateral (select * from published_items where id = item_id offset 0) as shown on true
     where case
         when hidden_by is not null then shown.id is not null
         else (shown.fields, shown.sources) is distinct from (drafts.fields, drafts.sources)
@@ -55,10 +62,14 @@ KEEP_ITEMS = """
         stated = coalesce(drafts.stated, items.stated), digest = drafts.digest, hidden_by = drafts.hidden_by,
         overridden = coalesce(drafts.overridden, '{}'), version = version + (kind is not null)::int,
         merged_into = case when kind = 'merged' then merged_into end
-    from drafts full join changes using (item_id) where id = item_id
+    from drafts full join changes using (item_id)
+    where id = item_id and id = any(array(select item_id from drafts union all select item_id from changes))
 """
 APPEND_VERSIONS = """
-    with raised as (select id, version, merged_into, changes.* from changes join items on id = item_id),
+    with raised as (
+        select id, version, merged_into, changes.* from changes join items on id = item_id
+        where id = any(array(select item_id from changes))
+    ),
     appended as (insert into item_versions select id, version, fields, sources from raised),
     announced as (
         insert into outbox (topic, key, payload)
@@ -83,11 +94,13 @@ def commit_items(
     db.execute(PREPARE)
     read_proposals(db, dataset, schema)
     assign_items(db, dataset)
-    db.execute(DRAFT, (dataset,))
+    db.execute(DRAFT)
     db.execute("analyze drafts")
     retire_unstated(db, dataset, retire, allow_withdrawals)
     apply_decisions(db, dataset)
     db.execute(NOTE_DIFFERENCES, {"cancelled": Jsonb(cancelled)})
     db.execute("analyze changes")
     db.execute(KEEP_ITEMS)
-    return {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS, {"dataset": dataset})}
+    counts = {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS, {"dataset": dataset})}
+    note_commit(db, dataset)
+    return counts

@@ -7,42 +7,51 @@ fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` a
 from psycopg import sql
 
 from glaneur.errors import GlaneurError
+from glaneur.publish.scope import tables_to_compare
 from glaneur.store.database import Db
 
 DBT_SCHEMA = "glaneur_dbt"
 
 # A decision can bear on any item, and so can a renamed column: they change every digest.
-READ_MARTS = """
+DECIDED = """
     create temp table decided on commit drop as
     select hashtextextended(concat(
         array(select id from decisions where dataset = {dataset} and undone_at is null order by id),
-        array(select jsonb_object_keys(to_jsonb(mart)) from (select * from {items} limit 1) as mart)
-    ), 0) as digest;
-
+        array(select jsonb_object_keys(to_jsonb(mart)) from (select * from {marts} limit 1) as mart)
+    ), 0) as digest
+"""
+READ_MARTS = """
     create temp table clusters on commit drop as
     with listed as (
         select cluster_id::text,
             sum(hashtextextended(concat_ws(' ', document_id, part, reading_id, url), 0)) as digest
-        from {members} join documents on documents.id = document_id
+        from {members} join {documents} as documents on documents.id = document_id
         group by 1
     ),
     described as materialized (
-        select cluster_id::text, hashtextextended(mart::text, 0) as digest from {items} as mart
+        select cluster_id::text, hashtextextended(mart::text, 0) as digest from {marts} as mart
     ),
     digests as materialized (
         select cluster_id, listed.digest + described.digest + (select digest from decided) as digest
         from listed left join described using (cluster_id)
     )
     select digests.*, items.id as unchanged_item
-    from digests left join items on items.digest = digests.digest and items.dataset = {dataset};
+    from digests left join {items} as items on items.digest = digests.digest and dataset = {dataset};
     analyze clusters;
 
+    create temp table unclaimed on commit drop as
+    select id, version from {items} as items
+    where dataset = {dataset} and merged_into is null and digest is distinct from (table decided)
+        and not exists (select from clusters where unchanged_item = items.id);
+
     create temp table members on commit drop as
-    select clusters.cluster_id, document_id, part, reading_id, site, key, url
-    from {members} as mart
-    join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
-    join documents on documents.id = document_id;
-    analyze members;
+    with changed as (
+        select clusters.cluster_id, document_id, part, reading_id from {members} as mart
+        join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
+    )
+    select changed.*, site, key, url from changed join documents on documents.id = document_id
+    where documents.id = any(array(select document_id from changed));
+    analyze members, unclaimed;
 
     create temp table proposed on commit drop as
     with listed_by as (
@@ -52,20 +61,25 @@ READ_MARTS = """
         from members group by cluster_id
     )
     select listed_by.*, to_jsonb(mart) - 'cluster_id' as fields
-    from listed_by join {items} as mart on mart.cluster_id::text = listed_by.cluster_id;
+    from listed_by join {marts} as mart on mart.cluster_id::text = listed_by.cluster_id;
     analyze proposed;
 
     update documents set state = 'published' from {members} as mart
     where state = 'extracted' and documents.id = mart.document_id
         and not exists (
             select from live_readings where document_id = mart.document_id and id > mart.reading_id
+                and document_id = any(array(select id from documents where state = 'extracted'))
         )
 """
 
 
 def read_proposals(db: Db, dataset: str, schema: str = DBT_SCHEMA) -> None:
-    """Fill the temporary tables `clusters` and, for those that changed, `members` and `proposed`."""
-    members, items = (sql.Identifier(schema, name) for name in (f"{dataset}_members", dataset))
-    db.execute(sql.SQL(READ_MARTS).format(members=members, items=items, dataset=dataset))
+    """Fill the temporary tables `clusters` and, for those that changed, `members` and `proposed`.
+
+    `unclaimed` gets the items that no unchanged cluster keeps, but for those already retired as things stand.
+    """
+    db.execute(sql.SQL(DECIDED).format(marts=sql.Identifier(schema, dataset), dataset=dataset))
+    tables = tables_to_compare(db, dataset, schema, may_narrow=schema == DBT_SCHEMA)
+    db.execute(sql.SQL(READ_MARTS).format(**tables, dataset=dataset))
     if db.execute("select from clusters where digest is null limit 1").rowcount:
         raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")

@@ -19,6 +19,7 @@ LARGEST_SHARE = 0.25
 NEWLY_UNSTATED = """
     select item_id, fields, items.hidden_by is null as shown from drafts join items on items.id = item_id
     where (items.stated or items.hidden_by is not null) and not drafts.stated and fields <> '{}'
+        and items.id = any(array(select item_id from drafts where not stated))
 """
 
 

@@ -89,7 +89,10 @@ where runs.kind <> 'replay' or runs.verdict = 'accepted';
 
 -- A session that sets `glaneur.replay` sees that replay as if it were applied. That is how dbt tries it.
 create or replace view current_readings as
-select reading.*, documents.site, documents.key, documents.url
+select
+    -- The document's own id, so that a condition on it picks the documents before any reading is looked up.
+    reading.id, reading.run_id, documents.id as document_id, reading.capture_id, reading.fetch_id,
+    reading.recipe, reading.discarded, reading.dataset, documents.site, documents.key, documents.url
 from documents, lateral (
     select readings.*, runs.dataset
     from readings join runs on runs.id = readings.run_id
