@@ -50,10 +50,15 @@ namesakes as (
         title_key,
         start_date,
         last_date
+    from due
+    union all
+    select
+        record_id,
+        title_key,
+        start_date,
+        last_date
     from {{ ref('int_events__keyed') }}
-    where
-        {{ among('document_id', documents_to_match()) }}
-        or {{ among('title_key', 'select unnest(array[title_key, short_key]) from due where is_range') }}
+    where {{ among('title_key', 'select distinct unnest(array[title_key, short_key]) from due where is_range') }}
 ),
 
 pairs_within_ranges as (
