@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.capture import memo
+from glaneur.capture.content import Raw
 from glaneur.capture.footer import POSTAL, has_postcode
 from glaneur.capture.heading import SEPARATOR, own_title
-from glaneur.capture.markup import PLAINLY_ABSOLUTE
+from glaneur.capture.layout import lay_out
+from glaneur.capture.markup import PLAINLY_ABSOLUTE, parse_html
 from glaneur.capture.words import PLAIN, UNSTORABLE, fold, squeeze, tidy
 
 TEXTS = st.text() | st.text("aZ9_ \t\n\x1c\x85\xa0\xad\u0301\u200b\ue000éİΣ½’–€")
@@ -38,6 +40,11 @@ def test_the_quick_look_for_a_postcode_misses_none(line):
 def test_a_title_loses_the_sites_name_at_its_start_and_all_from_where_it_follows_a_separator(title):
     pattern = f"{SEPARATOR.pattern}Le Pré.*|^Le Pré(?:{SEPARATOR.pattern}|$)"
     assert own_title(title, "Le Pré") == re.sub(pattern, "", title, flags=re.I)
+
+
+def test_an_element_that_shows_nothing_still_parts_two_words():
+    page = parse_html(Raw(b'<p><b>Salle 2</b><meta itemprop="x">5 mars</p>', ""))
+    assert [line.text for line in lay_out(page).lines] == ["Salle 2 5 mars"]
 
 
 def test_a_memo_keeps_neither_long_texts_nor_too_many():

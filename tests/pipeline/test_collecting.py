@@ -242,11 +242,12 @@ def test_a_record_keeps_public_links_whole_and_no_credential_or_session(project,
         f"{home}/poster.png": f"{web.url}/poster.png",
         "https://cdn.example/a.png?k=hunter3": "https://cdn.example/a.png?k=***",
         "https://hall.example/b;jsessionid=hunter4?n=1&PHPSESSID=hunter4": "https://hall.example/b?n=1",
-        f"https://hall.example/c?sid={'hunter4' * 3}#seats": "https://hall.example/c#seats",
+        f"{web.url}/c?key={'hunter4' * 3}#seats": f"{web.url}/c#seats",
     }
     public = (
         "https://cdn.example/a%2Fb.png?alt=media&token=5e1&sig=a%3D",
-        "https://kino.example/?sessionId=41",
+        "https://kino.example/?sessionId=0b9e7c52-3f0a-4d6b-9a41-6c1d2e8f7a35",
+        f"{web.url}/picture?key=poster1",
     )
     links |= {link: link for link in public}
     notices = [{"id": n, "reference": f"N{n}", "subject": f"See {link} now"} for n, link in enumerate(links)]
@@ -254,7 +255,7 @@ def test_a_record_keeps_public_links_whole_and_no_credential_or_session(project,
     project.environment["GLANEUR_SECRET_TOWN"] = "hunter3"
     project.connector(
         "town",
-        f'yield from site.get("{web.url}/?token=hunter2").entries("/notices", key="id", format="json")',
+        f'yield from site.get("{web.url}/?token=hunter2&key=a").entries("/notices", key="id", format="json")',
         f'version=1, dataset="notices", secrets=[Secret("town", "{web.url}", header="X-Key")]',
     )
     project.check()

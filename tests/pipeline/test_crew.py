@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glaneur.errors import ServiceError
 from glaneur.pipeline.crew import FEWEST, share_out
 from glaneur.pipeline.now import run_sites
 from tests.web import listing
@@ -43,6 +44,25 @@ def test_more_sites_are_taken_on_while_those_at_work_give_no_answer(project, web
 def test_no_thread_is_added_for_another_wait():
     threads = share_out(range(8), lambda *_: time.sleep(0.15) or threading.get_ident(), nullcontext, 50, ())
     assert len(set(threads)) <= FEWEST
+
+
+@pytest.mark.parametrize("sessions", [0, 1])
+def test_one_session_is_enough(sessions):
+    free = [nullcontext()] * sessions
+
+    def equip():
+        if not free:
+            raise ServiceError("too many connections")
+        return free.pop()
+
+    with nullcontext() if sessions else pytest.raises(ServiceError):
+        assert list(share_out(range(5), lambda _, task: time.sleep(0.01) or task, equip, 8, ())) == [
+            0,
+            1,
+            2,
+            3,
+            4,
+        ]
 
 
 def test_an_error_reaches_the_caller():

@@ -88,10 +88,12 @@ def test_maintenance_removes_old_logs_but_the_last_runs_and_nothing_else(town):
     def holdings():
         tables = town.column("select tablename from pg_tables where schemaname = 'glaneur'")
         keys = [one["Key"] for one in bucket.objects(town.workspace.blobs, "")]
-        return keys, {table: town.count(table) for table in tables if table != "log_lines"}
+        counts = {table: town.count(table) for table in set(tables) - {"log_lines", "touched_documents"}}
+        return keys, counts, set(town.rows("select * from touched_documents"))
 
     before = holdings()
     assert town.json("maintain")["task_logs"] == 1
     assert town.column("select distinct run_id from log_lines") == [2]
     assert [folder.name for folder in logs.iterdir()] == ["new"]
     assert holdings() == before
+    assert town.count("touched_documents") == len(before[-1]) > 0

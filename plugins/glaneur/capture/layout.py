@@ -18,7 +18,7 @@ BLOCKS = frozenset((
 # Not the head itself: where <body> is left out, libxml2 puts <main> and its like there.
 UNSEEN = frozenset((
     "title", "script", "style", "template", "svg", "select", "textarea", "iframe", "object", "video",
-    "audio", "canvas", "del", "s", "strike", "meta", "link",
+    "audio", "canvas", "del", "s", "strike",
 ))  # fmt: skip
 # Other inline elements are usually laid out apart from their neighbours, by the style sheet.
 WITHIN_WORDS = frozenset(["b", "strong", "i", "em", "u", "sup", "sub", "font", "mark", "abbr", "wbr"])

@@ -22,8 +22,10 @@ MASKED_LISTINGS = """
     where site = %s and purpose = 'listing' and strpos(url, %s) > 0
 """
 SERVERS_OWN = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"
-# Under these names, a short value is more often a cinema's screening.
-SESSION = re.compile(rf"[?&]({SERVERS_OWN}(?==)|(?:sid|sess(?:ion)?(?:_?id)?)(?==[^&#]{{16}}))", re.I)
+# Not `sessionId` and its like, which are as often a cinema's screening.
+SESSION = re.compile(rf"[?&]({SERVERS_OWN})=", re.I)
+# Under a name this plain, a short word or a file's name is the page's own.
+HARMLESS = re.compile(r"[?&](key|sig|auth)=(?![\w-]{16,}(?:[&#]|$))", re.I)
 SESSION_IN_PATH = re.compile(rf";{SERVERS_OWN}=[^/?#]*|/\(S\(\w+\)\)", re.I)
 
 
@@ -54,7 +56,7 @@ class Credentials:
     def _address(self, found: re.Match[str]) -> str:
         host = found[1].rpartition("@")[2]
         url = SESSION_IN_PATH.sub("", found[0].replace(found[1], host, 1))
-        names = {*SESSION.findall(url), *self._sent.get(host, ())}
+        names = {*SESSION.findall(url), *self._sent.get(host, ())}.difference(HARMLESS.findall(url))
         if any(f"{name}=" in url for name in names):
             url = url_query_cleaner(url, list(names), remove=True, unique=False, keep_fragments=True)
         for secret in self._declared:

@@ -4,9 +4,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from queue import Empty, SimpleQueue
 from typing import TypeVar
+
+from glaneur.errors import ServiceError
 
 Tool = TypeVar("Tool")
 Task = TypeVar("Task")
@@ -38,23 +40,36 @@ def share_out(
         with taking:
             return [waiting.popleft()] if waiting else []
 
-    def labour() -> None:
+    def labour(tools: ExitStack, tool: Tool) -> None:
         try:
-            with equip() as tool:
+            with tools:
                 while taken := take():
                     outcomes.put(work(tool, *taken))
         except BaseException as error:
             outcomes.put(error)
+
+    def hire() -> bool:
+        tools = ExitStack()
+        try:
+            tool = tools.enter_context(equip())
+        except ServiceError:
+            # Postgres may have no session left, and those at work can do without.
+            if threads:
+                return False
+            raise
+        # These end with the process, so Ctrl-C stops at once. Every stage can bear that.
+        threads.append(threading.Thread(target=labour, args=(tools, tool), daemon=True))
+        threads[-1].start()
+        return True
 
     threads: list[threading.Thread] = []
     wanted, left = FEWEST, len(tasks)
     looked, spent = time.monotonic(), time.process_time()
     try:
         while left:
-            for _ in range(min(min(wanted, most) - len(threads), len(waiting))):
-                # These end with the process, so Ctrl-C stops at once. Every stage can bear that.
-                threads.append(threading.Thread(target=labour, daemon=True))
-                threads[-1].start()
+            while waiting and len(threads) < min(wanted, most):
+                if not hire():
+                    most = len(threads)
             try:
                 outcome = outcomes.get(timeout=LOOK_EVERY)
             except Empty:
