@@ -19,7 +19,7 @@
 {% macro compare_places() -%}
     case
         when abs(a.latitude - b.latitude) > 0.05 or abs(a.longitude - b.longitude) > 0.07 then 'different'
-        when not ({{ within('a.town_words', 'b.town_words') }} or {{ within('b.town_words', 'a.town_words') }})
+        when not {{ one_holds_the_other('town_words') }}
             -- An agenda's own town stands in for its suburbs, which a venue of several words can overrule.
             and not (
                 a.town_is_default <> b.town_is_default and a.venue_key = b.venue_key and length(a.venue_words) > 2
@@ -75,12 +75,20 @@
     {{ without(one ~ '.title_words', other ~ '.title_words || a.wrapping || b.wrapping') }}
 {%- endmacro %}
 
-{# Two sites link to one page, and one title holds the other. Within a site, a link is often to its whole agenda. #}
+{#
+    Two sites link to one page, and one title holds the other. Within a site, a link is often to its whole agenda.
+    From two towns, it is to a film or to a national evening.
+#}
 {% macro share_a_page() -%}
     (
         a.site <> b.site and a.pages && b.pages and least(length(a.title_words), length(b.title_words)) > 0
-        and ({{ within('a.title_words', 'b.title_words') }} or {{ within('b.title_words', 'a.title_words') }})
+        and {{ one_holds_the_other('title_words') }}
+        and ({{ one_holds_the_other('town_words') }} or a.town_is_default <> b.town_is_default and a.venue_key = b.venue_key)
     )
+{%- endmacro %}
+
+{% macro one_holds_the_other(words) -%}
+    ({{ within('a.' ~ words, 'b.' ~ words) }} or {{ within('b.' ~ words, 'a.' ~ words) }})
 {%- endmacro %}
 
 {#

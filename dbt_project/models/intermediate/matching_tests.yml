@@ -159,6 +159,19 @@ unit_tests:
     expect:
       rows: [{other_id: 2, same_page: true}, {other_id: 3, same_page: false}, {other_id: 4, same_page: false}]
 
+  - name: a_shared_page_does_not_count_from_two_towns
+    model: int_events__compared
+    given:
+      - *pairs
+      - *no_descriptions
+      - input: ref('int_events__keyed')
+        rows:
+          - {<<: *first, pages: "{7}"}
+          - {<<: *second, pages: "{7}", town_words: lille}
+          - {<<: *second, record_id: 3, pages: "{7}", town_words: " "}
+    expect:
+      rows: [{other_id: 2, same_page: false}, {other_id: 3, same_page: true}]
+
   - name: weaker_titles_need_a_closer_time_and_place
     model: int_events__matches
     overrides: {macros: {is_incremental: false}}
