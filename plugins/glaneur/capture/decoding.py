@@ -1,7 +1,5 @@
 """From the bytes of a file to its text."""
 
-from contextlib import suppress
-
 import charset_normalizer
 
 from glaneur.errors import CaptureError
@@ -11,15 +9,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def decode(body: bytes) -> str:
-    return storable(_text_of(body)).removeprefix("\ufeff")
-
-
-def _text_of(body: bytes) -> str:
-    # Guessing makes several copies. UTF-16 can pass for UTF-8, but for its zeros.
-    if b"\0" not in body:
-        with suppress(UnicodeDecodeError):
-            return body.decode("utf-8-sig")
     best = charset_normalizer.from_bytes(body, cp_isolation=ENCODINGS, threshold=1).best()
     if best is None:
         raise CaptureError("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(best)
+    return storable(str(best)).removeprefix("\ufeff")
