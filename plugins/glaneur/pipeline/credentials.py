@@ -6,15 +6,16 @@ So what goes is what Glaneur itself sent to the site.
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from w3lib.url import url_query_cleaner
 
-from glaneur.acquire.secrets import ADDRESS
+from glaneur.acquire.secrets import ADDRESS, Reveal, Secret
 from glaneur.extract.reading import Reading, Record
-from glaneur.pipeline.job import Job
 from glaneur.store.masking import MASK
+from glaneur.store.runs import Run
 from glaneur.store.texts import edit_texts
 
 MASKED_LISTINGS = """
@@ -32,13 +33,12 @@ SESSION_IN_PATH = re.compile(rf";{SERVERS_OWN}=[^/?#]*|/\(S\(\w+\)\)", re.I)
 class Credentials:
     """Those of one site."""
 
-    def __init__(self, job: Job) -> None:
-        reveal = job.workspace.reveal or job.workspace.settings.reveal
-        values = ((reveal(secret.name) or "").strip() for secret in job.connector.secrets)
+    def __init__(self, run: Run, secrets: Iterable[Secret], reveal: Reveal) -> None:
+        values = ((reveal(secret.name) or "").strip() for secret in secrets)
         self._declared = {form for value in filter(None, values) for form in (value, quote(value, safe=""))}
         self._sent: dict[str, set[str]] = defaultdict(set)
         """By host, the secret parameters that the connector writes in its own addresses."""
-        for row in job.db.execute(MASKED_LISTINGS, (job.run.site, f"={MASK}")):
+        for row in run.db.execute(MASKED_LISTINGS, (run.site, f"={MASK}")):
             parts = urlsplit(row["url"])
             names = {name for name, value in parse_qsl(parts.query) if value == MASK}
             self._sent[parts.netloc.rpartition("@")[2]] |= names

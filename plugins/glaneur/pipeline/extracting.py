@@ -12,7 +12,6 @@ from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, Model
 from glaneur.extract.model import Endpoint, Model
 from glaneur.extract.reading import Context, Reading
 from glaneur.pipeline.batching import batched_completion
-from glaneur.pipeline.credentials import Credentials
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.parts import assign_parts, distinct_keys
 from glaneur.pipeline.settling import settled
@@ -29,7 +28,8 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
     outages: list[ServiceError] = []
     settings = job.workspace.settings
     fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
-    credentials = Credentials(job)
+    # A secret that cannot be looked up fails the step, and is no document's fault.
+    _ = job.credentials
 
     def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
         capture = Capture.model_validate(content)
@@ -44,7 +44,7 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
             return None
         if not reading.records and document.locator is None:
             refuse_if_doubtful(document, capture, had_records=bool(parts))
-        return reading_move(job, document, credentials.taken_from(reading), parts, asked)
+        return reading_move(job, document, reading, parts, asked)
 
     def prepare(batch: Sequence[Document]) -> Handle:
         contents = capture_contents(job.db, [document.capture_id for document in batch])
@@ -71,7 +71,7 @@ def read_capture(
     before, asked_before = model.usage, model.asker.consultations
     try:
         with asking_about(document.id):
-            reading = job.format_of(document).read(capture, context, model)
+            reading = job.credentials.taken_from(job.format_of(document).read(capture, context, model))
     finally:
         spent = model.usage - before
         if spent.calls:

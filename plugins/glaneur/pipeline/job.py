@@ -16,6 +16,7 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, ServiceError
+from glaneur.pipeline.credentials import Credentials
 from glaneur.pipeline.forgetting.guard import put_unless_forgotten
 from glaneur.pipeline.workspace import Workspace
 from glaneur.store.claims import Worker
@@ -60,6 +61,11 @@ class Job:
     @property
     def db(self) -> Db:
         return self.run.db
+
+    @cached_property
+    def credentials(self) -> Credentials:
+        reveal = self.workspace.reveal or self.workspace.settings.reveal
+        return Credentials(self.run, self.connector.secrets, reveal)
 
     @cached_property
     def dataset_settings(self) -> Mapping[str, Any]:

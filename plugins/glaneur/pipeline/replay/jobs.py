@@ -16,7 +16,6 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, FetchError
-from glaneur.pipeline.credentials import Credentials
 from glaneur.pipeline.job import Job, Progress
 from glaneur.pipeline.opening import imported_connector, load_site
 from glaneur.pipeline.workspace import Workspace
@@ -49,7 +48,6 @@ class Jobs(ExitStack):
         self._offline = self.enter_context(Offline(workspace.settings))
         self._chromium = self.enter_context(Chromium(workspace.settings))
         self._jobs: dict[str, Job | str] = {}
-        self.credentials: dict[str, Credentials] = {}
         self._listings: dict[str, set[str]] = {}
         self._opening = threading.Lock()
 
@@ -58,8 +56,7 @@ class Jobs(ExitStack):
         with self._opening:
             if site not in self._jobs:
                 try:
-                    self._jobs[site] = opened = self._open(site)
-                    self.credentials[site] = Credentials(opened)
+                    self._jobs[site] = self._open(site)
                 except ConnectorError as error:
                     self._jobs[site] = str(error)
         if isinstance(job := self._jobs[site], str):

@@ -92,7 +92,6 @@ class Rereader:
         content = Capture.model_validate(capture["content"])
         fetched_at = self._fetch(capture["fetch_id"]).fetched_at
         found, asked = read_capture(job, self.model, document, content, fetched_at)
-        found = self.jobs.credentials[job.run.site].taken_from(found)
         vetted = past is None or past.verdict == "accepted"
         if past and past.records and vetted:
             parts = {record["part_key"]: record["part"] for record in past.records}
