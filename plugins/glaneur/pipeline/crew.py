@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -34,17 +34,17 @@ def share_out(
     """
     waiting = deque(tasks)
     outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
-    taking = threading.Lock()
 
-    def take() -> list[Task]:
-        with taking:
-            return [waiting.popleft()] if waiting else []
+    def take() -> Iterator[Task]:
+        with suppress(IndexError):
+            while True:
+                yield waiting.popleft()
 
     def labour(tools: ExitStack, tool: Tool) -> None:
         try:
             with tools:
-                while taken := take():
-                    outcomes.put(work(tool, *taken))
+                for task in take():
+                    outcomes.put(work(tool, task))
         except BaseException as error:
             outcomes.put(error)
 
@@ -84,7 +84,6 @@ def share_out(
                     wanted = 2 * len(threads)
                 looked, spent = time.monotonic(), time.process_time()
     finally:
-        with taking:
-            waiting.clear()
+        waiting.clear()
     for thread in threads:
         thread.join()
