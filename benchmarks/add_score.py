@@ -21,10 +21,10 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.site import Interval
 from glaneur.acquire.transport import Transport
+from glaneur.authoring.add import Proposal, Survey, UnsureError
+from glaneur.authoring.trial import Trial
 from glaneur.datasets import load_dataset
 from glaneur.errors import FetchError
-from glaneur.pipeline.adding import Proposal, Survey, UnsureError
-from glaneur.pipeline.trying import Outing
 from glaneur.settings import Settings
 
 TARGET = 0.9
@@ -46,7 +46,7 @@ def survey(saved_site: Any, label: dict[str, Any], body: bytes) -> tuple[Proposa
         url = f"{server.origin}{path_of(label['url'])}"
         try:
             return Survey(
-                Outing(send, Interval(now, now)), url, "saved", load_dataset("events", settings)
+                Trial(send, Interval(now, now)), url, "saved", load_dataset("events", settings)
             ).propose(), asked
         except UnsureError:
             return None, asked

@@ -24,9 +24,9 @@ from glaneur.local.airflow_config import airflow_command
 from glaneur.local.airflow_setup import set_up
 from glaneur.local.ports import LOOPBACK, choose
 from glaneur.local.services import ensure, stop
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
+from glaneur.store.workspace import Workspace
 
 TARGET_MS = 200
 TRIES = 11

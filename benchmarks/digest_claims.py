@@ -25,8 +25,8 @@ from glaneur.local.services import ensure, stop
 from glaneur.monitor.digest import claims, composing, layout, prompt, writing
 from glaneur.monitor.digest.findings import find, totals_of
 from glaneur.monitor.digest.phrases import Phrases
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings, load_settings
+from glaneur.store.workspace import Workspace
 
 Fault = Callable[[str], tuple[int, str] | None]
 """Gives the status and body for a page ("" is the listing), or None to serve it as usual."""

@@ -25,8 +25,8 @@ from rows.timing import timed
 
 from glaneur.capture.rows import MAX_CELLS, MAX_ROWS
 from glaneur.local.services import ensure
-from glaneur.pipeline.importing import MAX_CALENDAR_EVENTS, MAX_FILE_BYTES, MAX_SITES
-from glaneur.pipeline.listing import MAX_DOCUMENTS
+from glaneur.operations.imports import MAX_CALENDAR_EVENTS, MAX_FILE_BYTES, MAX_SITES
+from glaneur.pipeline.list import MAX_DOCUMENTS
 
 MB = 1_000_000
 CAPPED = ("prlimit", f"--data={2000 * MB}", "--cpu=180", "sh", "-c", 'exec "$0" "$@" 2>&1', GLANEUR)

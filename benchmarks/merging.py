@@ -20,11 +20,11 @@ import click
 
 from glaneur.datasets import load_dataset
 from glaneur.local.services import ensure, stop
-from glaneur.pipeline import normalising
-from glaneur.pipeline.workspace import Workspace
+from glaneur.pipeline import normalise
 from glaneur.publish.commit import commit_items
 from glaneur.settings import PREFIX, Settings
 from glaneur.store.database import Db, one
+from glaneur.store.workspace import Workspace
 
 CHANGES = 2000
 NODE_SECONDS = re.compile(r"\d+ of \d+ (?:OK|PASS) .*?(?:glaneur_dbt\.)?(\w+) \.* ?\[.* in ([\d.]+)s\]")
@@ -122,12 +122,12 @@ def sql_seconds(db: Db) -> float:
 
 def timed_build(db: Db, settings: Settings) -> dict[str, Any]:
     dataset = load_dataset("events", settings)
-    project = normalising.Project.of(dataset, settings)
+    project = normalise.Project.of(dataset, settings)
     log = project.folder / "dbt.log"
     before = len(log.read_text()) if log.exists() else 0
     db.execute("vacuum analyze")
     sql_before, started = sql_seconds(db), time.perf_counter()
-    normalising.build(db, project)
+    normalise.build(db, project)
     dbt_seconds, dbt_sql_seconds = time.perf_counter() - started, sql_seconds(db) - sql_before
     built = time.perf_counter()
     with db.transaction():

@@ -27,9 +27,9 @@ from glaneur.local.health import healthy_components
 from glaneur.local.process import Process, end
 from glaneur.local.services import ensure
 from glaneur.local.state import load
-from glaneur.pipeline.workspace import prepare
 from glaneur.settings import Settings
 from glaneur.store.database import one
+from glaneur.store.workspace import prepare
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.cluster import broker, eventually, free_port, serving

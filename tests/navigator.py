@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.site import Interval
+from glaneur.authoring.trial import Trial
 from glaneur.datasets.events import DATASET
 from glaneur.errors import GlaneurError
-from glaneur.pipeline.trying import Outing
 from glaneur.settings import Settings
 
 NOW = datetime(2027, 1, 15, 12, tzinfo=UTC)
@@ -17,9 +17,9 @@ class Navigator:
         self.things, self.error = [], None
         connector = Connector(navigate, 1, **options)
         settings = Settings(_env_file=None, requests_per_second=1000, **settings or {})
-        with Outing.live(settings, connector, Interval(now, now)) as self.outing:
+        with Trial.live(settings, connector, Interval(now, now)) as self.trial:
             try:
-                self.things.extend(self.outing.walk(connector))
+                self.things.extend(self.trial.walk(connector))
             except GlaneurError as error:
                 self.error = error
         self.connector = connector
@@ -35,7 +35,7 @@ class Navigator:
         return list(dict.fromkeys("/" + thing.url.split("/", 3)[3] for thing in self.things))
 
     def records(self):
-        readings = (self.outing.read(thing, self.connector, DATASET) for thing in self.things)
+        readings = (self.trial.read(thing, self.connector, DATASET) for thing in self.things)
         found = [record for reading in readings for record in reading.records]
         for record in found:
             stated = {name for name, value in record.fields.items() if value is not None} - {"status"}

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from glaneur.cli import main
-from glaneur.pipeline.workspace import Workspace
+from glaneur.store.workspace import Workspace
 
 GLANEUR = Path(sys.executable).with_name("glaneur")
 SHARED = Path(__file__).parents[2] / "shared"

@@ -43,7 +43,7 @@ def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(ins
     (package,) = installed.glob("lib/*/site-packages/glaneur")
     assert "[airflow.plugins]" in next(package.parent.glob("glaneur-*/entry_points.txt")).read_text()
     assert all(
-        (package / "web" / name).exists() for name in ("fr.po", "templates/base.html", "static/frame.css")
+        (package / name).exists() for name in ("fr.po", "web/templates/base.html", "web/static/frame.css")
     )
     shipped = {file for file in package.rglob("*") if "__pycache__" not in file.parts}
 

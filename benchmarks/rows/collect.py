@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from glaneur.pipeline.workspace import Workspace
 from glaneur.store.database import one
+from glaneur.store.workspace import Workspace
 from rows.bench import GLANEUR, Bench, Result, require
 from rows.sites import Page, town
 from rows.timing import timed

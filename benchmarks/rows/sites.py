@@ -12,8 +12,8 @@ from ipaddress import IPv4Address
 from merging import scratch
 
 from glaneur.local.services import ensure
-from glaneur.pipeline.workspace import prepare
 from glaneur.settings import Settings
+from glaneur.store.workspace import prepare
 
 Page = Callable[[int, int], bytes]
 """Gives the body of a site's page, from their two numbers."""

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from glaneur.local.services import ensure, stop
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
+from glaneur.store.workspace import Workspace
 
 from .nights import Night, simulate
 from .scoring import mistakes, report

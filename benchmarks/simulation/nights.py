@@ -11,11 +11,11 @@ from glaneur.acquire.site import Interval
 from glaneur.errors import CheckError, ConnectorError, FrozenError, ModelUnavailableError
 from glaneur.extract.model import Endpoint
 from glaneur.monitor.signs import review_sites
-from glaneur.pipeline import phases
+from glaneur.pipeline import runner
 from glaneur.pipeline.opening import open_job
-from glaneur.pipeline.workspace import Workspace
-from glaneur.store import verdicts
 from glaneur.store.database import Db, one
+from glaneur.store.runs import verdicts
+from glaneur.store.workspace import Workspace
 
 from .faults import Fault, plan_faults, upcoming
 from .serving import FIRST_NIGHT, connector_of
@@ -105,13 +105,13 @@ def scheduled_run(workspace: Workspace, network: Network, watch: Callable[[], ob
     interval = Interval(clock.now - timedelta(days=1), clock.now)
     while True:
         with open_job(workspace, network.site.name, interval, f"night {network.night}") as job:
-            busy = phases.collect(job, interval)
+            busy = runner.collect(job, interval)
             if job.waits and max(job.waits) < interval.end + LONGEST_WAIT:
                 clock.set(max(job.waits))
                 continue
             if busy and not job.failures:
-                phases.extract(job, no_model)
-                phases.check(job)
+                runner.extract(job, no_model)
+                runner.check(job)
             hopeless = (CheckError, ConnectorError, FrozenError)
             again = bool(retries and job.failures and not isinstance(job.failures[0], hopeless))
             job.run.finish(may_retry=again)

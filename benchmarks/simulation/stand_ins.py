@@ -15,15 +15,17 @@ from glaneur.acquire import transport
 from glaneur.acquire.hosts import LocalHosts
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.pipeline import admission, fetching, listing, opening, quality_docs, settling, windows
-from glaneur.pipeline.workspace import Workspace
+from glaneur.pipeline import admission, fetch, opening, outcomes, windows
+from glaneur.pipeline import list as list_stage
+from glaneur.quality import reports
 from glaneur.store.database import SCHEMA, Db
+from glaneur.store.workspace import Workspace
 
 from .faults import Fault
 from .serving import BLOCK_PAGES, FIRST_NIGHT, Answer, answer
 from .world import Site
 
-CLOCK_READERS = (admission, fetching, listing, settling, transport, windows)
+CLOCK_READERS = (admission, fetch, list_stage, outcomes, transport, windows)
 FAILING_REQUESTS = 0.02
 NIGHTS_WITH = {"outage": 0.02, "block": 0.005, "slowness": 0.02}
 
@@ -108,7 +110,7 @@ def standing_in(workspace: Workspace) -> Iterator[Network]:
             (transport.RETRYING, "sleep", lambda seconds: network.clock.sleep(0.5)),
             (opening, "SharedHosts", lambda *_: hosts),
             (hosts, "turn", lambda *_: nullcontext((0, True))),
-            (quality_docs, "write_docs", lambda *_: None),
+            (reports, "write_docs", lambda *_: None),
             *((module, "datetime", calendar) for module in CLOCK_READERS),
         ):
             stack.enter_context(patch.object(target, name, stand_in))

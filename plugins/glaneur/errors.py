@@ -2,11 +2,18 @@
 
 from datetime import datetime
 
+from glaneur.messages import Message, quote
+
 
 class GlaneurError(Exception):
     """Something failed or is unhealthy."""
 
     exit_status = 1
+
+    def __init__(self, message: Message | str = "") -> None:
+        """Plain text is for what only a terminal shows, and for a connector's own words."""
+        self.message = message if isinstance(message, Message) else quote(message)
+        super().__init__(self.message)
 
 
 class InputError(GlaneurError):
@@ -65,8 +72,10 @@ class TransientFetchError(FetchError):
 class WaitError(TransientFetchError):
     """No request may be sent for longer than a worker should wait. The work stays in its state."""
 
-    def __init__(self, reason: str, until: datetime) -> None:
-        super().__init__(f"{reason}, so the rest waits until {until:%Y-%m-%d %H:%M} UTC.")
+    def __init__(self, reason: Message | str, until: datetime) -> None:
+        super().__init__(
+            Message("waiting", "{reason}, so the rest waits until {until}.", reason=reason, until=until)
+        )
         self.until = until
 
 
@@ -101,3 +110,10 @@ class FrozenError(GlaneurError):
 def first_line(error: BaseException) -> str:
     """Return what a library's exception says, without the advice that it prints below."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+def message_of(error: BaseException) -> Message:
+    """Return our own error's message, or else a quote of the exception with its class."""
+    if isinstance(error, GlaneurError):
+        return error.message
+    return Message("exception", "{kind}: {text}", kind=type(error).__name__, text=first_line(error))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from glaneur.acquire.intervals import WINDOW_DAYS, Interval, as_windows, midnight
 from glaneur.acquire.site import Site
-from glaneur.pipeline.occasions import Occasion, scheduled
+from glaneur.pipeline.periods import Period, scheduled
 
 # Santiago's clocks skip midnight, and Havana's repeat it.
 ZONES = ("UTC", "Europe/Paris", "America/Santiago", "America/Havana", "Pacific/Kiritimati")
@@ -52,14 +52,14 @@ NIGHT = Interval(june(1), june(2))
 @pytest.mark.parametrize(
     ("by_date", "run_type", "started", "expected"),
     [
-        (True, "scheduled", june(2, 14), Occasion("collect", NIGHT)),
-        (True, "manual", june(2, 14), Occasion("collect", Interval(june(1), june(2, 14)))),
-        (True, "backfill", june(2, 14), Occasion("backfill", NIGHT)),
-        (True, "scheduled", june(20), Occasion("backfill", NIGHT)),
-        (True, "manual", june(20), Occasion("backfill", NIGHT)),
-        (False, "scheduled", june(2, 14), Occasion("collect", NIGHT)),
+        (True, "scheduled", june(2, 14), Period("collect", NIGHT)),
+        (True, "manual", june(2, 14), Period("collect", Interval(june(1), june(2, 14)))),
+        (True, "backfill", june(2, 14), Period("backfill", NIGHT)),
+        (True, "scheduled", june(20), Period("backfill", NIGHT)),
+        (True, "manual", june(20), Period("backfill", NIGHT)),
+        (False, "scheduled", june(2, 14), Period("collect", NIGHT)),
         (False, "backfill", june(20), None),
-        (False, "scheduled", june(20), Occasion("collect", Interval(june(19), june(20)))),
+        (False, "scheduled", june(20), Period("collect", Interval(june(19), june(20)))),
     ],
 )
 def test_what_a_run_of_the_scheduler_stands_for(by_date, run_type, started, expected):

@@ -13,7 +13,7 @@ from glaneur.errors import InputError
 from glaneur.monitor.alerts import wording
 from glaneur.monitor.alerts.causes import Cause, cause_of
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.life import Incident, notices
+from glaneur.monitor.alerts.notices import Incident, notices
 from glaneur.monitor.schedule import Schedule
 from glaneur.settings import Settings
 

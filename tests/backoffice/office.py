@@ -14,7 +14,7 @@ from glaneur.local.demo.night import collect_through_airflow
 from glaneur.local.demo.posters import poster
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG, site_dag_id
-from glaneur.pipeline.publishing import publication_waits
+from glaneur.pipeline.publish import publication_waits
 from tests.web import Reply, listing
 
 PATIENCE = 600

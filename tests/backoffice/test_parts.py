@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import glaneur.web
+from glaneur.language import FRENCH
 from glaneur.local import airflow_keys
 from glaneur.web.charts import bars, version_marks
 from glaneur.web.inert import highlight, prose, web_link
-from glaneur.web.wording import FRENCH, choose_language
+from glaneur.web.wording import choose_language
 
 awkward = st.lists(
     st.sampled_from(

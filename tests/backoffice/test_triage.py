@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from glaneur.store import triage
+from glaneur.store.documents import triage
 from tests.web import listing
 
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.acquire.page import Page
+from glaneur.authoring.survey.plan import Call, Plan
+from glaneur.authoring.survey.plans import own_plans
 from glaneur.capture.content import Raw
 from glaneur.cli import main
 from glaneur.datasets.events import DATASET
-from glaneur.pipeline.survey.plan import Call, Plan
-from glaneur.pipeline.survey.plans import own_plans
 from tests.formats.calendars import calendar, event
 from tests.project import shared_feed
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from glaneur.datasets.events.likeness import COMPARISON
 from glaneur.datasets.events.schema import Event
-from glaneur.pipeline.compare.adopting import ids_to_adopt
-from glaneur.pipeline.compare.pairing import pair
-from glaneur.pipeline.compare.rows import Row
+from glaneur.operations.compare.adopt import ids_to_adopt
+from glaneur.operations.compare.pairing import pair
+from glaneur.operations.compare.rows import Row
 
 PAGE = "https://halle.example/show"
 USUAL = {"title": "Orage d'été", "start_date": "2099-03-05", "start_time": "20:30", "venue": "La Halle"}

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glaneur.authoring.trial import no_model
 from glaneur.capture.content import Raw
 from glaneur.datasets.filings import DATASET, archives, taxonomy, values
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context
-from glaneur.pipeline.trying import no_model
 from tests.capture.pdfs import pdf
 from tests.filings.documents import (
     ISIN,

@@ -5,7 +5,7 @@ import pytest
 from glaneur.datasets.events import DATASET
 from glaneur.datasets.importing import Conventions
 from glaneur.extract.reading import Context
-from glaneur.pipeline.importing import read_file
+from glaneur.operations.imports import read_file
 from glaneur.settings import Settings
 from tests.navigator import NOW
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from glaneur.errors import InputError
 from glaneur.local.services import stop
-from glaneur.pipeline.backup import archive
+from glaneur.operations.backup import archive
 from glaneur.store import dump
 from glaneur.store.database import session
 from glaneur.store.migrate import migrate, revisions

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.pipeline.bounds import fewest_listed, lowest_share
+from glaneur.quality.bounds import fewest_listed, lowest_share
 from tests.web import Reply
 
 

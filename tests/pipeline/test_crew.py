@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.errors import ServiceError
-from glaneur.pipeline.crew import FEWEST, share_out
 from glaneur.pipeline.now import run_sites
+from glaneur.pipeline.pool import FEWEST, share_out
 from tests.web import listing
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.pipeline.parts import assign_parts, distinct_keys
+from glaneur.extract.parts import assign_parts, distinct_keys
 
 readings = st.lists(
     st.lists(st.sampled_from(["a", "b", "c", "a#1", "a#1+"]), min_size=1, max_size=5), max_size=6

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
-from glaneur.pipeline import bounds, quality_docs
+from glaneur.quality import bounds, reports
 from tests.web import Reply
 
 MARKUP = '<img src="/seen.png"><b>$column</b>'
@@ -102,7 +102,7 @@ def test_a_suite_that_names_an_unknown_parameter_says_which(project, web):
 
 
 def test_a_failed_listing_is_dated_with_its_blobs(project, events, web):
-    from glaneur.store.turning import listing_change
+    from glaneur.quality.onset import listing_change
 
     with project.workspace.database() as db:
         assert listing_change(db, "hall") == ""
@@ -128,7 +128,7 @@ def test_data_docs_need_no_other_host_and_show_collected_text_as_text(project, e
         json.dumps(MARKUP)[1:-1],
     )
     with project.workspace.database() as db:
-        quality_docs.write_docs(db, project.workspace.blobs, "hall")
+        reports.write_docs(db, project.workspace.blobs, "hall")
     web.pages |= {f"/{name}": report(project, name) for name in ("index.html", "sites/hall.html")}
     asked = []
 
@@ -153,7 +153,7 @@ def test_data_docs_need_no_other_host_and_show_collected_text_as_text(project, e
     assert "Passed</span>" in report(project, "index.html")
     assert "seen.png" in report(project, "sites/hall.html"), "the last failure stays on the page"
     with project.workspace.database() as db:
-        quality_docs.forget_values(db, project.workspace.blobs, "hall")
+        reports.forget_values(db, project.workspace.blobs, "hall")
     assert "seen.png" not in report(project, "sites/hall.html") + str(project.rows("table check_results"))
     listed = project.workspace.blobs.client.list_objects_v2(
         Bucket=project.settings.s3_bucket, Prefix="reports/quality/"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glaneur.extract.parts import assign_parts, inherited_parts
 from glaneur.monitor.status import gather_status
-from glaneur.pipeline.parts import assign_parts, inherited_parts
 from tests.replay.town import SHOUT
 from tests.scripted_model import ScriptedModel, nothing_quoted
 from tests.web import Reply, listing, prose_site

@@ -6,8 +6,8 @@ from io import BytesIO
 
 import pytest
 
-from glaneur.pipeline.forgetting.erasing import erase
-from glaneur.pipeline.forgetting.targets import find_target
+from glaneur.operations.forget.erase import erase
+from glaneur.operations.forget.targets import find_target
 from glaneur.store import bucket
 from tests.scripted_batches import ScriptedBatches
 from tests.scripted_model import exam_answer, nothing_quoted

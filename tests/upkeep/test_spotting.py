@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.pipeline.forgetting.spotting import GONE, Quotes
+from glaneur.operations.forget.search import GONE, Quotes
 
 LINES = st.text(st.characters(categories=("L", "N", "P", "Zs")), max_size=90).map(str.strip)
 

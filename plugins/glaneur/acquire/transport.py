@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
@@ -48,9 +48,6 @@ RETRYING = tenacity.Retrying(
     retry_error_callback=lambda state: state.outcome and state.outcome.result(),
 )
 
-WAITING_FOR_SITES: set["Transport"] = set()
-"""Those of this process that are waiting for their turn or their answer."""
-
 
 class Transport:
     """For one thread. Private addresses are reached only at the origins of those that were `named`."""
@@ -62,7 +59,10 @@ class Transport:
         hosts: Hosts | None = None,
         connector: "Connector | None" = None,
         reveal: Reveal | None = None,
+        waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
+        """`waiting` is entered for as long as a request waits for its turn or its answer."""
+        self._waiting = waiting
         self.named: set[str] = set()
         self._settings = settings
         self._hosts = hosts or LocalHosts()
@@ -130,14 +130,12 @@ class Transport:
         host = addresses.host(request.url)
         if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
             raise WaitError(f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row", datetime.now(UTC) + REST)
-        WAITING_FOR_SITES.add(self)
         try:
-            response: Response = RETRYING.copy()(self._take_turn, request, host, delay)
+            with self._waiting():
+                response: Response = RETRYING.copy()(self._take_turn, request, host, delay)
         except TransientFetchError as error:
             self._failures_in_a_row[host] += not isinstance(error, WaitError)
             raise
-        finally:
-            WAITING_FOR_SITES.discard(self)
         self._failures_in_a_row[host] = self._failures_in_a_row[host] + 1 if response.transient else 0
         return response
 

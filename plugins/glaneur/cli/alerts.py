@@ -26,7 +26,7 @@ by_option = click.option("--by", help="Who says so. By default, your login name.
 
 @contextmanager
 def reviewed() -> Iterator[tuple["Db", "Settings"]]:
-    from glaneur.local.vigil import airflow_processes
+    from glaneur.local.watchdog import airflow_processes
     from glaneur.monitor.alerts.review import review
 
     workspace = open_workspace()
@@ -145,7 +145,7 @@ def send() -> None:
 
     Call it from cron, so that you are told when Airflow itself has died.
     """
-    from glaneur.local.vigil import airflow_processes
+    from glaneur.local.watchdog import airflow_processes
     from glaneur.monitor.alerts.channels import configured_channels
     from glaneur.monitor.alerts.watch import look_and_tell
     from glaneur.monitor.status import NONE_SET

@@ -32,7 +32,7 @@ def backup(file: Path, as_json: bool) -> None:
       glaneur backup /mnt/backups
       glaneur backup - | gpg --encrypt --recipient me > glaneur.tar.gz.gpg
     """
-    from glaneur.pipeline.backup.saving import save
+    from glaneur.operations.backup.save import save
 
     if file == STREAM and (as_json or sys.stdout.isatty()):
         raise InputError('With "-", the backup takes standard output: redirect it, and leave out --json.')
@@ -54,7 +54,7 @@ def backup(file: Path, as_json: bool) -> None:
 
 @contextmanager
 def destination(file: Path) -> Iterator[IO[bytes]]:
-    from glaneur.pipeline.backup.archive import verify
+    from glaneur.operations.backup.archive import verify
 
     try:
         if file == STREAM:
@@ -89,13 +89,13 @@ def restore(file: IO[bytes], check: bool, as_json: bool) -> None:
     It refuses a database that holds collected data, and writes only the connectors and datasets that
     are missing. Run it before `glaneur up`. If it is stopped, run it again.
     """
-    from glaneur.pipeline.backup import archive, restoring
+    from glaneur.operations.backup import archive, restore
 
     reader, notes = archive.verify(file) if check else archive.Reader(file), []
     if not check:
         workspace = open_workspace("s3")
         with progress_bars() as progress:
-            notes = restoring.restore(workspace, reader, progress)
+            notes = restore.restore(workspace, reader, progress)
     taken_at, counts = reader.manifest.taken_at, dict(reader.ledger.counts)
     if as_json:
         print_json({"restored": not check, "taken_at": taken_at, **counts, "notes": notes})

@@ -57,10 +57,10 @@ def compare(
     """
     from glaneur.datasets import load_dataset
     from glaneur.datasets.importing import Conventions
-    from glaneur.pipeline.compare.comparison import compare_file
-    from glaneur.pipeline.compare.report import write_report
+    from glaneur.operations.compare.comparison import compare_file
+    from glaneur.operations.compare.report import write_report
     from glaneur.pipeline.exporting import selection
-    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.publish import publish_datasets
     from glaneur.settings import load_settings
 
     report = (report or Path(f"{file.stem}.comparison.html")).absolute()

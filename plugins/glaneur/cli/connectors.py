@@ -13,8 +13,8 @@ from glaneur.cli.terminal import cell, json_option, note, print_json, print_tabl
 from glaneur.errors import ConnectorError, InputError
 
 if TYPE_CHECKING:
+    from glaneur.authoring.sample import Sample
     from glaneur.datasets.definition import Dataset
-    from glaneur.pipeline.sampling import Sample
 
 FIELDS_SHOWN = 3
 WIDEST_CELL = 60
@@ -41,10 +41,10 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     from glaneur.acquire.discovery import SITE_NAME, connector_file
     from glaneur.acquire.intervals import day_before
     from glaneur.acquire.secrets import Secret
+    from glaneur.authoring.add import PAGES_SAMPLED, Survey, name_for, write_connector
+    from glaneur.authoring.survey.offers import key_origin
+    from glaneur.authoring.trial import Trial
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.adding import PAGES_SAMPLED, Survey, name_for, write_connector
-    from glaneur.pipeline.survey.offers import key_origin
-    from glaneur.pipeline.trying import Outing
     from glaneur.settings import load_settings
 
     settings, url = load_settings(), url.strip()
@@ -61,9 +61,9 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     options = {"dataset": dataset if dataset != "events" else None, "timezone": timezone}
     secrets = (Secret("openagenda", key_origin(url), header="key"),)
     visitor = Connector(lambda site: (), 1, timezone=timezone, origins=(address,), secrets=secrets)
-    with Outing.live(settings, visitor, day_before(datetime.now(UTC))) as outing:
+    with Trial.live(settings, visitor, day_before(datetime.now(UTC))) as trial:
         declared = {option: value for option, value in options.items() if value}
-        proposal = Survey(outing, url, name, collected, declared).propose()
+        proposal = Survey(trial, url, name, collected, declared).propose()
     write_connector(file, proposal.source)
     sample = proposal.sample
     if as_json:
@@ -88,12 +88,12 @@ def try_site(site: str, as_json: bool) -> None:
     Nothing is asked of the site and nothing is kept, so a selector can be mended at leisure.
     """
     from glaneur.acquire.discovery import connector_file, describe_failure, site_names
+    from glaneur.authoring.sample import take_sample
+    from glaneur.authoring.trial import Trial
     from glaneur.local.services import ensure
     from glaneur.pipeline.opening import load_site
-    from glaneur.pipeline.sampling import take_sample
-    from glaneur.pipeline.trying import Outing
-    from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import prepare
 
     settings = load_settings()
     if site not in (known := site_names(settings.connectors)):
@@ -103,8 +103,8 @@ def try_site(site: str, as_json: bool) -> None:
     # What a connector prints must not end up in the JSON.
     with redirect_stdout(sys.stderr):
         connector, dataset = load_site(settings, site)
-        outing = Outing.kept(prepare(ensure(settings, "postgres", "s3", say=note)), site)
-        sample = take_sample(outing, connector, dataset)
+        trial = Trial.kept(prepare(ensure(settings, "postgres", "s3", say=note)), site)
+        sample = take_sample(trial, connector, dataset)
     file = connector_file(settings.connectors, site)
     error = sample.failure and describe_failure(sample.failure, file)
     if as_json:
@@ -112,7 +112,7 @@ def try_site(site: str, as_json: bool) -> None:
     else:
         click.echo("".join(f"{cell(link)}\n" for link in sample.links), nl=False)
         _print_previews(sample, dataset)
-        note(f"Found {len(sample.things)} in the listing of {cell(outing.interval.end)}.")
+        note(f"Found {len(sample.things)} in the listing of {cell(trial.interval.end)}.")
     if error:
         raise ConnectorError(error)
 

@@ -31,9 +31,9 @@ def decide(record: Callable[["Db", "Settings"], int], as_json: bool) -> None:
 @json_option
 def merge(ids: tuple[str, ...], reason: str | None, as_json: bool) -> None:
     """Make one item of several. The ids that go point to the one that stays."""
-    from glaneur.pipeline import deciding
+    from glaneur.operations import decisions
 
-    decide(lambda db, settings: deciding.merge(db, settings, ids, reason), as_json)
+    decide(lambda db, settings: decisions.merge(db, settings, ids, reason), as_json)
 
 
 @click.command()
@@ -46,9 +46,9 @@ def split(item: str, sources: tuple[str, ...], reason: str | None, as_json: bool
 
     A SOURCE is a site, a document's key or address, or SITE:KEY. `glaneur show ID` lists them.
     """
-    from glaneur.pipeline import deciding
+    from glaneur.operations import decisions
 
-    decide(lambda db, settings: deciding.split(db, settings, item, sources, reason), as_json)
+    decide(lambda db, settings: decisions.split(db, settings, item, sources, reason), as_json)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # A longitude may start with a minus sign.
@@ -64,9 +64,9 @@ def correct(item: str, field: str, value: str, reason: str | None, as_json: bool
     Example:
       glaneur correct ID start_time 20:30 --reason "Called the box office"
     """
-    from glaneur.pipeline import deciding
+    from glaneur.operations import decisions
 
-    decide(lambda db, settings: deciding.correct(db, settings, item, field, value, reason), as_json)
+    decide(lambda db, settings: decisions.correct(db, settings, item, field, value, reason), as_json)
 
 
 @click.command()
@@ -75,9 +75,9 @@ def correct(item: str, field: str, value: str, reason: str | None, as_json: bool
 @json_option
 def discard(item: str, reason: str | None, as_json: bool) -> None:
     """Keep an item out of the exports, whichever sites list it now or later."""
-    from glaneur.pipeline import deciding
+    from glaneur.operations import decisions
 
-    decide(lambda db, settings: deciding.discard(db, item, reason), as_json)
+    decide(lambda db, settings: decisions.discard(db, item, reason), as_json)
 
 
 @click.command()
@@ -101,10 +101,10 @@ def exclude(
 
     \b
     Example:
-      glaneur exclude events --title '^conseil municipal' --reason "Not an outing"
+      glaneur exclude events --title '^conseil municipal' --reason "Not an trial"
     """
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline import deciding
+    from glaneur.operations import decisions
 
     named = {"title": title, "category": category and f"^{re.escape(category)}$"}
     rules = [rule for rule in (*named.items(), field) if rule and rule[1] is not None]
@@ -112,7 +112,7 @@ def exclude(
         raise click.UsageError("Give --site, or one of --title, --category and --field, or both.")
     rule = (rules[0][0], str(rules[0][1])) if rules else None
     decide(
-        lambda db, settings: deciding.exclude(db, load_dataset(name, settings), site, rule, reason), as_json
+        lambda db, settings: decisions.exclude(db, load_dataset(name, settings), site, rule, reason), as_json
     )
 
 

@@ -35,8 +35,8 @@ def evaluate(labels: Path | None, dataset: str, as_json: bool) -> None:
     """
     from glaneur.cli.models import standalone_model
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.labels import read_labels
-    from glaneur.pipeline.scoring import score_pages
+    from glaneur.operations.evaluate.labels import read_labels
+    from glaneur.operations.evaluate.scores import score_pages
     from glaneur.settings import load_settings
 
     settings = load_settings()

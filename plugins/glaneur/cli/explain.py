@@ -18,11 +18,11 @@ def explain(wanted: str, as_json: bool) -> None:
     Give an item's id, or the address of a page. For a page that gave no item, it says why.
     """
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline import explaining
+    from glaneur.operations import explain
 
     workspace = open_workspace()
     with workspace.database() as db:
-        found = explaining.explain(db, wanted.strip())
+        found = explain.explain(db, wanted.strip())
     if as_json:
         return print_json(found)
     for document in found["documents"]:

@@ -10,7 +10,7 @@ from glaneur.cli.terminal import json_option, note, print_json
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:
-    from glaneur.pipeline.forgetting.targets import Target
+    from glaneur.operations.forget.targets import Target
     from glaneur.store.database import Db
 
 SHOWN = 20
@@ -33,15 +33,15 @@ def forget(
     Give the address of a page or an image, a document's key or number, a blob's hash, or an item's id,
     which means all its sources. This cannot be undone. If it is interrupted, run it again.
     """
-    from glaneur.pipeline.forgetting import erasing
-    from glaneur.pipeline.forgetting.targets import find_target
+    from glaneur.operations.forget import erase
+    from glaneur.operations.forget.targets import find_target
     from glaneur.store.decisions import local_user
     from glaneur.store.masking import mask, storable
 
     workspace = open_workspace("s3")
     with workspace.database() as db:
         target = find_target(db, storable(wanted).strip(), site and storable(site))
-        earlier = erasing.earlier_erasure(db, target)
+        earlier = erase.earlier_erasure(db, target)
         found = describe(db, target)
     if not target and not earlier:
         raise InputError(f"Nothing is known as {mask(wanted)!r}. An export gives ids and addresses.")
@@ -57,10 +57,10 @@ def forget(
     if target and not dry_run:
         if not yes:
             confirm()
-        erasure = erasing.erase(workspace, target, local_user(), reason)
+        erasure = erase.erase(workspace, target, local_user(), reason)
         result |= {"id": erasure.id, "blobs": erasure.blobs, "shared_blobs": erasure.shared_blobs}
     if not dry_run:
-        result["errors"] = erasing.finish_erasures(workspace)
+        result["errors"] = erase.finish_erasures(workspace)
     if as_json:
         print_json({"ok": not result["errors"], "dry_run": dry_run, **found, **result})
     elif not target:
@@ -76,8 +76,8 @@ def forget(
 
 
 def describe(db: "Db", target: "Target") -> dict[str, list[Any]]:
-    from glaneur.pipeline.forgetting.items import items_made_from
-    from glaneur.pipeline.forgetting.rows import own_pictures
+    from glaneur.operations.forget.items import items_made_from
+    from glaneur.operations.forget.rows import own_pictures
     from glaneur.store.masking import mask
 
     ids = [row["id"] for row in target.documents]

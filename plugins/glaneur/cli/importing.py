@@ -88,10 +88,10 @@ def import_file(
     from glaneur.datasets import load_dataset
     from glaneur.datasets.importing import Conventions
     from glaneur.local.services import ensure
-    from glaneur.pipeline.importing import read_file, run_import
-    from glaneur.pipeline.publishing import publish_datasets
-    from glaneur.pipeline.workspace import prepare
+    from glaneur.operations.imports import read_file, run_import
+    from glaneur.pipeline.publish import publish_datasets
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import prepare
 
     settings = load_settings()
     conventions = Conventions(date_order, last_day)

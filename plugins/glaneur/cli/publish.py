@@ -12,13 +12,13 @@ from glaneur.cli.terminal import json_option, note, progress_bars
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:
-    from glaneur.pipeline.workspace import Workspace
+    from glaneur.store.workspace import Workspace
 
 
 def publish_now(
     workspace: "Workspace", as_json: bool, full_refresh: bool = False, allowed: Collection[str] = ()
 ) -> None:
-    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.publish import publish_datasets
 
     with progress_bars() as progress:
         publications = publish_datasets(
@@ -35,7 +35,7 @@ def release(site: str, as_json: bool) -> None:
 
     A run is held when it fails its quality checks. Release it once you know that the site is right.
     """
-    from glaneur.store import verdicts
+    from glaneur.store.runs import verdicts
 
     workspace = open_workspace("s3")
     with workspace.database() as db:
@@ -72,7 +72,7 @@ def publish(full_refresh: bool, allowed: tuple[str, ...], as_json: bool) -> None
 def lineage(name: str, file: Path) -> None:
     """Write dbt's documentation of a dataset to FILE, a web page that needs no network."""
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.normalising import Project, document
+    from glaneur.pipeline.normalise import Project, document
 
     workspace = open_workspace()
     project = Project.of(load_dataset(name, workspace.settings), workspace.settings)

@@ -43,7 +43,7 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
     """
     from glaneur.cli.models import standalone_model
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.preview import manifest_sources, named_source, preview
+    from glaneur.operations.evaluate.preview import manifest_sources, named_source, preview
     from glaneur.settings import load_settings
 
     if not names and not manifest:

@@ -10,12 +10,12 @@ import click
 from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table, progress_bars
-from glaneur.pipeline.replay.request import STAGES, STATES, Selection
+from glaneur.operations.replay.request import STAGES, STATES, Selection
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from glaneur.pipeline.replay.running import Replayer
+    from glaneur.operations.replay.replayer import Replayer
     from glaneur.settings import Settings
     from glaneur.store.replays import Report
 
@@ -131,7 +131,7 @@ def replay(
 
 def _with_progress(settings: "Settings", act: "Callable[[Replayer], Report]") -> "Report":
     from glaneur.cli.replay_worker import replayer_of
-    from glaneur.pipeline.replay.telling import progress_lines
+    from glaneur.operations.replay.report import progress_lines
 
     # What a connector prints must not end up in the JSON.
     with redirect_stdout(sys.stderr), progress_bars() as bars:
@@ -139,7 +139,7 @@ def _with_progress(settings: "Settings", act: "Callable[[Replayer], Report]") ->
 
 
 def _print(report: "Report", settings: "Settings") -> None:
-    from glaneur.pipeline.replay.telling import lines
+    from glaneur.operations.replay.report import lines
 
     for line in lines(report, settings.llm_price):
         click.echo(inert(line))
@@ -151,7 +151,7 @@ def _priced(report: dict[str, Any], settings: "Settings") -> dict[str, Any]:
 
 
 def _end(report: "Report", settings: "Settings", as_json: bool) -> None:
-    from glaneur.pipeline.replay.telling import troubles
+    from glaneur.operations.replay.report import troubles
 
     found = troubles(report)
     if as_json:
@@ -163,7 +163,7 @@ def _end(report: "Report", settings: "Settings", as_json: bool) -> None:
 
 
 def _look(settings: "Settings", number: int | None, as_json: bool) -> None:
-    from glaneur.pipeline.replay.telling import troubles
+    from glaneur.operations.replay.report import troubles
     from glaneur.store.replays import describe_replay, list_replays
 
     with open_workspace().database() as db:

@@ -11,10 +11,10 @@ from glaneur.extract.model import Endpoint
 from glaneur.local.cores import usable_cores
 from glaneur.local.services import ensure
 from glaneur.local.weights import chosen_model
-from glaneur.pipeline.job import Progress
-from glaneur.pipeline.replay.running import Replayer
-from glaneur.pipeline.workspace import prepare
+from glaneur.operations.replay.replayer import Replayer
+from glaneur.progress import Progress
 from glaneur.settings import Settings, load_settings
+from glaneur.store.workspace import prepare
 
 DOCUMENTS_FOR_EACH = 500
 """Fewer are read before a process has started."""

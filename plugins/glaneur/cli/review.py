@@ -28,7 +28,7 @@ def review(name: str, past: bool, as_json: bool) -> None:
     Settle one with `glaneur correct`, `merge`, `split` or `discard`.
     """
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.reviewing import questions
+    from glaneur.operations.review import questions
 
     workspace = open_workspace()
     with workspace.database() as db:

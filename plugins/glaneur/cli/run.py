@@ -15,10 +15,10 @@ from glaneur.errors import InputError, ModelUnavailableError, ServiceError
 from glaneur.pipeline.stages import STAGES, reaches
 
 if TYPE_CHECKING:
-    from glaneur.pipeline.publishing import Publication
-    from glaneur.pipeline.workspace import Workspace
+    from glaneur.pipeline.publish import Publication
     from glaneur.settings import Settings
     from glaneur.store.runs import Summary
+    from glaneur.store.workspace import Workspace
 
 DAY = click.DateTime(["%Y-%m-%d"])
 SHOWN_COUNTERS = ("listed", "visited", "new", "changed", "failed", "records", "tokens")
@@ -56,12 +56,12 @@ def run(
       glaneur run petit_theatre --until capture
       glaneur run sec --since 2026-06-01 --before 2026-06-11
     """
+    from glaneur.extract import batches
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
-    from glaneur.pipeline import batching
     from glaneur.pipeline.now import admit, dated_sites, run_sites
-    from glaneur.pipeline.occasions import Days
-    from glaneur.pipeline.publishing import publish_datasets
+    from glaneur.pipeline.periods import Days
+    from glaneur.pipeline.publish import publish_datasets
     from glaneur.settings import load_settings
 
     if before and not since:
@@ -75,7 +75,7 @@ def run(
         for site, reason in skipped.items():
             note(f"{site} is skipped: {reason}.")
         batch_mode = settings.batch_mode and reaches(until, "extract")
-        errors = [attempt(batching.follow_up, workspace)] if batch_mode else []
+        errors = [attempt(batches.follow_up, workspace)] if batch_mode else []
         summaries = run_sites(
             workspace,
             chosen,
@@ -85,7 +85,7 @@ def run(
             days=days,
             progress=progress,
         )
-        errors += [attempt(batching.submit, workspace)] if batch_mode else []
+        errors += [attempt(batches.submit, workspace)] if batch_mode else []
         publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
     report(summaries, publications, as_json, *filter(None, errors))
 
@@ -94,10 +94,10 @@ def run(
 def watched(settings: "Settings") -> Iterator["Workspace"]:
     """Send the alerts once the work is over. A channel that fails is `status`'s to show, and fails no run."""
     from glaneur.local.services import ensure
-    from glaneur.local.vigil import airflow_processes
+    from glaneur.local.watchdog import airflow_processes
     from glaneur.monitor.alerts.watch import look_and_tell
-    from glaneur.pipeline.workspace import Workspace, prepare
     from glaneur.store.incidents import FAILED_RUN, set_incident
+    from glaneur.store.workspace import Workspace, prepare
 
     def conclude(failure: str | None) -> None:
         with Workspace.from_settings(ensure(settings, "postgres")).database() as db:

@@ -32,8 +32,8 @@ def serve() -> None:
 def prepare_all(model_slots: int) -> None:
     """Make the tables, the bucket and Airflow's login, then exit. Run it before the others."""
     from glaneur.local.airflow_setup import set_up
-    from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import prepare
 
     settings = load_settings()
     prepare(settings)
@@ -83,8 +83,8 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
     from glaneur.local.airflow import airflow_folder
     from glaneur.local.airflow_config import airflow_command
     from glaneur.local.process import become
-    from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import prepare
 
     wanted = [name.strip() for name in names.split(",")]
     if unknown := [name for name in wanted if name not in queues.ALL]:

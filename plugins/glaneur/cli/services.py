@@ -17,8 +17,8 @@ def up(no_airflow: bool, as_json: bool) -> None:
     """
     from glaneur.local.airflow import access
     from glaneur.local.services import ensure
-    from glaneur.pipeline.workspace import prepare
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import prepare
 
     settings = load_settings()
     # The user's own servers may refuse us, which is better learnt before Airflow starts on them.

@@ -21,7 +21,7 @@ def status(site: str | None, as_json: bool) -> None:
 
     With a SITE, also show that run's steps and log, and the documents that failed or were discarded.
     """
-    from glaneur.local.vigil import airflow_processes
+    from glaneur.local.watchdog import airflow_processes
     from glaneur.monitor.status import gather_status
 
     try:

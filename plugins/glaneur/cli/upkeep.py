@@ -13,7 +13,7 @@ from glaneur.cli.terminal import inert, json_option, note, print_json
 @json_option
 def maintain(as_json: bool) -> None:
     """Remove the logs that are older than GLANEUR_LOG_DAYS, and finish any interrupted `forget`."""
-    from glaneur.monitor.upkeep import maintenance
+    from glaneur.operations.upkeep import maintenance
 
     done = maintenance.maintain(open_workspace("s3"))
     if as_json:
@@ -34,7 +34,7 @@ def maintain(as_json: bool) -> None:
 @json_option
 def audit(quick: bool, as_json: bool) -> None:
     """Check rows against blobs and hashes, and published against delivered. Find stuck documents."""
-    from glaneur.monitor.upkeep.audit import audit as run_audit
+    from glaneur.operations.upkeep.audit import audit as run_audit
 
     found = run_audit(open_workspace("s3"), quick)
     if as_json:

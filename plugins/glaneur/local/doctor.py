@@ -9,7 +9,7 @@ from io import BytesIO
 from glaneur.errors import ConnectorError, GlaneurError, ServiceError
 from glaneur.local.service import Say
 from glaneur.local.services import ensure, running
-from glaneur.local.vigil import airflow_processes
+from glaneur.local.watchdog import airflow_processes
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.review import review, watched_connectors
 from glaneur.monitor.alerts.scheduler import scheduler_state
@@ -17,11 +17,11 @@ from glaneur.monitor.alerts.sending import try_channels
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.monitor.digest.composing import with_digest_model
 from glaneur.monitor.status import NO_CHANNEL, NONE_SET, verdict
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import BROWSER_ERROR, STOPPED_SCHEDULER, open_incidents
 from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
 
 
 @dataclass(frozen=True)

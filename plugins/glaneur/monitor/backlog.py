@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from glaneur.store import turning
+from glaneur.quality import onset
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
 
@@ -64,7 +64,7 @@ def review_backlogs(db: Db, sites: Sequence[str]) -> None:
             if row["stuck"] and (states := waiting.get(site)):
                 stages = ", ".join(f"{states[one]} {STAGES[one]}" for one in STAGES if one in states)
                 message = (
-                    f"The backlog of {site} has not shrunk {turning.since(row['backlog_since'], row['now'])} "
+                    f"The backlog of {site} has not shrunk {onset.since(row['backlog_since'], row['now'])} "
                     f"({row['backlog']} documents then, {sum(states.values())} now). They wait: {stages}. "
                     f"Run `glaneur run {site}`, which says what stops them."
                 )

@@ -5,7 +5,8 @@ from datetime import timedelta
 from statistics import median
 
 from glaneur.monitor.silence import DAY, Listing
-from glaneur.store import judged, turning
+from glaneur.quality import onset
+from glaneur.store import judged
 from glaneur.store.completeness import Filled, documents_in, recent_completeness, share_of
 from glaneur.store.database import Db, one
 
@@ -108,8 +109,8 @@ def capped(db: Db, listings: Sequence[Listing]) -> str | None:
 def worded(db: Db, listings: Sequence[Listing], span: timedelta, what: str, figures: str) -> str:
     first = next(at for at, listing in enumerate(listings) if listings[-1].at - listing.at <= span)
     good, bad = listings[max(first, 1) - 1], listings[max(first, 1) if len(listings) > 1 else 0]
-    connector, when = turning.change_at(db, listings[-1].run_id)[0], turning.change_at(db, bad.run_id)[1]
-    return f"{connector} {what} {when} ({figures}).{turning.listing_blobs(db, good.run_id, bad.run_id)}"
+    connector, when = onset.change_at(db, listings[-1].run_id)[0], onset.change_at(db, bad.run_id)[1]
+    return f"{connector} {what} {when} ({figures}).{onset.listing_blobs(db, good.run_id, bad.run_id)}"
 
 
 def fading(runs: Sequence[Filled]) -> int | None:
@@ -140,8 +141,8 @@ def fading_field(db: Db, site: str) -> str | None:
             fetches = {
                 any(record.get(name) is not None for record in read.records): read.fetch_id for read in reads
             }
-            connector, when = turning.change_at(db, runs[0].run_id)[0], turning.change_at(db, first.run_id)[1]
+            connector, when = onset.change_at(db, runs[0].run_id)[0], onset.change_at(db, first.run_id)[1]
             figures = f"{share_of(runs[count:]):.0%} before, {share_of(runs[:count]):.0%} now"
-            blobs = turning.blobs_around(db, fetches.get(True), fetches.get(False))
+            blobs = onset.blobs_around(db, fetches.get(True), fetches.get(False))
             return f"{connector} has been missing `{name}` {when} ({figures}).{blobs}"
     return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from glaneur.store import turning
+from glaneur.quality import onset
 from glaneur.store.database import Db
 
 SLOWER = 5
@@ -73,14 +73,14 @@ def slowness(db: Db, site: str) -> str | None:
         # A step that has had no work for a week of runs is no longer slow.
         if slow and slow[0] in timings[:7]:
             last, first = slow[0], slow[-1]
-            connector, when = turning.change_at(db, first.run_id)
+            connector, when = onset.change_at(db, first.run_id)
             work = f" for {last.pieces} {PIECES[name]}" if last.pieces else ""
             usual = f", where {spoken(pace * max(last.pieces, 1))} is usual" if pace else ""
             good = next((timing.run_id for timing in timings if timing.run_id < first.run_id), None)
             return (
                 f"Connector {connector} has been slow {when}: the {name} step of run {last.run_id} "
                 f"{'has run for' if last.running else 'took'} {spoken(last.seconds)}{work}{usual}."
-                f"{turning.listing_blobs(db, good, first.run_id) if name == 'list' else ''} "
+                f"{onset.listing_blobs(db, good, first.run_id) if name == 'list' else ''} "
                 f"`glaneur status {site}` shows its steps."
             )
     return None

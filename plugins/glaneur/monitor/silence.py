@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from glaneur.store import turning
+from glaneur.quality import onset
 from glaneur.store.database import Db, one
 from glaneur.store.history import PAGES
 
@@ -126,7 +126,7 @@ def silence(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     unchanged = [listing for listing in listings if listing.run_id > changed.run_id]
     if len(unchanged) < 3 or not (is_silent(quiet, pauses, dates) or was_silent(db, site, changed)):
         return None
-    connector, when = turning.change_at(db, changed.run_id)
+    connector, when = onset.change_at(db, changed.run_id)
     what = f"the same {last.size} documents" if last.size else "nothing"
     rhythm = f", where it usually changes every {days(sorted(pauses)[len(pauses) // 2])}" if pauses else ""
     past = (
@@ -136,7 +136,7 @@ def silence(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     )
     return (
         f"Connector {connector} has listed {what} {when} ({days(quiet)}{rhythm}).{past}"
-        f"{turning.listing_blobs(db, changed.run_id, unchanged[0].run_id)} "
+        f"{onset.listing_blobs(db, changed.run_id, unchanged[0].run_id)} "
         f"Its address may be out of date, or a cache stale: compare the site with `glaneur try {site}`."
     )
 

@@ -9,13 +9,13 @@ from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.health import channel_health
 from glaneur.monitor.alerts.review import retired_sites, review
 from glaneur.monitor.alerts.scheduler import Processes, scheduler_state
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import open_incidents
 from glaneur.store.masking import mask
 from glaneur.store.runs import last_runs
 from glaneur.store.sites import SiteState, site_states
+from glaneur.store.workspace import Workspace
 
 NO_CHANNEL = "no_channel"
 NONE_SET = (

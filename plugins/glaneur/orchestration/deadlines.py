@@ -21,7 +21,7 @@ def site_deadline(site: str, settings: Settings) -> DeadlineAlert:
 def missed(site: str, context: dict[str, Any]) -> None:
     """Airflow also calls this for a run that failed in good time."""
     from glaneur.monitor.alerts.watch import deadline_missed
-    from glaneur.pipeline.workspace import Workspace
+    from glaneur.store.workspace import Workspace
 
     run, settings = context["dag_run"], load_settings()
     if run["run_type"] != "backfill" and run["state"] != "success":

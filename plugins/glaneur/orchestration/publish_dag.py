@@ -26,8 +26,8 @@ def publish_dag() -> DAG:
 
 @task(queue=queues.PUBLISH)
 def normalise_and_publish() -> None:
+    from glaneur.operations.lineage import refresh_lineage
     from glaneur.orchestration import tasks
-    from glaneur.pipeline.lineage import refresh_lineage
 
     try:
         tasks.publish()

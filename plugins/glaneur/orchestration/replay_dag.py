@@ -6,8 +6,8 @@ from airflow.sdk import DAG, Param, task
 
 from glaneur import queues
 from glaneur.names import REPLAY_DAG
+from glaneur.operations.replay.request import STAGES, STATES
 from glaneur.orchestration.site_dag import RETRIES, START
-from glaneur.pipeline.replay.request import STAGES, STATES
 
 STAGE_NAMES = {
     "list": "list: run today's connectors over the kept listings",

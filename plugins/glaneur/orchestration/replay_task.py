@@ -9,10 +9,10 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from glaneur.errors import GlaneurError, InputError
 from glaneur.extract.model import Endpoint
+from glaneur.operations.replay.replayer import Replayer
+from glaneur.operations.replay.report import lines, progress_lines, troubles
+from glaneur.operations.replay.request import Selection
 from glaneur.orchestration.tasks import workspace
-from glaneur.pipeline.replay.request import Selection
-from glaneur.pipeline.replay.running import Replayer
-from glaneur.pipeline.replay.telling import lines, progress_lines, troubles
 from glaneur.store.masking import mask
 from glaneur.store.replays import Report
 from glaneur.store.runs import logger

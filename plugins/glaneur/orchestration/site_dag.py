@@ -12,7 +12,7 @@ from glaneur.errors import ConnectorError
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
 from glaneur.orchestration.deadlines import site_deadline
-from glaneur.pipeline.occasions import EARLIEST
+from glaneur.pipeline.periods import EARLIEST
 from glaneur.settings import Settings, load_settings
 
 START = datetime(2025, 1, 1, tzinfo=UTC)

@@ -19,21 +19,22 @@ from airflow.sdk.exceptions import (
 
 from glaneur.acquire.intervals import Interval, day_before
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
+from glaneur.extract import batches
 from glaneur.extract.model import Endpoint
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import CONNECTION
-from glaneur.pipeline import batching, phases
+from glaneur.pipeline import runner
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.now import admit, run_sites
-from glaneur.pipeline.occasions import Occasion, scheduled
 from glaneur.pipeline.opening import open_job
-from glaneur.pipeline.publishing import publish_datasets
-from glaneur.pipeline.workspace import Workspace
+from glaneur.pipeline.periods import Period, scheduled
+from glaneur.pipeline.publish import publish_datasets
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
 from glaneur.store.runs import Summary, cancel_abandoned, cancel_scheduled, ever_listed, logger
 from glaneur.store.sites import site_state
+from glaneur.store.workspace import Workspace
 
 LONGEST_WAIT = timedelta(hours=12)
 HOPELESS = (CheckError, ConnectorError, FrozenError, InputError)
@@ -56,7 +57,7 @@ def workspace() -> Workspace:
     return Workspace(settings, connect, reveal)
 
 
-def occasion(site: str) -> Occasion | None:
+def occasion(site: str) -> Period | None:
     """A run that was triggered by hand with no date stands for the day before it."""
     run, connector = get_current_context()["dag_run"], connector_if_sound(load_settings(), site)
     end = run.data_interval_end or run.run_after
@@ -110,7 +111,7 @@ def collect(site: str) -> bool:
             raise AirflowFailException(f"These days of {site} are not collected: {reason}.")
         return False
     with site_job(site) as job:
-        busy = phases.collect(job, interval)
+        busy = runner.collect(job, interval)
         # The worker is given back meanwhile. After too long a wait, the next run takes up what is left.
         # A backfill has no next run.
         latest = (run.start_date or run.run_after) + LONGEST_WAIT
@@ -123,17 +124,17 @@ def collect(site: str) -> bool:
 
 def extract(site: str) -> None:
     with site_job(site) as job:
-        phases.extract(job, lambda: Endpoint.from_settings(job.workspace.settings))
+        runner.extract(job, lambda: Endpoint.from_settings(job.workspace.settings))
 
 
 def check(site: str) -> None:
     with site_job(site) as job:
         if not ever_listed(job.db, site, get_current_context()["run_id"]):
-            with phases.step(job, "list"):
+            with runner.step(job, "list"):
                 raise ConnectorError(
                     "The collect task failed before it could list the site. Its log says why."
                 )
-        phases.check(job)
+        runner.check(job)
         summary = finish(job)
     if summary.status == "failed":
         # Airflow gives a DAG run the state of its last task.
@@ -143,12 +144,12 @@ def check(site: str) -> None:
 
 
 def submit_batches() -> None:
-    batching.submit(workspace())
+    batches.submit(workspace())
 
 
 def follow_up_batches() -> None:
     services = workspace()
-    sites, _ = admit(services, batching.follow_up(services))
+    sites, _ = admit(services, batches.follow_up(services))
     summaries = run_sites(services, sites, lambda: Endpoint.from_settings(services.settings), collect=False)
     if not any(summary.counters["accepted"] for summary in summaries):
         raise AirflowSkipException("No record changed, so there is nothing to publish.")

@@ -12,7 +12,7 @@ from glaneur.settings import load_settings
 @task(queue=queues.PUBLISH)
 def maintain() -> None:
     """Remove old logs, and finish interrupted erasures."""
-    from glaneur.monitor.upkeep import maintenance
+    from glaneur.operations.upkeep import maintenance
     from glaneur.orchestration.tasks import workspace
 
     if errors := maintenance.maintain(workspace()).errors:
@@ -22,7 +22,7 @@ def maintain() -> None:
 @task(queue=queues.PUBLISH)
 def audit() -> None:
     """Check rows against blobs, look for stuck documents, and compare published with delivered."""
-    from glaneur.monitor.upkeep.audit import audit as run_audit
+    from glaneur.operations.upkeep.audit import audit as run_audit
     from glaneur.orchestration.tasks import workspace
 
     if problems := run_audit(workspace(), quick=True).problems:

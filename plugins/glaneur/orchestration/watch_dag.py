@@ -27,8 +27,8 @@ def watch_dag() -> DAG:
 @task(pool=WATCH_POOL, priority_weight=ABOVE_EVERY_SITE, execution_timeout=timedelta(minutes=10))
 def watch() -> None:
     from glaneur.monitor.alerts.watch import keep_watch
-    from glaneur.pipeline.workspace import Workspace
     from glaneur.settings import load_settings
+    from glaneur.store.workspace import Workspace
 
     settings = load_settings()
     with Workspace.from_settings(settings).database() as db:

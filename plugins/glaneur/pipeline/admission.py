@@ -6,7 +6,7 @@ from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.maintenance import closed_until
 from glaneur.errors import ConnectorError
-from glaneur.pipeline.settling import NEXT_NIGHT
+from glaneur.pipeline.outcomes import NEXT_NIGHT
 from glaneur.settings import Settings
 from glaneur.store.sites import SiteState
 

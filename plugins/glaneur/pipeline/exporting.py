@@ -10,9 +10,9 @@ from typing import Any
 from glaneur.capture.words import fold
 from glaneur.datasets.definition import Dataset, Exporter
 from glaneur.errors import InputError
-from glaneur.pipeline.workspace import Workspace
 from glaneur.publish.export import HISTORY_COLUMNS, Item, published_items, write_csv, write_jsonl
 from glaneur.store.database import Db
+from glaneur.store.workspace import Workspace
 
 OPTIONS = ("site", "from", "to", "date", "town", "category", "public-at")
 """The filters that `glaneur export` has an option for."""

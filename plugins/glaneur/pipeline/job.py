@@ -16,16 +16,15 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, ServiceError
+from glaneur.operations.forget.guard import put_unless_forgotten
 from glaneur.pipeline.credentials import Credentials
-from glaneur.pipeline.forgetting.guard import put_unless_forgotten
-from glaneur.pipeline.workspace import Workspace
+from glaneur.progress import Progress
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
 from glaneur.store.documents import Document
 from glaneur.store.fetches import Fetch, Purpose, add_fetch, get_fetch
 from glaneur.store.runs import Run
-
-Progress = Callable[[str, int, int], None]
+from glaneur.store.workspace import Workspace
 
 OUTAGES = (ServiceError, psycopg.OperationalError)
 """Failures of our own services. They are never a document's fault, nor a connector's."""

@@ -6,20 +6,19 @@ from datetime import UTC, datetime
 
 from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.intervals import day_before
-from glaneur.acquire.transport import WAITING_FOR_SITES
 from glaneur.errors import InputError
 from glaneur.extract.model import Endpoint
-from glaneur.pipeline import phases
+from glaneur.pipeline import runner
 from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
-from glaneur.pipeline.crew import share_out
-from glaneur.pipeline.job import Progress
-from glaneur.pipeline.occasions import Days, Occasion
 from glaneur.pipeline.opening import BrokenConnectorError, open_job
+from glaneur.pipeline.periods import Days, Period
+from glaneur.pipeline.pool import share_out
 from glaneur.pipeline.stages import reaches
-from glaneur.pipeline.workspace import Workspace
+from glaneur.progress import Progress
 from glaneur.store.database import Db, one
 from glaneur.store.runs import Summary, cancel_abandoned
 from glaneur.store.sites import SiteState, site_states
+from glaneur.store.workspace import Workspace
 
 SITES_AT_ONCE = 50
 READERS_AT_ONCE = 8
@@ -58,7 +57,7 @@ def run_sites(
     progress: Progress = lambda label, done, total: None,
 ) -> list[Summary]:
     """Without `collect`, no site is contacted for its pages: only what is already captured is read."""
-    present = [Occasion("collect", day_before(datetime.now(UTC)))]
+    present = [Period("collect", day_before(datetime.now(UTC)))]
     occasions = {
         site: days.occasions(site, load_connector(workspace.settings.connectors, site)) if days else present
         for site in sites
@@ -66,16 +65,16 @@ def run_sites(
     # The embedded model answers one question at a time. The meter shares out the turns at any other.
     model_pool = threading.Semaphore(READERS_AT_ONCE if workspace.settings.llm_url else 1)
 
-    def run_once(db: Db, site: str, occasion: Occasion) -> Summary:
+    def run_once(db: Db, site: str, occasion: Period) -> Summary:
         kind, interval = occasion
         try:
             with open_job(workspace, site, interval, progress=progress, kind=kind, session=db) as job:
-                if not collect or phases.collect(job, interval, revisit=revisit, until=until):
+                if not collect or runner.collect(job, interval, revisit=revisit, until=until):
                     if reaches(until, "extract"):
                         with model_pool:
-                            phases.extract(job, connect_model)
+                            runner.extract(job, connect_model)
                     if reaches(until, "check"):
-                        phases.check(job)
+                        runner.check(job)
                 return job.run.finish()
         except BrokenConnectorError as error:
             return error.summary
@@ -94,7 +93,7 @@ def run_sites(
         most = min(SITES_AT_ONCE, int(one(db, "show max_connections")["max_connections"]) // 4 or 1)
     summaries = []
     progress("sites", 0, len(sites))
-    finished = share_out(sites, run_site, workspace.database, most, WAITING_FOR_SITES)
+    finished = share_out(sites, run_site, workspace.database, most, ())
     for done, runs in enumerate(finished, start=1):
         summaries += runs
         progress("sites", done, len(sites))

@@ -14,8 +14,8 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, InputError
-from glaneur.pipeline.job import Job, Progress
-from glaneur.pipeline.workspace import Workspace
+from glaneur.pipeline.job import Job
+from glaneur.progress import Progress
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
@@ -23,6 +23,7 @@ from glaneur.store.entries import last_import, set_imported
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
 from glaneur.store.runs import Summary, open_run
+from glaneur.store.workspace import Workspace
 
 
 class BrokenConnectorError(ConnectorError):

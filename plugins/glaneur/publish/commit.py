@@ -5,12 +5,12 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from glaneur.publish.assignment import assign_items
-from glaneur.publish.overrides import apply_decisions
-from glaneur.publish.proposals import DBT_SCHEMA, read_proposals
-from glaneur.publish.scope import note_commit
 from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
+from glaneur.store.items.assignment import assign_items
+from glaneur.store.items.overrides import apply_decisions
+from glaneur.store.items.proposals import DBT_SCHEMA, read_proposals
+from glaneur.store.items.scope import note_commit
 
 # The planner cannot guess how many items changed, and a nested loop on a wrong guess takes minutes.
 # So a large table is narrowed with `= any(array(…))`, which goes through its index whatever the guess.

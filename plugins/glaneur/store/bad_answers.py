@@ -1,6 +1,6 @@
 """States the change when a site still lists its pages, and no longer serves them."""
 
-from glaneur.store import turning
+from glaneur.quality import onset
 from glaneur.store.database import Db
 
 FIRST_BAD = """
@@ -18,8 +18,8 @@ def fetching_change(db: Db, site: str, run_id: int) -> str:
     bad = db.execute(FIRST_BAD, {"site": site, "run": run_id}).fetchone()
     if bad is None:
         return ""
-    connector, when = turning.change_at(db, run_id, bad["id"])
+    connector, when = onset.change_at(db, run_id, bad["id"])
     return (
         f"Connector {connector} has failed to fetch {when}, when {bad['url']} answered HTTP {bad['status']}."
-        f"{turning.blobs_around(db, bad['good'], bad['id'])}"
+        f"{onset.blobs_around(db, bad['good'], bad['id'])}"
     )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from glaneur.store.database import Db
 
-WITNESSES = 4
+SAMPLE = 4
 NEXT_NIGHT = "least(due_at, now() + interval '12 hours')"
 
 
-def call_witnesses(db: Db, run_id: int) -> int:
+def revisit_sample(db: Db, run_id: int) -> int:
     """Have a few listed pages that this run did not read looked at on the next night. Return how many."""
     return db.execute(
         f"""
@@ -18,7 +18,7 @@ def call_witnesses(db: Db, run_id: int) -> int:
                 and state in ('extracted', 'published') and locator is null
                 and coalesce(listed_until, 'infinity') > now() + interval '1 day'
                 and id not in (select document_id from readings where run_id = %(run)s)
-            order by due_at limit {WITNESSES} for no key update skip locked
+            order by due_at limit {SAMPLE} for no key update skip locked
         ))
         """,
         {"run": run_id},

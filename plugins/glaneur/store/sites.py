@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from glaneur.quality.onset import listing_change
 from glaneur.store.database import Db
 from glaneur.store.incidents import FAILED_RUN, carry_over, set_incident
-from glaneur.store.turning import listing_change
 
 FROZEN = "frozen_site"
 

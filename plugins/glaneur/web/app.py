@@ -9,9 +9,9 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from glaneur.errors import GlaneurError, InputError, first_line
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
 from glaneur.web import api
 from glaneur.web.gate import Identify, gate, guard_changes
 from glaneur.web.office import Office

@@ -9,7 +9,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from glaneur.web.wording import _
+from glaneur.language import _
 
 READING = ("GET", "HEAD")
 LONGEST_FORM = 100_000

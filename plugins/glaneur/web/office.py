@@ -11,10 +11,11 @@ from babel import Locale
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from glaneur.pipeline.workspace import Workspace
+from glaneur.language import LOCALES, translations
 from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
 from glaneur.web import inert
-from glaneur.web.wording import LOCALES, Formats, incident_kinds, translations
+from glaneur.web.wording import Formats, incident_kinds
 
 STATIC = Path(__file__).with_name("static")
 

@@ -6,8 +6,8 @@ import psycopg
 from psycopg import sql
 from psycopg.rows import DictRow
 
-from glaneur.publish.proposals import DBT_SCHEMA
 from glaneur.store.database import Db
+from glaneur.store.items.proposals import DBT_SCHEMA
 
 LOOKED_AT = 1000
 OF_ITEM = """

@@ -13,6 +13,7 @@ from psycopg.abc import Params, QueryNoTemplate
 from psycopg.rows import DictRow
 
 from glaneur.datasets import dataset_names
+from glaneur.language import LOCALES, _
 from glaneur.names import PUBLISH_DAG
 from glaneur.settings import Settings
 from glaneur.store.actions import add_action
@@ -20,7 +21,7 @@ from glaneur.store.database import Db
 from glaneur.store.exact import exactly
 from glaneur.web.gate import Visitor
 from glaneur.web.office import Office
-from glaneur.web.wording import LOCALES, _, choose_language
+from glaneur.web.wording import choose_language
 
 PAGE = 50
 LAST_ID = 2**63 - 1

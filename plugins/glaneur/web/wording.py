@@ -1,33 +1,13 @@
 """The languages, and how each writes dates and numbers."""
 
-import io
 import tomllib
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
-from pathlib import Path
 
 from babel import Locale, dates, numbers, units
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
 
-LOCALES = {"en": "en_GB", "fr": "fr_FR"}
-FRENCH = Path(__file__).with_name("fr.po")
-
-
-def _(message: str) -> str:
-    """Mark a text that the page will translate."""
-    return message
-
-
-def translations(language: str) -> NullTranslations:
-    if language == "en":
-        return NullTranslations()
-    compiled = io.BytesIO()
-    with FRENCH.open("rb") as source:
-        write_mo(compiled, read_po(source))
-    return GNUTranslations(io.BytesIO(compiled.getvalue()))
+from glaneur.language import LOCALES
 
 
 def incident_kinds(language: str) -> dict[str, str]:

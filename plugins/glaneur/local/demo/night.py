@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from glaneur.errors import ServiceError
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG
-from glaneur.pipeline.job import Progress
-from glaneur.pipeline.publishing import publication_waits
-from glaneur.pipeline.workspace import Workspace
+from glaneur.pipeline.publish import publication_waits
+from glaneur.progress import Progress
 from glaneur.store.runs import Summary, last_runs
+from glaneur.store.workspace import Workspace
 
 PATIENCE_SECONDS = 1200
 

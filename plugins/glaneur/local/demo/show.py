@@ -16,12 +16,12 @@ from glaneur.local.service import Say
 from glaneur.local.services import ensure
 from glaneur.monitor.digest.writing import write_digest
 from glaneur.names import PUBLISH_DAG, site_dag_id
+from glaneur.operations.lineage import undocumented
 from glaneur.pipeline.exporting import open_items
-from glaneur.pipeline.job import Progress
-from glaneur.pipeline.lineage import undocumented
-from glaneur.pipeline.workspace import prepare
+from glaneur.progress import Progress
 from glaneur.settings import Settings
 from glaneur.store.database import one
+from glaneur.store.workspace import prepare
 
 
 def collect(

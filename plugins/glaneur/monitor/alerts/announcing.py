@@ -7,7 +7,7 @@ from itertools import groupby
 
 from glaneur.monitor.alerts.causes import cause_of
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.life import Incident, Notice, notices
+from glaneur.monitor.alerts.notices import Incident, Notice, notices
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
@@ -15,8 +15,8 @@ from glaneur.store.gist import gist
 from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, LATELY_TOLD, STOPPED_SCHEDULER
 from glaneur.store.messages import post_message
 from glaneur.store.runs import STEP_INCIDENTS
+from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN
-from glaneur.store.verdicts import HELD
 
 MOST_MESSAGES = 5
 """More causes than this at one time go in one message."""

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from glaneur.monitor.alerts.causes import OURS
-from glaneur.monitor.alerts.life import Incident, Notice
+from glaneur.monitor.alerts.notices import Incident, Notice
 from glaneur.monitor.redaction import redactor
 from glaneur.settings import Settings
 

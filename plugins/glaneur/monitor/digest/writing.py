@@ -9,10 +9,10 @@ from glaneur.monitor.digest.cleaning import cleaner
 from glaneur.monitor.digest.composing import Digest, compose
 from glaneur.monitor.digest.night import Activity, gather
 from glaneur.monitor.status import NO_CHANNEL, verdict
-from glaneur.pipeline.workspace import Workspace
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.messages import post_message
+from glaneur.store.workspace import Workspace
 
 DAY = timedelta(hours=24)
 LONGEST_PERIOD = timedelta(days=7)

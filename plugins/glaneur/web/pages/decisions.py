@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from glaneur.pipeline import deciding
+from glaneur.language import _
+from glaneur.operations import decisions
 from glaneur.store.decisions import undo_decision
 from glaneur.store.items import find_item
 from glaneur.store.masking import mask
 from glaneur.web.visit import LAST_ID, OpenVisit, Visit
-from glaneur.web.wording import _
 
 router = APIRouter()
 
@@ -48,16 +48,16 @@ def _record(visit: OpenVisit, asked: Decision) -> None:
     both = (asked.item, re.split("[?#]", asked.other)[0].rpartition("/")[2])
     match asked.action:
         case "merge":
-            deciding.merge(db, settings, both, *signed)
+            decisions.merge(db, settings, both, *signed)
         case "keep_apart":
-            deciding.keep_apart(db, settings, both, *signed)
+            decisions.keep_apart(db, settings, both, *signed)
         case "split" if not asked.sources:
             raise HTTPException(400, _("Tick the sources to take out."))
         case "split":
-            deciding.split(db, settings, asked.item, asked.sources, *signed)
+            decisions.split(db, settings, asked.item, asked.sources, *signed)
         case "correct":
-            deciding.correct(db, settings, asked.item, asked.field, asked.value, *signed)
+            decisions.correct(db, settings, asked.item, asked.field, asked.value, *signed)
         case "discard":
-            deciding.discard(db, asked.item, *signed)
+            decisions.discard(db, asked.item, *signed)
         case "undo":
             undo_decision(db, asked.decision)

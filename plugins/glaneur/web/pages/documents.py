@@ -7,12 +7,11 @@ from typing import Annotated, Literal, get_args
 from fastapi import APIRouter, Form, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
+from glaneur.language import _
 from glaneur.names import site_dag_id
-from glaneur.store import triage
-from glaneur.store.documents import State
+from glaneur.store.documents import State, triage
 from glaneur.store.masking import mask
 from glaneur.web.visit import LAST_ID, PAGE, OpenVisit, Visit
-from glaneur.web.wording import _
 
 router = APIRouter()
 

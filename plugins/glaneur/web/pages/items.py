@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from glaneur.errors import InputError
 from glaneur.pipeline.exporting import columns_of
-from glaneur.pipeline.publishing import publication_waits
+from glaneur.pipeline.publish import publication_waits
 from glaneur.store.items import find_item
 from glaneur.web.catalogue import add_posters, dataset_named, find_items, items_by_id, summary_of
 from glaneur.web.pairs import pairs_of

@@ -4,10 +4,10 @@ import re
 
 from fastapi import APIRouter, HTTPException, Response
 
-from glaneur.pipeline.lineage import undocumented
+from glaneur.language import _
+from glaneur.operations.lineage import undocumented
 from glaneur.store.actions import actions_before
 from glaneur.web.visit import LAST_ID, PAGE, Before, Visit
-from glaneur.web.wording import _
 
 router = APIRouter()
 

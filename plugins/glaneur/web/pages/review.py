@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from fastapi import APIRouter, Response
 
-from glaneur.pipeline.publishing import publication_waits
-from glaneur.pipeline.reviewing import is_past, questions
+from glaneur.operations.review import is_past, questions
+from glaneur.pipeline.publish import publication_waits
 from glaneur.web.catalogue import dataset_named, items_by_id, summary_of
 from glaneur.web.pairs import doubtful_pairs
 from glaneur.web.visit import Visit, Words

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from glaneur.names import site_dag_id
-from glaneur.pipeline.quality_docs import page_of
+from glaneur.quality.reports import page_of
 from glaneur.web.visit import Before, Id, Visit
 
 router = APIRouter()

@@ -8,14 +8,15 @@ from fastapi import APIRouter, Form, HTTPException, Query, Response
 
 from glaneur.acquire.discovery import connector_file, load_connector, site_names
 from glaneur.errors import ConnectorError
+from glaneur.language import _
 from glaneur.monitor.status import verdict
 from glaneur.names import site_dag_id
-from glaneur.store import sites, verdicts
+from glaneur.store import sites
 from glaneur.store.incidents import open_incidents
+from glaneur.store.runs import verdicts
 from glaneur.web.catalogue import field_order
 from glaneur.web.pages.trends import trends
 from glaneur.web.visit import LAST_ID, PAGE, Before, OpenVisit, Visit, Words
-from glaneur.web.wording import _
 
 router = APIRouter()
 

@@ -1,0 +1,1 @@
+"""Finds a site's list, writes its connector, and tries it: `add` and `try`."""

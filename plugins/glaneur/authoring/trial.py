@@ -1,0 +1,126 @@
+"""Runs a connector without keeping anything: against its site, or against its last kept listing."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+from glaneur.acquire.browser import Browser, Chromium
+from glaneur.acquire.connector import Connector
+from glaneur.acquire.listed import Entry, Link
+from glaneur.acquire.navigation import walk
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
+from glaneur.acquire.site import Download, Interval
+from glaneur.acquire.transport import Transport
+from glaneur.capture.content import Raw
+from glaneur.datasets.definition import Dataset
+from glaneur.errors import GlaneurError, InputError
+from glaneur.extract.model import Model, Reply
+from glaneur.extract.reading import Context, Reading
+from glaneur.settings import Settings
+from glaneur.store.entries import last_listing_fetches, run_interval
+from glaneur.store.fetches import Fetch
+from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
+
+
+class NotKeptError(GlaneurError):
+    """The connector asks for a page that the last listing did not."""
+
+
+class SilentModel(Model):
+    """Quotes nothing, so that a reader is left with what its code finds."""
+
+    def __init__(self) -> None:
+        super().__init__(no_model)
+
+    def ask(self, instructions: str, page: str, shape: type[Reply], limits: Sequence[int] = ()) -> Reply:
+        fields = shape.model_fields.items()
+        return shape.model_validate({name: True if one.annotation is bool else None for name, one in fields})
+
+
+def no_model() -> NoReturn:
+    raise InputError("This is read without a model.")
+
+
+def kept_answers(workspace: Workspace, site: str, fetches: Mapping[int, Fetch], which: str) -> Download:
+    """Answer each request with one of these fetches, whatever its status, and with its number."""
+    by_request = {(one.method, one.url, one.request_sha256): number for number, one in fetches.items()}
+
+    def answer(request: Request) -> tuple[Response, int]:
+        sent = None if request.body is None else hashlib.sha256(request.body).hexdigest()
+        if (number := by_request.get((request.method, mask(request.url), sent))) is None:
+            raise NotKeptError(
+                f"{mask(request.url)} is not in {which}. "
+                f"`glaneur run {site} --until list` asks the site again."
+            )
+        fetch = fetches[number]
+        body = workspace.blobs.get(fetch.sha256)
+        return Response(
+            request, fetch.final_url, fetch.status, fetch.headers, body, fetch.fetched_at, 0
+        ), number
+
+    return answer
+
+
+class Trial:
+    """Asks for each page once, and holds the answers in memory."""
+
+    def __init__(
+        self,
+        send: Callable[[Request], Response],
+        interval: Interval,
+        name: Callable[[str], None] = lambda url: None,
+    ) -> None:
+        self.interval = interval
+        self.responses: list[Response] = []
+        self._send, self._name = send, name
+        self._asked: dict[str, int] = {}
+
+    @classmethod
+    @contextmanager
+    def live(cls, settings: Settings, connector: Connector, interval: Interval) -> Iterator["Trial"]:
+        with (
+            Transport(settings, connector.origins, connector=connector) as transport,
+            Chromium(settings) as chromium,
+        ):
+            browser = Browser(chromium, transport.send, connector.timezone)
+            yield cls(
+                lambda one: (browser.render if one.render else transport.send)(one), interval, transport.name
+            )
+
+    @classmethod
+    def kept(cls, workspace: Workspace, site: str) -> "Trial":
+        with workspace.database() as db:
+            fetches = last_listing_fetches(db, site)
+            if not fetches:
+                raise InputError(f"No listing of {site} is kept yet. Run `glaneur run {site} --until list`.")
+            interval = Interval(*run_interval(db, fetches[0].run_id))
+        answer = kept_answers(workspace, site, dict(enumerate(fetches)), "the last kept listing")
+        return cls(lambda request: answer(request)[0], interval)
+
+    def download(self, request: Request) -> tuple[Response, int]:
+        if repr(request) not in self._asked:
+            self.responses.append(self._send(request))
+            self._asked[repr(request)] = len(self.responses) - 1
+        number = self._asked[repr(request)]
+        return self.responses[number].require_ok(), number
+
+    def walk(self, connector: Connector) -> Iterator[Link | Entry]:
+        return walk(connector, self.interval, self.download, self._name)
+
+    def read(self, thing: Link | Entry, connector: Connector, dataset: Dataset) -> Reading:
+        """Return what code alone makes of a document."""
+        if isinstance(thing, Entry):
+            response = self.responses[thing.fetch_id]
+            raw = Raw(response.body, thing.url, response.content_type, thing.locator)
+        else:
+            response, _ = self.download(
+                Request(thing.url, render=connector.browser and thing.format == "html")
+            )
+            raw = Raw(response.body, response.url, response.content_type)
+        reader = dataset.formats[thing.format]
+        declared = {**connector.declared, **(thing.declared if isinstance(thing, Link) else {})}
+        context = Context(self.interval.end, connector.timezone, declared)
+        return reader.read(reader.capture(raw), context, SilentModel())

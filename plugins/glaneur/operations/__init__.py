@@ -1,0 +1,1 @@
+"""What a person asks for: decisions, import, replay, compare, forget, backup and upkeep."""

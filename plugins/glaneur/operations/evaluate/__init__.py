@@ -1,0 +1,1 @@
+"""Reads pages with no database, and scores the result against labels: `read` and `eval`."""

@@ -1,0 +1,91 @@
+"""Hold what is read from labelled pages against their labels."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from glaneur.capture.pictures import picture_name
+from glaneur.capture.words import squeeze
+from glaneur.datasets.definition import Dataset
+from glaneur.extract.model import Model
+from glaneur.extract.reading import Fields
+from glaneur.operations.evaluate.labels import LabelledPage
+from glaneur.operations.evaluate.preview import preview
+
+OUTCOMES = ("right", "wrong", "missed", "invented")
+SHARE_OF_A_NAME = 0.6
+
+
+def score_pages(
+    pages: Sequence[LabelledPage],
+    dataset: Dataset,
+    choices: Mapping[str, Any],
+    model: Model,
+    progress: Callable[[str, int, int], None],
+) -> dict[str, Any]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    report: dict[str, Any] = {"other_pages_kept": [], "faults": [], "errors": []}
+    before, started = model.usage, time.monotonic()
+    for done, page in enumerate(pages):
+        progress("Reading", done, len(pages))
+        result, status = preview(page.source, dataset, choices, model, extract=True)
+        name = page.source.id
+        if status:
+            report["errors"].append({"id": name, "error": result["error"], "status": status})
+        if page.expected is None:
+            report["other_pages_kept"] += [name] if result["records"] else []
+            continue
+        record = _labelled(result["records"], page.expected, dataset)
+        for field, outcome in _outcomes(record, page.expected, dataset).items():
+            counts[field][outcome] += 1
+            if outcome != "right":
+                values = {"got": record.get(field), "expected": page.expected[field][0]}
+                report["faults"].append({"id": name, "field": field, "outcome": outcome, **values})
+    spent = model.usage - before
+    return {
+        "pages": len(pages),
+        "other_pages": sum(page.expected is None for page in pages),
+        "fields": {name: _rates(counts[name]) for name in dataset.schema.model_fields if name in counts},
+        "all": _rates(sum(counts.values(), Counter())),
+        "tokens_per_page": round((spent.input_tokens + spent.output_tokens) / len(pages)),
+        "seconds_per_page": round((time.monotonic() - started) / len(pages), 2),
+        **report,
+    }
+
+
+def _labelled(records: Sequence[Fields], expected: Mapping[str, list[Any]], dataset: Dataset) -> Fields:
+    """Of several records, the label is for the first that agrees on the field that they are sorted by."""
+    key = next((name for name in dataset.order if name in expected), None)
+    return min(records, key=lambda record: bool(key and record[key] not in expected[key]), default={})
+
+
+def _outcomes(record: Fields, expected: Mapping[str, list[Any]], dataset: Dataset) -> dict[str, str]:
+    """A field that is null in both, or only tolerated, counts for nothing."""
+    outcomes = {}
+    for name, accepted in expected.items():
+        got, is_picture = record.get(name), name in dataset.image_fields
+        agrees = got is not None and any(_same(got, one, is_picture) for one in accepted if one is not None)
+        if accepted[0] is not None:
+            outcomes[name] = "right" if agrees else "missed" if got is None else "wrong"
+        elif got is not None and not agrees:
+            outcomes[name] = "invented"
+    return outcomes
+
+
+def _same(got: Any, wanted: Any, is_picture: bool) -> bool:
+    if is_picture:
+        return picture_name(got) == picture_name(wanted)
+    if not isinstance(wanted, str) or not re.search(r"[^\W\d_]", wanted):
+        return bool(got == wanted)
+    part, whole = sorted((squeeze(got), squeeze(wanted)), key=len)
+    return part in whole and len(part) >= SHARE_OF_A_NAME * len(whole)
+
+
+def _rates(count: Counter[str]) -> dict[str, float | None]:
+    right, wrong, missed, invented = (count[outcome] for outcome in OUTCOMES)
+    totals = {"recall": right + wrong + missed, "precision": right + wrong + invented}
+    return {outcome: count[outcome] for outcome in OUTCOMES} | {
+        name: round(right / total, 3) if total else None for name, total in totals.items()
+    }

@@ -1,0 +1,134 @@
+"""An erasure, in two steps: one transaction for all that is in Postgres, then the bucket.
+
+The transaction writes down what the second step must do, so that anyone can finish it after a crash.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from glaneur.acquire.addresses import canonical
+from glaneur.operations.forget import quotes, rows
+from glaneur.operations.forget.items import erase_items
+from glaneur.operations.forget.search import Quotes
+from glaneur.operations.forget.targets import Target
+from glaneur.pipeline.publish import publish_datasets
+from glaneur.quality.reports import forget_values
+from glaneur.store import bucket, task_logs
+from glaneur.store.blobs import blob_key
+from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.erasures import Kind, add_markers
+from glaneur.store.incidents import set_incident
+from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
+
+UNFINISHED = "unfinished_erasure"
+
+BEGIN = """
+    insert into erasures (asked, erased_by, reason, documents, images, blobs, sites)
+    values (fingerprint(%s), %s, %s, %s, %s, '{}', %s) returning id
+"""
+# Bytes that another page has come to share since are that page's.
+STILL_TO_DELETE = """
+    select unnest(%(blobs)s::text[]) as sha256
+    except select sha256 from fetches where sha256 = any(%(blobs)s) and not is_marked('blob', sha256)
+"""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    id: int
+    blobs: list[str]
+    shared_blobs: list[str]
+
+
+def erase(workspace: Workspace, target: Target, by: str, reason: str | None = None) -> Erasure:
+    """Take the first step. Nothing is built or sent meanwhile."""
+    ids, sites = [row["id"] for row in target.documents], sorted({row["site"] for row in target.documents})
+    with workspace.database() as db, locked(db, Lock.BUILD), locked(db, Lock.SENDING):
+        images = sorted({*target.images, *rows.own_pictures(db, ids)})
+        query = "select distinct site from images where url = any(%s)"
+        sites = sorted({*sites, *(row["site"] for row in db.execute(query, (images,)))})
+        quoted = Quotes(quotes.addresses_of(db, target, images) | quotes.words_of(db, target))
+        # These go first, since afterwards nothing says what to look for.
+        task_logs.delete_quoting(workspace.settings.home, workspace.blobs, sites, quoted.stand_in)
+        with db.transaction():
+            # A listing that is being kept must see the markers, and a worker must save nothing more.
+            db.execute("select from sites where name = any(%s) order by name for no key update", (sites,))
+            db.execute("select from documents where id = any(%s) order by id for update", (ids,))
+            number = one(
+                db, BEGIN, (target.asked, by, reason and mask(reason), len(ids), len(images), sites)
+            )["id"]
+            add_markers(db, number, markers_of(db, target))
+            fetch_ids = rows.fetches_of(db, target, images)
+            erase_items(db, ids)
+            rows.delete_documents(db, ids)
+            if target.images:
+                rows.drop_from_records(db, target.images)
+            db.execute("delete from images where url = any(%s)", (images,))
+            found = rows.delete_fetches(db, fetch_ids)
+            add_markers(db, number, {"blob": found.listings})
+            erased = sorted({*found.erased, *filter(None, [target.blob])} - {*found.shared})
+            db.execute("update erasures set blobs = %s where id = %s", (erased, number))
+            quotes.scrub(db, quoted)
+            rows.drop_dbt_tables(db)
+            message = f"Erasure {number} has not finished clearing the bucket. Run `glaneur maintain`."
+            set_incident(db, UNFINISHED, str(number), message, patience=timedelta(hours=1))
+    return Erasure(number, erased, found.shared)
+
+
+def markers_of(db: Db, target: Target) -> dict[Kind, Iterable[str]]:
+    """An entry's address may be a feed's or a venue's, so it is marked only if the person named it."""
+    pages = [row for row in target.documents if row["locator"] is None]
+    query = "select url from documents where url = any(%s) and id <> all(%s) and locator is null"
+    params = ([row["url"] for row in pages], [row["id"] for row in target.documents])
+    shared = {row["url"] for row in db.execute(query, params)}
+    addresses = {
+        url for row in pages if row["url"] not in shared for url in (row["url"], row["landing"]) if url
+    }
+    listing = "select from fetches where purpose = 'listing' and %s in (url, final_url) limit 1"
+    if target.address and target.documents and not db.execute(listing, (mask(target.address),)).rowcount:
+        addresses.add(target.address)
+    query = "select sha256 from images join fetches on fetches.id = fetch_id where images.url = any(%s)"
+    return {
+        "key": (f"{row['site']} {row['key']}" for row in target.documents),
+        "entry": (row["content_hash"] for row in target.documents if row["locator"] is not None),
+        "page": {*addresses, *map(canonical, addresses)},
+        "image": {*target.images, *map(canonical, target.images)},
+        "blob": [row["sha256"] for row in db.execute(query, (target.images,))],
+    }
+
+
+def earlier_erasure(db: Db, target: Target) -> int | None:
+    """Return the erasure that was asked for in the same words, or that marked this address."""
+    query = """
+        select max(id) from erasures where asked = fingerprint(%s) or id in (
+            select erasure_id from markers where kind in ('page', 'image') and hash = fingerprint(%s)
+        )
+    """
+    number: int | None = one(db, query, (target.asked, target.address and canonical(target.address)))["max"]
+    return number
+
+
+def finish_erasures(workspace: Workspace) -> list[str]:
+    """Take the second step of every erasure that awaits it, and return what went wrong in publishing."""
+    with workspace.database() as db:
+        waiting = db.execute("select * from erasures where finished_at is null order by id").fetchall()
+        if not waiting:
+            return []
+        for erasure in waiting:
+            for row in db.execute(STILL_TO_DELETE, erasure).fetchall():
+                bucket.remove(workspace.blobs, blob_key(row["sha256"]))
+            for site in erasure["sites"]:
+                forget_values(db, workspace.blobs, site)
+        editions = db.execute("select name, edition from datasets where revision > 0").fetchall()
+        errors = [publication.error for publication in publish_datasets(workspace) if publication.error]
+        stale = "select from datasets where name = %(name)s and fed < %(edition)s"
+        if not any(db.execute(stale, edition).rowcount for edition in editions):
+            for erasure in waiting:
+                with db.transaction():
+                    db.execute(
+                        "update erasures set finished_at = now(), blobs = '{}' where id = %(id)s", erasure
+                    )
+                    set_incident(db, UNFINISHED, str(erasure["id"]), None)
+    return errors

@@ -1,0 +1,126 @@
+"""Deletes the rows of documents and images, and finds the blobs that nothing else rests on."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from psycopg import sql
+
+from glaneur.acquire.addresses import canonical
+from glaneur.operations.forget.targets import Target
+from glaneur.store.database import Db
+from glaneur.store.items.proposals import DBT_SCHEMA
+from glaneur.store.masking import mask
+
+VALUES = "jsonb_path_query_array(fields, '$.*')"
+OWN_PICTURES = f"""
+    with pictures as materialized (
+        select distinct url from images where url in (
+            select jsonb_array_elements_text({VALUES}) from records
+            join readings on readings.id = reading_id where document_id = any(%(ids)s)
+        )
+    )
+    select url from pictures
+    except
+    select jsonb_array_elements_text({VALUES}) from records join readings on readings.id = reading_id
+    where document_id <> all(%(ids)s) and exists (table pictures) and {VALUES} ?| array(table pictures)
+"""
+RESTED_ON = """
+    select fetch_id from documents where fetch_id is not null
+    union all select fetch_id from captures
+    union all select fetch_id from images where fetch_id is not null
+"""
+DELETE_DOCUMENTS = (
+    """
+    with own as (
+        select request_sha256 from questions where document_id = any(%(ids)s)
+        except select request_sha256 from questions where document_id <> all(%(ids)s)
+    ),
+    replies as (delete from model_replies where request_sha256 in (table own))
+    delete from model_requests where key in (table own)
+    """,
+    "delete from records where reading_id in (select id from readings where document_id = any(%(ids)s))",
+    "delete from readings where document_id = any(%(ids)s)",
+    """
+    with captured as (delete from captures where document_id = any(%(ids)s))
+    delete from documents where id = any(%(ids)s)
+    """,
+    "delete from replay_links where is_forgotten(site, key, url, null)",
+)
+
+
+class Bytes(NamedTuple):
+    erased: list[str]
+    listings: list[str]
+    """Those of the erased blobs whose fetch rows stay, as part of a run's trace."""
+    shared: list[str]
+
+
+def own_pictures(db: Db, document_ids: Sequence[int]) -> list[str]:
+    return [row["url"] for row in db.execute(OWN_PICTURES, {"ids": list(document_ids)})]
+
+
+def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
+    """Error pages, and looks that found nothing new, are tied to a document by their address alone."""
+    pages = {mask(canonical(one["url"])) for one in target.documents if one["locator"] is None}
+    asked = db.cursor().stream(
+        "select fetches.id, url from fetches join runs on runs.id = run_id "
+        "where site = any(%s) and purpose = 'document'",
+        ([one["site"] for one in target.documents],),
+    )
+    looks = [row["id"] for row in asked if mask(canonical(row["url"])) in pages]
+    rows = db.execute(
+        """
+        select fetch_id as id from documents where id = any(%(ids)s) and fetch_id is not null
+        union select fetch_id from captures where document_id = any(%(ids)s)
+        union select id from fetches where purpose = 'image' and url = any(%(images)s) or sha256 = %(blob)s
+        """,
+        {
+            "ids": [one["id"] for one in target.documents],
+            "images": list(map(mask, images)),
+            "blob": target.blob,
+        },
+    )
+    return [*looks, *(row["id"] for row in rows)]
+
+
+def delete_documents(db: Db, document_ids: Sequence[int]) -> None:
+    for statement in DELETE_DOCUMENTS:
+        db.execute(statement, {"ids": list(document_ids)})
+
+
+def drop_from_records(db: Db, images: Sequence[str]) -> None:
+    """Write again the records that point to these marked images: a trigger then leaves the address out."""
+    query = (
+        f"with old as (delete from records where {VALUES} ?| %s returning *) insert into records table old"
+    )
+    db.execute(query, (list(images),))
+
+
+def delete_fetches(db: Db, fetch_ids: Sequence[int]) -> Bytes:
+    """Call it once the documents and images are deleted."""
+    query = "select distinct sha256 from fetches where id = any(%s)"
+    hashes = [row["sha256"] for row in db.execute(query, (list(fetch_ids),))]
+    db.execute(
+        "delete from fetches where purpose <> 'listing' "
+        f"and id in (select unnest(%s::bigint[]) except ({RESTED_ON}))",
+        (list(fetch_ids),),
+    )
+    left = db.execute(
+        f"""
+        select sha256, bool_or(id = any(%s) and purpose = 'listing') as feed, count(used.fetch_id) > 0 as used
+        from fetches left join ({RESTED_ON}) as used on used.fetch_id = id
+        where sha256 = any(%s) group by sha256
+        """,
+        (list(fetch_ids), hashes),
+    ).fetchall()
+    listings = [row["sha256"] for row in left if row["feed"] and not row["used"]]
+    erased = {*hashes} - {row["sha256"] for row in left} | {*listings}
+    return Bytes(sorted(erased), listings, sorted(row["sha256"] for row in left if row["used"]))
+
+
+def drop_dbt_tables(db: Db) -> None:
+    """A value spreads there, to venues and matches of other items. The next build starts from nothing."""
+    query = "select schemaname, tablename from pg_tables where schemaname ^@ %s"
+    for row in db.execute(query, (DBT_SCHEMA,)).fetchall():
+        db.execute(sql.SQL("drop table if exists {} cascade").format(sql.Identifier(*row.values())))
+    db.execute("update datasets set built = null, built_with = null, published = null, edition = edition + 1")

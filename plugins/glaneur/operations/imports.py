@@ -1,0 +1,169 @@
+"""Takes a file as the listing of one site, or of each site that its rows name."""
+
+import re
+from collections import defaultdict
+from copy import copy
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import quote
+
+from glaneur.acquire.discovery import SITE_NAME, connector_file
+from glaneur.acquire.listed import Entry
+from glaneur.acquire.recognition import digest, recognise
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
+from glaneur.acquire.site import Interval
+from glaneur.authoring.trial import no_model
+from glaneur.capture.content import Raw
+from glaneur.capture.words import fold
+from glaneur.datasets.definition import Dataset
+from glaneur.datasets.importing import Contents, Conventions, Problem
+from glaneur.errors import CaptureError, InputError
+from glaneur.extract.reading import Context
+from glaneur.pipeline import runner
+from glaneur.pipeline.capture import capture_documents
+from glaneur.pipeline.check import check_run
+from glaneur.pipeline.job import Job, PartialError
+from glaneur.pipeline.navigating import as_listed
+from glaneur.pipeline.opening import imported_connector, open_job
+from glaneur.pipeline.stages import reaches
+from glaneur.progress import Progress
+from glaneur.settings import Settings
+from glaneur.store.entries import known_entries, last_import
+from glaneur.store.listings import keep_listing
+from glaneur.store.runs import Summary
+from glaneur.store.workspace import Workspace
+
+MAX_FILE_BYTES = 100_000_000
+MAX_CALENDAR_EVENTS = 100_000
+MAX_SITES = 500
+
+
+@dataclass(frozen=True)
+class Import:
+    """A file that has been read, with its entries and problems by site."""
+
+    raw: Raw
+    dataset: Dataset
+    timezone: str | None
+    contents: Contents
+
+
+def site_name(words: str) -> str:
+    """Make a site's name of a file's or a source's. Browsers save a second download as "agenda (1)"."""
+    words = re.sub(r" ?\(\d+\)$", "", words)
+    if SITE_NAME.fullmatch(words):
+        return words
+    return re.sub(r"[^\w-]+", "_", fold(words)).strip("_")[:200] or "imported"
+
+
+def open_file(file: Path, dataset: Dataset, timezone: str | None, how: Conventions) -> Import:
+    if dataset.importer is None:
+        raise InputError(f"The {dataset.name} dataset imports no files.")
+    raw = Raw(_bytes_of(file), f"file:{quote(file.name, errors='replace')}")
+    try:
+        contents = dataset.importer(raw, Context(datetime.now(UTC), timezone), how)
+    except CaptureError as error:
+        raise InputError(f"{file}: {error}") from error
+    if not contents.entries:
+        first = min(contents.problems, key=lambda one: one.line, default=None)
+        why = f" Line {first.line}: {first.message}" if first else ""
+        raise InputError(f"{file} holds nothing that can be imported.{why}")
+    return Import(raw, dataset, timezone, contents)
+
+
+def read_file(
+    file: Path, settings: Settings, dataset: Dataset, site: str | None, timezone: str | None, how: Conventions
+) -> Import:
+    """Needs no service, so that a wrong file is refused before any is started."""
+    if site is not None and not SITE_NAME.fullmatch(site):
+        raise InputError(f"Name the site with letters, digits, _ and -, such as {site_name(site)!r}.")
+    work = open_file(file, dataset, timezone, how)
+    contents = work.contents
+
+    def key(source: str, own: str) -> str:
+        """Several sources that are kept as one site may use the same ids."""
+        return f"{source}/{own}" if own and site and len(contents.entries) > 1 else own
+
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for source, found in contents.entries.items():
+        name = site or site_name(source or file.stem)
+        entries[name] += [replace(entry, key=key(source, entry.key)) for entry in found]
+    problems = [
+        replace(one, source=site or (one.source and site_name(one.source)), key=key(one.source, one.key))
+        for one in sorted(contents.problems, key=lambda one: one.line)
+    ]
+    if len(entries) > MAX_SITES:
+        raise InputError(f"{file} names more than {MAX_SITES} sources. Pass --site to keep them as one.")
+    for name in entries:
+        if (taken := connector_file(settings.connectors, name)).exists():
+            raise InputError(f"The site {name!r} has a connector, {taken}. Choose another name with --site.")
+    return replace(work, contents=replace(contents, entries=dict(entries), problems=problems))
+
+
+def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
+    """Images are left for the site's next run, so that importing asks nothing of any server."""
+    now, summaries = datetime.now(UTC), list[Summary]()
+    workspace = _sending_once(workspace)
+    for site, entries in sorted(work.contents.entries.items()):
+        progress("sites", len(summaries), len(work.contents.entries))
+        with workspace.database() as db:
+            timezone = work.timezone or last_import(db, site).get("timezone")
+        headers = {"content-type": work.contents.content_type, "dataset": work.dataset.name}
+        headers |= {"timezone": timezone} if timezone else {}
+        response = Response(Request(work.raw.url), work.raw.url, 200, headers, work.raw.body, now, 0)
+        problems = [one for one in work.contents.problems if one.source in (site, "")]
+        connector = imported_connector(headers)
+        with open_job(workspace, site, Interval(now, now), progress=progress, imported=connector) as job:
+            with runner.step(job, "list"):
+                _list(job, response, entries, problems)
+            if reaches(until, "capture"):
+                with runner.step(job, "capture"):
+                    capture_documents(job)
+            if reaches(until, "extract"):
+                runner.extract(job, no_model)
+            if reaches(until, "check"):
+                with runner.step(job, "check"):
+                    check_run(job)
+            summaries.append(job.run.finish())
+    progress("sites", len(summaries), len(summaries))
+    return summaries
+
+
+def _sending_once(workspace: Workspace) -> Workspace:
+    """Each of the sites that a file names would send it to the bucket, and read it back."""
+    own, blobs = copy(workspace), copy(workspace.blobs)
+    vars(blobs).update(put=lru_cache(maxsize=1)(blobs.put), get=lru_cache(maxsize=1)(blobs.get))
+    own.blobs = blobs
+    return own
+
+
+def _list(job: Job, response: Response, entries: list[Entry], problems: list[Problem]) -> None:
+    fetch_id, known = job.keep(response, "listing"), known_entries(job.db, job.run.site)
+    # With another time zone, the same row says something else.
+    zone = digest(job.connector.timezone)[:8]
+    entries = [replace(entry, fetch_id=fetch_id, content_hash=entry.content_hash + zone) for entry in entries]
+    listed = list(map(as_listed, recognise(entries, known)))
+    # A row that cannot be read has not left the file.
+    doubtful = any(not one.key or one.key in known for one in problems)
+    keep_listing(job.run, listed, "partial" if doubtful else "complete")
+    if problems:
+        count = f"{len(problems)} of the rows of {response.url.removeprefix('file:')} could not be read"
+        raise PartialError(f"{count}, first at line {problems[0].line}: {problems[0].message}")
+
+
+def _bytes_of(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{file} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+        with file.open("rb") as stream:
+            body = stream.read(MAX_FILE_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    if not body.strip():
+        raise InputError(f"{file} is empty.")
+    if body.count(b"BEGIN:VEVENT") > MAX_CALENDAR_EVENTS:
+        raise InputError(f"{file} goes past the limit of {MAX_CALENDAR_EVENTS:,} events. Split it.")
+    return body

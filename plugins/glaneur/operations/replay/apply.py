@@ -1,0 +1,160 @@
+"""Builds a replay's result, then publishes it in one transaction, or rolls that back and only reports."""
+
+from dataclasses import replace
+from typing import Any
+
+import psycopg
+from psycopg.types.json import Jsonb
+from pydantic_core import to_json
+
+from glaneur.datasets import load_dataset
+from glaneur.datasets.definition import Dataset
+from glaneur.operations.replay import differences
+from glaneur.operations.replay.check import Judgement, judge, last_listing
+from glaneur.operations.replay.jobs import Jobs
+from glaneur.pipeline import normalise
+from glaneur.pipeline.normalise import SCRATCH_SCHEMA, Project
+from glaneur.publish.commit import commit_items
+from glaneur.publish.withdrawals import MassWithdrawalError
+from glaneur.quality.failing_documents import review_failures
+from glaneur.store import images
+from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.items.proposals import DBT_SCHEMA
+from glaneur.store.replays import keep_report, queue
+from glaneur.store.runs import verdicts
+
+DATASETS = """
+    select distinct dataset from runs
+    where replay_id = %(replay)s and verdict = 'pending' and dataset is not null
+        and (%(all)s or id in (
+            select run_id from replay_documents
+            where replay_id = %(replay)s and (outcome = 'read' or applied is not null)
+        ))
+    order by dataset
+"""
+PICTURES = "select distinct unnest(images) as url from replay_documents where run_id = any(%s)"
+# A night's listing takes the same lock before any document's, so the two never add the same link.
+LOCK_SITES = """
+    select from sites where name in (select site from replay_links where replay_id = %s)
+    order by name for no key update
+"""
+ADD_LINKS = """
+    insert into documents (site, key, url, format, declared, state)
+    select site, key, url, format, declared, 'listed' from replay_links where replay_id = %s
+    on conflict do nothing
+"""
+
+
+def conclude(jobs: Jobs, dry_run: bool, accept_losses: bool) -> None:
+    db, replay, settings = jobs.db, jobs.replay, jobs.workspace.settings
+    anew = replay.stage == "normalise"
+    judgement = judge(jobs)
+    names = db.execute(DATASETS, {"replay": replay.id, "all": anew}).fetchall()
+    datasets = [load_dataset(row["dataset"], settings) for row in names]
+    with locked(db, Lock.BUILD):
+        try:
+            built = {}
+            for done, dataset in enumerate(datasets):
+                jobs.progress("normalise", done, len(datasets))
+                project = replace(Project.of(dataset, settings), replay=replay.id)
+                built[dataset.name] = _build(db, project, dry_run, anew), project.fingerprint
+            jobs.progress("normalise", len(datasets), len(datasets))
+            _publish(jobs, judgement, datasets, built, dry_run, accept_losses)
+        finally:
+            if dry_run and not db.closed:
+                normalise.drop_scratch(db)
+
+
+def _build(db: Db, project: Project, dry_run: bool, anew: bool) -> int:
+    """Return the revision that was built."""
+    if dry_run:
+        normalise.build_aside(db, project)
+        return 0
+    # Should the replay not be applied after all, this makes the next build take it out of dbt's tables.
+    query = """
+        update datasets set revision = revision + 1, built = null,
+            built_with = case when not %s then built_with end
+        where name = %s returning revision
+    """
+    revision = one(db, query, (anew, project.dataset))["revision"]
+    normalise.build(db, project)
+    return int(revision)
+
+
+def _publish(
+    jobs: Jobs,
+    judgement: Judgement,
+    datasets: list[Dataset],
+    built: dict[str, tuple[int, str]],
+    dry_run: bool,
+    accept_losses: bool,
+) -> None:
+    db, replay = jobs.db, jobs.replay
+    report: dict[str, Any] = {"datasets": [], "reasons": judgement.reasons, "refusals": judgement.refusals}
+    report["links"] = one(db, "select count(*) from replay_links where replay_id = %s", (replay.id,))["count"]
+    examples: list[dict[str, Any]] = []
+    status = "ready" if dry_run else "stopped"
+    with db.transaction():
+        # Else the flag could be lost in a crash after readers have seen what it published.
+        db.execute("set local synchronous_commit = on")
+        db.execute("set local work_mem = '128MB'; set local jit = off")
+        with db.transaction():
+            db.execute("select set_config('glaneur.replay', %s, true)", (str(replay.id),))
+            if not dry_run:
+                db.execute(LOCK_SITES, (replay.id,))
+                queue.settle_documents(db, [run for runs in judgement.runs.values() for run in runs])
+            for done, dataset in enumerate(datasets):
+                jobs.progress("compare and publish", done, len(datasets))
+                examples += _commit(jobs, dataset, SCRATCH_SCHEMA if dry_run else DBT_SCHEMA, report)
+            jobs.progress("compare and publish", len(datasets), len(datasets))
+            if dry_run or (report["reasons"] and not accept_losses):
+                raise psycopg.Rollback
+            _accept(jobs, judgement, built)
+            status = "applied"
+        keep_report(db, replay.id, status, report)
+        db.execute("delete from replay_examples where replay_id = %s", (replay.id,))
+        db.execute(
+            "insert into replay_examples select * from jsonb_populate_recordset(null::replay_examples, %s)",
+            (Jsonb([example | {"replay_id": replay.id} for example in examples], dumps=to_json),),
+        )
+
+
+def _commit(jobs: Jobs, dataset: Dataset, schema: str, report: dict[str, Any]) -> list[dict[str, Any]]:
+    """Publish one dataset, add what that changed to the report, and return the examples."""
+    db = jobs.db
+    differences.remember(db, dataset, jobs.replay.id, every_item=jobs.replay.stage == "normalise")
+    try:
+        with db.transaction():
+            items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, False, schema)
+    except MassWithdrawalError:
+        items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, True, schema)
+        report["reasons"].append(f"{items.get('withdrawn', 0)} {dataset.name} would be withdrawn.")
+    counts, examples = differences.compare(db, dataset)
+    report["reasons"] += differences.great_losses(db, dataset, counts)
+    report["datasets"].append({"dataset": dataset.name, "items": items, "fields": counts})
+    db.execute("discard temp; set local enable_nestloop = on")
+    return examples
+
+
+def _accept(jobs: Jobs, judgement: Judgement, built: dict[str, tuple[int, str]]) -> None:
+    db = jobs.db
+    query = "select name, revision from datasets where name = any(%s) order by name for no key update"
+    revisions = {row["name"]: row["revision"] for row in db.execute(query, (list(built),))}
+    db.execute(ADD_LINKS, (jobs.replay.id,))
+    for site, run_ids in judgement.runs.items():
+        accepted = verdicts.accept(db, site, run_ids)
+        db.execute(
+            "update runs set counters = counters || %s where id = %s",
+            (Jsonb({"accepted": accepted}), run_ids[0]),
+        )
+        images.want_images(db, site, [row["url"] for row in db.execute(PICTURES, (run_ids,))])
+        if listing := last_listing(db, site):
+            review_failures(db, site, listing)
+    # dbt has not seen what a night accepted meanwhile, nor an address that a new listing gives.
+    for name, (revision, fingerprint) in built.items():
+        if revisions[name] == revision and jobs.replay.stage not in ("list", "fetch"):
+            db.execute(
+                "update datasets set built = revision || %(mark)s, published = revision || %(mark)s "
+                "where name = %(name)s",
+                {"mark": f":{fingerprint}", "name": name},
+            )

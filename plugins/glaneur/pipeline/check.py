@@ -1,0 +1,91 @@
+"""The check stage: accept the run, or hold it and leave the last good data published."""
+
+from collections.abc import Sequence
+
+from psycopg.types.json import Jsonb
+
+from glaneur.bundled import bundled
+from glaneur.errors import CheckError, ServiceError
+from glaneur.pipeline.job import Job
+from glaneur.quality import hold_reason, reports, suites
+from glaneur.quality.early_signs import doubts
+from glaneur.quality.observations import Observations
+from glaneur.quality.parameters import documents_table, records_table
+from glaneur.store import completeness, history, judged, second_looks
+from glaneur.store.documents import absences
+from glaneur.store.runs import verdicts
+
+
+def check_run(job: Job) -> None:
+    run, reason = job.run, None
+    with job.db.transaction():
+        run_ids = verdicts.runs_to_judge(run)
+        observed = gather(job, run_ids, run.id)
+        outcomes = evaluate(job, observed)
+        completeness.keep_completeness(job.db, run_ids, list(job.dataset.schema.model_fields))
+        if failed := [outcome for outcome in outcomes if outcome.holds]:
+            reason = hold_reason.reason_to_hold(run, observed, failed)
+            verdicts.hold(job.db, run.site, run_ids, reason, hold_reason.for_size(failed))
+        else:
+            accepted = verdicts.accept(job.db, run.site, run_ids)
+            run.count(accepted=accepted)
+            absences.count_absences(run)
+            passed = sum(outcome.success for outcome in outcomes)
+            run.log("info", f"Passed {passed} checks, and accepted {accepted} readings.")
+            follow_up(job, observed)
+    try:
+        reports.write_docs(job.db, job.workspace.blobs, run.site)
+    except ServiceError as error:
+        run.log("warning", f"The Data Docs are behind until the site's next check: {error}")
+    if reason:
+        raise CheckError(reason)
+
+
+def failed_checks(job: Job, run_ids: Sequence[int], *, bounds: bool, listing_run: int | None) -> list[str]:
+    """Judge these runs and give no verdict. Without `bounds`, the site's history asks nothing of them."""
+    observed = gather(job, run_ids, listing_run) if bounds else Observations(judged.reads_of(job.db, run_ids))
+    return [suites.explain(outcome) for outcome in evaluate(job, observed) if outcome.holds]
+
+
+def gather(job: Job, run_ids: Sequence[int], listing_run: int | None) -> Observations:
+    db, site = job.db, job.run.site
+    reads, held = judged.reads_of(db, run_ids), judged.held_reads(db, site, run_ids)
+    volume = history.volume_of(db, site, listing_run) if listing_run else history.Volume()
+    if not reads:
+        return Observations(reads, volume)
+    read_again = {read.document_id for read in reads}
+    return Observations(
+        reads,
+        volume,
+        held=[read for read in held if read.document_id not in read_again],
+        usual=judged.usual_reads(db, site),
+        completeness=completeness.recent_completeness(db, site),
+        # What was held is not let through because other pages happen to be due on a later night.
+        unchanged=0 if held else judged.count_unchanged(db, job.run.id),
+    )
+
+
+def evaluate(job: Job, observed: Observations) -> list[suites.Outcome]:
+    """Run the suites, keep their results and log their warnings."""
+    outcomes = suites.validate(bundled("expectations") / "volume.json", documents_table(observed))
+    if observed.with_records:
+        outcomes += suites.validate(job.dataset.suite, records_table(observed, job.dataset.schema))
+    job.db.cursor().executemany(
+        "insert into check_results (run_id, suite, expectation, success, critical, details) "
+        "values (%s, %s, %s, %s, %s, %s)",
+        [(job.run.id, o.suite, o.expectation, o.success, o.critical, Jsonb(o.details)) for o in outcomes],
+    )
+    for outcome in outcomes:
+        if not outcome.success and not outcome.critical:
+            job.run.log("warning", f"A check that holds nothing failed: {suites.explain(outcome)}.")
+    return outcomes
+
+
+def follow_up(job: Job, observed: Observations) -> None:
+    """A site that changes a page a night would take a week to show a fault. A few more pages settle it."""
+    if not observed.reads:
+        return
+    named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
+    doubt = next(doubts(observed, job.dataset.schema, named), None)
+    if doubt and (called := second_looks.revisit_sample(job.db, job.run.id)):
+        job.run.log("info", f"{called} more pages will be read on the next night, since {doubt}.")

@@ -1,0 +1,116 @@
+"""The extract stage: from a capture to a reading, which stays pending until the run is checked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache, partial
+
+from glaneur.acquire.addresses import resolve
+from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.capture.content import Capture
+from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
+from glaneur.extract.batches import batched_completion
+from glaneur.extract.metering import SharedMeter
+from glaneur.extract.model import Endpoint, Model
+from glaneur.extract.parts import assign_parts, distinct_keys
+from glaneur.extract.reading import Context, Reading
+from glaneur.pipeline.job import Job
+from glaneur.pipeline.outcomes import settled
+from glaneur.pipeline.work_queue import Handle, work_through
+from glaneur.store.documents import Document
+from glaneur.store.documents.moves import Move
+from glaneur.store.fetches import get_fetch
+from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
+from glaneur.store.replies import StoredReplies, asking_about
+
+
+def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
+    outages: list[ServiceError] = []
+    settings = job.workspace.settings
+    fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
+    # A secret that cannot be looked up fails the step, and is no document's fault.
+    _ = job.credentials
+
+    def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
+        capture = Capture.model_validate(content)
+        fetched_at = fetch_of(document.fetch_id).fetched_at
+        try:
+            reading, asked = read_capture(job, model, document, capture, fetched_at)
+        except DeferredError as deferred:
+            return Move("submitted", {"awaits": str(deferred)})
+        except ServiceError as error:
+            # This one waits. Those that need no model can still be read.
+            outages.append(error)
+            return None
+        if not reading.records and document.locator is None:
+            refuse_if_doubtful(document, capture, had_records=bool(parts))
+        return reading_move(job, document, reading, parts, asked)
+
+    def prepare(batch: Sequence[Document]) -> Handle:
+        contents = capture_contents(job.db, [document.capture_id for document in batch])
+        parts = known_parts(job.db, [document.id for document in batch])
+        return lambda document: extract(document, contents[document.capture_id], parts[document.id])
+
+    batched = partial(batched_completion, job.db) if settings.batch_mode else None
+    with Model(connect_model, StoredReplies(job.db), SharedMeter(job.db, settings), batched) as model:
+        try:
+            work_through(
+                job, "captured", prepare, threads=settings.llm_concurrency if settings.llm_url else 1
+            )
+        finally:
+            if outages:
+                raise ModelUnavailableError(f"{outages[0]} The documents wait for the next run.")
+
+
+def read_capture(
+    job: Job, model: Model, document: Document, capture: Capture, fetched_at: datetime
+) -> tuple[Reading, str | None]:
+    """Return the reading, and the model's name if that mattered. The run is charged even if this fails."""
+    declared = {**job.connector.declared, **document.declared}
+    context = Context(fetched_at, job.connector.timezone, declared, job.dataset_settings)
+    before, asked_before = model.usage, model.asker.consultations
+    try:
+        with asking_about(document.id):
+            reading = job.credentials.taken_from(job.format_of(document).read(capture, context, model))
+    finally:
+        spent = model.usage - before
+        if spent.calls:
+            job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
+    return reading, model.name if model.asker.consultations > asked_before else None
+
+
+def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:
+    """A page that gives nothing may be a block page or a soft 404, and must not replace a good reading."""
+    found = symptom(capture.title, capture.text) if not capture.structured or capture.title else None
+    if found:
+        raise (MissingError if found == "missing" else DoubtfulPageError)(f"The page {DESCRIPTIONS[found]}.")
+    if had_records and document.error_class != DoubtfulPageError.__name__:
+        raise DoubtfulPageError("The page gave records before and gives none now. It will be read again.")
+
+
+def reading_move(
+    job: Job, document: Document, reading: Reading, parts: Mapping[str, str], model: str | None
+) -> Move:
+    dataset = job.dataset
+    fields = [
+        dataset.schema.model_validate(record.fields).model_dump(mode="json") for record in reading.records
+    ]
+    keys = distinct_keys([dataset.part(values) for values in fields])
+    records = [
+        NewRecord(part=part, part_key=key, fields=values, evidence=record.evidence, flags=record.flags)
+        for part, key, values, record in zip(
+            assign_parts(parts, keys), keys, fields, reading.records, strict=True
+        )
+    ]
+    discarded = None if records else reading.discarded or "It holds no record."
+    recipe = job.recipe(document) | {"model": model}
+    pictures = {values[name] for values in fields for name in dataset.image_fields}
+    move = settled(dataset, document, fields, discarded)
+    return replace(
+        move,
+        counts={**move.counts, "records": len(records), "discarded": int(not records)},
+        reading=NewReading(
+            capture_id=document.capture_id, recipe=recipe, discarded=discarded, records=records
+        ),
+        images=[url for url in pictures if url and resolve(url)],
+    )

@@ -1,0 +1,73 @@
+"""Where a document comes to rest, and when it is next looked at."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from glaneur.datasets.definition import Dataset
+from glaneur.errors import FetchError, MissingError, TransientFetchError, first_line
+from glaneur.extract.reading import Fields
+from glaneur.store.documents import Document
+from glaneur.store.documents.moves import Move
+from glaneur.store.masking import mask
+
+NEXT_NIGHT = timedelta(hours=20)
+LAST_RETRY = timedelta(days=30)
+DISCARDED_LOOK = timedelta(days=7)
+GONE_AFTER_MISSING = 2
+NO_ERROR = {
+    "failures": 0,
+    "times_missing": 0,
+    "failed_stage": None,
+    "error_class": None,
+    "error_message": None,
+}
+
+
+def settled(
+    dataset: Dataset,
+    document: Document,
+    records: Sequence[Fields],
+    discarded: str | None,
+    published: bool = False,
+) -> Move:
+    """The document has been read. If it was gone, it is back."""
+    columns = {
+        **NO_ERROR,
+        "gone_at": None,
+        "due_at": dataset.revisit(records, datetime.now(UTC)),
+        "listed_until": dataset.listed_until(records, document.first_listed_at) if records else None,
+    }
+    counts = {"back": 1} if document.gone_at else {}
+    if discarded is not None:
+        # "Date to come" may yet be given one.
+        columns["due_at"] = datetime.now(UTC) + DISCARDED_LOOK
+        return Move("discarded", columns | {"discarded_reason": discarded, "discarded_by": "extract"}, counts)
+    return Move("published" if published and not document.gone_at else "extracted", columns, counts)
+
+
+def retry_delay(failures: int, transient: bool) -> timedelta:
+    """A passing failure is tried on the next run. Any other, or one that lasts, ever more rarely."""
+    lasting = failures - 3 if transient else failures
+    return min(NEXT_NIGHT * (1 << min(lasting - 1, 10)), LAST_RETRY) if lasting > 0 else timedelta(0)
+
+
+def failed(document: Document, stage: str, error: Exception, may_go: bool = True) -> Move:
+    """The document's last reading stands, until it has been missing on two nights."""
+    now, failures, message = datetime.now(UTC), document.failures + 1, mask(first_line(error))
+    missing = isinstance(error, MissingError)
+    columns = {
+        "failures": failures,
+        "times_missing": document.times_missing + missing,
+        # A wrong page can come to light at a later stage, but only another fetch can mend it.
+        "failed_stage": "fetch" if isinstance(error, FetchError) else stage,
+        "error_class": type(error).__name__,
+        "error_message": message,
+        "due_at": now + retry_delay(failures, isinstance(error, TransientFetchError)),
+    }
+    if missing and (document.gone_at or (may_go and document.times_missing + 1 >= GONE_AFTER_MISSING)):
+        return Move(
+            "gone", columns | {"gone_at": document.gone_at or now}, {"gone": int(not document.gone_at)}
+        )
+    return Move(
+        "failed", columns, {"failed": 1}, warning=f"{document.url}: {type(error).__name__}: {message}"
+    )

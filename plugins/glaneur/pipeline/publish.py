@@ -1,0 +1,109 @@
+"""Builds and publishes each dataset that has changed, then brings its feeds and its webhook up to date."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from glaneur.datasets import load_dataset
+from glaneur.errors import GlaneurError, first_line
+from glaneur.pipeline import normalise
+from glaneur.pipeline.stages import reaches
+from glaneur.progress import Progress
+from glaneur.publish.commit import commit_items
+from glaneur.publish.delivery import deliver
+from glaneur.publish.feeds import write_feeds
+from glaneur.publish.withdrawals import MassWithdrawalError
+from glaneur.settings import Settings
+from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.incidents import set_incident
+from glaneur.store.masking import mask
+from glaneur.store.workspace import Workspace
+
+
+@dataclass
+class Publication:
+    dataset: str
+    built: bool = False
+    changes: dict[str, int] = field(default_factory=dict)
+    error: str | None = None
+
+
+def publish_datasets(
+    workspace: Workspace,
+    until: str = "publish",
+    progress: Progress = lambda label, done, total: None,
+    *,
+    full_refresh: bool = False,
+    allow_withdrawals: Collection[str] = (),
+) -> list[Publication]:
+    """One dataset's failure is returned and opens an incident. The others are still published."""
+    with workspace.database() as db:
+        with locked(db, Lock.BUILD):
+            if full_refresh:
+                db.execute("update datasets set built = null, built_with = null, published = null")
+            names = db.execute("select name from datasets where revision > 0 order by name").fetchall()
+            publications = [Publication(row["name"]) for row in names]
+            for publication in publications:
+                name = publication.dataset
+                progress(f"{name}: normalise and publish", 0, 1)
+                with _watched(db, "failed_publish", publication):
+                    _publish(db, workspace.settings, publication, until, name in allow_withdrawals)
+                progress(f"{name}: normalise and publish", 1, 1)
+        # One sender at a time keeps the order. A slow receiver holds up no build, and no transaction is open.
+        for publication in publications if reaches(until, "publish") else ():
+            for kind, send in (("failed_feeds", write_feeds), ("failed_webhook", deliver)):
+                with locked(db, Lock.SENDING), _watched(db, kind, publication):
+                    send(workspace, db, load_dataset(publication.dataset, workspace.settings), progress)
+    return publications
+
+
+def publication_waits(db: Db) -> bool:
+    query = "select from datasets where revision > coalesce(split_part(published, ':', 1)::bigint, 0)"
+    return bool(db.execute(query).rowcount)
+
+
+@contextmanager
+def _watched(db: Db, kind: str, publication: Publication) -> Iterator[None]:
+    """Turn a failure into the publication's error and an incident, which the next success closes."""
+    cause = None
+    try:
+        yield
+    except Exception as error:
+        if db.closed:
+            raise
+        crash = f"Publishing {publication.dataset} crashed: {type(error).__name__}: {first_line(error)}"
+        cause = mask(str(error) if isinstance(error, GlaneurError) else crash)
+        if cause in (publication.error or ""):
+            return
+        publication.error = " ".join(filter(None, (publication.error, cause)))
+    set_incident(db, kind, publication.dataset, cause)
+
+
+def _publish(
+    db: Db, settings: Settings, publication: Publication, until: str, allow_withdrawals: bool
+) -> None:
+    name = publication.dataset
+    dataset = load_dataset(name, settings)
+    project = normalise.Project.of(dataset, settings)
+    # Read before the build: a run accepted during it raises the revision, and so asks for another.
+    state = one(db, "select * from datasets where name = %s", (name,))
+    wanted = f"{state['revision']}:{project.fingerprint}"
+    if state["published"] == wanted:
+        return
+    if state["built"] != wanted or not normalise.can_build_upon(db, project):
+        db.execute("update datasets set built = null where name = %s", (name,))
+        normalise.build(db, project)
+        db.execute("update datasets set built = %s where name = %s", (wanted, name))
+        publication.built = True
+    if not reaches(until, "publish"):
+        return
+    try:
+        with db.transaction():
+            publication.changes = commit_items(db, name, dataset.retire, dataset.cancelled, allow_withdrawals)
+            db.execute("update datasets set published = %s where name = %s", (wanted, name))
+    except MassWithdrawalError:
+        raise
+    except Exception:
+        # dbt's tables are disposable: should they be at fault, the next try makes them anew.
+        db.execute("update datasets set built_with = null where name = %s", (name,))
+        raise

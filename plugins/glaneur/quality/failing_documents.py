@@ -1,0 +1,83 @@
+"""Tells a dead link or two, which is ordinary, from a site whose pages fail as a whole."""
+
+from glaneur.quality import onset
+from glaneur.store.database import Db, one
+from glaneur.store.incidents import set_incident
+from glaneur.store.second_looks import revisit_sample
+
+FEWEST = 3
+LISTED = """
+    select *, first_listed_at > now() - interval '7 days' as recent from documents
+    where id in (select unnest(document_ids) from listings where run_id = %(run)s) and state <> 'gone'
+"""
+# A server error may be over by the next run, which tries again.
+LASTING = "state = 'failed' and (error_class <> 'TransientFetchError' or failures > 1)"
+# Only a few pages are due on a night, so it could take weeks for half of a listing to fail.
+BROKEN = f"""
+    select count(*) filter (where {LASTING} and capture_id is not null) as broken,
+        (select counters from runs where id = %(run)s) as tonight,
+        (
+            select (counters ->> 'failed')::int >= 0.8 * (counters ->> 'visited')::int from runs
+            where site = %(site)s and kind = 'collect' and (counters ->> 'visited')::int >= {FEWEST}
+            order by id desc limit 1
+        ) as nearly_all
+    from ({LISTED}) as listed
+"""
+EXAMPLE = f"""
+    with example as (
+        select * from ({LISTED}) as listed where state = 'failed' order by failures desc, id limit 1
+    ),
+    good as (
+        select max(fetch_id) as id from live_readings
+        where document_id = (select id from example) and verdict = 'accepted'
+    )
+    select error_message, (select id from good) as good, (
+        select min(fetches.id) from fetches join runs on runs.id = run_id
+        where site = example.site and (counters ->> 'failed')::int > 0 and fetches.id > coalesce(good.id, 0)
+            and (fetches.url = example.url or fetches.id = example.fetch_id)
+    ) as bad
+    from example, good
+"""
+
+
+def widespread(some: int, among: int) -> bool:
+    return some >= max(FEWEST, among / 2)
+
+
+def widely_missing(db: Db, run_id: int) -> bool:
+    """A site that lists its pages and serves few of them is broken, and has not cancelled its season."""
+    query = f"select count(*) filter (where times_missing > 0) as missing, count(*) from ({LISTED}) as listed"
+    row = one(db, query, {"run": run_id})
+    return widespread(row["missing"], row["count"])
+
+
+def review_failures(db: Db, site: str, run_id: int) -> None:
+    """The incident follows the documents' state, since on most nights none of them is tried again."""
+    params = {"site": site, "run": run_id}
+    groups = db.execute(
+        f"""
+        select count(*), count(*) filter (where state = 'failed') as failed
+        from ({LISTED}) as listed group by rollup (recent) having recent is not false order by count desc
+        """,
+        params,
+    ).fetchall()
+    if not groups[0]["count"]:
+        return
+    bad = next((group for group in groups if widespread(group["failed"], group["count"])), None)
+    if not bad and any(group["failed"] for group in groups):
+        pages = one(db, BROKEN, params)
+        if pages["broken"] >= FEWEST and pages["nearly_all"]:
+            bad = groups[0]
+        elif pages["broken"] and 0 < pages["tonight"]["visited"] <= pages["tonight"]["failed"]:
+            revisit_sample(db, run_id)
+    message = None
+    if bad:
+        example = one(db, EXAMPLE, params)
+        connector, when = onset.change_at(db, run_id, example["bad"])
+        message = (
+            f"{bad['failed']} of {bad['count']} documents failed, such as: {example['error_message']} "
+            f"Connector {connector} has failed on it {when}."
+            f"{onset.blobs_around(db, example['good'], example['bad'])} "
+            f"`glaneur status {site}` lists them, and `glaneur run {site} --revisit` tries them again."
+        )
+    set_incident(db, "failing_documents", site, message, site=site)

@@ -1,0 +1,85 @@
+"""Reads what dbt proposes, and keeps only the clusters that differ from what was last published.
+
+A dataset has two marts. `NAME` has a row for each `cluster_id`, whose other columns are the item's
+fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` and `reading_id`.
+"""
+
+from psycopg import sql
+
+from glaneur.errors import GlaneurError
+from glaneur.store.database import Db
+from glaneur.store.items.scope import tables_to_compare
+
+DBT_SCHEMA = "glaneur_dbt"
+
+# A decision can bear on any item, and so can a renamed column: they change every digest.
+DECIDED = """
+    create temp table decided on commit drop as
+    select hashtextextended(concat(
+        array(select id from decisions where dataset = {dataset} and undone_at is null order by id),
+        array(select jsonb_object_keys(to_jsonb(mart)) from (select * from {marts} limit 1) as mart)
+    ), 0) as digest
+"""
+READ_MARTS = """
+    create temp table clusters on commit drop as
+    with listed as (
+        select cluster_id::text,
+            sum(hashtextextended(concat_ws(' ', document_id, part, reading_id, url), 0)) as digest
+        from {members} join {documents} as documents on documents.id = document_id
+        group by 1
+    ),
+    described as materialized (
+        select cluster_id::text, hashtextextended(mart::text, 0) as digest from {marts} as mart
+    ),
+    digests as materialized (
+        select cluster_id, listed.digest + described.digest + (select digest from decided) as digest
+        from listed left join described using (cluster_id)
+    )
+    select digests.*, items.id as unchanged_item
+    from digests left join {items} as items on items.digest = digests.digest and dataset = {dataset};
+    analyze clusters;
+
+    create temp table unclaimed on commit drop as
+    select id, version from {items} as items
+    where dataset = {dataset} and merged_into is null and digest is distinct from (table decided)
+        and not exists (select from clusters where unchanged_item = items.id);
+
+    create temp table members on commit drop as
+    with changed as (
+        select clusters.cluster_id, document_id, part, reading_id from {members} as mart
+        join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
+    )
+    select changed.*, site, key, url from changed join documents on documents.id = document_id
+    where documents.id = any(array(select document_id from changed));
+    analyze members, unclaimed;
+
+    create temp table proposed on commit drop as
+    with listed_by as (
+        select cluster_id,
+            jsonb_agg(distinct jsonb_build_object('site', site, 'key', key, 'url', url)) as sources,
+            min(jsonb_build_array({dataset}::text, site, key, part)::text collate "C") as seed
+        from members group by cluster_id
+    )
+    select listed_by.*, to_jsonb(mart) - 'cluster_id' as fields
+    from listed_by join {marts} as mart on mart.cluster_id::text = listed_by.cluster_id;
+    analyze proposed;
+
+    update documents set state = 'published' from {members} as mart
+    where state = 'extracted' and documents.id = mart.document_id
+        and not exists (
+            select from live_readings where document_id = mart.document_id and id > mart.reading_id
+                and document_id = any(array(select id from documents where state = 'extracted'))
+        )
+"""
+
+
+def read_proposals(db: Db, dataset: str, schema: str = DBT_SCHEMA) -> None:
+    """Fill the temporary tables `clusters` and, for those that changed, `members` and `proposed`.
+
+    `unclaimed` gets the items that no unchanged cluster keeps, but for those already retired as things stand.
+    """
+    db.execute(sql.SQL(DECIDED).format(marts=sql.Identifier(schema, dataset), dataset=dataset))
+    tables = tables_to_compare(db, dataset, schema, may_narrow=schema == DBT_SCHEMA)
+    db.execute(sql.SQL(READ_MARTS).format(**tables, dataset=dataset))
+    if db.execute("select from clusters where digest is null limit 1").rowcount:
+        raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")

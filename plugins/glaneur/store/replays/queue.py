@@ -1,0 +1,160 @@
+"""A replay's queue of documents. What it makes of them stays aside until it is applied."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from psycopg.types.json import Jsonb
+from pydantic_core import to_json
+
+from glaneur.store import readings
+from glaneur.store.claims import Worker
+from glaneur.store.database import Db, one
+from glaneur.store.documents import Document
+from glaneur.store.documents.moves import CLEARED
+from glaneur.store.readings import Json, NewCapture, NewReading, NewRecord
+from glaneur.store.runs import Run
+
+MARKS = ("fetch_id", "capture_id", "state", "error_class")
+"""A night that works on a document changes one of these, and its word then stands."""
+SETTLED = (
+    *CLEARED.keys() - {"claimed_by"},
+    *(*MARKS, "url", "format", "locator", "content_hash", "landing", "is_alias", "due_at", "listed_until"),
+    *("failures", "times_missing", "failed_stage", "error_message", "declared"),
+)
+PASTS = """
+    select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
+        select readings.id as reading_id, capture_id, readings.fetch_id, locator, content_hash, recipe,
+            verdict, discarded,
+            array(
+                select to_jsonb(records) - 'reading_id' from records
+                where reading_id = readings.id order by part_key
+            ) as records
+        from live_readings as readings join captures on captures.id = capture_id
+        where readings.document_id = wanted.id order by readings.fetch_id desc, readings.id desc limit 1
+    ) as latest
+"""
+SWAP = """
+    update documents set claimed_by = null, ({columns}) = (
+        select {columns} from jsonb_populate_record(
+            documents, {wanted} - case when due_at = 'epoch' then 'due_at' else '' end
+        )
+    )
+    from replay_documents
+    where run_id = any(%s) and documents.id = document_id and applied is not null
+        and gone_at is null and dismissed_at is null
+        and (fetch_id, capture_id, replace(state, 'published', 'extracted'), error_class)
+        is not distinct from (
+            ({expected} ->> 'fetch_id')::bigint, ({expected} ->> 'capture_id')::bigint,
+            replace({expected} ->> 'state', 'published', 'extracted'), {expected} ->> 'error_class'
+        )
+"""
+
+
+@dataclass(frozen=True)
+class Past:
+    """A document's latest reading."""
+
+    reading_id: int
+    capture_id: int
+    fetch_id: int
+    locator: str | None
+    content_hash: str
+    recipe: Json
+    verdict: str
+    discarded: str | None
+    records: list[NewRecord]
+
+
+@dataclass(frozen=True)
+class Task:
+    id: int
+    row: Mapping[str, Any]
+    """The document as it stands."""
+    relisted: Mapping[str, Any]
+    past: Past | None
+
+    @property
+    def document(self) -> Document:
+        columns = {**self.row, **self.relisted}
+        return Document(**{name: columns[name] for name in Document.__annotations__})
+
+
+@dataclass(frozen=True)
+class Result:
+    task: Task
+    run: Run
+    outcome: Literal["read", "unchanged", "failed"]
+    error: str | None = None
+    capture: NewCapture | None = None
+    reading: NewReading | None = None
+    columns: Mapping[str, object] = field(default_factory=dict)
+    """What applying sets on the document."""
+    images: Sequence[str] = ()
+
+
+def claim(worker: Worker, replay: int, after: int, most: int) -> tuple[list[Task], int]:
+    """Return the next tasks, and the id to go on after."""
+    db, waiting = worker.db, "replay_id = %(replay)s and outcome is null"
+    claimed = worker.claim("replay_documents", waiting, {"replay": replay}, after, most)
+    ids = [row["document_id"] for row in claimed]
+    rows = {row["id"]: row for row in db.execute("select * from documents where id = any(%s)", (ids,))}
+    pasts = {row.pop("id"): Past(**row) for row in db.execute(PASTS, (ids,))}
+    tasks = [
+        Task(row["id"], rows[row["document_id"]], row["relisted"], pasts.get(row["document_id"]))
+        for row in claimed
+        if row["document_id"] in rows
+    ]
+    return tasks, claimed[-1]["id"] if claimed else after
+
+
+def count_waiting(db: Db, replay: int) -> int:
+    query = "select count(*) from replay_documents where replay_id = %s and outcome is null"
+    return int(one(db, query, (replay,))["count"])
+
+
+def save(db: Db, results: Sequence[Result]) -> None:
+    """Do it in one transaction. A document that has been forgotten meanwhile is left out."""
+    with db.transaction():
+        query = "select id from documents where id = any(%s) for key share"
+        known = {row["id"] for row in db.execute(query, ([result.task.row["id"] for result in results],))}
+        results = [result for result in results if result.task.row["id"] in known]
+        captures = readings.add_captures_aside(db, [result.capture for result in results if result.capture])
+        made: dict[int, list[NewReading]] = defaultdict(list)
+        counts: dict[int, Counter[str]] = defaultdict(Counter)
+        rows = []
+        for result in results:
+            row, run = result.task.row, result.run
+            new = {"capture_id": captures[row["id"]]} if result.capture else {}
+            if result.reading:
+                made[run.id].append(NewReading(**{**result.reading, **new}))  # type: ignore[typeddict-item]
+                counts[run.id].update(records=len(result.reading["records"]), changed=len(new))
+            if result.error:
+                counts[run.id].update(failed=1)
+                run.log("warning", f"{row['url']}: {result.error}")
+            applied = {name: row[name] for name in MARKS} | dict(result.columns) | new
+            swap = {"applied": applied, "replaced": {name: row[name] for name in applied}}
+            outcome = {"outcome": result.outcome, "run_id": run.id, "error": result.error}
+            rows.append(
+                {"id": result.task.id, "images": result.images, **outcome, **(swap if result.columns else {})}
+            )
+        db.execute(
+            """
+            update replay_documents set (outcome, run_id, error, applied, replaced, images)
+                = (new.outcome, new.run_id, new.error, new.applied, new.replaced, new.images)
+            from jsonb_populate_recordset(null::replay_documents, %s) as new
+            where replay_documents.id = any(%s) and replay_documents.id = new.id
+            """,
+            (Jsonb(rows, dumps=to_json), [result.task.id for result in results]),
+        )
+        for run_id, run in sorted({result.run.id: result.run for result in results}.items()):
+            readings.add_readings(db, run_id, made[run_id])
+            if counts[run_id]:
+                run.count(**counts[run_id])
+
+
+def settle_documents(db: Db, run_ids: Sequence[int], back: bool = False) -> None:
+    """Give the documents the state that these runs left them in or, going `back`, the one that they had."""
+    expected, wanted = ("applied", "replaced") if back else ("replaced", "applied")
+    db.execute(SWAP.format(columns=", ".join(SETTLED), expected=expected, wanted=wanted), (list(run_ids),))

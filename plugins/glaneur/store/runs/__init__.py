@@ -1,0 +1,299 @@
+"""The trace of a run: its status, steps, log lines and counters."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from psycopg.rows import DictRow
+from psycopg.types.json import Jsonb
+
+from glaneur.errors import BrowserError, CheckError, FrozenError, GlaneurError, ModelUnavailableError
+from glaneur.quality.failing_documents import review_failures
+from glaneur.quality.onset import listing_change
+from glaneur.store.bad_answers import fetching_change
+from glaneur.store.database import Db, Lock, one
+from glaneur.store.incidents import (
+    BROWSER_ERROR,
+    FAILED_RUN,
+    MISSED_RUN,
+    MODEL_ERROR,
+    close_incidents,
+    set_incident,
+)
+from glaneur.store.masking import mask
+
+COUNTERS = (
+    *("listed", "visited", "new", "changed", "failed", "records", "discarded", "accepted"),
+    *("revisited", "touched", "gone", "back"),
+    *("images_fetched", "images_failed", "model_calls", "tokens"),
+)
+NO_WORKER = f"pg_try_advisory_xact_lock({Lock.RUN:d}, runs.id::int)"
+"""SQL: no other session is working on this row of `runs`, and none can start until the transaction ends."""
+STEP_INCIDENTS = (FAILED_RUN, BROWSER_ERROR, MODEL_ERROR)
+RETRIES_TAKE = timedelta(hours=1)
+"""How long a failure that the scheduler will retry is kept quiet, should the last try never report."""
+
+logger = logging.getLogger("glaneur")
+logger.addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Summary:
+    site: str
+    id: int
+    status: str
+    verdict: str
+    counters: dict[str, int]
+    errors: list[str]
+    started_at: datetime
+    finished_at: datetime | None
+
+
+@dataclass
+class Run:
+    db: Db
+    id: int
+    site: str
+    step: str | None = None
+    kind: str = "collect"
+
+    def describe(self, dataset: str, connector_version: int) -> None:
+        self.db.execute("insert into datasets values (%s) on conflict do nothing", (dataset,))
+        self.db.execute(
+            "update runs set dataset = %s, connector_version = %s where id = %s",
+            (dataset, connector_version, self.id),
+        )
+
+    def log(self, level: Literal["info", "warning", "error"], message: str) -> None:
+        message = mask(message)
+        getattr(logger, level)("%s: %s", self.site, message)
+        self.db.execute(
+            "insert into log_lines (run_id, level, step, message) values (%s, %s, %s, %s)",
+            (self.id, level, self.step, message),
+        )
+
+    def count(self, **amounts: int) -> None:
+        self.db.execute(
+            """
+            update runs set counters = counters || (
+                select jsonb_object_agg(key, value::bigint + (counters ->> key)::bigint)
+                from jsonb_each_text(%s)
+            )
+            where id = %s
+            """,
+            (Jsonb(amounts), self.id),
+        )
+
+    def recount(self, **values: int) -> None:
+        self.db.execute("update runs set counters = counters || %s where id = %s", (Jsonb(values), self.id))
+
+    def begin_step(self, name: str) -> None:
+        self.step = name
+        self.db.execute(
+            """
+            insert into steps (run_id, name, status) values (%s, %s, 'running')
+            on conflict (run_id, name) do update set
+                status = 'running', error = null, has_own_incident = false, incident_kind = default,
+                attempts = steps.attempts + 1,
+                started_at = now(), finished_at = null
+            """,
+            (self.id, name),
+        )
+
+    def end_step(
+        self,
+        status: Literal["success", "partial", "failed"],
+        error: str | None = None,
+        has_own_incident: bool = False,
+        incident_kind: str = FAILED_RUN,
+    ) -> None:
+        if error:
+            self.log("error", error)
+        self.db.execute(
+            "update steps set status = %s, error = %s, has_own_incident = %s, incident_kind = %s, "
+            "finished_at = now() where (run_id, name) = (%s, %s)",
+            (status, error and mask(error), has_own_incident, incident_kind, self.id, self.step),
+        )
+        self.step = None
+
+    def fail_step(self, error: GlaneurError) -> None:
+        kinds = ((BrowserError, BROWSER_ERROR), (ModelUnavailableError, MODEL_ERROR))
+        kind = next((kind for cause, kind in kinds if isinstance(error, cause)), FAILED_RUN)
+        self.end_step("failed", str(error), isinstance(error, CheckError | FrozenError), kind)
+
+    def clear_steps(self, *names: str) -> None:
+        """Close the incidents of steps that have nothing left to fail on."""
+        if self.kind == "collect":
+            close_incidents(self.db, STEP_INCIDENTS, [f"{self.site} {name}" for name in names])
+
+    def note_change(self) -> None:
+        """Have the dataset built and published again."""
+        self.db.execute(
+            "update datasets set revision = revision + 1 "
+            "where name = (select dataset from runs where id = %s)",
+            (self.id,),
+        )
+
+    def judge_as_before(self) -> None:
+        """A quiet run is not checked: it found what the last one that was judged found."""
+        self.db.execute(
+            """
+            update runs set (verdict, held_for_size) = (
+                select verdict, held_for_size from runs join listings on run_id = id
+                where site = %(site)s and kind = 'collect' and verdict <> 'pending' order by id desc limit 1
+            )
+            where id = %(run)s and not exists (select from readings where run_id = runs.id)
+            """,
+            {"run": self.id, "site": self.site},
+        )
+
+    def summary(self) -> Summary:
+        return Summary(**one(self.db, f"{SUMMARIES} where id = %s", (self.id,)))
+
+    def finish(self, may_retry: bool = False) -> Summary:
+        """Give the run the status of its worst step, and open or close the site's incident to match."""
+        with self.db.transaction():
+            self.db.execute(
+                """
+                update steps set status = 'failed', error = 'The ' || name || ' step was killed.'
+                where run_id = %s and status = 'running'
+                """,
+                (self.id,),
+            )
+            steps = self.db.execute(
+                "select * from steps where run_id = %s order by started_at", (self.id,)
+            ).fetchall()
+            statuses = {step["status"] for step in steps}
+            status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
+            self.db.execute(
+                "update runs set status = %s, finished_at = now() where id = %s", (status, self.id)
+            )
+            if self.kind == "collect":
+                self._report(steps, RETRIES_TAKE if may_retry else timedelta(0))
+        return self.summary()
+
+    def _report(self, steps: Sequence[DictRow], patience: timedelta) -> None:
+        failed = [step for step in steps if step["error"] and not step["has_own_incident"]]
+        self.clear_steps("worker", *(step["name"] for step in steps if step not in failed))
+        for step in failed:
+            kind, subject = step["incident_kind"], f"{self.site} {step['name']}"
+            close_incidents(self.db, [other for other in STEP_INCIDENTS if other != kind], [subject])
+            message = f"{step['error']} {self._change_in(step['name'])}".strip()
+            set_incident(self.db, kind, subject, message, site=self.site, patience=patience)
+        if any(step["name"] == "list" for step in steps):
+            set_incident(self.db, MISSED_RUN, self.site, None)
+        review_failures(self.db, self.site, self.id)
+
+    def _change_in(self, step: str) -> str:
+        if step == "fetch":
+            return fetching_change(self.db, self.site, self.id)
+        return listing_change(self.db, self.site) if step == "list" else ""
+
+
+SUMMARIES = """
+    select site, id, status, verdict, counters, started_at, finished_at,
+        array(
+            select error from steps where run_id = runs.id and error is not null order by started_at
+        ) as errors
+    from runs
+"""
+
+
+@contextmanager
+def open_run(
+    db: Db, site: str, interval: tuple[datetime, datetime], scheduler_key: str | None, kind: str = "collect"
+) -> Iterator[Run]:
+    """Go on with the scheduler's run of that key, or start one. A judged run is never added to."""
+    db.execute("insert into sites values (%s) on conflict do nothing", (site,))
+    with db.transaction():
+        row = db.execute(
+            """
+            update runs set status = 'running', finished_at = null
+            where (site, scheduler_key, kind, verdict) = (%s, %s, %s, 'pending') returning id
+            """,
+            (site, scheduler_key, kind),
+        ).fetchone() or one(
+            db,
+            """
+            insert into runs (site, scheduler_key, kind, interval_start, interval_end, counters)
+            values (%s, %s, %s, %s, %s, %s) returning id
+            """,
+            (site, scheduler_key, kind, *interval, Jsonb(dict.fromkeys(COUNTERS, 0))),
+        )
+        lock = (int(Lock.RUN), row["id"])
+        db.execute("select pg_advisory_lock_shared(%s::int, %s::int)", lock)
+    try:
+        yield Run(db, row["id"], site, kind=kind)
+    finally:
+        if not db.closed:
+            db.execute("select pg_advisory_unlock_shared(%s::int, %s::int)", lock)
+
+
+def cancel_abandoned(db: Db) -> None:
+    """Close the runs whose worker died, and report them, since a killed worker reports nothing.
+
+    The scheduler's runs rest between tasks, so they are given longer unless a step was under way.
+    """
+    with db.transaction():
+        cancelled = db.execute(
+            f"""
+            with suspects as materialized (
+                select id from runs where status = 'running' and (
+                    scheduler_key is null or started_at < now() - interval '20 hours'
+                    or exists (select from steps where run_id = runs.id and status = 'running')
+                )
+                for no key update skip locked
+            )
+            update runs set status = 'cancelled', finished_at = now()
+            where id = any(array(select id from suspects as runs where {NO_WORKER}))
+            returning id, site, scheduler_key, kind = 'collect' and not exists (
+                select from runs as later where later.site = runs.site and later.id > runs.id
+                    and later.kind = 'collect'
+            ) as is_latest
+            """
+        ).fetchall()
+        for run in cancelled:
+            if run["is_latest"]:
+                patience = RETRIES_TAKE if run["scheduler_key"] else timedelta(0)
+                report_dead_worker(db, run["site"], patience)
+
+
+def report_dead_worker(db: Db, site: str, patience: timedelta = timedelta(0)) -> None:
+    message = (
+        "Its worker stopped before the run ended: it was killed, or ran out of memory or time. "
+        f"Nothing is lost, and `glaneur run {site}` goes on from there."
+    )
+    set_incident(db, FAILED_RUN, f"{site} worker", message, site=site, patience=patience)
+
+
+def last_runs(db: Db, sites: Sequence[str]) -> dict[str, Summary]:
+    """Return each site's latest run that has ended, leaving out those that only finished another's work."""
+    rows = db.execute(
+        f"""
+        select run.* from unnest(%s::text[]) as wanted (name),
+            lateral (
+                {SUMMARIES} where site = wanted.name and kind = 'collect' and status <> 'running'
+                    and (exists (select from steps where run_id = runs.id and name = 'list')
+                        or (select imported from sites where name = wanted.name))
+                order by id desc limit 1
+            ) as run
+        """,
+        (list(sites),),
+    )
+    return {row["site"]: Summary(**row) for row in rows}
+
+
+def cancel_scheduled(db: Db, site: str, scheduler_key: str) -> None:
+    db.execute(
+        "update runs set status = 'cancelled', finished_at = now() "
+        "where (site, scheduler_key, status) = (%s, %s, 'running')",
+        (site, scheduler_key),
+    )
+
+
+def ever_listed(db: Db, site: str, scheduler_key: str) -> bool:
+    query = "select from runs join steps on run_id = id where (site, scheduler_key, name) = (%s, %s, 'list')"
+    return bool(db.execute(query, (site, scheduler_key)).rowcount)
