@@ -6,12 +6,18 @@ from urllib.parse import urljoin, urlsplit
 
 from w3lib.url import canonicalize_url, url_query_cleaner
 
+from glaneur.store.masking import MASK, mask
+
 MAX_ADDRESS_BYTES = 2000
 DEFAULT_PORTS = {"http": 80, "https": 443}
 TRACKING = re.compile(
     r"[?&]((?:utm|mtm|pk|hsa)_\w+|at_(?:medium|campaign)|\w*clid|[gw]braid|mc_[ce]id|_g[al]|_hs(?:enc|mi)"
     r"|igshid|srsltid|xtor|phpsessid|jsessionid)=",
     re.IGNORECASE,
+)
+FEED = "feed:"
+PATH_OF_AN_ADDRESS = re.compile(
+    r"""\b((?:https?|webcals?)://[^/?#\s"'<>]+)[/?][^\s"<>]*[^\s"'<>.,:;)]""", re.I
 )
 SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 
@@ -47,3 +53,24 @@ def canonical(url: str) -> str:
     url = SESSION_IN_PATH.sub("", url)
     cleaned = url_query_cleaner(url, TRACKING.findall(url), remove=True, unique=False, keep_fragments=True)
     return canonicalize_url(cleaned, keep_fragments=urlsplit(url).fragment.startswith(("/", "!")))
+
+
+def comparable(url: str) -> str:
+    """Return the form in which an address can be compared with those of fetch rows, which are masked."""
+    return mask(canonical(url))
+
+
+def feed_label(feed_url: str) -> str:
+    """Return what stands for the address of an entry that has no page. A feed's path may be its key."""
+    parts = urlsplit(feed_url)
+    return f"{FEED}{parts.scheme}://{parts.netloc.rpartition('@')[2]}/" if parts.netloc else mask(feed_url)
+
+
+def base_of(url: str) -> str:
+    """Return the address against which a document's relative links are resolved."""
+    return url.removeprefix(FEED)
+
+
+def without_paths(text: str) -> str:
+    """Cut every address in a text down to its origin."""
+    return PATH_OF_AN_ADDRESS.sub(rf"\1/{MASK}", text)
