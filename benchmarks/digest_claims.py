@@ -22,7 +22,7 @@ from click.testing import CliRunner
 from glaneur.cli import main
 from glaneur.errors import GlaneurError
 from glaneur.local.services import ensure, stop
-from glaneur.monitor.digest import claims, composing, layout, prompt, writing
+from glaneur.monitor.digest import claims, compose, layout, prompt, write
 from glaneur.monitor.digest.findings import find, totals_of
 from glaneur.monitor.digest.phrases import Phrases
 from glaneur.settings import Settings, load_settings
@@ -147,7 +147,7 @@ def nights(folder: Path) -> None:
             night({}, "--revisit")
             night({})
             night(faults, "--revisit")
-            activity, say = writing.activity_of(db, settings, *writing.period(db, False)), Phrases(language)
+            activity, say = write.activity_of(db, settings, *write.period(db, False)), Phrases(language)
             asked = prompt.question(totals_of(activity), prompt.exhibits_of(find(activity), say), say)
             schema = json.dumps(prompt.Report.model_json_schema())
             (folder / f"{name}.txt").write_text(
@@ -161,7 +161,7 @@ def ask(folder: Path) -> None:
         activity, say = pickle.loads((folder / f"{name}.pickle").read_bytes()), Phrases(language)
         started, exhibits = time.monotonic(), prompt.exhibits_of(find(activity), say)
         try:
-            report = composing.ask(totals_of(activity), exhibits, say, load_settings())
+            report = compose.ask(totals_of(activity), exhibits, say, load_settings())
             (folder / f"{name}.json").write_text(report.model_dump_json())
         except GlaneurError as error:
             print(name, error)

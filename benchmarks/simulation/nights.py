@@ -10,7 +10,7 @@ from random import Random
 from glaneur.acquire.site import Interval
 from glaneur.errors import CheckError, ConnectorError, FrozenError, ModelUnavailableError
 from glaneur.extract.model import Endpoint
-from glaneur.monitor.signs import review_sites
+from glaneur.monitor.trends import review_sites
 from glaneur.pipeline import runner
 from glaneur.pipeline.opening import open_job
 from glaneur.store.database import Db, one

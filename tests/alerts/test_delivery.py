@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import SecretStr
 
-from glaneur.monitor.alerts.sending import deliver
+from glaneur.monitor.alerts.delivery import deliver
 from glaneur.monitor.alerts.watch import look_and_tell
-from glaneur.store.messages import post_message
+from glaneur.store.notifications import post_message
 from tests.project import GLANEUR
 from tests.web import Reply
 

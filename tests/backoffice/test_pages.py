@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.store.messages import post_message
+from glaneur.store.notifications import post_message
 from glaneur.web.app import create_app
 from glaneur.web.gate import Visitor
 from glaneur.web.wording import Formats

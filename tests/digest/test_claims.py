@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glaneur.monitor.digest.activity import Activity, History, Line, RunFacts
 from glaneur.monitor.digest.claims import check
-from glaneur.monitor.digest.cleaning import LONGEST, WITHHELD, cleaner
 from glaneur.monitor.digest.findings import find, totals_of
 from glaneur.monitor.digest.layout import parts_of
-from glaneur.monitor.digest.night import Activity, History, Line, RunFacts
 from glaneur.monitor.digest.phrases import PHRASES, Phrases
 from glaneur.monitor.digest.prompt import Claim, Report, exhibits_of
+from glaneur.monitor.digest.sanitize import LONGEST, WITHHELD, cleaner
 from glaneur.settings import Settings
 
 BANNER = "The owners of this page have moved the whole programme to another host since the start of spring"

@@ -3,7 +3,7 @@
 import json
 from datetime import date
 
-from glaneur.monitor.digest.writing import write_digest
+from glaneur.monitor.digest.write import write_digest
 from tests.mailbox import Mailbox
 from tests.scripted_model import ScriptedModel, page_of
 from tests.web import Reply

@@ -125,7 +125,7 @@ def snooze(wanted: tuple[str, ...], duration: str, by: str | None) -> None:
 @json_option
 def send_test(as_json: bool) -> None:
     """Send a test message to every channel."""
-    from glaneur.monitor.alerts.sending import try_channels
+    from glaneur.monitor.alerts.delivery import try_channels
     from glaneur.monitor.status import NONE_SET
 
     with reviewed() as (db, settings):

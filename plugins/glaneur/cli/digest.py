@@ -19,7 +19,7 @@ def digest(no_send: bool, as_json: bool) -> None:
     Airflow does this at 08:00 in GLANEUR_TIMEZONE, in GLANEUR_LANGUAGE (en or fr). Exits with 1 if it
     reports an error, or if a channel did not take it.
     """
-    from glaneur.monitor.digest.writing import write_digest
+    from glaneur.monitor.digest.write import write_digest
 
     workspace = open_workspace()
     # It loads the connectors, and what they print must not end up in the JSON.

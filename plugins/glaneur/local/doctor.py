@@ -11,11 +11,11 @@ from glaneur.local.service import Say
 from glaneur.local.services import ensure, running
 from glaneur.local.watchdog import airflow_processes
 from glaneur.monitor.alerts.channels import configured_channels
+from glaneur.monitor.alerts.delivery import try_channels
 from glaneur.monitor.alerts.review import review, watched_connectors
 from glaneur.monitor.alerts.scheduler import scheduler_state
-from glaneur.monitor.alerts.sending import try_channels
 from glaneur.monitor.alerts.wording import Wording
-from glaneur.monitor.digest.composing import with_digest_model
+from glaneur.monitor.digest.compose import with_digest_model
 from glaneur.monitor.status import NO_CHANNEL, NONE_SET, verdict
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one

@@ -5,8 +5,8 @@ from typing import Any
 
 from glaneur.acquire.discovery import site_names
 from glaneur.errors import InputError
+from glaneur.monitor.alerts.channel_health import channel_health
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.health import channel_health
 from glaneur.monitor.alerts.review import retired_sites, review
 from glaneur.monitor.alerts.scheduler import Processes, scheduler_state
 from glaneur.settings import Settings

@@ -26,7 +26,7 @@ def digest_dag() -> DAG:
 @task
 def write_and_send() -> None:
     """A channel that is down does not fail this task: the outbox holds the digest until it is back."""
-    from glaneur.monitor.digest.writing import write_digest
+    from glaneur.monitor.digest.write import write_digest
     from glaneur.orchestration.tasks import workspace
 
     run, services = get_current_context()["dag_run"], workspace()

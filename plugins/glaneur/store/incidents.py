@@ -12,7 +12,7 @@ from glaneur.errors import InputError
 from glaneur.store.database import Db
 from glaneur.store.gist import gist
 from glaneur.store.masking import mask
-from glaneur.store.messages import deliveries_of
+from glaneur.store.notifications import deliveries_of
 
 FAILED_RUN = "failed_run"
 BROWSER_ERROR = "browser_error"

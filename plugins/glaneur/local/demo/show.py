@@ -14,7 +14,7 @@ from glaneur.local.demo.scheduler import Scheduler
 from glaneur.local.demo.sites import sample_sites
 from glaneur.local.service import Say
 from glaneur.local.services import ensure
-from glaneur.monitor.digest.writing import write_digest
+from glaneur.monitor.digest.write import write_digest
 from glaneur.names import PUBLISH_DAG, site_dag_id
 from glaneur.operations.lineage import undocumented
 from glaneur.pipeline.exporting import open_items

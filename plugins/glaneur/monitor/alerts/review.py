@@ -5,9 +5,9 @@ from datetime import timedelta
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import load_connector, site_names
 from glaneur.errors import ConnectorError
+from glaneur.monitor.alerts.channel_health import review_channels
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.health import review_channels
-from glaneur.monitor.alerts.missed import review_missed_runs
+from glaneur.monitor.alerts.missed_runs import review_missed_runs
 from glaneur.monitor.alerts.scheduler import Processes, review_scheduler
 from glaneur.settings import Settings
 from glaneur.store.database import Db

@@ -5,19 +5,19 @@ from datetime import datetime, timedelta
 
 import httpx
 
-from glaneur.monitor.alerts import missed, sending
-from glaneur.monitor.alerts.announcing import announce
+from glaneur.monitor.alerts import delivery, missed_runs
+from glaneur.monitor.alerts.announce import announce
+from glaneur.monitor.alerts.channel_health import channel_health, due_for_a_test, review_channels
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.health import channel_health, due_for_a_test, review_channels
 from glaneur.monitor.alerts.review import deadline_of, hidden_sites, review, watched_connectors
 from glaneur.monitor.alerts.scheduler import Processes, leave_mark
 from glaneur.monitor.alerts.wording import Wording
-from glaneur.monitor.signs import review_sites
+from glaneur.monitor.trends import review_sites
 from glaneur.pipeline.admission import connector_if_sound
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.incidents import MISSED_RUN, STOPPED_SCHEDULER, set_incident
-from glaneur.store.messages import address_messages, post_message
+from glaneur.store.notifications import address_messages, post_message
 from glaneur.store.runs import report_dead_worker
 from glaneur.store.sites import site_states
 
@@ -52,8 +52,8 @@ def keep_watch(db: Db, settings: Settings) -> None:
             subject, text = Wording(settings).gap(*gap)
             post_message(db, topic="recovery", subject=subject, text=text)
     try:
-        missed.expect(db, watched_connectors(db, settings)[0])
-        missed.review_folder(db, settings.connectors)
+        missed_runs.expect(db, watched_connectors(db, settings)[0])
+        missed_runs.review_folder(db, settings.connectors)
         _look(db, settings, None)
     finally:
         tell(db, settings, _gather(db))
@@ -77,11 +77,11 @@ def tell(db: Db, settings: Settings, gather: timedelta | None = None) -> list[st
         review_channels(db, channels)
         announce(db, settings, hidden, gather)
         address_messages(db, [channel.key for channel in channels])
-        sending.post_tests(db, settings, due_for_a_test(db, channels, new_ones=gather is not None))
-        errors = sending.deliver(db, settings)
+        delivery.post_tests(db, settings, due_for_a_test(db, channels, new_ones=gather is not None))
+        errors = delivery.deliver(db, settings)
         # A channel that has just failed, or come back, is news for the others.
         if announce(db, settings, hidden, gather):
-            errors = sending.deliver(db, settings)
+            errors = delivery.deliver(db, settings)
     return errors
 
 
@@ -107,8 +107,8 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
         return
     if failed:
         report_dead_worker(db, site)
-    elif missed.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
-        set_incident(db, MISSED_RUN, site, missed.overdue(site, queued + deadline), site=site)
+    elif missed_runs.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
+        set_incident(db, MISSED_RUN, site, missed_runs.overdue(site, queued + deadline), site=site)
     tell(db, settings, _gather(db))
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from glaneur.monitor.digest.activity import Activity
 from glaneur.monitor.digest.findings import Finding, totals_of
-from glaneur.monitor.digest.night import Activity
 from glaneur.monitor.digest.prompt import Claim, Exhibit, Report
 from glaneur.monitor.digest.tone import unfit
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from glaneur.monitor.digest.night import Activity, Line, RunFacts, shape
+from glaneur.monitor.digest.activity import Activity, Line, RunFacts, shape
 
 Section = Literal["errors", "warnings", "observations"]
 SECTIONS: tuple[Section, ...] = ("errors", "warnings", "observations")

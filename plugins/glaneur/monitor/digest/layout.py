@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from glaneur.monitor.digest.claims import Kept
-from glaneur.monitor.digest.cleaning import shorten
 from glaneur.monitor.digest.findings import SECTIONS, Finding, Totals
 from glaneur.monitor.digest.phrases import Phrases
 from glaneur.monitor.digest.prompt import FINDINGS_SHOWN, SITES_SHOWN
+from glaneur.monitor.digest.sanitize import shorten
 
 QUOTES_SHOWN = 3
 QUOTE_LENGTH = 300

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from glaneur.monitor.digest.activity import Line
 from glaneur.monitor.digest.findings import SECTIONS, Finding, Totals
-from glaneur.monitor.digest.night import Line
 from glaneur.monitor.digest.phrases import Phrases
 
 FINDINGS_SHOWN = 10

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Form, HTTPException, Response
 
 from glaneur.language import _
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.sending import try_channels
+from glaneur.monitor.alerts.delivery import try_channels
 from glaneur.monitor.status import verdict
 from glaneur.store import incidents
-from glaneur.store.messages import deliveries_of
+from glaneur.store.notifications import deliveries_of
 from glaneur.web.visit import LAST_ID, PAGE, Before, Id, Visit
 
 router = APIRouter()

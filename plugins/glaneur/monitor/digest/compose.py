@@ -10,12 +10,12 @@ from babel.dates import format_date
 from glaneur.errors import GlaneurError
 from glaneur.extract.model import Endpoint, Model
 from glaneur.monitor.digest import layout
+from glaneur.monitor.digest.activity import Activity
 from glaneur.monitor.digest.claims import Checked, check
-from glaneur.monitor.digest.cleaning import cleaner
 from glaneur.monitor.digest.findings import Finding, Totals, find, totals_of
-from glaneur.monitor.digest.night import Activity
 from glaneur.monitor.digest.phrases import Phrases
 from glaneur.monitor.digest.prompt import Exhibit, Report, describe, exhibits_of, question
+from glaneur.monitor.digest.sanitize import cleaner
 from glaneur.settings import Settings
 
 TOKEN_LIMITS = (2000, 4000)

@@ -8,7 +8,7 @@ from psycopg.rows import DictRow
 from glaneur.monitor.alerts.channels import UNKNOWN_ADDRESS, Channel
 from glaneur.store.database import Db
 from glaneur.store.incidents import FAILING_CHANNEL, set_all_incidents
-from glaneur.store.messages import WAITING
+from glaneur.store.notifications import WAITING
 
 TEST_AFTER = timedelta(days=7)
 

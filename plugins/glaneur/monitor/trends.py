@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from glaneur.monitor.backlog import review_backlogs
 from glaneur.monitor.decline import decline
-from glaneur.monitor.pace import slowness
 from glaneur.monitor.silence import listings_of, silence
+from glaneur.monitor.slowness import slowness
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
 

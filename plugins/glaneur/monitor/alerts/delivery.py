@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from psycopg.rows import DictRow
 
+from glaneur.monitor.alerts.channel_health import channel_health, note_outcome, review_channels
 from glaneur.monitor.alerts.channels import Channel, configured_channels
-from glaneur.monitor.alerts.health import channel_health, note_outcome, review_channels
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.settings import Settings
-from glaneur.store import messages
+from glaneur.store import notifications
 from glaneur.store.database import Db, Lock, locked
 
 ATTEMPTS_BEFORE_DOUBT = 3
@@ -19,7 +19,7 @@ def deliver(db: Db, settings: Settings) -> list[str]:
     channels = configured_channels(settings)
     with locked(db, Lock.ALERTS):
         review_channels(db, channels)
-        messages.address_messages(db, [channel.key for channel in channels])
+        notifications.address_messages(db, [channel.key for channel in channels])
         for channel in channels:
             _send_waiting(db, channel)
         review_channels(db, channels)
@@ -27,8 +27,8 @@ def deliver(db: Db, settings: Settings) -> list[str]:
 
 
 def _send_waiting(db: Db, channel: Channel) -> None:
-    messages.abandon_refused(db, channel.key)
-    queue = messages.waiting_messages(db, channel.key)
+    notifications.abandon_refused(db, channel.key)
+    queue = notifications.waiting_messages(db, channel.key)
     refusal, works = None, False
     while queue:
         message = queue.pop(0)
@@ -44,7 +44,7 @@ def _send_waiting(db: Db, channel: Channel) -> None:
 def _send(db: Db, channel: Channel, message: DictRow, earlier_error: str | None) -> str | None:
     error = channel.send(message["topic"], message["subject"], message["text"], message["html"])
     with db.transaction():
-        messages.note_attempt(db, message["id"], channel.key, error)
+        notifications.note_attempt(db, message["id"], channel.key, error)
         note_outcome(db, channel, error or earlier_error, delivered=error is None)
     return error
 
@@ -52,9 +52,9 @@ def _send(db: Db, channel: Channel, message: DictRow, earlier_error: str | None)
 def post_tests(db: Db, settings: Settings, channels: Sequence[Channel]) -> None:
     """Tests do not pile up behind an outage: one that waits is enough."""
     for channel in channels:
-        if not any(message["topic"] == "test" for message in messages.waiting_messages(db, channel.key)):
+        if not any(message["topic"] == "test" for message in notifications.waiting_messages(db, channel.key)):
             subject, text = Wording(settings).test(channel.name)
-            messages.post_message(db, topic="test", subject=subject, text=text, only_channel=channel.key)
+            notifications.post_message(db, topic="test", subject=subject, text=text, only_channel=channel.key)
 
 
 def try_channels(db: Db, settings: Settings) -> list[DictRow]:
@@ -62,7 +62,7 @@ def try_channels(db: Db, settings: Settings) -> list[DictRow]:
     channels = configured_channels(settings)
     with locked(db, Lock.ALERTS):
         review_channels(db, channels)
-        messages.address_messages(db, [channel.key for channel in channels])
+        notifications.address_messages(db, [channel.key for channel in channels])
         post_tests(db, settings, channels)
         deliver(db, settings)
     return channel_health(db, channels)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
+from glaneur.monitor.alerts.delivery import deliver
 from glaneur.monitor.alerts.review import review
-from glaneur.monitor.alerts.sending import deliver
-from glaneur.monitor.digest.cleaning import cleaner
-from glaneur.monitor.digest.composing import Digest, compose
-from glaneur.monitor.digest.night import Activity, gather
+from glaneur.monitor.digest.activity import Activity, gather
+from glaneur.monitor.digest.compose import Digest, compose
+from glaneur.monitor.digest.sanitize import cleaner
 from glaneur.monitor.status import NO_CHANNEL, verdict
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
-from glaneur.store.messages import post_message
+from glaneur.store.notifications import post_message
 from glaneur.store.workspace import Workspace
 
 DAY = timedelta(hours=24)

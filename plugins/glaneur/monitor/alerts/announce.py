@@ -13,7 +13,7 @@ from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.gist import gist
 from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, LATELY_TOLD, STOPPED_SCHEDULER
-from glaneur.store.messages import post_message
+from glaneur.store.notifications import post_message
 from glaneur.store.runs import STEP_INCIDENTS
 from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN

@@ -1,7 +1,7 @@
 """The outbox of messages for people: alerts, digests and tests. Each channel takes them at its own pace."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from psycopg.rows import DictRow
 
@@ -114,3 +114,16 @@ def deliveries_of(db: Db, messages: Sequence[int]) -> dict[int, list[DictRow]]:
     for row in rows:
         found[row.pop("message_id")].append(row)
     return found
+
+
+def delete_old(db: Db, before: datetime) -> int:
+    """Delete old tests and digests that wait for no channel, and return how many.
+
+    An alert's notifications are its history, so they stay. A digest stays in its own table.
+    """
+    query = f"""
+        delete from messages where created_at < %s and topic in ('test', 'digest') and not exists (
+            select from deliveries where message_id = messages.id and {WAITING}
+        )
+    """
+    return db.execute(query, (before,)).rowcount

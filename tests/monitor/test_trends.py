@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glaneur.monitor.pace import Timing, slow_runs
-from glaneur.monitor.signs import review_sites
 from glaneur.monitor.silence import DAY, Dates, is_silent
+from glaneur.monitor.slowness import Timing, slow_runs
+from glaneur.monitor.trends import review_sites
 
 
 def review(project):
