@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from glaneur.errors import InputError, first_line
+from glaneur.messages import Message
 from glaneur.quality.parameters import Table
 from glaneur.settings import NO_TELEMETRY
 from glaneur.store.judged import Read
@@ -25,6 +26,8 @@ LONGEST_VALUE = 200
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of one expectation."""
+
     suite: str
     expectation: str
     success: bool
@@ -39,6 +42,7 @@ class Outcome:
 
     @property
     def holds(self) -> bool:
+        """Whether this failure holds the run."""
         return self.critical and not self.success
 
 
@@ -62,6 +66,7 @@ def batch_definition() -> Any:
 
 
 def validate(file: Path, table: Table) -> list[Outcome]:
+    """Run the suite in `file` on the table, but for the expectations that nothing could fail yet."""
     with ONE_AT_A_TIME:
         definition = batch_definition()
         import pandas
@@ -77,20 +82,32 @@ def validate(file: Path, table: Table) -> list[Outcome]:
             ]
             name = str(written["name"])
         except Exception as error:
-            raise InputError(f"{file} is not a Great Expectations suite: {first_line(error)}") from error
+            raise InputError(
+                Message(
+                    "invalid_suite",
+                    "{file} is not a Great Expectations suite: {reason}",
+                    file=file,
+                    reason=first_line(error),
+                )
+            ) from error
         if unknown := sorted(parameters_in(text) - table.parameters.keys()):
-            raise InputError(f"{file} names the parameter {unknown[0]!r}, which Glaneur does not supply.")
+            raise InputError(
+                Message(
+                    "unknown_suite_parameter",
+                    "{file} names the parameter {name!r}, which Glaneur does not supply.",
+                    file=file,
+                    name=unknown[0],
+                )
+            )
         values = {key: table.parameters[key]() for key in parameters_in(text)}
-        suite = ExpectationSuite(
-            name, [one for one, kwargs in expectations if asks_something(kwargs, values)]
-        )
+        suite = ExpectationSuite(name, [one for one, kwargs in expectations if _can_fail(kwargs, values)])
         batch = definition.get_batch({"dataframe": pandas.DataFrame(table.rows, columns=table.columns)})
         results = batch.validate(suite, expectation_parameters=values).results if suite.expectations else []
-        return [outcome(name, result.to_json_dict(), table.reads) for result in results]
+        return [_outcome(name, result.to_json_dict(), table.reads) for result in results]
 
 
-def asks_something(kwargs: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
-    """An expectation is left out while the site's history gives it no bound, or one that nothing can fail."""
+def _can_fail(kwargs: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
+    """Return whether the site's history gives an expectation bounds that a run could fail."""
     return not any(
         values[name] is None or (argument in ("mostly", "value_set") and not values[name])
         for argument, given in kwargs.items()
@@ -98,9 +115,8 @@ def asks_something(kwargs: Mapping[str, Any], values: Mapping[str, Any]) -> bool
     )
 
 
-def outcome(suite: str, result: Mapping[str, Any], reads: Sequence[Read]) -> Outcome:
+def _outcome(suite: str, result: Mapping[str, Any], reads: Sequence[Read]) -> Outcome:
     config, found = result["expectation_config"], result["result"]
-    name = config.get("description") or f"{config['type']} on {config['kwargs'].get('column', 'the rows')}"
     rows = found.pop("partial_unexpected_index_list", None) or ()
     config["kwargs"].pop("batch_id", None)
     details = {
@@ -109,22 +125,52 @@ def outcome(suite: str, result: Mapping[str, Any], reads: Sequence[Read]) -> Out
         "found": found,
         "error": result["exception_info"],
     }
+    name = config.get("description") or str(_default_title(details))
     critical = config.get("severity", "critical") == "critical"
     bad = [reads[row] for row in rows if isinstance(row, int) and row < len(reads)]
-    return Outcome(suite, name, bool(result["success"]), critical, edit_texts(details, fit_to_keep), bad)
+    return Outcome(suite, name, bool(result["success"]), critical, edit_texts(details, _masked_and_cut), bad)
 
 
-def fit_to_keep(text: str) -> str:
-    """Results quote collected text, which may be long or hold a secret."""
+def _masked_and_cut(text: str) -> str:
+    """Mask and shorten a text, since results quote collected text, which may be long or hold a secret."""
     return mask(text)[:LONGEST_VALUE]
 
 
-def explain(failed: Outcome) -> str:
-    expected, found = failed.details["expected"], failed.details["found"]
+def title_of(expectation: str, details: Mapping[str, Any]) -> Message:
+    """Name an expectation by its description. The catalogue has ours, and a user's is shown as written."""
+    default = _default_title(details)
+    if expectation == str(default):
+        return default
+    return Message("expectation", "{description:translated}", description=expectation)
+
+
+def _default_title(details: Mapping[str, Any]) -> Message:
+    if column := details["expected"].get("column"):
+        return Message("expectation_on_column", "{type} on {column}", type=details["type"], column=column)
+    return Message("expectation_on_rows", "{type} on the rows", type=details["type"])
+
+
+def explain(failed: Outcome) -> Message:
+    """Say what a failed expectation asked for, and what was found."""
+    title, found = title_of(failed.expectation, failed.details), failed.details["found"]
     if "unexpected_count" in found:
-        return f"{failed.expectation} (not so for {found['unexpected_count']} of {found['element_count']})"
-    if "observed_value" in found:
-        least = expected.get("min_value")
-        bound = f", expected {least:.10g} or more" if least and isinstance(least, int | float) else ""
-        return f"{failed.expectation} (found {found['observed_value']}{bound})"
-    return f"{failed.expectation} (it could not be evaluated)"
+        return Message(
+            "check_failed_on_rows",
+            "{expectation} (not so for {count} of {total})",
+            expectation=title,
+            count=found["unexpected_count"],
+            total=found["element_count"],
+        )
+    if "observed_value" not in found:
+        return Message("check_not_evaluated", "{expectation} (it could not be evaluated)", expectation=title)
+    observed, least = found["observed_value"], failed.details["expected"].get("min_value")
+    observed = observed if isinstance(observed, int | float) else str(observed)
+    if least and isinstance(least, int | float):
+        return Message(
+            "check_found_too_little",
+            "{expectation} (found {found}, expected {least:.10g} or more)",
+            expectation=title,
+            found=observed,
+            least=least,
+        )
+    return Message("check_found", "{expectation} (found {found})", expectation=title, found=observed)
