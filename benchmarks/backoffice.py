@@ -19,8 +19,8 @@ from tenacity import retry, stop_after_delay, wait_fixed
 
 from glaneur.bundled import bundled
 from glaneur.local import airflow_keys
-from glaneur.local.airflow import airflow_folder
 from glaneur.local.airflow_config import airflow_command
+from glaneur.local.airflow_keys import airflow_folder
 from glaneur.local.airflow_setup import set_up
 from glaneur.local.ports import LOOPBACK, choose
 from glaneur.local.services import ensure, stop

@@ -10,7 +10,7 @@ from html import escape
 import httpx
 
 from glaneur.local.airflow import access
-from glaneur.local.demo.night import collect_through_airflow
+from glaneur.local.demo.collect import collect_through_airflow
 from glaneur.local.demo.posters import poster
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG, site_dag_id

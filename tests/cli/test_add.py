@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.acquire.page import Page
+from glaneur.authoring.survey.page_plans import own_plans
 from glaneur.authoring.survey.plan import Call, Plan
-from glaneur.authoring.survey.plans import own_plans
 from glaneur.capture.content import Raw
 from glaneur.cli import main
 from glaneur.datasets.events import DATASET

@@ -13,7 +13,7 @@ import pytest
 
 from glaneur.errors import ServiceError
 from glaneur.local.programs import Wheel, from_wheel, installed
-from glaneur.local.weed import find_weed
+from glaneur.local.seaweedfs import find_weed
 from glaneur.settings import Settings
 
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from glaneur.local.airflow import access
-from glaneur.local.demo.night import collect_through_airflow
+from glaneur.local.demo.collect import collect_through_airflow
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG, site_dag_id
 from tests.project import SHARED

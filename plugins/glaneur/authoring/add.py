@@ -16,9 +16,9 @@ from glaneur.acquire.page import Page
 from glaneur.acquire.site import Site
 from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
 from glaneur.authoring.sample import Sample, take_sample
-from glaneur.authoring.survey import offers, onward
+from glaneur.authoring.survey import feeds, pagination
+from glaneur.authoring.survey.page_plans import in_browser, lone_plans, own_plans
 from glaneur.authoring.survey.plan import Call, Plan
-from glaneur.authoring.survey.plans import in_browser, lone_plans, own_plans
 from glaneur.authoring.trial import Trial
 from glaneur.capture.content import Raw
 from glaneur.capture.ical import parse_calendar
@@ -89,8 +89,8 @@ class Survey:
         )
 
     def _proposals(self) -> Iterator[Proposal]:
-        plan = offers.by_address(self.url, self._site)
-        if plan or (plan := offers.by_content(self._site.get(self.url), self.url, self._words)):
+        plan = feeds.by_address(self.url, self._site)
+        if plan or (plan := feeds.by_content(self._site.get(self.url), self.url, self._words)):
             yield from filter(None, [self._proven(plan)])
             return
         page = self._site.get(self.url)
@@ -116,7 +116,7 @@ class Survey:
 
     def _framed(self, page: Page) -> Iterator[Proposal]:
         """The page of one event may frame the box office's whole programme."""
-        urls = [] if self.in_frame else offers.frames(page)
+        urls = [] if self.in_frame else feeds.frames(page)
         for url in urls if urls and not self._reads_as_one() else ():
             try:
                 yield from replace(self, url=url, doubts=[], in_frame=True)._proposals()
@@ -136,7 +136,7 @@ class Survey:
             shown = {link.key for link in found}
         paged = bool(listed and listed.pages and listed.pages.function != "site.get")
         alone = not (listed and listed.sure)
-        for plan in offers.by_markup(page, alone, paged):
+        for plan in feeds.by_markup(page, alone, paged):
             proposal = self._proven(plan, covering=shown, quietly=not plan.options)
             if proposal and (alone or not self._is_another_calendar(proposal.sample, page, len(shown))):
                 yield proposal
@@ -158,7 +158,7 @@ class Survey:
             # A link to next month may be only a filter of a list that is whole already.
             ways = [plan]
             if plan.pages and plan.pages.function == "site.months":
-                assumes = plan.assumes.replace(onward.MONTHLY, onward.UNPAGED)
+                assumes = plan.assumes.replace(pagination.MONTHLY, pagination.UNPAGED)
                 ways.append(replace(plan, assumes=assumes, pages=Call("site.get", (self.url,))))
             proven = [
                 (one, way) for way in ways if (one := self._proven(in_browser(way) if rendered else way))
@@ -172,13 +172,13 @@ class Survey:
 
     def _called(self, proposal: Proposal, page: Page) -> Proposal | None:
         """Ask for what a "load more" button would, if that brings more and comes to an end."""
-        if not (found := onward.more_call(page, self.url)):
+        if not (found := pagination.more_call(page, self.url)):
             return None
         second, call = found
         with suppress(GlaneurError):
-            if pointer := onward.markup_pointer(self._site.get(second).json):
+            if pointer := pagination.markup_pointer(self._site.get(second).json):
                 call = replace(call, options={**call.options, "html": pointer})
-        assumes = proposal.plan.assumes.replace(onward.UNPAGED, onward.NUMBERED)
+        assumes = proposal.plan.assumes.replace(pagination.UNPAGED, pagination.NUMBERED)
         more = self._tried(replace(proposal.plan, assumes=assumes, pages=call))
         gains = len(more.sample.things) > len(proposal.sample.things)
         return more if gains and not more.sample.failure else None
@@ -189,7 +189,7 @@ class Survey:
             return proposal
         if not rendered and (called := self._called(proposal, page)):
             return called
-        button = onward.more_button(page, self._words)
+        button = pagination.more_button(page, self._words)
         endless = rendered or page.select('[class*="infinite"], [id*="infinite"]')
         if button or endless:
             moved = in_browser(plan, click=button) if button else in_browser(plan, scroll=True)

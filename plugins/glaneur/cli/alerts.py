@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import cell, inert, json_option, print_json, print_table
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import GlaneurError, InputError
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from typing import IO
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import cell, json_option, note, print_json, progress_bars
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import GlaneurError, InputError
 
 STREAM = Path("-")

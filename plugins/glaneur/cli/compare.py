@@ -8,9 +8,9 @@ from typing import Any, Literal
 import click
 
 from glaneur.cli.importing import dataset_option, date_options, report_problems, timezone_option
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import GlaneurError, InputError
 
 EXAMPLES = 5

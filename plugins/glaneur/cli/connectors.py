@@ -42,7 +42,7 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     from glaneur.acquire.intervals import day_before
     from glaneur.acquire.secrets import Secret
     from glaneur.authoring.add import PAGES_SAMPLED, Survey, name_for, write_connector
-    from glaneur.authoring.survey.offers import key_origin
+    from glaneur.authoring.survey.feeds import key_origin
     from glaneur.authoring.trial import Trial
     from glaneur.datasets import load_dataset
     from glaneur.settings import load_settings

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.publish import publish_now
 from glaneur.cli.terminal import json_option, note
+from glaneur.cli.workspace import open_workspace
 
 if TYPE_CHECKING:
     from glaneur.settings import Settings

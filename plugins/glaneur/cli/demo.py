@@ -26,8 +26,8 @@ def demo(then_exit: bool, as_json: bool) -> None:
     """
     from filelock import FileLock, Timeout
 
-    from glaneur.local.demo.home import demo_settings
-    from glaneur.local.demo.show import collect
+    from glaneur.local.demo.run import collect
+    from glaneur.local.demo.settings import demo_settings
     from glaneur.local.services import stop
     from glaneur.settings import load_settings
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import cell, inert, json_option, print_json, print_table
+from glaneur.cli.workspace import open_workspace
 
 
 @click.command()

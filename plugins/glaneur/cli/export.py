@@ -7,9 +7,9 @@ from datetime import datetime, time
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import DAY
 from glaneur.cli.terminal import note
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import InputError
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import json_option, note, print_json
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import report
 from glaneur.cli.terminal import json_option, note, progress_bars
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:

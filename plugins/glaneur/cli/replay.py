@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table, progress_bars
+from glaneur.cli.workspace import open_workspace
 from glaneur.operations.replay.request import STAGES, STATES, Selection
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections import Counter
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import json_option, print_json, print_table
+from glaneur.cli.workspace import open_workspace
 
 WORDING = {
     "disagreement": "{claims}",

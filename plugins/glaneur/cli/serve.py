@@ -80,8 +80,8 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
     It needs the scheduler's settings and connectors, and none of its data.
     """
     from glaneur.local import celery
-    from glaneur.local.airflow import airflow_folder
     from glaneur.local.airflow_config import airflow_command
+    from glaneur.local.airflow_keys import airflow_folder
     from glaneur.local.process import become
     from glaneur.settings import load_settings
     from glaneur.store.workspace import prepare

@@ -40,7 +40,7 @@ def up(no_airflow: bool, as_json: bool) -> None:
 @json_option
 def down(as_json: bool) -> None:
     """Stop the services that Glaneur started. All data is kept."""
-    from glaneur.local.demo.home import demo_settings
+    from glaneur.local.demo.settings import demo_settings
     from glaneur.local.services import stop
     from glaneur.settings import load_settings
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.opening import open_workspace
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from glaneur.cli.alerts import alert_line
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.run import SHOWN_COUNTERS
 from glaneur.cli.terminal import json_option, print_json, print_table
+from glaneur.cli.workspace import open_workspace
 from glaneur.errors import ServiceError
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from glaneur.cli.opening import open_workspace
 from glaneur.cli.terminal import inert, json_option, note, print_json
+from glaneur.cli.workspace import open_workspace
 
 
 @click.command()

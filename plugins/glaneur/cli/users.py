@@ -8,7 +8,7 @@ from glaneur.cli.terminal import json_option, note, print_json, print_table
 
 
 def folder() -> Path:
-    from glaneur.local.airflow import airflow_folder
+    from glaneur.local.airflow_keys import airflow_folder
     from glaneur.settings import load_settings
 
     return airflow_folder(load_settings())

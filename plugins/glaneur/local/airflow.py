@@ -1,12 +1,12 @@
 """The embedded Airflow, as a service."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from glaneur import queues
 from glaneur.bundled import PACKAGE
 from glaneur.errors import ServiceError
 from glaneur.local import airflow_keys
+from glaneur.local.airflow_keys import airflow_folder
 from glaneur.local.model import MODEL
 from glaneur.local.ports import LOOPBACK
 from glaneur.local.process import Command, serve_command
@@ -35,10 +35,6 @@ def access(settings: Settings) -> AirflowAccess:
     if not state.is_up():
         raise ServiceError("Airflow is not running. Start it with `glaneur up`.")
     return AirflowAccess(_url(state), airflow_keys.USERNAME, airflow_keys.password(airflow_folder(settings)))
-
-
-def airflow_folder(settings: Settings) -> Path:
-    return settings.home / "airflow"
 
 
 def _url(state: State) -> str:

@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from glaneur.bundled import bundled
 from glaneur.errors import InputError
 from glaneur.local import airflow_keys, celery
-from glaneur.local.airflow import airflow_folder
+from glaneur.local.airflow_keys import airflow_folder
 from glaneur.local.cores import usable_cores
 from glaneur.local.process import Command
 from glaneur.settings import NO_TELEMETRY, Settings

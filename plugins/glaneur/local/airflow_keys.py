@@ -8,9 +8,14 @@ from pathlib import Path
 
 from glaneur.errors import InputError, ServiceError
 from glaneur.local.private import write_private
+from glaneur.settings import Settings
 
 USERNAME = "admin"
 MANAGER = "glaneur.web.accounts.Accounts"
+
+
+def airflow_folder(settings: Settings) -> Path:
+    return settings.home / "airflow"
 
 
 def generate(folder: Path) -> None:

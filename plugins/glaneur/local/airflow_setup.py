@@ -11,8 +11,8 @@ from psycopg import sql
 
 from glaneur.errors import ServiceError, first_line
 from glaneur.local import airflow_keys, celery
-from glaneur.local.airflow import airflow_folder
 from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url, task_slots
+from glaneur.local.airflow_keys import airflow_folder
 from glaneur.local.process import complete
 from glaneur.local.service import Say
 from glaneur.names import MODEL_POOL, WATCH_POOL

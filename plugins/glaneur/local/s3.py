@@ -38,7 +38,7 @@ FLAGS_OF_SOME_VERSIONS = {
 
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     from glaneur.local.s3_security import write_security_settings
-    from glaneur.local.weed import find_weed, known_flags
+    from glaneur.local.seaweedfs import find_weed, known_flags
     from glaneur.local.write_through import UNSAFE, write_through
 
     folder = settings.home / "s3"

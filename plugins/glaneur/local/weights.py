@@ -50,7 +50,7 @@ def _make(model: str, target: Path, say: Say) -> None:
     os.environ.update(NO_TELEMETRY)  # the hub's client reads it on import
     from huggingface_hub import hf_hub_download
 
-    from glaneur.local.conversion import SOURCE_FILES, convert
+    from glaneur.local.model_conversion import SOURCE_FILES, convert
 
     source = target.with_suffix(".download")
     say(f"Downloading {model} from Hugging Face, this time only")

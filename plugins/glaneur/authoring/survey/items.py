@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lxml.html import HtmlElement
 
 from glaneur.authoring.survey import selectors
-from glaneur.authoring.survey.signs import LONGEST_CARD, Signs
+from glaneur.authoring.survey.signals import LONGEST_CARD, Signs
 from glaneur.capture.fragment import HEADINGS, extent
 from glaneur.extract.dates import find_dates
 from glaneur.extract.times import find_times

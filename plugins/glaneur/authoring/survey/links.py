@@ -18,7 +18,7 @@ from lxml.html import HtmlElement
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.cards import owners_of
 from glaneur.authoring.survey import selectors
-from glaneur.authoring.survey.signs import Signs, host_of
+from glaneur.authoring.survey.signals import Signs, host_of
 
 MAX_LINKS = 5000
 PLAUSIBLE = 0.12

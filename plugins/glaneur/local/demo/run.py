@@ -7,10 +7,10 @@ from typing import Any
 
 from glaneur.datasets import load_dataset
 from glaneur.local.airflow import access
-from glaneur.local.demo.home import ports_and_first_day
-from glaneur.local.demo.night import collect_through_airflow
+from glaneur.local.demo.collect import collect_through_airflow
 from glaneur.local.demo.programme import BROKEN
 from glaneur.local.demo.scheduler import Scheduler
+from glaneur.local.demo.settings import ports_and_first_day
 from glaneur.local.demo.sites import sample_sites
 from glaneur.local.service import Say
 from glaneur.local.services import ensure

@@ -7,10 +7,10 @@ from datetime import date
 from urllib.parse import urlsplit
 
 from glaneur.acquire.page import Page
-from glaneur.authoring.survey import links, onward
+from glaneur.authoring.survey import links, pagination
 from glaneur.authoring.survey.items import listed_items
 from glaneur.authoring.survey.plan import Call, Plan
-from glaneur.authoring.survey.signs import Signs
+from glaneur.authoring.survey.signals import Signs
 from glaneur.extract.times import find_times
 
 SURE, SURE_OF_A_FEW = 0.4, 0.65
@@ -24,7 +24,7 @@ OF_ONE_THING = re.compile(r"(?:[^/-]+-){3,}[^/]+|\d{5,}")
 def own_plans(page: Page, url: str, vocabulary: str, today: date) -> Iterator[Plan]:
     signs = Signs(page, vocabulary, today)
     group = links.document_links(signs)
-    pages, paged = onward.paging(page, group.urls if group else set(), url, today)
+    pages, paged = pagination.paging(page, group.urls if group else set(), url, today)
     path, title = urlsplit(page.url).path.rstrip("/"), " ".join(map(signs.text, page.select("h1")))
     named, step = signs.uses_words(f"{path} {title}"), path.rpartition("/")[2]
     # The page of one thing may show the whole programme below it.
@@ -52,7 +52,7 @@ def lone_plans(page: Page, url: str, vocabulary: str, today: date) -> Iterator[P
     signs = Signs(page, vocabulary, today)
     names = (urlsplit(page.url).path.rstrip("/").rpartition("/")[2], *map(signs.text, page.select("h1")))
     if any(map(signs.uses_words, names)) and (lone := links.lone_link(signs)):
-        pages, paged = onward.paging(page, lone.urls, url, today)
+        pages, paged = pagination.paging(page, lone.urls, url, today)
         yield Plan(f"a list of links that held only one, {paged}", _take(signs, lone), pages, sure=False)
 
 
