@@ -95,7 +95,7 @@ def test_a_failure_of_the_sites_own_data_is_transient(web):
 
 
 def test_a_script_that_never_ends_fails_its_page(web, monkeypatch):
-    monkeypatch.setattr("glaneur.acquire.rendering.SCRIPT_MS", 3000)
+    monkeypatch.setattr("glaneur.acquire.renderer.SCRIPT_MS", 3000)
     web.pages["/"] = app("while (true);")
     assert "keep the browser busy" in str(rendered(web).error)
 

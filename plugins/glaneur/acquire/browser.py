@@ -89,7 +89,7 @@ class Browser:
         from playwright.sync_api import Error
 
         from glaneur.acquire.relay import Relay
-        from glaneur.acquire.rendering import Rendering
+        from glaneur.acquire.renderer import Renderer
 
         chromium, document = self._chromium.started(), self._send(request)
         if document.status != 200 or "html" not in (document.content_type or "html"):
@@ -106,8 +106,8 @@ class Browser:
                 context.add_init_script(WITHOUT_PEERS)
                 context.route("**/*", relay)
                 page = context.new_page()
-                rendering = Rendering(page, relay)
-                markup, url = rendering.markup(document.url, request.gestures), page.url
+                renderer = Renderer(page, relay)
+                markup, url = renderer.markup(document.url, request.actions), page.url
         except Error as error:
             if not chromium.is_connected():
                 self._chromium.__exit__()
@@ -116,7 +116,7 @@ class Browser:
             raise wrong(f"{request.url} cannot be rendered: {first_line(error)}") from error
         # The headers of the empty shell, its ETag above all, say nothing of what the scripts put in it.
         headers = {"content-type": "text/html; charset=utf-8"}
-        headers |= {UNFINISHED: rendering.unfinished} if rendering.unfinished else {}
-        stayed = request.gestures.click or request.gestures.scroll or not url.startswith("http")
+        headers |= {UNFINISHED: renderer.unfinished} if renderer.unfinished else {}
+        stayed = request.actions.click or request.actions.scroll or not url.startswith("http")
         body = f"<!doctype html>{markup}".encode(errors="replace")
         return replace(document, url=document.url if stayed else url, headers=headers, body=body)

@@ -23,7 +23,7 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-class Fence(httpcore.SyncBackend):
+class NetworkGuard(httpcore.SyncBackend):
     """Holds the bounds of the exchange under way. It connects to the very addresses that it checked."""
 
     private_allowed = False
@@ -59,11 +59,11 @@ class Fence(httpcore.SyncBackend):
 class TimedStream(httpcore.NetworkStream):
     """httpx only limits each silence, so a server that drips its headers or body would never time out."""
 
-    def __init__(self, stream: httpcore.NetworkStream, fence: Fence) -> None:
-        self._stream, self._fence = stream, fence
+    def __init__(self, stream: httpcore.NetworkStream, guard: NetworkGuard) -> None:
+        self._stream, self._guard = stream, guard
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        left = self._fence.deadline - time.monotonic()
+        left = self._guard.deadline - time.monotonic()
         if left <= 0:
             raise httpcore.ReadTimeout("timed out")
         return self._stream.read(max_bytes, min(left, timeout or left))
@@ -77,13 +77,13 @@ class TimedStream(httpcore.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.NetworkStream:
-        return TimedStream(self._stream.start_tls(ssl_context, server_hostname, timeout), self._fence)
+        return TimedStream(self._stream.start_tls(ssl_context, server_hostname, timeout), self._guard)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)
 
 
-class FencedTransport(httpx.HTTPTransport):
-    def __init__(self, tls: ssl.SSLContext, fence: Fence) -> None:
+class GuardedTransport(httpx.HTTPTransport):
+    def __init__(self, tls: ssl.SSLContext, guard: NetworkGuard) -> None:
         # httpx has no argument for the network backend, and its transport is only this pool.
-        self._pool = httpcore.ConnectionPool(tls, keepalive_expiry=5, network_backend=fence)
+        self._pool = httpcore.ConnectionPool(tls, keepalive_expiry=5, network_backend=guard)

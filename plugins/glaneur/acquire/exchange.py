@@ -8,7 +8,7 @@ from functools import cache
 
 import httpx
 
-from glaneur.acquire.containment import Fence, FencedTransport
+from glaneur.acquire.containment import GuardedTransport, NetworkGuard
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.errors import FetchError, TransientFetchError, first_line
@@ -30,9 +30,9 @@ def tls() -> ssl.SSLContext:
 
 class Client:
     def __init__(self, user_agent: str) -> None:
-        self._fence = Fence()
+        self._guard = NetworkGuard()
         self._client = httpx.Client(
-            transport=FencedTransport(tls(), self._fence),
+            transport=GuardedTransport(tls(), self._guard),
             headers={"User-Agent": user_agent, "Accept-Encoding": "gzip"},
             timeout=SILENCE,
             trust_env=False,
@@ -43,8 +43,8 @@ class Client:
 
     def exchange(self, request: Request, private_allowed: bool) -> Response:
         started, address = time.monotonic(), mask(request.url)
-        self._fence.private_allowed = private_allowed
-        self._fence.deadline = started + MAX_RESPONSE_SECONDS
+        self._guard.private_allowed = private_allowed
+        self._guard.deadline = started + MAX_RESPONSE_SECONDS
         try:
             with self._client.stream(
                 request.method, request.url, content=request.body, headers=request.headers
@@ -53,7 +53,7 @@ class Client:
         except (httpx.InvalidURL, httpx.DecodingError, httpx.LocalProtocolError, UnicodeError) as error:
             raise FetchError(f"{address} cannot be read: {mask(first_line(error))}.") from None
         except httpx.HTTPError as error:
-            late = time.monotonic() >= self._fence.deadline
+            late = time.monotonic() >= self._guard.deadline
             cause = f"it took over the limit of {MAX_RESPONSE_SECONDS} s" if late else mask(first_line(error))
             raise TransientFetchError(f"{address} did not answer: {cause}.") from None
         latency_ms = round((time.monotonic() - started) * 1000)

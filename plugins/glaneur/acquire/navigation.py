@@ -38,6 +38,6 @@ def walk_in_time(
         if not isinstance(thing, Link | Entry):
             raise ConnectorError(f"A connector yields Link or Entry, not {type(thing).__name__}.")
         note(thing.url)
-        yield thing, site.at_hand
+        yield thing, site.current_interval
     if site.gaps:
         raise site.gaps[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Gestures:
+class BrowserActions:
     """What a browser does on a page before it is kept."""
 
     wait: str | None = None
@@ -24,4 +24,4 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     render: bool = False
     """Whether the answer is the page as a browser shows it."""
-    gestures: Gestures = Gestures()
+    actions: BrowserActions = BrowserActions()

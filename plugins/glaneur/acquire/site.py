@@ -9,11 +9,11 @@ from datetime import date
 from itertools import count
 from typing import Unpack
 
-from glaneur.acquire import addresses, feeds, paging
-from glaneur.acquire.asking import How, continued, filled, request_for
+from glaneur.acquire import addresses, feeds, pagination
 from glaneur.acquire.intervals import DAY
 from glaneur.acquire.intervals import Interval as Interval
 from glaneur.acquire.listed import Link
+from glaneur.acquire.options import RequestOptions, fill_placeholders, request_for, with_cursor
 from glaneur.acquire.page import Page
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
@@ -32,7 +32,7 @@ Download = Callable[[Request], tuple[Response, int]]
 class Site:
     def __init__(self, interval: Interval, download: Download, browser: bool = False) -> None:
         self.interval = interval
-        self.at_hand = interval
+        self.current_interval = interval
         """The part of the interval that the connector is listing."""
         self.pages_read = 0
         self.gaps: list[GlaneurError] = []
@@ -45,13 +45,13 @@ class Site:
         day = self.interval.last_day
         try:
             while day >= self.interval.first_day:
-                self.at_hand = self.interval.on(day)
+                self.current_interval = self.interval.on(day)
                 yield day
                 day -= DAY
         finally:
-            self.at_hand = self.interval
+            self.current_interval = self.interval
 
-    def get(self, url: str | Link, **how: Unpack[How]) -> Page:
+    def get(self, url: str | Link, **how: Unpack[RequestOptions]) -> Page:
         """Fetch one listing page, and keep its bytes."""
         if self.pages_read >= MAX_PAGES:
             raise ConnectorError(f"The listing goes on past the limit of {MAX_PAGES} pages.")
@@ -62,10 +62,10 @@ class Site:
         return Page(Raw(response.body, response.url, response.content_type), fetch_id, how.get("html"))
 
     def pages(
-        self, url: str | Link, *, next: paging.Sign | None = None, **how: Unpack[How]
+        self, url: str | Link, *, next: pagination.PageQuery | None = None, **how: Unpack[RequestOptions]
     ) -> Iterator[Page]:
         """Yield a page, then each one that `next` leads to."""
-        url, trail, seen = _address(url), paging.Trail(), set[tuple[str, bytes | None]]()
+        url, keys, seen = _address(url), pagination.SeenKeys(), set[tuple[str, bytes | None]]()
         empty = 0
         while True:
             page, request = self.get(url, **how), request_for(url, how, self._browser)
@@ -76,15 +76,15 @@ class Site:
             page.may_be_empty = bool(seen)
             seen |= visit
             yield page
-            step = paging.onward(page, next, here) if next else None
-            empty = 0 if trail.advances(page) else empty + 1
+            step = pagination.next_step(page, next, here) if next else None
+            empty = 0 if keys.advances(page) else empty + 1
             if empty and page.may_be_empty and not page.raw.body.strip():
                 raise NothingFoundError(f"The paging leads to {page.url}, which is blank.")
             # A calendar's "next" link goes on for ever, through months with nothing in them.
             if step is None or empty >= MAX_EMPTY_PAGES:
                 return
             if isinstance(step, Mapping):
-                how = continued(how, step)
+                how = with_cursor(how, step)
             else:
                 url, how = step, {**how, "params": {}}
 
@@ -95,20 +95,20 @@ class Site:
         start: int = 1,
         step: int = 1,
         first: str | None = None,
-        more: paging.Sign | None = None,
-        **how: Unpack[How],
+        more: pagination.PageQuery | None = None,
+        **how: Unpack[RequestOptions],
     ) -> Iterator[Page]:
         """Yield the pages that {page} numbers, until one is missing or empty, or lacks the sign `more`.
 
         `first` is a plain page that comes before them, such as the one with the "load more" button.
         """
-        trail, host = paging.Trail(), None
+        keys, host = pagination.SeenKeys(), None
         if first:
             yield (host := self.get(first))
-            trail.advances(host)
+            keys.advances(host)
         latest = deque([host] if host else [], maxlen=2)
         for number in count(start, step):
-            address, options = filled(url, how, page=number)
+            address, options = fill_placeholders(url, how, page=number)
             later = bool(first) or number != start
             try:
                 page = self.get(address, **options)
@@ -120,32 +120,34 @@ class Site:
             if host and b"<head" not in page.raw.body[:2000].lower():
                 page.host_url = host.url
             yield page
-            if trail.repeats(page) and paging.is_past_the_pager(latest, address):
+            if keys.repeats(page) and pagination.is_past_the_pager(latest, address):
                 return
             latest.append(page)
-            if not trail.advances(page) or (more and not paging.says_more(page, more)):
+            if not keys.advances(page) or (more and not pagination.says_more(page, more)):
                 return
 
-    def months(self, url: str, *, ahead: int = 12, **how: Unpack[How]) -> Iterator[Page]:
+    def months(self, url: str, *, ahead: int = 12, **how: Unpack[RequestOptions]) -> Iterator[Page]:
         """Yield this month's page and those `ahead`. Fills in {year}, {month}, {first} and {last}."""
-        today, wordings, gave = self.interval.end, list[str](), False
+        today, texts, gave = self.interval.end, list[str](), False
         for later in range(ahead + 1):
             year, month = divmod(today.year * 12 + today.month - 1 + later, 12)
             first = date(year, month + 1, 1)
             last = first.replace(day=monthrange(year, first.month)[1])
-            address, options = filled(url, how, year=year, month=first.month, first=first, last=last)
+            address, options = fill_placeholders(
+                url, how, year=year, month=first.month, first=first, last=last
+            )
             try:
                 page = self.get(address, **options)
             except MissingError:
                 continue
             page.may_be_empty = True
             yield page
-            wordings.append(paging.wording(page))
+            texts.append(pagination.page_text(page))
             if page.found == set():
-                paging.refuse_block_page(page)
+                pagination.refuse_block_page(page)
             gave = gave or page.found != set()
         # Two months may hold the same long exhibition. All of them alike means that the month is ignored.
-        if gave and len(wordings) > 1 and len(set(wordings)) == 1:
+        if gave and len(texts) > 1 and len(set(texts)) == 1:
             raise ConnectorError(f"The calendar does not advance: every month of {url} is the same page.")
         if not gave:
             raise NothingFoundError(

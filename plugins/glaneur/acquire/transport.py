@@ -94,15 +94,15 @@ class Transport:
     def _follow(self, request: Request, obey_robots: bool) -> Response:
         hop = replace(request, url=usable(request.url))
         for _ in range(MAX_REDIRECTS + 1):
-            delay = self._permit(hop.url) if obey_robots else 0
+            delay = self._check_robots(hop.url) if obey_robots else 0
             secrets = self._connector.secrets if self._connector and obey_robots else ()
-            response = self._persist(with_secrets(hop, secrets, self._reveal), delay)
+            response = self._send_with_retries(with_secrets(hop, secrets, self._reveal), delay)
             if response.status not in REDIRECTS or "location" not in response.headers:
                 return replace(response, request=request, url=without_secrets(hop.url, secrets))
             hop = redirected(hop, response)
         raise FetchError(f"{mask(request.url)} redirects more than {MAX_REDIRECTS} times.")
 
-    def _permit(self, url: str) -> float:
+    def _check_robots(self, url: str) -> float:
         """Return the site's crawl delay, or raise if its robots.txt bars the address."""
         origin = addresses.origin(url)
         if origin not in self._rules:
@@ -126,7 +126,7 @@ class Transport:
             self._hosts.keep_robots(origin, text)
         return text
 
-    def _persist(self, request: Request, delay: float) -> Response:
+    def _send_with_retries(self, request: Request, delay: float) -> Response:
         host = addresses.host(request.url)
         if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
             raise WaitError(f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row", datetime.now(UTC) + REST)

@@ -10,9 +10,9 @@ from lxml.html import Element, HtmlElement
 from glaneur.capture.abridge import abridge
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.json_entry import parse_json
-from glaneur.capture.last_blob import once_per_blob
 from glaneur.capture.layout import lay_out
 from glaneur.capture.markup import absolute, parse_html
+from glaneur.capture.memo import once_per_blob
 from glaneur.capture.pictures import rank_pictures
 from glaneur.capture.structured import structured_data
 from glaneur.capture.words import tidy

@@ -13,7 +13,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from glaneur.capture.content import Raw
 from glaneur.capture.decoding import decode
-from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.memo import once_per_blob
 from glaneur.errors import CaptureError, first_line
 
 MAX_ZONES = 100

@@ -6,7 +6,7 @@ from typing import Any
 from jsonpointer import JsonPointerException, resolve_pointer
 
 from glaneur.capture.content import Capture, Raw
-from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.memo import once_per_blob
 from glaneur.errors import CaptureError
 from glaneur.store.masking import storable
 

@@ -34,13 +34,13 @@ class Batches(BaseModel):
     has_more: bool = False
 
 
-class LineResponse(BaseModel):
+class BatchResponse(BaseModel):
     body: dict[str, Any] | None = None
 
 
-class Line(BaseModel):
+class BatchResult(BaseModel):
     custom_id: str
-    response: LineResponse | None = None
+    response: BatchResponse | None = None
     error: Any = None
 
 
@@ -95,7 +95,7 @@ class BatchApi:
             file = self._chat.call("GET", f"/files/{file_id}/content", missing_ok=True)
             for text in file.content.split(b"\n") if file.is_success else ():
                 try:
-                    line = Line.model_validate_json(text)
+                    line = BatchResult.model_validate_json(text)
                 except ValidationError:
                     continue  # Its request stays unanswered, and is sent again.
                 body = line.response and line.response.body

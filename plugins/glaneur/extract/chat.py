@@ -25,13 +25,13 @@ OPTIONS = ("max_tokens", "temperature", "maxLength")
 ADVICE = {401: "GLANEUR_LLM_KEY", 403: "GLANEUR_LLM_KEY", 404: "GLANEUR_LLM_URL and GLANEUR_LLM_MODEL"}
 
 
-class Message(BaseModel):
+class ChatMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
 
 
 class Choice(BaseModel):
-    message: Message
+    message: ChatMessage
     finish_reason: str | None = None
 
 
@@ -90,7 +90,7 @@ class Chat:
             self._refused |= named
             return self.complete(request)
         error = self.unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
-        raise RefusedError(error) if status in (400, 422) else error
+        raise RefusedError(error.message) if status in (400, 422) else error
 
     def call(self, method: str, path: str, missing_ok: bool = False, **options: Any) -> httpx.Response:
         """Call another part of the API, once."""

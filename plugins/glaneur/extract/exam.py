@@ -12,7 +12,7 @@ from glaneur.extract.quotes import VERDICT, Answer, Questionnaire
 
 
 @dataclass(frozen=True)
-class Paper:
+class ExamPage:
     page: Capture
     answers: Mapping[str, tuple[str, str] | None] | None
     """By field, the least that a right quote holds and the most. None for a page that is not relevant."""
@@ -29,7 +29,7 @@ class Paper:
 @dataclass(frozen=True, eq=False)
 class Exam:
     questionnaire: Questionnaire
-    papers: tuple[Paper, ...]
+    pages: tuple[ExamPage, ...]
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -38,8 +38,8 @@ class Exam:
     @cached_property
     def key(self) -> str:
         """A result holds only for these very questions and answers."""
-        papers = [(paper.page.shown, paper.answers) for paper in self.papers]
-        return hashlib.sha256(repr((self.questionnaire.instructions, papers)).encode()).hexdigest()
+        pages = [(one.page.shown, one.answers) for one in self.pages]
+        return hashlib.sha256(repr((self.questionnaire.instructions, pages)).encode()).hexdigest()
 
     def trusted(self, model: Model) -> frozenset[str]:
         """Return the fields that the model never got wrong, setting the exam only if that is not known."""
@@ -53,8 +53,8 @@ class Exam:
 
     def _passed(self, model: Model) -> frozenset[str]:
         passed = set(self.fields)
-        for paper in self.papers:
-            passed -= paper.mistakes(self.questionnaire.ask(model, paper.page))
+        for one in self.pages:
+            passed -= one.mistakes(self.questionnaire.ask(model, one.page))
             # A model that fails half of the fields owes the others to luck.
             if len(passed) <= len(self.fields) / 2:
                 return frozenset()

@@ -68,7 +68,7 @@ class Meter(Protocol):
     def spend(self, tokens: int) -> None: ...
 
 
-class Asker(threading.local):
+class ThreadUsage(threading.local):
     """What one thread has asked, so that each of several documents is charged for its own questions."""
 
     usage = Usage()
@@ -97,7 +97,7 @@ class Model:
         self.name: str | None = None
         self.trusted: dict[object, frozenset[str]] = {}
         """By exam, the fields on which this model has proved reliable."""
-        self.asker = Asker()
+        self.asker = ThreadUsage()
         self._connect, self._cache, self._meter, self._batched = connect, cache, meter, batched
         self._lock = threading.RLock()
         self._chat: Chat | None = None

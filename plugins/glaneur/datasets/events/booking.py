@@ -5,7 +5,7 @@ from itertools import islice
 
 from glaneur.capture.words import fold
 from glaneur.datasets.events.schema_org import Thing, addresses, stated
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 BOOKING = re.compile(
@@ -22,7 +22,7 @@ VAGUE = re.compile(r"(?:\w+ )?(?:ici|here|hier|lien|link|en ligne|online)\W*|www
 REACH = 80
 
 
-def address(page: Page, event: Thing) -> Stated | None:
+def address(page: PageText, event: Thing) -> Stated | None:
     """Return an offer's address, a link that says "book", or one that follows such a word."""
     here = page.capture.url
     if offered := [url for url in addresses(page, event.get("offers")) if url != here]:
@@ -40,14 +40,14 @@ def address(page: Page, event: Thing) -> Stated | None:
     return None
 
 
-def contact(page: Page) -> Stated | None:
+def contact(page: PageText) -> Stated | None:
     for following in _after_booking_words(page):
         if (found := CONTACT.search(following)) and found.start() < REACH:
             return Stated(found[0], found[0])
     return None
 
 
-def _after_booking_words(page: Page) -> list[str]:
+def _after_booking_words(page: PageText) -> list[str]:
     """Return the rest of each line that speaks of booking, with the next if this one is only a label."""
     texts = []
     for match in islice(BOOKING.finditer(page.folded), 20):

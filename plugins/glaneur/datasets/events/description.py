@@ -4,7 +4,7 @@ import re
 
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 PARAGRAPH = 80
@@ -16,7 +16,7 @@ PRACTICAL = re.compile(
 )
 
 
-def description_of(page: Page, event: Thing) -> Stated | None:
+def description_of(page: PageText, event: Thing) -> Stated | None:
     """Return the first run of prose under the heading that holds a paragraph, whole."""
     stamped = {page.row(one.start) for one in page.dates if page.is_stamp(one)}
     runs: list[list[int]] = []

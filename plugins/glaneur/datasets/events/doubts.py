@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from glaneur.datasets.events import hours, notices
 from glaneur.datasets.events.draft import Draft
 from glaneur.datasets.events.prices import SAYS_FREE
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Record
 
 # Further than this, the same day of another year is nearly as likely.
 SURE_OF_THE_YEAR = timedelta(days=150)
 
 
-def flagged(page: Page, draft: Draft, records: Iterable[Record]) -> tuple[Record, ...]:
+def flagged(page: PageText, draft: Draft, records: Iterable[Record]) -> tuple[Record, ...]:
     of_all = (*_of_the_page(page, draft), *draft.doubts)
     has_times = bool(hours.starts(page, page.times))
 
@@ -27,7 +27,7 @@ def flagged(page: Page, draft: Draft, records: Iterable[Record]) -> tuple[Record
     return tuple(replace(record, flags=tuple(doubts(record))) for record in records)
 
 
-def _of_the_day(page: Page, record: Record) -> Iterator[str]:
+def _of_the_day(page: PageText, record: Record) -> Iterator[str]:
     day = date.fromisoformat(record.fields["start_date"])
     mentions = [one for one in page.dates if (one.day, one.month) == (day.day, day.month)]
     weekdays = {one.weekday for one in mentions} - {None}
@@ -39,7 +39,7 @@ def _of_the_day(page: Page, record: Record) -> Iterator[str]:
         yield "start_date: the page gives no year, and another is nearly as likely"
 
 
-def _of_the_page(page: Page, draft: Draft) -> Iterator[str]:
+def _of_the_page(page: PageText, draft: Draft) -> Iterator[str]:
     if not draft.price and (page.amounts or SAYS_FREE.search(page.folded)):
         yield "price_min: the page speaks of prices, and none is clearly that of entry"
     unassigned = len(draft.sittings) > 1 and not any("status" in sitting for sitting in draft.sittings)

@@ -6,7 +6,7 @@ from glaneur.capture.words import squeeze
 from glaneur.datasets.events import places, presentation, prices, schedule, schema_org
 from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.schedule import Sitting
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 
@@ -26,7 +26,7 @@ class Draft:
         return {"date", "time", "venue"} <= self.sure and self.title is not None
 
 
-def draft_of(page: Page) -> Draft:
+def draft_of(page: PageText) -> Draft:
     events = schema_org.own_events(page)
     event = events[0] if events else {}
     own = own_date(page)
@@ -51,7 +51,7 @@ def _price(shown: dict[str, Stated], offered: dict[str, Stated]) -> dict[str, St
     return shown or offered
 
 
-def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> list[Sitting]:
+def _completed(page: PageText, marked: list[Sitting], written: list[Sitting]) -> list[Sitting]:
     """Add what the text gives and the structured data lacks: a time, or further sittings."""
     days = {one["start_date"].value for one in marked}
     if len(marked) == 1 and "start_time" not in marked[0]:
@@ -64,7 +64,7 @@ def _completed(page: Page, marked: list[Sitting], written: list[Sitting]) -> lis
     return marked
 
 
-def _locate(page: Page, draft: Draft, marked: dict[str, Stated], date_row: int) -> None:
+def _locate(page: PageText, draft: Draft, marked: dict[str, Stated], date_row: int) -> None:
     written, labelled = places.from_text(page, date_row)
     if moved := places.moved(page):
         draft.place = {name: one for name, one in marked.items() if name == "city"} | moved

@@ -11,7 +11,7 @@ from glaneur.datasets.events import places, schema_org, towns
 from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.places import Place
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated, declared
 
 PLACE_FIELDS = frozenset(("venue", "address", "postcode", "city", "latitude", "longitude"))
@@ -21,14 +21,14 @@ SELLS_ENTRY = re.compile(r"\b(?:einlass|doors|the door|tickets|billetterie|reser
 ROOM = re.compile(r"(?:la |le )?(?:(?:grande?|petite?) (?:salle|theatre|plateau)|foyer|studio|salle \d)")
 
 
-def completed(page: Page, found: Place) -> Place:
+def completed(page: PageText, found: Place) -> Place:
     """Add the site's own place where the event is there, and a town that is named with no address."""
     place = _with_the_sites(page, found)
     town = None if "city" in place else next(filter(None, _known_towns(page, place)), None)
     return place | ({"city": town} if town else {})
 
 
-def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
+def _known_towns(page: PageText, place: Place) -> Iterator[Stated | None]:
     venue = str(place["venue"].value) if "venue" in place else ""
     yield towns.in_name(page, venue)
     yield towns.introduced(page, page.capture.heading)
@@ -52,7 +52,7 @@ def _known_towns(page: Page, place: Place) -> Iterator[Stated | None]:
         yield towns.introduced(page, line) if EDITION.search(line) else None
 
 
-def _with_the_sites(page: Page, found: Place) -> Place:
+def _with_the_sites(page: PageText, found: Place) -> Place:
     """A street and coordinates go with their venue only. A connector's town is that of its whole site."""
     stated = {name: one for name, one in declared(page.context).items() if name in PLACE_FIELDS}
     own = _of_the_site(page) | stated
@@ -81,7 +81,7 @@ def _differ(one: Place, other: Place, field: str) -> bool:
     return short[: 8 if field == "address" else None] not in long
 
 
-def _of_the_site(page: Page) -> Place:
+def _of_the_site(page: PageText) -> Place:
     name, _, town = page.capture.site_name.partition(", ")
     place = {"city": Stated(town, page.capture.site_name)} if town and " " not in town else {}
     for thing in page.capture.structured:
@@ -90,7 +90,7 @@ def _of_the_site(page: Page) -> Place:
     return place | find_address(page.capture.footer) | ({"venue": Stated(name, name)} if name else {})
 
 
-def _hosts_its_events(page: Page, own: Place) -> bool:
+def _hosts_its_events(page: PageText, own: Place) -> bool:
     name = fold(page.capture.site_name)
     if places.is_a_venue(page):
         return True

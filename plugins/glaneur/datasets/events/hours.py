@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import time
 
 from glaneur.extract.dates import WrittenDate
-from glaneur.extract.page import Page, between
+from glaneur.extract.page_text import PageText, between
 from glaneur.extract.times import WrittenTime
 
 LINES_BELOW_DATE = 4
@@ -30,7 +30,7 @@ INTRODUCED = re.compile(r"\b(?:a|at|um|ab|des?|vers|from|von|pour|around) $|[:@,
 ANOTHER_SITTING = re.compile(r"(?: uhr)?[ ,]*(?:,|/|&|\+|\||et|and|und|ou|or|puis) ?(?:a |at |um )?")
 
 
-def is_doors(page: Page, written: WrittenTime) -> bool:
+def is_doors(page: PageText, written: WrittenTime) -> bool:
     before = page.before(written.start, 40)
     if DOORS.search(before):
         # In "19:00 doors, 20:00 show" each word follows its time.
@@ -38,7 +38,7 @@ def is_doors(page: Page, written: WrittenTime) -> bool:
     return bool(DOORS_AFTER.match(page.after(written.end)))
 
 
-def starts(page: Page, times: Sequence[WrittenTime]) -> list[WrittenTime]:
+def starts(page: PageText, times: Sequence[WrittenTime]) -> list[WrittenTime]:
     """Return the times at which something may start. Doors count only where no other time is given."""
     # Calendars fill in midnight where no time was given.
     times = [one for one in times if one.at != time(0) or one.until not in (None, time(0), time(23, 59))]
@@ -46,7 +46,7 @@ def starts(page: Page, times: Sequence[WrittenTime]) -> list[WrittenTime]:
     return [one for one in possible if not is_doors(page, one)] or possible
 
 
-def beside(page: Page, written: WrittenDate) -> list[WrittenTime]:
+def beside(page: PageText, written: WrittenDate) -> list[WrittenTime]:
     """Return the times that follow a date, up to the next one, or else those that lead to it."""
     row = page.row(written.end)
     end = min(page.offset(row + LINES_BELOW_DATE + 1), written.end + 200)
@@ -66,7 +66,7 @@ def beside(page: Page, written: WrittenDate) -> list[WrittenTime]:
     )
 
 
-def sittings_of(page: Page, times: Sequence[WrittenTime], timetable: bool) -> list[WrittenTime]:
+def sittings_of(page: PageText, times: Sequence[WrittenTime], timetable: bool) -> list[WrittenTime]:
     """Return the first time, and those listed with it: "à 15h et 20h30", or a row of a timetable."""
     chosen = list(times[:1])
     for one in times[1:]:
@@ -79,11 +79,11 @@ def sittings_of(page: Page, times: Sequence[WrittenTime], timetable: bool) -> li
     return chosen
 
 
-def _is_introduced(page: Page, written: WrittenTime) -> bool:
+def _is_introduced(page: PageText, written: WrittenTime) -> bool:
     return bool(written.until or INTRODUCED.search(page.before(written.start, 12)))
 
 
-def elsewhere(page: Page, written: WrittenDate) -> list[WrittenTime]:
+def elsewhere(page: PageText, written: WrittenDate) -> list[WrittenTime]:
     """Return the time of a page that gives it away from its date: labelled, or its only one."""
     # The time of an exhibition's opening night is not that of the exhibition.
     others = (one for one in page.dates if (one.day, one.month) != (written.day, written.month))

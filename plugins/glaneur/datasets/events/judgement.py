@@ -9,13 +9,13 @@ from glaneur.datasets.events.addresses import TOWN, find_address
 from glaneur.datasets.events.draft import Draft
 from glaneur.datasets.events.own_date import score
 from glaneur.datasets.events.place_names import KIND, LISTED, LOCATIVE, name_in
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import VERDICT, Answer, Stated
 
 FIELDS = {"date": "start_date", "time": "start_time", "price": "price_min"}
 
 
-def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) -> None:
+def revise(page: PageText, draft: Draft, answer: Answer, trusted: frozenset[str]) -> None:
     """A trusted model overrules code, and its null erases code's guesses. Any other only fills gaps."""
     quotes = {name: quote for name, quote in answer.quotes.items() if name in trusted}
     erased = (answer.absent & trusted) - draft.sure
@@ -36,7 +36,7 @@ def revise(page: Page, draft: Draft, answer: Answer, trusted: frozenset[str]) ->
         _fill_place(page, draft, answer.quotes)
 
 
-def _redate(page: Page, draft: Draft, quote: str) -> None:
+def _redate(page: PageText, draft: Draft, quote: str) -> None:
     """Read the quoted day where it stands in the page, which may add its year, its times and its series."""
     for quoted in page.dates_in(quote)[:1]:
         same_day = (one for one in page.dates if (one.day, one.month) == (quoted.day, quoted.month))
@@ -48,7 +48,7 @@ def _redate(page: Page, draft: Draft, quote: str) -> None:
                 draft.sittings = schedule.sittings(page, best) or draft.sittings
 
 
-def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
+def _retime(page: PageText, draft: Draft, quote: str, erased: bool) -> None:
     sitting = draft.sittings[0]
     untimed = {name: one for name, one in sitting.items() if not name.endswith("_time")}
     quoted = page.excerpt(quote)
@@ -63,7 +63,7 @@ def _retime(page: Page, draft: Draft, quote: str, erased: bool) -> None:
         draft.sittings = [untimed]
 
 
-def _relocate(page: Page, draft: Draft, quotes: dict[str, str], erased: frozenset[str]) -> None:
+def _relocate(page: PageText, draft: Draft, quotes: dict[str, str], erased: frozenset[str]) -> None:
     known = draft.place.get("venue")
     name = _venue_in(" ".join(quotes.get("venue", "").split()), known)
     if name and not (known and known.source == "structured"):
@@ -86,12 +86,12 @@ def _venue_in(quote: str, known: Stated | None) -> str | None:
     return introduced["name"] if introduced else name_in(quote)
 
 
-def _reprice(page: Page, draft: Draft, quote: str) -> None:
+def _reprice(page: PageText, draft: Draft, quote: str) -> None:
     marked = any(one.source == "structured" for one in draft.price.values())
     draft.price = prices.from_quote(page, quote) or (draft.price if marked else {})
 
 
-def _fill_place(page: Page, draft: Draft, quotes: Mapping[str, str]) -> None:
+def _fill_place(page: PageText, draft: Draft, quotes: Mapping[str, str]) -> None:
     """Take an unproven model's word only where code has none, and the page's own wording bears it out."""
     known = home.completed(page, draft.place)
     name = name_in(quotes.get("venue", "").partition("\n")[0])

@@ -2,7 +2,7 @@
 
 import re
 
-from glaneur.extract.page import Page, between
+from glaneur.extract.page_text import PageText, between
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import WrittenTime
 
@@ -29,11 +29,11 @@ def announces_new_day(before: str) -> bool:
     return bool(NEW_DAY.search(before))
 
 
-def rescheduled(page: Page) -> bool:
+def rescheduled(page: PageText) -> bool:
     return any(announces_new_day(page.before(one.start)) for one in page.dates[:DATES_SEARCHED])
 
 
-def of_the_page(page: Page) -> dict[str, Stated]:
+def of_the_page(page: PageText) -> dict[str, Stated]:
     """A notice counts where it stands near the heading, or alone on its line, and sets no condition."""
     for value, pattern in STATUSES.items():
         for match in pattern.finditer(page.folded):
@@ -48,7 +48,7 @@ def of_the_page(page: Page) -> dict[str, Stated]:
     return {}
 
 
-def beside(page: Page, written: WrittenTime) -> dict[str, Stated]:
+def beside(page: PageText, written: WrittenTime) -> dict[str, Stated]:
     """Return the notice that follows one sitting's time, on its line."""
     end = written.end + len(page.after(written.end, 30))
     end = next((one.start for one in between(page.times, written.end, end)), end)

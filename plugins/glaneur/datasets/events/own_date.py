@@ -6,7 +6,7 @@ from glaneur.capture.words import fold
 from glaneur.datasets.events import hours, notices
 from glaneur.extract.calendars import calendar
 from glaneur.extract.dates import WrittenDate
-from glaneur.extract.page import Page, between
+from glaneur.extract.page_text import PageText, between
 
 CONVINCING = 2.0
 CROWD = 10
@@ -52,7 +52,7 @@ OCCASION = re.compile(
 )
 
 
-def is_no_event(page: Page) -> bool:
+def is_no_event(page: PageText) -> bool:
     """Say whether the heading is that of a listing, a report or a notice."""
     heading = fold(page.capture.heading)
     month = re.fullmatch(r"(\w+) \d{4}", heading)
@@ -62,7 +62,7 @@ def is_no_event(page: Page) -> bool:
     return bool(NO_EVENT.search(heading) or (month and month[1] in calendar().months) or is_a_diary)
 
 
-def own_date(page: Page) -> WrittenDate | None:
+def own_date(page: PageText) -> WrittenDate | None:
     """Return the date that best looks like the event's, if any is convincing."""
     best = max(page.dates, key=lambda written: score(page, written), default=None)
     if not best or is_no_event(page):
@@ -81,7 +81,7 @@ def own_date(page: Page) -> WrittenDate | None:
     return None if plain and not OCCASION.search(page.folded) else best
 
 
-def score(page: Page, written: WrittenDate) -> float:
+def score(page: PageText, written: WrittenDate) -> float:
     day, before, row = page.day(written), page.before(written.start), page.row(written.start)
     if not day or page.is_stamp(written) or NOT_ITS_DAY.search(before) or DISRUPTION.search(before):
         return 0
@@ -112,7 +112,7 @@ def score(page: Page, written: WrittenDate) -> float:
     )
 
 
-def stands_alone(page: Page, written: WrittenDate) -> bool:
+def stands_alone(page: PageText, written: WrittenDate) -> bool:
     """Say whether a date's line holds little else than dates and times."""
     start, end = page.offset(page.row(written.start)), page.offset(page.row(written.end - 1) + 1)
     if end - start > 200:

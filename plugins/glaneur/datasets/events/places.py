@@ -28,7 +28,7 @@ from glaneur.datasets.events.place_names import (
     TOWN_LABEL,
     name_in,
 )
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 Place = dict[str, Stated]
@@ -45,7 +45,7 @@ LINES_AROUND = 6
 ROWS_SEARCHED = 80
 
 
-def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
+def from_text(page: PageText, date_row: int) -> tuple[Place, bool]:
     """Return the place that the main content names, and whether a label vouches for it."""
     rows = sorted(range(len(page.lines)), key=lambda row: abs(row - date_row - 0.4))[:ROWS_SEARCHED]
     labelled = list(_labelled(page))
@@ -63,13 +63,13 @@ def from_text(page: Page, date_row: int) -> tuple[Place, bool]:
     return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
 
 
-def is_a_venue(page: Page) -> bool:
+def is_a_venue(page: PageText) -> bool:
     """Say whether the site is that of one place."""
     name = fold(page.capture.site_name)
     return bool(page.context.declared.get("venue") or (KIND.search(name) and not NOT_ONE_PLACE.search(name)))
 
 
-def moved(page: Page) -> Place:
+def moved(page: PageText) -> Place:
     for row, line in enumerate(page.lines[: page.heading_row + LINES_AROUND]):
         if MOVED.search(fold(line)):
             for match in LOCATIVE.finditer(line):
@@ -77,7 +77,7 @@ def moved(page: Page) -> Place:
     return {}
 
 
-def around(page: Page, venue: str, row: int | None = None) -> Place:
+def around(page: PageText, venue: str, row: int | None = None) -> Place:
     """Return a venue with the address or town that the page gives right after its name."""
     place = {"venue": Stated(venue, venue)}
     offset = page.offset(row or 0)
@@ -96,7 +96,7 @@ def around(page: Page, venue: str, row: int | None = None) -> Place:
     return place
 
 
-def _is_a_town(page: Page, match: re.Match[str]) -> bool:
+def _is_a_town(page: PageText, match: re.Match[str]) -> bool:
     """After a dash or a comma, several words are more often a room or an artist than a town."""
     listed = match["listed"] or ""
     if " " in listed and not re.match(r"(?:l[ea]s?|sainte?|st)\b|.* (?:sur|en|sous|les?) ", fold(listed)):
@@ -104,7 +104,7 @@ def _is_a_town(page: Page, match: re.Match[str]) -> bool:
     return not KIND.search(fold(match[0]))
 
 
-def _labelled(page: Page) -> Iterator[Place]:
+def _labelled(page: PageText) -> Iterator[Place]:
     for label in sorted(LABEL.finditer(page.folded), key=lambda label: not label["name"]):
         row = page.row(label.end())
         name = name_in(page.text[label.end() : page.offset(row + 1) - 1])
@@ -112,7 +112,7 @@ def _labelled(page: Page) -> Iterator[Place]:
             yield around(page, name, row)
 
 
-def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
+def _above_addresses(page: PageText, rows: list[int]) -> Iterator[Place]:
     for row in rows:
         line = page.lines[row]
         if len(line) < 120 and not is_someone_elses(page, row) and is_an_address(page, line):
@@ -126,14 +126,14 @@ def _above_addresses(page: Page, rows: list[int]) -> Iterator[Place]:
                     yield around(page, name, at)
 
 
-def _marked_up(page: Page) -> Iterator[Place]:
+def _marked_up(page: PageText) -> Iterator[Place]:
     for words in page.capture.places:
         name = name_in(words)
         if name and name in page.text and may_name_a_place(page, name):
             yield around(page, name)
 
 
-def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
+def _near_the_date(page: PageText, rows: list[int]) -> Iterator[Place]:
     for row in rows[: 2 * LINES_AROUND]:
         name = standing_name(page, row)
         if name and KIND.search(fold(name)) and len(name.split()) > 1 and not is_someone_elses(page, row):
@@ -144,7 +144,7 @@ def _near_the_date(page: Page, rows: list[int]) -> Iterator[Place]:
             yield around(page, match["name"], row)
 
 
-def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
+def _in_prose(page: PageText, rows: list[int]) -> Iterator[Place]:
     # On a venue's own site, a place named in passing is from an artist's past, or a tour.
     for row in [*rows[:1], page.heading_row] if is_a_venue(page) else rows:
         line = page.lines[row][:1000]
@@ -158,7 +158,7 @@ def _in_prose(page: Page, rows: list[int]) -> Iterator[Place]:
             yield around(page, match["name"], row)
 
 
-def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
+def _before_a_town(page: PageText, rows: list[int]) -> Iterator[Place]:
     """Beside the date, "Le Quai, Angers" is a place, whatever its name."""
     for row in rows[:5]:
         line = page.lines[row]
@@ -178,14 +178,14 @@ def _before_a_town(page: Page, rows: list[int]) -> Iterator[Place]:
             yield around(page, match["name"], row)
 
 
-def _in_the_open(page: Page, rows: list[int]) -> Iterator[Place]:
+def _in_the_open(page: PageText, rows: list[int]) -> Iterator[Place]:
     for row in [] if is_a_venue(page) else rows[:5]:
         name = standing_name(page, row)
         if name and OUTDOORS.match(fold(name)) and not is_someone_elses(page, row):
             yield around(page, name, row)
 
 
-def _of_the_contact(page: Page, rows: list[int]) -> Iterator[Place]:
+def _of_the_contact(page: PageText, rows: list[int]) -> Iterator[Place]:
     """A tourist office gives the venue as the contact. One that is named like a place is taken for it."""
     for row in rows:
         name = standing_name(page, row + 1) if fold(page.lines[row]) == "contact" else None
@@ -193,16 +193,16 @@ def _of_the_contact(page: Page, rows: list[int]) -> Iterator[Place]:
             yield around(page, name, row)
 
 
-def _ends_in_a_town(page: Page, name: str) -> bool:
+def _ends_in_a_town(page: PageText, name: str) -> bool:
     return bool(towns.in_name(page, name)) and not any(at == 0 for at, _ in towns.named_in(page, name))
 
 
-def _labelled_town(page: Page) -> Place:
+def _labelled_town(page: PageText) -> Place:
     labelled = TOWN_LABEL.search(page.text)
     return {"city": Stated(labelled["city"], labelled[0])} if labelled else {}
 
 
-def _town(page: Page, rows: list[int]) -> Place:
+def _town(page: PageText, rows: list[int]) -> Place:
     """Return the address given near the date, or the town in the heading or on the date's line."""
     if labelled := _labelled_town(page):
         return labelled

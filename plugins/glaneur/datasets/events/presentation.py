@@ -10,7 +10,7 @@ from glaneur.datasets.events.categories import announced, built_in
 from glaneur.datasets.events.description import description_of
 from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
 from glaneur.extract.dates import WrittenDate
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import find_times
 
@@ -32,7 +32,7 @@ CREDIT = re.compile(
 )
 
 
-def title(page: Page, event: Thing) -> Stated | None:
+def title(page: PageText, event: Thing) -> Stated | None:
     name, heading = text_of(event.get("name")), page.capture.heading
     if name and without_schedule(page, name) == name and squeeze(name) in squeeze(heading):
         return stated(name)
@@ -48,7 +48,7 @@ def title(page: Page, event: Thing) -> Stated | None:
     return stated(name) if name else None
 
 
-def without_schedule(page: Page, line: str) -> str:
+def without_schedule(page: PageText, line: str) -> str:
     """Drop the date and time that open or close a heading."""
     dates = [one for one in page.dates_in(line) if not _is_in_the_name(line, one)]
     spans = sorted((one.start, one.end) for found in (dates, find_times(line)) for one in found)
@@ -75,7 +75,7 @@ def _is_in_the_name(line: str, written: WrittenDate) -> bool:
     return ends_it and written.weekday is None and not written.until
 
 
-def details(page: Page, event: Thing) -> dict[str, Stated]:
+def details(page: PageText, event: Thing) -> dict[str, Stated]:
     description = description_of(page, event)
     found = {
         "description": description,
@@ -89,18 +89,18 @@ def details(page: Page, event: Thing) -> dict[str, Stated]:
     return {name: one for name, one in found.items() if one}
 
 
-def _quoted(page: Page, match: re.Match[str] | None, group: int = 0) -> Stated | None:
+def _quoted(page: PageText, match: re.Match[str] | None, group: int = 0) -> Stated | None:
     words = page.text[match.start(group) : match.end(group)] if match else ""
     return Stated(words, words) if words else None
 
 
-def _image(page: Page, event: Thing) -> Stated | None:
+def _image(page: PageText, event: Thing) -> Stated | None:
     if declared := addresses(page, event.get("image")):
         return stated(declared[0])
     return Stated(page.capture.images[0], page.capture.images[0]) if page.capture.images else None
 
 
-def _category(page: Page, event: Thing, description: Stated | None) -> Stated | None:
+def _category(page: PageText, event: Thing, description: Stated | None) -> Stated | None:
     """Look at the schema.org type, the title, a label, the tags beside the heading, then the first words."""
     categories = page.context.settings.get("categories") or built_in()
     if marked := announced(categories, types_of(event)):

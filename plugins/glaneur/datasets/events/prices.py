@@ -8,7 +8,7 @@ from itertools import pairwise
 from glaneur.capture.structured import listed
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
 from glaneur.extract.amounts import Amount
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 DEAREST = 5000
@@ -57,7 +57,7 @@ NOT_AN_ENTRY_AFTER = re.compile(
 )
 
 
-def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
+def from_text(page: PageText, several_sittings: bool) -> dict[str, Stated]:
     # Among the sums of a budget, only one with a label is a price.
     is_a_budget = sum(one.value > DEAREST for one in page.amounts) > 2
     amounts = [one for one in page.amounts if _is_entry(page, one, boxes_count=not is_a_budget)]
@@ -82,7 +82,7 @@ def from_text(page: Page, several_sittings: bool) -> dict[str, Stated]:
     return _gratis(page.text[free.start() : free.end()]) if free else {}
 
 
-def from_quote(page: Page, quote: str) -> dict[str, Stated]:
+def from_quote(page: PageText, quote: str) -> dict[str, Stated]:
     quoted = page.excerpt(quote)
     if amounts := [one for one in quoted.amounts if not _is_extra(quoted, one)]:
         return _priced(quote, amounts)
@@ -116,16 +116,16 @@ def from_offers(event: Thing) -> dict[str, Stated]:
     return found | ({"currency": stated(currency)} if re.fullmatch("[A-Z]{3}", currency) else {})
 
 
-def _is_extra(page: Page, amount: Amount) -> bool:
+def _is_extra(page: PageText, amount: Amount) -> bool:
     said = NOT_AN_ENTRY.search(page.before(amount.start)) or NOT_AN_ENTRY_AFTER.match(page.after(amount.end))
     return amount.value > DEAREST or bool(said)
 
 
-def _is_labelled(page: Page, amount: Amount) -> bool:
+def _is_labelled(page: PageText, amount: Amount) -> bool:
     return bool(PRICED.search(FREE.sub("", f"{page.before(amount.start, 80)} {page.after(amount.end)}")))
 
 
-def _is_entry(page: Page, amount: Amount, boxes_count: bool) -> bool:
+def _is_entry(page: PageText, amount: Amount, boxes_count: bool) -> bool:
     in_a_box = boxes_count and len(page.lines[page.row(amount.start)]) < 60
     in_a_box = in_a_box and not GOODS_AT.search(page.before(amount.start))
     return (in_a_box or _is_labelled(page, amount)) and not _is_extra(page, amount)
@@ -138,7 +138,7 @@ def _is_for_all(mention: re.Match[str]) -> bool:
     return not ONLY_FOR_SOME.search(FROM_AN_AGE.sub("", f"{before} {after}"))
 
 
-def _free_tier(page: Page, first: Amount) -> dict[str, Stated]:
+def _free_tier(page: PageText, first: Amount) -> dict[str, Stated]:
     """In "Free - $20", the lowest price is nothing and the event is not free."""
     tier = re.compile(r"^(?:free|gratuit) ?(?:-|to|a) ?$", re.M).search(
         page.folded, page.offset(page.row(first.start)), first.start

@@ -1,7 +1,7 @@
 """What a model is asked about a page, and the exam that it sits first."""
 
 from glaneur.capture.content import Capture
-from glaneur.extract.exam import Exam, Paper
+from glaneur.extract.exam import Exam, ExamPage
 from glaneur.extract.quotes import Questionnaire
 
 QUESTIONS = Questionnaire(
@@ -24,7 +24,7 @@ def _page(*lines: str) -> Capture:
 EXAM = Exam(
     QUESTIONS,
     (
-        Paper(
+        ExamPage(
             _page(
                 "Les Amis du Val",
                 "Publié le 2 février 2026",
@@ -42,14 +42,14 @@ EXAM = Exam(
                 "price": ("9 €", "Entrée 9 €"),
             },
         ),
-        Paper(
+        ExamPage(
             _page(
                 "Harbour Society news",
                 "Our office will be closed on Monday 6 April from 2 pm for repairs. Membership is still £12.",
             ),
             None,
         ),
-        Paper(
+        ExamPage(
             _page(
                 "Knots for Beginners",
                 "Sign up by May 2. The class meets on May 9 in the Old Sail Loft. Parking is free.",

@@ -11,13 +11,13 @@ from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema import DEFAULTS
 from glaneur.datasets.events.sections import divided
 from glaneur.extract.model import Model
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import VERDICT, Stated, declared, record
 from glaneur.extract.reading import Context, Reading
 
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
-    page = Page(capture, context)
+    page = PageText(capture, context)
     if not (parts := divided(page)):
         return _read_one(page, draft_of(page), model)
     introduction, sections = parts
@@ -31,7 +31,7 @@ def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     return Reading(tuple(records)) if records else readings[0]
 
 
-def _read_one(page: Page, draft: Draft, model: Model) -> Reading:
+def _read_one(page: PageText, draft: Draft, model: Model) -> Reading:
     if not draft.sittings and not page.dates:
         return Reading(discarded="The page states no date.")
     if not draft.settled and ((trusted := EXAM.trusted(model)) or _lacks_a_place(page, draft)):
@@ -42,12 +42,12 @@ def _read_one(page: Page, draft: Draft, model: Model) -> Reading:
     return _reading(page, draft)
 
 
-def _lacks_a_place(page: Page, draft: Draft) -> bool:
+def _lacks_a_place(page: PageText, draft: Draft) -> bool:
     """That is all that a model which failed its exam may add, so it is asked for no other page."""
     return bool(draft.sittings) and not {"venue", "city"} <= home.completed(page, draft.place).keys()
 
 
-def _reading(page: Page, draft: Draft) -> Reading:
+def _reading(page: PageText, draft: Draft) -> Reading:
     if not draft.sittings:
         return Reading(discarded="None of the page's dates reads as that of an event.")
     if not draft.title:

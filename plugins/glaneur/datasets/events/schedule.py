@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from glaneur.datasets.events import hours, notices
 from glaneur.datasets.events.own_date import LEAD, score, stands_alone
 from glaneur.extract.dates import WrittenDate
-from glaneur.extract.page import Page, between
+from glaneur.extract.page_text import PageText, between
 from glaneur.extract.quotes import Stated
 from glaneur.extract.times import WrittenTime
 from glaneur.extract.years import last_day
@@ -15,7 +15,7 @@ from glaneur.extract.years import last_day
 Sitting = dict[str, Stated]
 
 
-def sittings(page: Page, chosen: WrittenDate) -> list[Sitting]:
+def sittings(page: PageText, chosen: WrittenDate) -> list[Sitting]:
     """Return the sittings of the chosen date, and of the dates that are listed with it."""
     same_day = [one for one in page.dates if page.day(one) == page.day(chosen) and not page.is_stamp(one)][
         :20
@@ -44,7 +44,7 @@ def timing(text: str, written: WrittenTime) -> Sitting:
     return {"start_time": Stated(f"{written.at:%H:%M}", quote), **ends}
 
 
-def _days(page: Page, written: WrittenDate) -> Sitting:
+def _days(page: PageText, written: WrittenDate) -> Sitting:
     quote, first = page.text[written.start : written.end], page.day(written)
     if not first:
         return {}
@@ -54,7 +54,7 @@ def _days(page: Page, written: WrittenDate) -> Sitting:
     )
 
 
-def _series(page: Page, chosen: WrittenDate) -> list[WrittenDate]:
+def _series(page: PageText, chosen: WrittenDate) -> list[WrittenDate]:
     """Return the run of dates around the chosen one that nothing but times and a few labels part."""
     if chosen.until or chosen not in page.dates or notices.rescheduled(page):
         return [chosen]
@@ -67,7 +67,7 @@ def _series(page: Page, chosen: WrittenDate) -> list[WrittenDate]:
     return dates[first : last + 1]
 
 
-def _ending(page: Page, series: list[WrittenDate]) -> WrittenDate | None:
+def _ending(page: PageText, series: list[WrittenDate]) -> WrittenDate | None:
     """Return the last day of a range that is laid out in two boxes, with no word to join them."""
     first = series[0]
     for last in (
@@ -87,7 +87,7 @@ def _ending(page: Page, series: list[WrittenDate]) -> WrittenDate | None:
     return None
 
 
-def _listed_together(page: Page, first: WrittenDate, second: WrittenDate) -> bool:
+def _listed_together(page: PageText, first: WrittenDate, second: WrittenDate) -> bool:
     if any(one.until or not score(page, one) for one in (first, second)):
         return False
     gap = page.folded[first.end : second.start]

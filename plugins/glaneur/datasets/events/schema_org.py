@@ -13,7 +13,7 @@ from glaneur.capture.words import squeeze
 from glaneur.datasets.events import hours
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.schedule import Sitting
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 
 Thing = dict[str, Any]
@@ -24,7 +24,7 @@ STATUSES = {"EventCancelled": "cancelled", "EventPostponed": "postponed", "SoldO
 ADDRESS_FIELDS = {"address": "streetAddress", "postcode": "postalCode", "city": "addressLocality"}
 
 
-def own_events(page: Page) -> list[Thing]:
+def own_events(page: PageText) -> list[Thing]:
     """Return the events that the page is about, as opposed to those that it advertises."""
     events = [event for event in _events(page.capture.structured) if text_of(event.get("name"))]
     headings = [words for text in (page.capture.heading, page.capture.title) if (words := squeeze(text))]
@@ -47,7 +47,7 @@ def stated(value: Any, quote: object = None) -> Stated:
     return Stated(value, str(quote or value), "structured")
 
 
-def sitting(page: Page, event: Thing) -> Sitting:
+def sitting(page: PageText, event: Thing) -> Sitting:
     """Return the event's days and times, less those that the page contradicts."""
     start, end = text_of(event.get("startDate")), text_of(event.get("endDate"))
     shown = {one.at for one in hours.starts(page, page.times)}
@@ -76,7 +76,7 @@ def sitting(page: Page, event: Thing) -> Sitting:
     return found
 
 
-def place(page: Page, event: Thing) -> dict[str, Stated]:
+def place(page: PageText, event: Thing) -> dict[str, Stated]:
     places = [
         one
         for one in listed(event.get("location"))
@@ -108,7 +108,7 @@ def located(location: Thing) -> dict[str, Stated]:
     return spelled | {name: stated(value) for name, value in values.items() if value}
 
 
-def addresses(page: Page, value: Any) -> list[str]:
+def addresses(page: PageText, value: Any) -> list[str]:
     return [url for one in listed(value) if (url := absolute(text_of(one, "url"), page.capture.url))]
 
 

@@ -9,7 +9,7 @@ from glaneur.datasets.events import presentation, schema_org, towns
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.own_date import is_no_event, own_date, stands_alone
 from glaneur.datasets.events.place_names import KIND
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 
 MOST_EVENTS = 12
 LINES_TO_THE_DATE = 3
@@ -24,7 +24,7 @@ RUBRIC = re.compile(
 )
 
 
-def divided(page: Page) -> tuple[Page, list[Page]] | None:
+def divided(page: PageText) -> tuple[PageText, list[PageText]] | None:
     """Return a page's introduction and its events, unless it is one event or a listing."""
     if schema_org.own_events(page) or is_no_event(page):
         return None
@@ -46,7 +46,7 @@ def divided(page: Page) -> tuple[Page, list[Page]] | None:
     return None
 
 
-def _cut(page: Page, rows: range | list[int], heading: int = 0) -> Page:
+def _cut(page: PageText, rows: range | list[int], heading: int = 0) -> PageText:
     lines, capture = [page.lines[row] for row in rows], page.capture
     body = "\n".join(lines)
     changes = {
@@ -59,21 +59,21 @@ def _cut(page: Page, rows: range | list[int], heading: int = 0) -> Page:
         "places": [words for words in capture.places if words in body],
         "links": {url: words for url, words in capture.links.items() if _only_in(words, body, page)},
     }
-    return Page(capture.model_copy(update=changes), page.context)
+    return PageText(capture.model_copy(update=changes), page.context)
 
 
-def _only_in(words: str, body: str, page: Page) -> bool:
+def _only_in(words: str, body: str, page: PageText) -> bool:
     return 0 < body.count(words) == page.text.count(words)
 
 
-def _is_dated(part: Page) -> bool:
+def _is_dated(part: PageText) -> bool:
     date = own_date(part)
     return bool(
         date and part.row(date.start) <= LINES_TO_THE_DATE and (part.times or stands_alone(part, date))
     )
 
 
-def _events_name(part: Page) -> str | None:
+def _events_name(part: PageText) -> str | None:
     """Under the name of a place, a date is a stop of one event's tour."""
     title = presentation.title(part, {})
     if not title or RUBRIC.match(fold(title.value)) or find_address(title.value):

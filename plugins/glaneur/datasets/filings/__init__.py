@@ -31,7 +31,7 @@ def _read(capture: Capture, context: Context, model: Model) -> Reading:
 
 
 def _import(raw: Raw, context: Context, conventions: Conventions) -> Contents:
-    from glaneur.datasets.filings.importing import contents_of
+    from glaneur.datasets.filings.importer import contents_of
 
     return contents_of(raw)
 

@@ -11,7 +11,7 @@ from typing import Any
 from glaneur.capture.words import fold
 from glaneur.datasets.filings import values
 from glaneur.datasets.filings.amf_form import NUMBER
-from glaneur.datasets.filings.lines import Line
+from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import is_derivative
 from glaneur.errors import CaptureError
@@ -46,8 +46,8 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
             yield line.record(next(numbers))
 
 
-def _filing(form: dict[str, Any], context: Context) -> Line:
-    filing = Line("text")
+def _filing(form: dict[str, Any], context: Context) -> TransactionDraft:
+    filing = TransactionDraft("text")
     filing.declare("regulator", "amf")
     filing.take("filing", form["number"])
     filing.take("issuer", form.get("issuer", ""))
@@ -80,7 +80,7 @@ def _owner(written: str) -> Owner:
     return Owner(name=manager, role=role or None)
 
 
-def _transaction(line: Line, block: dict[str, Any]) -> Line:
+def _transaction(line: TransactionDraft, block: dict[str, Any]) -> TransactionDraft:
     instrument = block.get("instrument", "")
     line.take("date", block.get("date", ""), _day)
     line.take("venue", block.get("venue", ""))
@@ -93,7 +93,9 @@ def _transaction(line: Line, block: dict[str, Any]) -> Line:
     return line
 
 
-def _fill(line: Line, fill: dict[str, str], number: Callable[[str], Decimal | None]) -> Line:
+def _fill(
+    line: TransactionDraft, fill: dict[str, str], number: Callable[[str], Decimal | None]
+) -> TransactionDraft:
     price, volume = fill.get("price", ""), fill.get("volume", "")
     line.take("price", price, number)
     line.identify("currency", re.sub(rf"^(?:{values.NUMBER})", "", price).strip())

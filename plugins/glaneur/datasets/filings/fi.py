@@ -7,8 +7,8 @@ from typing import Any
 
 from glaneur.capture.words import squeeze
 from glaneur.datasets.filings import values
+from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.fi_export import Row, moment
-from glaneur.datasets.filings.lines import Line
 from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import is_derivative
 from glaneur.errors import CaptureError
@@ -37,15 +37,18 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
         raise CaptureError(f"In the rows published at {form['rows'][0]['published']}, {error}") from None
 
 
-def _content(line: Line) -> list[tuple[Any, ...]]:
+def _content(line: TransactionDraft) -> list[tuple[Any, ...]]:
     return [(line.stated[name].value,) if name in line.stated else () for name in LINE_ORDER]
 
 
-def _line(filing: str, row: Row) -> Line:
+def _line(filing: str, row: Row) -> TransactionDraft:
     def cell(name: str) -> str:
         return row.get(name, "")
 
-    line, amount = Line("structured"), _swedish_amount if cell("language") == "sv" else values.amount
+    line, amount = (
+        TransactionDraft("structured"),
+        _swedish_amount if cell("language") == "sv" else values.amount,
+    )
     line.declare("regulator", "fi")
     line.say("filing", filing, cell("published"))
     line.take("published_at", cell("published"), moment)

@@ -11,7 +11,7 @@ from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest
 from glaneur.capture.content import Raw
 from glaneur.capture.decoding import decode
-from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.memo import once_per_blob
 from glaneur.capture.rows import read_csv
 from glaneur.capture.words import squeeze, tidy
 from glaneur.datasets.filings.values import day_first

@@ -7,7 +7,7 @@ from decimal import Decimal
 from glaneur.capture.content import Capture
 from glaneur.capture.words import fold, locate, tidy
 from glaneur.datasets.filings import values
-from glaneur.datasets.filings.lines import Line
+from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.schema import Owner, Transaction
 from glaneur.datasets.filings.taxonomy import is_derivative, nature_of
 from glaneur.errors import CaptureError
@@ -44,7 +44,7 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
     if not answer.relevant:
         return Reading(discarded=f"The model says that the text is not about {QUESTIONS.subject}.")
     given = {name: one for name, one in declared(context).items() if name in Transaction.model_fields}
-    line = Line("text", given, [FLAG])
+    line = TransactionDraft("text", given, [FLAG])
     quotes = dict.fromkeys(QUESTIONS.fields, "") | dict(answer.quotes)
     line.take("issuer", quotes["issuer"])
     if quotes["person"] != quotes["issuer"]:

@@ -10,7 +10,7 @@ from lxml import etree
 
 from glaneur.capture.words import tidy
 from glaneur.datasets.filings import values
-from glaneur.datasets.filings.lines import Line
+from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import SEC_CODES
 from glaneur.errors import CaptureError, first_line
@@ -94,7 +94,7 @@ def _leaves(element: etree._Element) -> dict[str, str]:
 
 
 def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
-    filing = Line("structured")
+    filing = TransactionDraft("structured")
     filing.declare("regulator", "sec")
     filing.declare("currency", "USD")
     filing.take("filing", form.get("accession", ""))
@@ -121,7 +121,7 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
         yield line.record(number)
 
 
-def _line(line: Line, row: dict[str, Any]) -> Line:
+def _line(line: TransactionDraft, row: dict[str, Any]) -> TransactionDraft:
     code, side = row.get("transactionCode", ""), row.get("transactionAcquiredDisposedCode", "")
     line.take("date", row.get("transactionDate", ""), values.day)
     line.classify(code, SEC_CODES.get(code.upper(), "other"))

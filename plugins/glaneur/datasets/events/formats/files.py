@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import asdict, replace
-from email.message import Message
+from email.message import Message as Headers
 from typing import Any
 
 import filetype
@@ -14,7 +14,7 @@ from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest, likenesses, recognisable
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.decoding import decode
-from glaneur.capture.last_blob import once_per_blob
+from glaneur.capture.memo import once_per_blob
 from glaneur.capture.occurrences import capture_series
 from glaneur.capture.rows import Table, read_csv, read_json_lines
 from glaneur.capture.words import fold
@@ -99,7 +99,7 @@ def capture_row(raw: Raw) -> Capture:
 
 @once_per_blob
 def _parsed(raw: Raw) -> tuple[Table, dict[str, Any]]:
-    header = Message()
+    header = Headers()
     header["content-type"] = raw.content_type or CSV
     conventions = {name: header.get_param(name) for name in asdict(Conventions())}
     return _table(replace(raw, content_type=header.get_content_type())), conventions

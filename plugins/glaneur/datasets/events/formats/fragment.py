@@ -3,7 +3,7 @@
 from glaneur.capture.content import Capture
 from glaneur.datasets.events.reader import read_events
 from glaneur.extract.model import Model
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context, Reading
 
 
@@ -13,7 +13,7 @@ def read_item(capture: Capture, context: Context, model: Model) -> Reading:
 
 def _titled(capture: Capture, context: Context) -> Capture:
     """An item often leads with its date, in the markup of a heading. Its name is then what follows."""
-    page = Page(capture, context)
+    page = PageText(capture, context)
     letters = list(page.text)
     for spans in (page.dates, page.times, page.amounts):
         for one in spans:

@@ -15,7 +15,7 @@ from glaneur.datasets.events import notices, prices
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.schema_org import PLACEHOLDER, stated
 from glaneur.extract.amounts import NUMBER, find_amounts, parse_number
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import Context
 
@@ -107,7 +107,7 @@ def _price(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
     if BARE_PRICES.fullmatch(figures := unicodedata.normalize("NFKC", quote)):
         found = _priced([parse_number(number) for number in re.findall(NUMBER, figures)], quote)
     elif quote:
-        read = prices.from_quote(Page(Capture(url="", body=quote), context), quote)
+        read = prices.from_quote(PageText(Capture(url="", body=quote), context), quote)
         found |= {name: stated(one.value, one.quote) for name, one in read.items()}
     if "price_max" in said and "price_min" not in said:
         found = {name: one for name, one in found.items() if name != "price_min"}

@@ -16,7 +16,7 @@ from glaneur.datasets.events.schema_org import stated
 from glaneur.datasets.importing import Conventions
 from glaneur.errors import CaptureError
 from glaneur.extract.dates import WrittenDate, find_dates
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context
 from glaneur.extract.years import last_day
 
@@ -34,7 +34,7 @@ LONE_DAY = re.compile(r"\b(?P<word>[a-z]+)\.? (?P<day>\d\d?)(?:er)?(?=,? (?:a|de
 OFFSET = re.compile(r"(?<=[\dMm]) ?(?:(?:UTC|GMT|Z)(?P<a>[+-]\d\d?(?::?\d\d)?)?| (?P<b>[+-]\d{4}))$")
 
 
-class Cell(Page):
+class Cell(PageText):
     def __init__(self, words: str, context: Context, order: str | None) -> None:
         super().__init__(Capture(url="", body=SECONDS.sub("", words)), context)
         self._order = order

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import hours
 from glaneur.extract.calendars import any_of, calendar
-from glaneur.extract.page import Page
+from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context
 from glaneur.extract.times import WrittenTime
 
@@ -28,7 +28,7 @@ def clocks(words: str, day: date | None = None) -> list[WrittenTime]:
         return [WrittenTime(0, len(words), time(*divmod(minutes, 60)))]
     if bare := BARE.fullmatch("12" if words.lower() == "midi" else words):
         return [WrittenTime(0, len(words), time(int(bare[1]), int(bare[2] or 0)))]
-    cell = Page(Capture(url="", body=SECONDS.sub("", words)), NO_YEAR_NEEDED)
+    cell = PageText(Capture(url="", body=SECONDS.sub("", words)), NO_YEAR_NEEDED)
     found = (len(cell.times) > 1 and hours.starts(cell, cell.times)) or list(cell.times)
     if day and len(found) > 1:
         labels = _labels(cell.folded, found)

@@ -62,7 +62,7 @@ def _without_orders(text: str) -> str:
     return "".join(letters)
 
 
-class Page:
+class PageText:
     def __init__(self, capture: Capture, context: Context) -> None:
         self.capture, self.context = capture, context
         self.text = capture.body or capture.text
@@ -88,9 +88,9 @@ class Page:
     def after(self, offset: int, size: int = 60) -> str:
         return self.folded[offset : offset + size].partition("\n")[0]
 
-    def excerpt(self, quote: str) -> "Page":
+    def excerpt(self, quote: str) -> "PageText":
         """Return a quote as a page of its own, to be read by the same rules."""
-        return Page(self.capture.model_copy(update={"body": quote, "text": ""}), self.context)
+        return PageText(self.capture.model_copy(update={"body": quote, "text": ""}), self.context)
 
     def dates_in(self, text: str) -> list[WrittenDate]:
         return find_dates(text, self.capture.language.partition("-")[0], self._month_first)

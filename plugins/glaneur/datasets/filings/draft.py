@@ -14,13 +14,13 @@ from glaneur.extract.reading import Record
 
 
 @dataclass
-class Line:
+class TransactionDraft:
     source: Literal["text", "structured"]
     stated: dict[str, Stated] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
 
-    def copy(self) -> "Line":
-        return Line(self.source, dict(self.stated), list(self.flags))
+    def copy(self) -> "TransactionDraft":
+        return TransactionDraft(self.source, dict(self.stated), list(self.flags))
 
     def say(self, name: str, value: object, quote: str) -> None:
         if value is not None and quote:

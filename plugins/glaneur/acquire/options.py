@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 from urllib.parse import urlencode, urlsplit
 
-from glaneur.acquire.request import Gestures, Request
+from glaneur.acquire.request import BrowserActions, Request
 from glaneur.errors import ConnectorError
 
 
-class How(TypedDict, total=False):
+class RequestOptions(TypedDict, total=False):
     params: Mapping[str, Any]
     """Added to the query. A list repeats its name."""
     data: Mapping[str, Any]
@@ -25,32 +25,32 @@ class How(TypedDict, total=False):
     scroll: bool
 
 
-def request_for(url: str, how: How, browser: bool) -> Request:
+def request_for(url: str, how: RequestOptions, browser: bool) -> Request:
     """`browser` is the connector's choice, which holds for plain pages unless `how` says otherwise."""
-    if unknown := sorted(how.keys() - How.__annotations__.keys()):
+    if unknown := sorted(how.keys() - RequestOptions.__annotations__.keys()):
         raise ConnectorError(
-            f"{unknown[0]!r} is not an option. Choose from: {', '.join(How.__annotations__)}."
+            f"{unknown[0]!r} is not an option. Choose from: {', '.join(RequestOptions.__annotations__)}."
         )
     if params := how.get("params"):
         parts = urlsplit(url)
         url = parts._replace(
             query="&".join(filter(None, (parts.query, urlencode(params, doseq=True))))
         ).geturl()
-    gestures = Gestures(how.get("wait"), how.get("click"), how.get("scroll", False))
+    actions = BrowserActions(how.get("wait"), how.get("click"), how.get("scroll", False))
     headers = {name.lower(): value for name, value in how.get("headers", {}).items()}
     render = how.get(
-        "browser", gestures != Gestures() or (browser and not how.keys() & {"data", "json", "html"})
+        "browser", actions != BrowserActions() or (browser and not how.keys() & {"data", "json", "html"})
     )
     if "json" in how:
         kind, body = "application/json", json.dumps(how["json"])
     elif "data" in how:
         kind, body = "application/x-www-form-urlencoded", urlencode(how["data"], doseq=True)
     else:
-        return Request(url, headers=headers, render=render, gestures=gestures)
-    return Request(url, "POST", body.encode(), {"content-type": kind} | headers, render, gestures)
+        return Request(url, headers=headers, render=render, actions=actions)
+    return Request(url, "POST", body.encode(), {"content-type": kind} | headers, render, actions)
 
 
-def filled(url: str, how: How, **values: object) -> tuple[str, How]:
+def fill_placeholders(url: str, how: RequestOptions, **values: object) -> tuple[str, RequestOptions]:
     """Put values such as `page` in the places that the address, `params`, `data` and `json` leave."""
 
     def fill(template: Any) -> Any:
@@ -70,14 +70,14 @@ def filled(url: str, how: How, **values: object) -> tuple[str, How]:
                 f"{template!r} cannot be filled in ({error}). Double any other brace."
             ) from error
 
-    result: tuple[str, How] = fill(url), fill(how)
+    result: tuple[str, RequestOptions] = fill(url), fill(how)
     if result == (url, how):
         places = " or ".join(f"{{{name}}}" for name in values)
         raise ConnectorError(f"Put {places} in the address, or in a value of params, data or json.")
     return result
 
 
-def continued(how: How, cursor: Mapping[str, Any]) -> How:
+def with_cursor(how: RequestOptions, cursor: Mapping[str, Any]) -> RequestOptions:
     """Add a cursor to the body if there is one, and else to the query."""
     if "json" in how:
         return {**how, "json": {**how["json"], **cursor}}

@@ -4,10 +4,11 @@ import json
 import time
 from typing import Any
 
-from playwright.sync_api import Page, TimeoutError
+from playwright.sync_api import Page as Tab
+from playwright.sync_api import TimeoutError
 
 from glaneur.acquire.relay import Relay
-from glaneur.acquire.request import Gestures
+from glaneur.acquire.request import BrowserActions
 from glaneur.errors import FetchError
 
 MAX_ROUNDS = 100
@@ -37,23 +38,23 @@ MARKUP = """(() => {
 })()"""
 
 
-class Rendering:
-    def __init__(self, page: Page, relay: Relay) -> None:
+class Renderer:
+    def __init__(self, page: Tab, relay: Relay) -> None:
         self.unfinished: str | None = None
         """Why the end of the page was not reached."""
         self._page, self._relay = page, relay
         self._deadline = time.monotonic() + MAX_SECONDS
 
-    def markup(self, url: str, gestures: Gestures) -> str:
+    def markup(self, url: str, actions: BrowserActions) -> str:
         self._page.goto(url, wait_until="commit", timeout=SCRIPT_MS)
         state = self._settled()
-        if gestures.wait:
-            self._wait_for(f"!!document.querySelector({json.dumps(gestures.wait)})")
+        if actions.wait:
+            self._wait_for(f"!!document.querySelector({json.dumps(actions.wait)})")
             state = self._settled()
         shown = [self._evaluate(MARKUP)]
-        if gestures.click or gestures.scroll:
+        if actions.click or actions.scroll:
             try:
-                self._unfold(gestures, state, shown)
+                self._load_more(actions, state, shown)
             except FetchError as error:
                 self.unfinished = str(error)
         if sum(map(len, shown)) > MAX_CHARACTERS:
@@ -62,19 +63,19 @@ class Rendering:
             )
         return "".join(shown)
 
-    def _unfold(self, gestures: Gestures, state: list[Any], shown: list[str]) -> None:
-        button = BUTTON % json.dumps(gestures.click)
+    def _load_more(self, actions: BrowserActions, state: list[Any], shown: list[str]) -> None:
+        button = BUTTON % json.dumps(actions.click)
         seen = [state]
         for _ in range(MAX_ROUNDS):
-            if gestures.scroll:
+            if actions.scroll:
                 self._evaluate(SCROLL)
-            clicked = gestures.click and self._evaluate(f"(one => (one?.click(), !!one))({button})")
-            if not clicked and not gestures.scroll:
+            clicked = actions.click and self._evaluate(f"(one => (one?.click(), !!one))({button})")
+            if not clicked and not actions.scroll:
                 return
             before, state = state, self._settled(unlike=state)
             if state in seen:
                 if clicked and self._evaluate(f"!!{button}"):
-                    self.unfinished = f"Clicking {gestures.click!r} brings nothing new."
+                    self.unfinished = f"Clicking {actions.click!r} brings nothing new."
                 return
             seen.append(state)
             # Some buttons replace the list instead of adding to it, so what has left the page is kept too.
@@ -86,7 +87,7 @@ class Rendering:
 
     def _settled(self, unlike: object = None) -> list[Any]:
         """Wait until nothing has moved for a while. A page that never rests is taken as it is."""
-        state, changed, began = None, time.monotonic(), self._own_time()
+        state, changed, began = None, time.monotonic(), self._active_time()
         while True:
             self._tick()
             if (now := self._evaluate(STATE)) != state:
@@ -95,17 +96,17 @@ class Rendering:
             expectant = now == unlike or now[0] != "complete" or not now[1]
             if (
                 idle > (SLOW_SECONDS if expectant else QUIET_SECONDS)
-                or self._own_time() - began > RESTLESS_SECONDS
+                or self._active_time() - began > RESTLESS_SECONDS
             ):
                 return list(now)
 
     def _wait_for(self, condition: str) -> None:
         """If it never comes, the page is kept all the same: the connector says what is missing."""
-        began = self._own_time()
-        while not self._evaluate(condition) and self._own_time() - began < RESTLESS_SECONDS:
+        began = self._active_time()
+        while not self._evaluate(condition) and self._active_time() - began < RESTLESS_SECONDS:
             self._tick()
 
-    def _own_time(self) -> float:
+    def _active_time(self) -> float:
         """A clock that stands still while a request waits for its turn."""
         return time.monotonic() - self._relay.seconds_spent
 

@@ -11,11 +11,11 @@ from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
 from glaneur.capture.json_entry import pick
 from glaneur.errors import CaptureError, ConnectorError, DoubtfulPageError
 
-Sign = str | Callable[[Page], Any]
+PageQuery = str | Callable[[Page], Any]
 """A CSS selector, a JSON pointer (it starts with /), or a function of the page."""
 
 
-class Trail:
+class SeenKeys:
     """What the pages of one listing have given so far."""
 
     def __init__(self) -> None:
@@ -26,7 +26,7 @@ class Trail:
 
     def advances(self, page: Page) -> bool:
         """Say whether the page gave anything. One that gave only what came before is an error."""
-        found = {digest(wording(page))} if page.found is None else page.found
+        found = {digest(page_text(page))} if page.found is None else page.found
         if found and found <= self.keys:
             raise ConnectorError(f"The paging stops advancing: {page.url} holds nothing new.")
         if not found:
@@ -35,7 +35,7 @@ class Trail:
         return bool(found)
 
 
-def wording(page: Page) -> str:
+def page_text(page: Page) -> str:
     """Return what a page says, less the tokens that its markup may renew each time."""
     if page.raw.body.lstrip()[:1] not in (b"{", b"["):
         try:
@@ -46,14 +46,14 @@ def wording(page: Page) -> str:
 
 
 def refuse_block_page(page: Page) -> None:
-    if symptom("", wording(page)) == "blocked":
+    if symptom("", page_text(page)) == "blocked":
         raise DoubtfulPageError(f"{page.url} {DESCRIPTIONS['blocked']}.")
 
 
-def says_more(page: Page, sign: Sign) -> bool:
-    if callable(sign):
-        return bool(sign(page))
-    return bool(pick(page.json, sign) if sign.startswith("/") else page.select(sign))
+def says_more(page: Page, query: PageQuery) -> bool:
+    if callable(query):
+        return bool(query(page))
+    return bool(pick(page.json, query) if query.startswith("/") else page.select(query))
 
 
 def is_past_the_pager(latest: Sequence[Page], url: str) -> bool:
@@ -69,15 +69,15 @@ def _links_to(page: Page, url: str) -> bool:
     return addresses.canonical(url) in map(addresses.canonical, targets.values())
 
 
-def onward(page: Page, sign: Sign, here: set[str]) -> str | Mapping[str, Any] | None:
+def next_step(page: Page, query: PageQuery, here: set[str]) -> str | Mapping[str, Any] | None:
     """Return the next page's address, or the cursor that leads to it."""
-    if callable(sign) or sign.startswith("/"):
-        step = sign(page) if callable(sign) else pick(page.json, sign)
+    if callable(query) or query.startswith("/"):
+        step = query(page) if callable(query) else pick(page.json, query)
         if isinstance(step, Mapping) or not step:
             return step or None
         href = str(getattr(step, "url", step))
         urls = [addresses.resolve(href, page.url) or href]
     else:
-        urls = list(page.targets(page.select(sign)).values())
+        urls = list(page.targets(page.select(query)).values())
     # A last page often keeps its "next" link, pointed at itself.
     return next((url for url in urls if addresses.canonical(url) not in here), None)
