@@ -30,7 +30,7 @@ def passing(answer: Answer) -> Answer:
 
 
 def exam_answer(request: Request) -> dict[str, Any] | None:
-    for paper in EXAM.papers:
+    for paper in EXAM.pages:
         if paper.page.shown == page_of(request):
             quotes = {name: bounds and bounds[0] for name, bounds in (paper.answers or {}).items()}
             return {"relevant": paper.answers is not None, **dict.fromkeys(QUESTIONS.fields), **quotes}
