@@ -1,4 +1,4 @@
-"""Times every page of the backoffice, through Airflow's API server. docs/backoffice.md gives the method.
+"""Times every page of the backoffice, through Airflow's API server. docs/benchmarks.md gives the method.
 
 python benchmarks/backoffice.py FOLDER     FOLDER keeps the database, which is loaded on the first try
 """

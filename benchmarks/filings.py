@@ -1,4 +1,4 @@
-"""Times invented Swedish rows from a file to the export. docs/filings.md gives the method.
+"""Times invented Swedish rows from a file to the export. docs/benchmarks.md gives the method.
 
 python benchmarks/filings.py [--rows N]
 """

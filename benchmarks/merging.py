@@ -1,4 +1,4 @@
-"""Times the merge at scale, and scores it on labelled records. docs/merging.md gives the method.
+"""Times the merge at scale, and scores it on labelled records. docs/benchmarks.md gives the method.
 
 python benchmarks/merging.py scale [--records N]
 python benchmarks/merging.py quality FOLDER     FOLDER holds records.jsonl; the export goes to standard output

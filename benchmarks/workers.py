@@ -2,7 +2,7 @@
 
 It needs redis-server and Chromium. Each worker has its own home, and nothing but PostgreSQL, S3, the broker
 and the connector files in common with the other. It fails unless the export equals that of an undisturbed
-`glaneur run`, and every host's limits held. A quiet night follows, for the figures of docs/deploy.md.
+`glaneur run`, and every host's limits held. A quiet night follows, for the figures of docs/benchmarks.md.
 """
 
 import json
