@@ -1,4 +1,5 @@
 # One image for every Glaneur container in docker-compose.yaml.
+# Python must be 3.11 to 3.13, as dbt does not run on a later one.
 FROM python:3.11.14-slim-bookworm
 
 # The local model's runtime needs OpenMP.

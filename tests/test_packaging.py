@@ -1,6 +1,7 @@
 """What is shipped besides the code: Compose, the pinned requirements and `./run`."""
 
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -9,10 +10,12 @@ from typing import Any
 
 import pytest
 import yaml
+from click.testing import CliRunner
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from glaneur import queues
+from glaneur import cli, queues
 from glaneur.cli.serve import serve
 from glaneur.local.airflow import COMPONENTS
 from glaneur.settings import PREFIX, Settings
@@ -137,16 +140,80 @@ def test_the_tests_run_on_the_versions_that_users_get() -> None:
     assert pins("requirements.txt").items() <= pins("requirements-dev.txt").items()
 
 
-def test_run_says_in_one_line_that_python_is_missing(tmp_path: Path) -> None:
+@pytest.fixture
+def checkout(tmp_path: Path) -> Path:
+    """A copy of `./run`, and a `bin` folder with the tools that it needs but no Python."""
     for name in ("run", "pyproject.toml", "requirements.txt"):
-        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "bin").mkdir()
+    for tool in ("cat", "cksum", "dirname", "readlink"):
+        (tmp_path / "bin" / tool).symlink_to(str(shutil.which(tool)))
+    return tmp_path
 
+
+def pretend_python(path: Path, minor: int) -> None:
+    """Write a Python that claims a version. Asked for a venv, it says so and fails, which ends `./run`."""
+    code = f"import sys; sys.version_info = (3, {minor}, 0); exec(sys.argv[1])"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        f'#!/bin/sh\n[ "$1" = -c ] && exec "{sys.executable}" -c "{code}" "$2"\n'
+        f'echo "3.{minor} $*" >&2\nexit 1\n'
+    )
+    path.chmod(0o755)
+
+
+def failed_run(checkout: Path, **variables: str) -> list[str]:
+    """Return the lines that `./run` printed on standard error."""
     result = subprocess.run(
-        ["sh", tmp_path / "run", "status"],
-        env={"PATH": "/usr/bin:/bin", "PYTHON": "absent"},
+        [checkout / "run", "status"],
+        env={"PATH": str(checkout / "bin"), **variables},
         capture_output=True,
         text=True,
     )
-
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.splitlines()[-1].startswith("run: Python 3.11 or later is needed")
+    return result.stderr.splitlines()
+
+
+@pytest.mark.parametrize("minor", [10, 14, 15])
+@pytest.mark.parametrize("named", ["", "python3", "absent"])
+def test_run_installs_nothing_on_an_unsupported_python_and_says_what_to_do(
+    checkout: Path, minor: int, named: str
+) -> None:
+    pretend_python(checkout / "bin/python3", minor)
+    (line,) = failed_run(checkout, PYTHON=named)
+    assert line.startswith("run: Python 3.11 to 3.13 is needed")
+    assert "uv python install 3.13" in line
+    assert not (checkout / ".venv").exists()
+
+
+@pytest.mark.parametrize("minor", [11, 12, 13])
+def test_run_passes_over_a_default_python_that_is_too_new(checkout: Path, minor: int) -> None:
+    pretend_python(checkout / "bin/python3", 14)
+    pretend_python(checkout / f"bin/python3.{minor}", minor)
+    assert any(line.startswith(f"3.{minor} -m venv") for line in failed_run(checkout))
+
+
+def test_run_rebuilds_a_venv_that_was_made_on_a_python_too_new(checkout: Path) -> None:
+    pretend_python(checkout / ".venv/bin/python", 14)
+    pretend_python(checkout / "bin/python3.13", 13)
+    lines = failed_run(checkout)
+    assert lines[0].startswith("Rebuilding .venv with python3.13")
+    assert lines[1].startswith("3.13 -m venv --clear")
+
+
+def test_pip_and_the_image_keep_to_the_supported_pythons() -> None:
+    allowed = SpecifierSet(PYPROJECT["project"]["requires-python"])
+    assert [minor for minor in range(9, 20) if f"3.{minor}" in allowed] == [11, 12, 13]
+    (image,) = re.findall(r"^FROM python:([\d.]+)", DOCKERFILE, re.MULTILINE)
+    assert image in allowed
+
+
+def test_on_a_python_too_new_the_command_only_stops_services(
+    monkeypatch: pytest.MonkeyPatch, tmp_path: Path
+) -> None:
+    monkeypatch.setattr(cli, "FIRST_UNSUPPORTED_PYTHON", sys.version_info[:2])
+    runner = CliRunner(env={"GLANEUR_HOME": str(tmp_path)})
+    refused = runner.invoke(cli.main, ["up"])
+    assert refused.exit_code == 1
+    assert "Python 3.11 to 3.13 is needed" in refused.stderr
+    assert runner.invoke(cli.main, ["down"]).stdout == "Nothing was running.\n"

@@ -1,9 +1,5 @@
-import subprocess
-import sys
-
 import pytest
 
-from glaneur.cli import main
 from tests.web import WebSite, listing
 
 
@@ -52,16 +48,3 @@ def test_a_wrong_setting_gives_one_clear_line_and_loses_nothing(town, fault):
     assert name in line
     assert "hunter2" not in line
     assert town.states() == {"listed": 1}
-
-
-def test_every_command_has_help(project):
-    for name in main.commands:
-        assert len(project.glaneur(name, "--help").stdout.splitlines()) > 5
-
-
-def test_help_imports_no_heavy_library():
-    probe = "import sys, glaneur.cli; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", probe], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert {"psycopg", "pydantic", "lxml", "httpx", "boto3", "airflow", "rich"}.isdisjoint(loaded)

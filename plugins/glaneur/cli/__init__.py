@@ -31,16 +31,34 @@ from glaneur.cli import (
     upkeep,
     users,
 )
+from glaneur.cli.help import write_sections
 from glaneur.errors import GlaneurError
+
+FIRST_UNSUPPORTED_PYTHON = (3, 14)
 
 
 class Commands(click.Group):
+    """Lists the commands in sections, and turns an expected error into one line and an exit status."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_sections(formatter)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except GlaneurError as error:
             click.echo(f"glaneur: {error}", err=True)
             ctx.exit(error.exit_status)
+
+
+def require_supported_python() -> None:
+    """Refuse a Python that cannot import dbt. uv installs on one despite `requires-python`."""
+    if sys.version_info >= FIRST_UNSUPPORTED_PYTHON:
+        found = ".".join(map(str, sys.version_info[:2]))
+        raise GlaneurError(
+            f"Python 3.11 to 3.13 is needed, as dbt does not run on {found}. "
+            "Install Glaneur again with one of those, for instance in `uv venv --python 3.13`."
+        )
 
 
 @click.group(
@@ -82,7 +100,8 @@ class Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="glaneur")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Collect many small public websites every night, and know each morning whether it worked.
 
     Start with `glaneur demo`. Settings come from GLANEUR_* variables or from `.env`, and a service
@@ -90,8 +109,9 @@ def main() -> None:
 
     Exit status: 0 fine, 1 something failed or is unhealthy, 2 wrong usage or input.
     """
+    # Services that are running can always be stopped.
+    if ctx.invoked_subcommand != "down":
+        require_supported_python()
     # Most of what a command allocates is its imports, and searching those for cycles takes 0.2 s.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    # httpx does without its own command line if that will not import, which spares us rich and pygments.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

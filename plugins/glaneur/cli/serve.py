@@ -51,7 +51,7 @@ def api_server(host: str, port: int) -> None:
     _become_airflow("api-server", f"--host={host}", f"--port={port}")
 
 
-@serve.command()
+@serve.command(short_help="Airflow's scheduler, which also runs tasks without a broker.")
 @api_option
 def scheduler(api_url: str) -> None:
     """Airflow's scheduler, which also runs the tasks unless GLANEUR_BROKER_URL is set."""
@@ -100,7 +100,7 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
     become(airflow_command(settings, "worker", *arguments, api_url=api_url, with_keys=False))
 
 
-@serve.command()
+@serve.command(short_help="The embedded model, for clients that hold its key.")
 @host_option
 @port_option
 def model(host: str, port: int) -> None:
