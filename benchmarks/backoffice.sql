@@ -32,15 +32,19 @@ insert into steps (run_id, name, status, error, started_at, finished_at)
 select id, name, case when name = 'list' and status = 'failed' then status else 'success' end,
     case when name = 'list' and status = 'failed' then 'The site answered HTTP 503.' end, started_at, finished_at
 from runs, unnest(array['list', 'fetch', 'capture', 'extract', 'check']) as name;
+create function pg_temp.quoted(words text) returns jsonb language sql strict return jsonb_build_object(
+    'code', 'quote', 'template', '{text}', 'values', jsonb_build_object('text', words)
+);
 insert into log_lines (run_id, level, step, message)
-select id, 'warning', 'fetch', 'Image not kept: HTTP 404.' from runs, generate_series(1, 3);
+select id, 'warning', 'fetch', pg_temp.quoted('Image not kept: HTTP 404.') from runs, generate_series(1, 3);
 insert into run_fields
 select id, field, 10, case when field = 'price_min' and id > 178000 then 1 else 10 - (id / 500 + place) % 3 * (place / 4) end
 from runs, unnest(array['title', 'start_date', 'start_time', 'venue', 'city', 'price_min', 'image', 'description'])
     with ordinality as fields (field, place)
 where status <> 'failed';
 insert into incidents (kind, subject, site, message, opened_at, closed_at)
-select 'failed_run', site || ' list', site, 'The site answered HTTP 503. Run `glaneur run ' || site || '`.',
+select 'failed_run', site || ' list', site,
+    pg_temp.quoted('The site answered HTTP 503. Run `glaneur run ' || site || '`.'),
     started_at, case when id <= 182000 then started_at + interval '1 day' end
 from runs where status = 'failed';
 insert into digests (created_at, period_start, period_end, language, ok, subject, body)
@@ -73,7 +77,8 @@ from invented, pg_temp.draw(id, 8) as luck,
             when luck < 0.09 then 'extracted' when luck < 0.15 then 'gone' else 'published' end as state
     ) as _
     left join lateral (
-        select (array['MissingError', 'FetchError', 'ReplyError'])[1 + id % 3], url || ' answered HTTP 404.', 'fetch'
+        select (array['MissingError', 'FetchError', 'ReplyError'])[1 + id % 3],
+            pg_temp.quoted(url || ' answered HTTP 404.'), 'fetch'
     ) as failure on state = 'failed';
 insert into captures (document_id, fetch_id, content_hash, content)
 select id, id, '', jsonb_build_object('url', url, 'title', fields -> 'title', 'body', fields ->> 'title' || e'\nÀ 20h30.')

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from glaneur.cli import main
+from glaneur.messages import worded
 from glaneur.store.workspace import Workspace
 
 GLANEUR = Path(sys.executable).with_name("glaneur")
@@ -66,7 +67,7 @@ class Project:
     def rows(self, query, *params):
         with self.workspace.database() as db:
             cursor = db.execute(query, params or None)
-            return [tuple(row.values()) for row in cursor] if cursor.description else []
+            return [tuple(map(in_english, row.values())) for row in cursor] if cursor.description else []
 
     def column(self, query, *params):
         return [row[0] for row in self.rows(query, *params)]
@@ -79,6 +80,12 @@ class Project:
 
     def current(self, field):
         return sorted(self.column("select fields ->> %s from current_records", field))
+
+
+def in_english(value):
+    return (
+        worded(value) if isinstance(value, dict) and value.keys() == {"code", "template", "values"} else value
+    )
 
 
 def shared_feed(name):

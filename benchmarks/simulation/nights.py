@@ -10,9 +10,11 @@ from random import Random
 from glaneur.acquire.site import Interval
 from glaneur.errors import CheckError, ConnectorError, FrozenError, ModelUnavailableError
 from glaneur.extract.model import Endpoint
+from glaneur.messages import worded
 from glaneur.monitor.trends import review_sites
 from glaneur.pipeline import runner
 from glaneur.pipeline.opening import open_job
+from glaneur.quality.run_incidents import finish_run
 from glaneur.store.database import Db, one
 from glaneur.store.runs import verdicts
 from glaneur.store.workspace import Workspace
@@ -72,7 +74,7 @@ def one_night(workspace: Workspace, network: Network, seen: set[int]) -> Night:
 
     def watch() -> bool:
         told = db.execute(TOLD, (site,)).fetchall()
-        raised.extend((row["kind"], row["message"]) for row in told if row["id"] not in seen)
+        raised.extend((row["kind"], worded(row["message"])) for row in told if row["id"] not in seen)
         seen.update(row["id"] for row in told)
         return bool(told)
 
@@ -114,7 +116,7 @@ def scheduled_run(workspace: Workspace, network: Network, watch: Callable[[], ob
                 runner.check(job)
             hopeless = (CheckError, ConnectorError, FrozenError)
             again = bool(retries and job.failures and not isinstance(job.failures[0], hopeless))
-            job.run.finish(may_retry=again)
+            finish_run(job.run, may_retry=again)
         if not again:
             return
         clock.sleep(60 * retries.pop(0))

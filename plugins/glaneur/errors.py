@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from glaneur.messages import Message, quote
+from glaneur.messages import QUOTE, Message, quote
 
 
 class GlaneurError(Exception):
@@ -117,3 +117,9 @@ def message_of(error: BaseException) -> Message:
     if isinstance(error, GlaneurError):
         return error.message
     return Message("exception", "{kind}: {text}", kind=type(error).__name__, text=first_line(error))
+
+
+def cause_of(error: BaseException) -> Message:
+    """Return the same on one line, and without the exception's class."""
+    is_coded = isinstance(error, GlaneurError) and error.message.code != QUOTE
+    return message_of(error) if is_coded else quote(first_line(error))

@@ -1,7 +1,6 @@
 """A message is a code with values. It is stored that way, and worded where it is shown."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from string import Formatter
 from typing import Any
@@ -15,7 +14,6 @@ Stored = Mapping[str, Any]
 """A message as a jsonb column holds it."""
 
 
-@dataclass(init=False, repr=False)
 class Message:
     """What happened, as a lasting `code`, and the `values` that its English `template` names.
 
@@ -24,19 +22,21 @@ class Message:
     `{name:translated}` looks a value up in the catalogue. A datetime is shown in the reader's time zone.
     """
 
-    code: str
-    template: str
-    values: dict[str, Any]
-
     def __init__(self, code: str, template: str, /, **values: object) -> None:
         self.code, self.template = code, template
-        self.values = {name: _plain(value) for name, value in values.items()}
+        self.values: dict[str, Any] = {name: _plain(value) for name, value in values.items()}
 
     def __str__(self) -> str:
         return self.worded()
 
     def __repr__(self) -> str:
         return f"Message({self.code!r}, {self.values!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.code, str(self)))
 
     def worded(self, language: str = "en", zone: tzinfo = UTC) -> str:
         return _Wording(language, zone).word(self)

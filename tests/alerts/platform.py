@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from pydantic import SecretStr
 
+from glaneur.messages import quote
 from glaneur.monitor.alerts.watch import keep_watch, look_and_tell
 from glaneur.store.incidents import set_incident
 from tests.web import listing
@@ -44,7 +45,9 @@ class Platform:
         if not (self.settings.connectors / f"{site}.py").exists():
             self.project.connector(site, "yield from ()")
             self.db.execute("insert into sites values (%s) on conflict do nothing", (site,))
-        set_incident(self.db, kind, site, message, site=site, **options)
+        set_incident(
+            self.db, kind, site, quote(message) if isinstance(message, str) else message, site=site, **options
+        )
 
     def tell(self):
         return look_and_tell(self.db, self.settings)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from glaneur.errors import TransientFetchError
+from glaneur.quality.run_incidents import fail_step, finish_run
 from glaneur.store.runs import open_run
 from tests.web import Reply, listing, prose_site
 
@@ -226,8 +227,8 @@ def scheduled_try(platform, error, may_retry):
     now = platform.db.execute("select now()").fetchone()["now"]
     with open_run(platform.db, "town", (now - timedelta(days=1), now), "tonight") as run:
         run.begin_step("list")
-        run.fail_step(error) if error else run.end_step("success")
-        run.finish(may_retry)
+        fail_step(run, error) if error else run.end_step("success")
+        finish_run(run, may_retry)
     platform.tell()
 
 

@@ -12,6 +12,7 @@ from glaneur.cli.run import DAY
 from glaneur.cli.terminal import inert, json_option, note, print_json, print_table
 from glaneur.cli.workspace import open_workspace
 from glaneur.errors import GlaneurError, InputError
+from glaneur.messages import joined
 
 EXAMPLES = 5
 
@@ -88,7 +89,7 @@ def compare(
         _summarise(found, adopt)
         click.echo(f"\nThe whole report: {report.as_uri()}")
     if errors:
-        raise GlaneurError(" ".join(errors))
+        raise GlaneurError(joined(errors))
     if found["problems"]:
         note("The rows that could not be read were left out.")
         click.get_current_context().exit(1)

@@ -101,7 +101,7 @@ def exclude(
 
     \b
     Example:
-      glaneur exclude events --title '^conseil municipal' --reason "Not an trial"
+      glaneur exclude events --title '^conseil municipal' --reason "Not an outing"
     """
     from glaneur.datasets import load_dataset
     from glaneur.operations import decisions
@@ -121,11 +121,11 @@ def exclude(
 @json_option
 def undo(number: int, as_json: bool) -> None:
     """Take back a decision. `glaneur decisions` gives their numbers."""
-    from glaneur.store.decisions import undo_decision
+    from glaneur.operations import decisions
 
     workspace = open_workspace("s3")
     with workspace.database() as db:
-        undo_decision(db, number)
+        decisions.undo(db, number)
     publish_now(workspace, as_json)
 
 

@@ -123,11 +123,11 @@ def export(
 @click.argument("item_id", metavar="ID")
 def show(item_id: str) -> None:
     """Print one item as JSON. An id that was merged away gives the item that took its place."""
+    from glaneur.operations.items import get_item
     from glaneur.publish.export import shaped
-    from glaneur.store.items import find_item
 
     with open_workspace().database() as db:
-        item = find_item(db, item_id)
+        item = get_item(db, item_id)
     if item.hidden_by:
         note(f"Decision {item.hidden_by} keeps this item out of the exports.")
     click.echo(json.dumps(shaped(str(item.id), item.fields, item.sources), ensure_ascii=False, indent=2))

@@ -163,11 +163,11 @@ def _end(report: "Report", settings: "Settings", as_json: bool) -> None:
 
 
 def _look(settings: "Settings", number: int | None, as_json: bool) -> None:
-    from glaneur.operations.replay.report import troubles
-    from glaneur.store.replays import describe_replay, list_replays
+    from glaneur.operations.replay.report import report_of, troubles
+    from glaneur.store.replays import list_replays
 
     with open_workspace().database() as db:
-        found = [describe_replay(db, number)] if number else list_replays(db)
+        found = [report_of(db, number)] if number else list_replays(db)
     if as_json:
         priced = [_priced(one, settings) for one in found]
         print_json(priced[0] if number else {"replays": priced})

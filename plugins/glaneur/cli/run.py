@@ -12,6 +12,7 @@ import click
 
 from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
 from glaneur.errors import InputError, ModelUnavailableError, ServiceError
+from glaneur.messages import Message
 from glaneur.pipeline.stages import STAGES, reaches
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def watched(settings: "Settings") -> Iterator["Workspace"]:
     from glaneur.store.incidents import FAILED_RUN, set_incident
     from glaneur.store.workspace import Workspace, prepare
 
-    def conclude(failure: str | None) -> None:
+    def conclude(failure: Message | None) -> None:
         with Workspace.from_settings(ensure(settings, "postgres")).database() as db:
             set_incident(db, FAILED_RUN, "command", failure)
             for error in look_and_tell(db, settings, airflow_processes(settings)):
@@ -109,7 +110,7 @@ def watched(settings: "Settings") -> Iterator["Workspace"]:
         yield prepare(ensure(settings, "postgres", "s3", say=note))
     except ServiceError as error:
         with suppress(ServiceError):
-            conclude(str(error))
+            conclude(error.message)
         raise
     conclude(None)
 
@@ -148,7 +149,7 @@ def report(
         for error in summary.errors:
             sites_by_error[error].append(summary.site)
     errors = [f"{', '.join(dict.fromkeys(sites))}: {error}" for error, sites in sites_by_error.items()]
-    errors += [publication.error for publication in publications if publication.error]
+    errors += [str(publication.error) for publication in publications if publication.error]
     errors += dict.fromkeys(others)
     ok = not errors and all(summary.status == "success" for summary in summaries)
     if as_json:
@@ -163,7 +164,7 @@ def report(
             click.echo(f"{publication.dataset}: {changes or 'no change published'}")
     if not errors and not ok:
         errors.append("Some documents failed. `glaneur status SITE` says which, and why.")
-    for error in errors:
-        note(f"glaneur: {error}")
+    for line in errors:
+        note(f"glaneur: {line}")
     if not ok:
         sys.exit(1)

@@ -11,6 +11,7 @@ from glaneur.extract.batch_api import ENDED, BatchApi
 from glaneur.extract.chat import Chat, Completion
 from glaneur.extract.metering import SharedMeter, budget_error, tokens_left
 from glaneur.extract.model import Endpoint, request_key
+from glaneur.messages import Message
 from glaneur.store import batches
 from glaneur.store.database import Db, Lock, locked
 from glaneur.store.incidents import set_incident
@@ -29,7 +30,9 @@ def batched_completion(db: Db, request: dict[str, Any]) -> Completion:
         batches.enqueue(db, key, request["model"], json.dumps(request))
         raise DeferredError(key)
     if found["error"]:
-        raise ReplyError(f"The batch API gave no reply: {found['error']}")
+        raise ReplyError(
+            Message("no_batch_reply", "The batch API gave no reply: {cause}", cause=found["error"])
+        )
     completion = Completion.model_validate_json(found["completion"])
     return completion.model_copy(update={"repeated": found["taken_before"]})
 
@@ -46,7 +49,7 @@ def provider(workspace: "Workspace", task: str) -> Iterator[tuple[Db, Chat]]:
         try:
             yield db, chat
         except ServiceError as error:
-            set_incident(db, "failed_batch", task, str(error))
+            set_incident(db, "failed_batch", task, error.message)
             raise
         set_incident(db, "failed_batch", task, None)
 
@@ -96,8 +99,12 @@ def follow_up(workspace: "Workspace") -> list[str]:
                 meter.spend(sum(completion.tokens for completion in completions.values()))
                 batches.close(db, batch.id, ended.status, errors)
                 cause = json.dumps(ended.errors or next(iter(errors.values()), None))[:300]
-                failure = (
-                    f"Batch {ended.id} ended as {ended.status} with no answer, and is sent again: {cause}"
+                failure = Message(
+                    "batch_failed",
+                    "Batch {batch} ended as {outcome} with no answer, and is sent again: {cause}",
+                    batch=ended.id,
+                    outcome=ended.status,
+                    cause=cause,
                 )
                 set_incident(db, "failed_batch", "provider", None if completions else failure)
         batches.wake_documents(db)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from glaneur.errors import BudgetError
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, one
 from glaneur.store.hosts import SharedHosts
@@ -20,7 +21,11 @@ def tokens_left(db: Db, settings: Settings) -> int:
 
 def budget_error(settings: Settings) -> BudgetError:
     return BudgetError(
-        f"Today's {settings.llm_tokens_per_day:,} tokens are spent (GLANEUR_LLM_TOKENS_PER_DAY)."
+        Message(
+            "budget_spent",
+            "Today's {tokens:,} tokens are spent (GLANEUR_LLM_TOKENS_PER_DAY).",
+            tokens=settings.llm_tokens_per_day,
+        )
     )
 
 

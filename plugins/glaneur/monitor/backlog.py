@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from glaneur.messages import quote
 from glaneur.quality import onset
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
@@ -68,4 +69,4 @@ def review_backlogs(db: Db, sites: Sequence[str]) -> None:
                     f"({row['backlog']} documents then, {sum(states.values())} now). They wait: {stages}. "
                     f"Run `glaneur run {site}`, which says what stops them."
                 )
-            set_incident(db, KIND, site, message, site=site)
+            set_incident(db, KIND, site, quote(message) if message else None, site=site)

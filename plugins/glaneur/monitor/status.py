@@ -5,6 +5,7 @@ from typing import Any
 
 from glaneur.acquire.discovery import site_names
 from glaneur.errors import InputError
+from glaneur.messages import worded
 from glaneur.monitor.alerts.channel_health import channel_health
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.review import retired_sites, review
@@ -103,6 +104,6 @@ def site_details(db: Db, site: str, last_run: dict[str, Any] | None) -> dict[str
     )
     return {
         "steps": db.execute(steps, (run_id,)).fetchall(),
-        "log": db.execute(log, (run_id,)).fetchall(),
-        "set_aside": [row | {"url": mask(row["url"])} for row in set_aside],
+        "log": [row | {"message": worded(row["message"])} for row in db.execute(log, (run_id,))],
+        "set_aside": [row | {"url": mask(row["url"]), "reason": worded(row["reason"])} for row in set_aside],
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from glaneur.messages import quote
 from glaneur.monitor.backlog import review_backlogs
 from glaneur.monitor.decline import decline
 from glaneur.monitor.silence import listings_of, silence
@@ -31,9 +32,27 @@ def review_sites(db: Db, sites: Sequence[str]) -> None:
         with db.transaction():
             # It locks the row, so that two watches take turns.
             db.execute(REVIEWED, (site, None if row["running"] else row["run_id"]))
-            set_incident(db, "abnormal_duration", site, slowness(db, site), site=site)
+            set_incident(
+                db,
+                "abnormal_duration",
+                site,
+                quote(text) if (text := slowness(db, site)) else None,
+                site=site,
+            )
             if not row["running"]:
                 listings = listings_of(db, site)
-                set_incident(db, "silent_site", site, silence(db, site, listings), site=site)
-                set_incident(db, "declining_site", site, decline(db, site, listings), site=site)
+                set_incident(
+                    db,
+                    "silent_site",
+                    site,
+                    quote(text) if (text := silence(db, site, listings)) else None,
+                    site=site,
+                )
+                set_incident(
+                    db,
+                    "declining_site",
+                    site,
+                    quote(text) if (text := decline(db, site, listings)) else None,
+                    site=site,
+                )
     review_backlogs(db, sites)

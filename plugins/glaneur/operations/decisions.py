@@ -11,12 +11,14 @@ from pydantic import TypeAdapter, ValidationError
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import InputError, first_line
+from glaneur.messages import Message
+from glaneur.operations.items import get_item
 from glaneur.pipeline.exporting import columns_of, exporters_of
 from glaneur.publish.export import shaped
 from glaneur.settings import Settings
 from glaneur.store.database import Db
-from glaneur.store.decisions import add_decision, matches
-from glaneur.store.items import StoredItem, find_item
+from glaneur.store.decisions import add_decision, matches, undo_decision
+from glaneur.store.items import StoredItem
 from glaneur.store.masking import mask
 
 
@@ -32,17 +34,19 @@ def keep_apart(db: Db, settings: Settings, ids: tuple[str, str], reason: str | N
     apart = [row["document_id"] for row in rows]
     shared = "select from item_records where item_id = %s and document_id = any(%s)"
     if db.execute(shared, (first.id, apart)).rowcount:
-        raise InputError("One page lists both, so they stay apart anyway.")
+        raise InputError(Message("same_page_lists_both", "One page lists both, so they stay apart anyway."))
     return add_decision(db, first.dataset, "split", reason, items=[first.id, second.id], apart=apart, by=by)
 
 
 def _several(db: Db, settings: Settings, ids: Sequence[str]) -> list[StoredItem]:
     items = {item.id: item for item in (_stated_item(db, given) for given in ids)}
     if len(items) < 2:
-        raise InputError("Give the ids of at least two items that are not one already.")
+        raise InputError(
+            Message("too_few_items", "Give the ids of at least two items that are not one already.")
+        )
     first, *others = items.values()
     if any(other.dataset != first.dataset for other in others):
-        raise InputError("These items belong to different datasets.")
+        raise InputError(Message("different_datasets", "These items belong to different datasets."))
     _check_pins(load_dataset(first.dataset, settings))
     return list(items.values())
 
@@ -66,10 +70,23 @@ def split(
     choices = ", ".join(sorted(name[0] for name in names.values()))
     for source in sources:
         if not any(source in known for known in names.values()):
-            raise InputError(f"{source!r} is not a source of this item. Choose from: {choices}.")
+            raise InputError(
+                Message(
+                    "unknown_source",
+                    "{source!r} is not a source of this item. Choose from: {choices}.",
+                    source=source,
+                    choices=choices,
+                )
+            )
     apart = [document for document, known in names.items() if set(known) & set(sources)]
     if len(apart) == len(names):
-        raise InputError(f"A split must leave the item at least one of its sources: {choices}.")
+        raise InputError(
+            Message(
+                "split_of_all",
+                "A split must leave the item at least one of its sources: {choices}.",
+                choices=choices,
+            )
+        )
     return add_decision(db, item.dataset, "split", reason, items=[item.id], apart=apart, by=by)
 
 
@@ -91,7 +108,7 @@ def correct(
 
 
 def discard(db: Db, given: str, reason: str | None, by: str | None = None) -> int:
-    item = find_item(db, given)
+    item = get_item(db, given)
     return add_decision(db, item.dataset, "discard", reason, items=[item.id], by=by)
 
 
@@ -112,25 +129,57 @@ def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | 
     return add_decision(db, dataset.name, "exclude", reason, site=site, field=field, pattern=pattern)
 
 
+def undo(db: Db, number: int) -> None:
+    if not undo_decision(db, number):
+        raise InputError(
+            Message(
+                "unknown_decision",
+                "No decision {number} is in force. `glaneur decisions` lists those that are.",
+                number=number,
+            )
+        )
+
+
 def _stated_item(db: Db, given: str) -> StoredItem:
-    item = find_item(db, given)
+    item = get_item(db, given)
     if item.hidden_by:
         raise InputError(
-            f"Decision {item.hidden_by} hides {item.id}. First: `glaneur undo {item.hidden_by}`."
+            Message(
+                "hidden_item",
+                "Decision {number} hides {id}. First: `glaneur undo {number}`.",
+                number=item.hidden_by,
+                id=item.id,
+            )
         )
     if not item.stated:
-        raise InputError(f"No site lists {item.id} any more, so it can only be discarded.")
+        raise InputError(
+            Message("unlisted_item", "No site lists {id} any more, so it can only be discarded.", id=item.id)
+        )
     return item
 
 
 def _check_pins(dataset: Dataset) -> None:
     if not dataset.honours_pins:
-        raise InputError(f"The dbt models of {dataset.name} do not read pinned_records: see docs/merging.md.")
+        raise InputError(
+            Message(
+                "pins_ignored",
+                "The dbt models of {dataset} do not read pinned_records: see docs/datasets.md.",
+                dataset=dataset.name,
+            )
+        )
 
 
 def _check_field(dataset: Dataset, field: str) -> None:
     if field not in (fields := dataset.schema.model_fields):
-        raise InputError(f"{dataset.name} has no field {field!r}. Choose from: {', '.join(fields)}.")
+        raise InputError(
+            Message(
+                "unknown_field",
+                "{dataset} has no field {field!r}. Choose from: {fields}.",
+                dataset=dataset.name,
+                field=field,
+                fields=list(fields),
+            )
+        )
 
 
 def _parsed(dataset: Dataset, item: StoredItem, field: str, written: str) -> Any:
@@ -141,7 +190,7 @@ def _parsed(dataset: Dataset, item: StoredItem, field: str, written: str) -> Any
     try:
         value = adapter.dump_python(adapter.validate_python(written.strip() or None), mode="json")
     except ValidationError as error:
-        raise InputError(f"{field} cannot be {written!r}: {error.errors()[0]['msg']}.") from None
+        raise _bad_value(field, written, error.errors()[0]["msg"]) from None
     # A value of the right type can still be one that would stop every later publication.
     trial = shaped(str(item.id), item.fields | {field: value}, item.sources, columns_of(dataset))
     try:
@@ -149,5 +198,11 @@ def _parsed(dataset: Dataset, item: StoredItem, field: str, written: str) -> Any
         for write in exporters_of(dataset).values():
             write([trial], io.StringIO())
     except (ValueError, LookupError, OSError, OverflowError) as error:
-        raise InputError(f"{field} cannot be {written!r}: {first_line(error)}.") from None
+        raise _bad_value(field, written, first_line(error)) from None
     return value
+
+
+def _bad_value(field: str, written: str, cause: str) -> InputError:
+    return InputError(
+        Message("bad_value", "{field} cannot be {value!r}: {cause}.", field=field, value=written, cause=cause)
+    )

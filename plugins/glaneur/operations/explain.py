@@ -4,6 +4,7 @@ from typing import Any
 
 from glaneur.acquire.addresses import canonical, resolve
 from glaneur.errors import InputError
+from glaneur.messages import Message
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
 from glaneur.store.items import ITS_RECORDS, SURVIVOR, as_item_id
@@ -30,7 +31,10 @@ def explain(db: Db, wanted: str) -> dict[str, Any]:
     """Take an item's id, even one that was merged away, or a document's address or key."""
     item = as_item_id(wanted)
     params = {"given": wanted, "canonical": canonical(wanted) if resolve(wanted) else wanted}
-    documents = db.execute(DOCUMENTS, params).fetchall()
+    documents = [
+        row | {"reason": row["reason"] and Message.load(row["reason"])}
+        for row in db.execute(DOCUMENTS, params)
+    ]
     items = db.execute(ITEMS, {"item": item, "documents": [row.pop("id") for row in documents]}).fetchall()
     if not items and not documents:
         raise InputError(

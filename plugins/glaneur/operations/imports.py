@@ -22,6 +22,7 @@ from glaneur.datasets.definition import Dataset
 from glaneur.datasets.importing import Contents, Conventions, Problem
 from glaneur.errors import CaptureError, InputError
 from glaneur.extract.reading import Context
+from glaneur.messages import Message
 from glaneur.pipeline import runner
 from glaneur.pipeline.capture import capture_documents
 from glaneur.pipeline.check import check_run
@@ -30,6 +31,7 @@ from glaneur.pipeline.navigating import as_listed
 from glaneur.pipeline.opening import imported_connector, open_job
 from glaneur.pipeline.stages import reaches
 from glaneur.progress import Progress
+from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
 from glaneur.store.entries import known_entries, last_import
 from glaneur.store.listings import keep_listing
@@ -127,7 +129,7 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
             if reaches(until, "check"):
                 with runner.step(job, "check"):
                     check_run(job)
-            summaries.append(job.run.finish())
+            summaries.append(finish_run(job.run))
     progress("sites", len(summaries), len(summaries))
     return summaries
 
@@ -150,8 +152,16 @@ def _list(job: Job, response: Response, entries: list[Entry], problems: list[Pro
     doubtful = any(not one.key or one.key in known for one in problems)
     keep_listing(job.run, listed, "partial" if doubtful else "complete")
     if problems:
-        count = f"{len(problems)} of the rows of {response.url.removeprefix('file:')} could not be read"
-        raise PartialError(f"{count}, first at line {problems[0].line}: {problems[0].message}")
+        raise PartialError(
+            Message(
+                "unreadable_rows",
+                "{count} of the rows of {file} could not be read, first at line {line}: {cause}",
+                count=len(problems),
+                file=response.url.removeprefix("file:"),
+                line=problems[0].line,
+                cause=problems[0].message,
+            )
+        )
 
 
 def _bytes_of(file: Path) -> bytes:

@@ -21,6 +21,7 @@ from glaneur.acquire.intervals import Interval, day_before
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract import batches
 from glaneur.extract.model import Endpoint
+from glaneur.messages import Message, joined
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import CONNECTION
 from glaneur.pipeline import runner
@@ -30,9 +31,10 @@ from glaneur.pipeline.now import admit, run_sites
 from glaneur.pipeline.opening import open_job
 from glaneur.pipeline.periods import Period, scheduled
 from glaneur.pipeline.publish import publish_datasets
+from glaneur.quality.run_incidents import cancel_abandoned, finish_run
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
-from glaneur.store.runs import Summary, cancel_abandoned, cancel_scheduled, ever_listed, logger
+from glaneur.store.runs import Summary, cancel_scheduled, ever_listed, logger
 from glaneur.store.sites import site_state
 from glaneur.store.workspace import Workspace
 
@@ -71,7 +73,7 @@ def occasion(site: str) -> Period | None:
 def finish(job: Job) -> Summary:
     attempt = get_current_context()["ti"]
     hopeful = bool(job.failures) and not isinstance(job.failures[0], HOPELESS)
-    return job.run.finish(may_retry=hopeful and attempt.try_number <= attempt.max_tries)
+    return finish_run(job.run, may_retry=hopeful and attempt.try_number <= attempt.max_tries)
 
 
 @contextmanager
@@ -132,13 +134,16 @@ def check(site: str) -> None:
         if not ever_listed(job.db, site, get_current_context()["run_id"]):
             with runner.step(job, "list"):
                 raise ConnectorError(
-                    "The collect task failed before it could list the site. Its log says why."
+                    Message(
+                        "never_listed",
+                        "The collect task failed before it could list the site. Its log says why.",
+                    )
                 )
         runner.check(job)
         summary = finish(job)
     if summary.status == "failed":
         # Airflow gives a DAG run the state of its last task.
-        raise AirflowFailException(" ".join(summary.errors))
+        raise AirflowFailException(str(joined(summary.errors)))
     if not any(summary.counters[name] for name in ("accepted", "gone", "back")):
         raise AirflowSkipException("No record changed, so there is nothing to publish.")
 
@@ -157,4 +162,4 @@ def follow_up_batches() -> None:
 
 def publish() -> None:
     if errors := [publication.error for publication in publish_datasets(workspace()) if publication.error]:
-        raise GlaneurError(" ".join(errors))
+        raise GlaneurError(joined(errors))

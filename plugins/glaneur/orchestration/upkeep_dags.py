@@ -5,6 +5,7 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from glaneur import queues
 from glaneur.errors import GlaneurError
+from glaneur.messages import joined
 from glaneur.orchestration.site_dag import RETRIES, START
 from glaneur.settings import load_settings
 
@@ -16,7 +17,7 @@ def maintain() -> None:
     from glaneur.orchestration.tasks import workspace
 
     if errors := maintenance.maintain(workspace()).errors:
-        raise GlaneurError(" ".join(errors))
+        raise GlaneurError(joined(errors))
 
 
 @task(queue=queues.PUBLISH)

@@ -6,6 +6,7 @@ from psycopg.types.json import Jsonb
 
 from glaneur.bundled import bundled
 from glaneur.errors import CheckError, ServiceError
+from glaneur.messages import Message
 from glaneur.pipeline.job import Job
 from glaneur.quality import hold_reason, reports, suites
 from glaneur.quality.early_signs import doubts
@@ -13,7 +14,7 @@ from glaneur.quality.observations import Observations
 from glaneur.quality.parameters import documents_table, records_table
 from glaneur.store import completeness, history, judged, second_looks
 from glaneur.store.documents import absences
-from glaneur.store.runs import verdicts
+from glaneur.store.runs import Run, verdicts
 
 
 def check_run(job: Job) -> None:
@@ -29,19 +30,48 @@ def check_run(job: Job) -> None:
         else:
             accepted = verdicts.accept(job.db, run.site, run_ids)
             run.count(accepted=accepted)
-            absences.count_absences(run)
+            withdraw_absent(run)
             passed = sum(outcome.success for outcome in outcomes)
-            run.log("info", f"Passed {passed} checks, and accepted {accepted} readings.")
+            run.log(
+                "info",
+                Message(
+                    "checks_passed",
+                    "Passed {passed} checks, and accepted {accepted} readings.",
+                    passed=passed,
+                    accepted=accepted,
+                ),
+            )
             follow_up(job, observed)
     try:
         reports.write_docs(job.db, job.workspace.blobs, run.site)
     except ServiceError as error:
-        run.log("warning", f"The Data Docs are behind until the site's next check: {error}")
+        run.log(
+            "warning",
+            Message(
+                "reports_behind",
+                "The Data Docs are behind until the site's next check: {cause}",
+                cause=error.message,
+            ),
+        )
     if reason:
         raise CheckError(reason)
 
 
-def failed_checks(job: Job, run_ids: Sequence[int], *, bounds: bool, listing_run: int | None) -> list[str]:
+def withdraw_absent(run: Run) -> None:
+    if gone := absences.count_absences(run):
+        message = Message(
+            "documents_gone",
+            "{count} documents are gone after {listings} listings without them: {url}",
+            count=len(gone),
+            listings=absences.GONE_AFTER,
+            url=gone[0],
+        )
+        run.log("info", message)
+
+
+def failed_checks(
+    job: Job, run_ids: Sequence[int], *, bounds: bool, listing_run: int | None
+) -> list[Message]:
     """Judge these runs and give no verdict. Without `bounds`, the site's history asks nothing of them."""
     observed = gather(job, run_ids, listing_run) if bounds else Observations(judged.reads_of(job.db, run_ids))
     return [suites.explain(outcome) for outcome in evaluate(job, observed) if outcome.holds]
@@ -77,7 +107,14 @@ def evaluate(job: Job, observed: Observations) -> list[suites.Outcome]:
     )
     for outcome in outcomes:
         if not outcome.success and not outcome.critical:
-            job.run.log("warning", f"A check that holds nothing failed: {suites.explain(outcome)}.")
+            job.run.log(
+                "warning",
+                Message(
+                    "check_warns",
+                    "A check that holds nothing failed: {check}.",
+                    check=suites.explain(outcome),
+                ),
+            )
     return outcomes
 
 
@@ -88,4 +125,12 @@ def follow_up(job: Job, observed: Observations) -> None:
     named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
     doubt = next(doubts(observed, job.dataset.schema, named), None)
     if doubt and (called := second_looks.revisit_sample(job.db, job.run.id)):
-        job.run.log("info", f"{called} more pages will be read on the next night, since {doubt}.")
+        job.run.log(
+            "info",
+            Message(
+                "sample_due",
+                "{count} more pages will be read on the next night, since {doubt}.",
+                count=called,
+                doubt=doubt,
+            ),
+        )

@@ -14,6 +14,8 @@ from glaneur.extract.metering import SharedMeter
 from glaneur.extract.model import Endpoint, Model
 from glaneur.extract.parts import assign_parts, distinct_keys
 from glaneur.extract.reading import Context, Reading
+from glaneur.language import _
+from glaneur.messages import Message, joined
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.outcomes import settled
 from glaneur.pipeline.work_queue import Handle, work_through
@@ -29,7 +31,7 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
     settings = job.workspace.settings
     fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
     # A secret that cannot be looked up fails the step, and is no document's fault.
-    _ = job.credentials
+    _credentials = job.credentials
 
     def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
         capture = Capture.model_validate(content)
@@ -59,7 +61,14 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
             )
         finally:
             if outages:
-                raise ModelUnavailableError(f"{outages[0]} The documents wait for the next run.")
+                raise ModelUnavailableError(
+                    joined(
+                        [
+                            outages[0].message,
+                            Message("documents_wait", "The documents wait for the next run."),
+                        ]
+                    )
+                )
 
 
 def read_capture(
@@ -85,7 +94,11 @@ def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) 
     if found:
         raise (MissingError if found == "missing" else DoubtfulPageError)(f"The page {DESCRIPTIONS[found]}.")
     if had_records and document.error_class != DoubtfulPageError.__name__:
-        raise DoubtfulPageError("The page gave records before and gives none now. It will be read again.")
+        raise DoubtfulPageError(
+            Message(
+                "records_vanished", "The page gave records before and gives none now. It will be read again."
+            )
+        )
 
 
 def reading_move(
@@ -102,7 +115,7 @@ def reading_move(
             assign_parts(parts, keys), keys, fields, reading.records, strict=True
         )
     ]
-    discarded = None if records else reading.discarded or "It holds no record."
+    discarded = None if records else reading.discarded or _("It holds no record.")
     recipe = job.recipe(document) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}
     move = settled(dataset, document, fields, discarded)

@@ -10,6 +10,7 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.validators import conditions
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
+from glaneur.messages import Message
 from glaneur.operations.forget.guard import ForgottenError
 from glaneur.pipeline.capture import capture_early
 from glaneur.pipeline.job import Job
@@ -19,7 +20,7 @@ from glaneur.store import documents, images, readings
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.fetches import get_fetch, listing_addresses
-from glaneur.store.masking import mask
+from glaneur.store.masking import as_json, mask
 
 ALIAS_CHECK = timedelta(days=7)
 
@@ -47,7 +48,7 @@ def fetch_document(
     except ForgottenError as error:
         if readings.known_parts(job.db, [document.id]):
             raise
-        erased = {"discarded_reason": str(error), "discarded_by": "fetch", "due_at": None}
+        erased = {"discarded_reason": as_json(error.message), "discarded_by": "fetch", "due_at": None}
         return Move("discarded", {**NO_ERROR, **erased}, {"discarded": 1})
     if headers and response.status == 304:
         return Move("fetched")
@@ -61,7 +62,9 @@ def landed(job: Job, document: Document, response: Response, fetch_id: int, list
     """Decide by where the redirects ended: at a page of its own, at another document's, or at none."""
     asked, landing = canonical(document.url), canonical(response.url)
     if landing != asked and (mask(landing) in listings or is_own_home(landing, document.url)):
-        raise MissingError(f"{document.url} now leads to {response.url}.")
+        raise MissingError(
+            Message("redirected_away", "{url} now leads to {target}.", url=document.url, target=response.url)
+        )
     # A connector that gives its own keys has said itself which documents are distinct.
     if document.key != asked:
         return Move("fetched", {"fetch_id": fetch_id})
@@ -70,8 +73,16 @@ def landed(job: Job, document: Document, response: Response, fetch_id: int, list
     if holder is None:
         return Move("fetched", columns)
     if readings.known_parts(job.db, [document.id]):
-        raise MissingError(f"{document.url} now leads to the same page as {holder}.")
-    reason = {"discarded_reason": mask(f"It is the same page as {holder}."), "discarded_by": "fetch"}
+        raise MissingError(
+            Message(
+                "redirected_to_another",
+                "{url} now leads to the same page as {target}.",
+                url=document.url,
+                target=holder,
+            )
+        )
+    same = Message("same_page", "It is the same page as {url}.", url=holder)
+    reason = {"discarded_reason": as_json(same), "discarded_by": "fetch"}
     due = {"is_alias": True, "due_at": datetime.now(UTC) + ALIAS_CHECK}
     return Move("discarded", columns | NO_ERROR | reason | due, {"discarded": 1})
 
@@ -91,16 +102,25 @@ def fetch_images(job: Job) -> None:
         try:
             response, fetch_id = job.download(Request(image.url), "image")
             if not filetype.is_image(response.body):
-                raise FetchError(f"{image.url} is not a picture (it came as {response.content_type}).")
+                raise FetchError(
+                    Message(
+                        "not_a_picture",
+                        "{url} is not a picture (it came as {type}).",
+                        url=image.url,
+                        type=response.content_type,
+                    )
+                )
         except WaitError:
             continue
         except ForgottenError as error:
-            images.fail(job.db, image, str(error), False)
+            images.fail(job.db, image, error.message, False)
         except FetchError as error:
             with job.db.transaction():
-                images.fail(job.db, image, str(error), isinstance(error, TransientFetchError))
+                images.fail(job.db, image, error.message, isinstance(error, TransientFetchError))
                 job.run.count(images_failed=1)
-                job.run.log("warning", f"Image not kept: {error}")
+                job.run.log(
+                    "warning", Message("image_failed", "Image not kept: {cause}", cause=error.message)
+                )
         else:
             with job.db.transaction():
                 images.keep(job.db, image, fetch_id)

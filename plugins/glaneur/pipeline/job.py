@@ -16,6 +16,7 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.transport import Transport
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, ServiceError
+from glaneur.messages import Message
 from glaneur.operations.forget.guard import put_unless_forgotten
 from glaneur.pipeline.credentials import Credentials
 from glaneur.progress import Progress
@@ -32,6 +33,9 @@ OUTAGES = (ServiceError, psycopg.OperationalError)
 
 class PartialError(Exception):
     """A stage did some of its work, and not all. With no message, the cause is on the documents."""
+
+    def __init__(self, message: Message | None = None) -> None:
+        self.message = message
 
 
 def request_key(request: Request) -> str:
@@ -118,8 +122,15 @@ class Job:
 
     def format_of(self, document: Document) -> Format:
         if document.format not in self.dataset.formats:
-            known = ", ".join(self.dataset.formats)
-            raise CaptureError(f"The {self.dataset.name} dataset reads {known}, not {document.format!r}.")
+            raise CaptureError(
+                Message(
+                    "unknown_format",
+                    "The {dataset} dataset reads {known}, not {format!r}.",
+                    dataset=self.dataset.name,
+                    known=list(self.dataset.formats),
+                    format=document.format,
+                )
+            )
         return self.dataset.formats[document.format]
 
     def recipe(self, document: Document) -> dict[str, object]:

@@ -18,10 +18,12 @@ from glaneur.errors import (
     TransientFetchError,
     WaitError,
 )
+from glaneur.messages import Message, joined, quote
 from glaneur.pipeline.job import OUTAGES, Job, PartialError
 from glaneur.pipeline.navigating import navigate
 from glaneur.pipeline.windows import plan_windows
 from glaneur.quality.diagnosis import Look, Past, diagnose, look_at
+from glaneur.quality.onset import listing_change
 from glaneur.store import fetches, history, sites, windows
 from glaneur.store.listings import Coverage, Listed, keep_listing, name_origins
 
@@ -72,8 +74,11 @@ def keep(job: Job, found: Sequence[Listed], whole: Sequence[Interval], failure: 
         keep_listing(job.run, found, coverage)
         windows.note_listed(job.run, whole)
     told = [window.told_in(job.connector.zone) for window in whole if job.connector.by_date]
-    days = "".join(f", {window.first_day} to {window.last_day}" for window in told)
-    job.run.log("info", f"Listed {len(found)} documents ({coverage}{days}).")
+    days = [Message("days", "{first} to {last}", first=one.first_day, last=one.last_day) for one in told]
+    extent = [Message("coverage", "{coverage:translated}", coverage=coverage), *days]
+    job.run.log(
+        "info", Message("listed", "Listed {count} documents ({extent}).", count=len(found), extent=extent)
+    )
 
 
 def explore(
@@ -103,7 +108,13 @@ def explore(
 def gather(job: Job, interval: Interval, found: dict[str, Listed]) -> None:
     for listed in navigate(job, interval):
         if len(found) >= MAX_DOCUMENTS:
-            raise ConnectorError(f"The listing goes on past the limit of {MAX_DOCUMENTS:,} documents.")
+            raise ConnectorError(
+                Message(
+                    "listing_too_long",
+                    "The listing goes on past the limit of {limit:,} documents.",
+                    limit=MAX_DOCUMENTS,
+                )
+            )
         if secrets := job.connector.secrets:
             listed = listed._replace(
                 key=without_secrets(listed.key, secrets), url=without_secrets(listed.url, secrets)
@@ -116,27 +127,30 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
     site, page = job.run.site, last_page(job, job.run.id)
     diagnosis = diagnose(failure, page, past_of(job))
     if diagnosis == "empty":
-        job.run.log("info", "The page is as before, and all that it listed is over.")
+        job.run.log("info", Message("all_over", "The page is as before, and all that it listed is over."))
         return
     cause = describe(job, failure)
     if diagnosis == "transient":
         raise TransientFetchError(cause) from failure
     if page and page.symptom and not isinstance(failure, FetchError):
-        cause += f" The page {DESCRIPTIONS[page.symptom]}."
+        cause = joined([cause, quote(f"The page {DESCRIPTIONS[page.symptom]}.")])
     if diagnosis == "ambiguous" and not doubted:
         sites.add_doubt(job.db, site)
         job.waits.append(datetime.now(UTC) + SECOND_LOOK)
-        raise DoubtfulPageError(f"{cause} It will be read again before anything is concluded.") from failure
-    reason = (
-        f"{cause} The site is frozen, and probed once a day. "
-        f"Mend the connector and raise its version, or run `glaneur thaw {site}`."
+        again = Message("second_look", "It will be read again before anything is concluded.")
+        raise DoubtfulPageError(joined([cause, again])) from failure
+    frozen = Message(
+        "frozen",
+        "The site is frozen, and probed once a day. "
+        "Mend the connector and raise its version, or run `glaneur thaw {site}`.",
+        site=site,
     )
-    sites.freeze(job.db, site, job.connector.version, reason)
-    raise FrozenError(reason) from failure
+    sites.freeze(job.db, site, job.connector.version, joined([cause, frozen, *listing_change(job.db, site)]))
+    raise FrozenError(joined([cause, frozen])) from failure
 
 
-def describe(job: Job, failure: BaseException) -> str:
-    return describe_failure(failure, connector_file(job.workspace.settings.connectors, job.run.site))
+def describe(job: Job, failure: BaseException) -> Message:
+    return quote(describe_failure(failure, connector_file(job.workspace.settings.connectors, job.run.site)))
 
 
 def last_page(job: Job, run_id: int) -> Look | None:

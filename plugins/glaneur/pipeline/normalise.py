@@ -12,6 +12,7 @@ from glaneur.bundled import bundled
 from glaneur.datasets.aliases import seed_rows
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
+from glaneur.messages import Message
 from glaneur.settings import NO_TELEMETRY, Settings
 from glaneur.store.database import Db, Lock, locked
 from glaneur.store.items.proposals import DBT_SCHEMA
@@ -126,8 +127,13 @@ def run_dbt(db: Db, project: Project, *arguments: str) -> None:
         failed = [node for node in getattr(result.result, "results", ()) if node.status in ("error", "fail")]
         cause = f"{failed[0].node.name}: {failed[0].message}" if failed else str(result.exception)
         raise GlaneurError(
-            f"dbt failed for {project.dataset}, and what was published stays: "
-            f"{' '.join(cause.split())[:300]}. See {project.folder / 'dbt.log'}."
+            Message(
+                "dbt_failed",
+                "dbt failed for {dataset}, and what was published stays: {cause}. See {log}.",
+                dataset=project.dataset,
+                cause=" ".join(cause.split())[:300],
+                log=project.folder / "dbt.log",
+            )
         )
 
 

@@ -15,8 +15,9 @@ from glaneur.pipeline.periods import Days, Period
 from glaneur.pipeline.pool import share_out
 from glaneur.pipeline.stages import reaches
 from glaneur.progress import Progress
+from glaneur.quality.run_incidents import cancel_abandoned, finish_run
 from glaneur.store.database import Db, one
-from glaneur.store.runs import Summary, cancel_abandoned
+from glaneur.store.runs import Summary
 from glaneur.store.sites import SiteState, site_states
 from glaneur.store.workspace import Workspace
 
@@ -75,7 +76,7 @@ def run_sites(
                             runner.extract(job, connect_model)
                     if reaches(until, "check"):
                         runner.check(job)
-                return job.run.finish()
+                return finish_run(job.run)
         except BrokenConnectorError as error:
             return error.summary
 

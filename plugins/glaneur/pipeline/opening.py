@@ -14,8 +14,10 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, InputError
+from glaneur.messages import Message
 from glaneur.pipeline.job import Job
 from glaneur.progress import Progress
+from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
@@ -29,7 +31,7 @@ from glaneur.store.workspace import Workspace
 class BrokenConnectorError(ConnectorError):
     """The connector does not load, and has left a failed run."""
 
-    def __init__(self, message: str, summary: Summary) -> None:
+    def __init__(self, message: Message, summary: Summary) -> None:
         super().__init__(message)
         self.summary = summary
 
@@ -40,9 +42,19 @@ def load_site(settings: Settings, site: str) -> tuple[Connector, Dataset]:
     try:
         dataset = load_dataset(connector.dataset, settings)
     except InputError as error:
-        raise ConnectorError(f"{file}: {error}") from error
+        raise ConnectorError(
+            Message("unusable_dataset", "{file}: {cause}", file=file, cause=error.message)
+        ) from error
     if unknown := sorted(connector.declared.keys() - dataset.schema.model_fields.keys()):
-        raise ConnectorError(f"{file}: {unknown[0]!r} is neither an option nor a field of {dataset.name}.")
+        raise ConnectorError(
+            Message(
+                "unknown_option",
+                "{file}: {name!r} is neither an option nor a field of {dataset}.",
+                file=file,
+                name=unknown[0],
+                dataset=dataset.name,
+            )
+        )
     return replace(connector, declared=to_jsonable_python(connector.declared, fallback=str)), dataset
 
 
@@ -79,8 +91,8 @@ def open_job(
             )
         except ConnectorError as error:
             run.begin_step("list")
-            run.end_step("failed", str(error))
-            raise BrokenConnectorError(str(error), run.finish()) from error
+            run.end_step("failed", error.message)
+            raise BrokenConnectorError(error.message, finish_run(run)) from error
         run.describe(dataset.name, connector.version)
         with (
             Transport(

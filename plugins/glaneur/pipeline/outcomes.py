@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from glaneur.datasets.definition import Dataset
-from glaneur.errors import FetchError, MissingError, TransientFetchError, first_line
+from glaneur.errors import FetchError, MissingError, TransientFetchError, cause_of
 from glaneur.extract.reading import Fields
+from glaneur.messages import Message
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
-from glaneur.store.masking import mask
+from glaneur.store.masking import as_json
 
 NEXT_NIGHT = timedelta(hours=20)
 LAST_RETRY = timedelta(days=30)
@@ -41,7 +42,8 @@ def settled(
     if discarded is not None:
         # "Date to come" may yet be given one.
         columns["due_at"] = datetime.now(UTC) + DISCARDED_LOOK
-        return Move("discarded", columns | {"discarded_reason": discarded, "discarded_by": "extract"}, counts)
+        reason = as_json(Message("discarded", "{reason:translated}", reason=discarded))
+        return Move("discarded", columns | {"discarded_reason": reason, "discarded_by": "extract"}, counts)
     return Move("published" if published and not document.gone_at else "extracted", columns, counts)
 
 
@@ -53,7 +55,7 @@ def retry_delay(failures: int, transient: bool) -> timedelta:
 
 def failed(document: Document, stage: str, error: Exception, may_go: bool = True) -> Move:
     """The document's last reading stands, until it has been missing on two nights."""
-    now, failures, message = datetime.now(UTC), document.failures + 1, mask(first_line(error))
+    now, failures, message = datetime.now(UTC), document.failures + 1, cause_of(error)
     missing = isinstance(error, MissingError)
     columns = {
         "failures": failures,
@@ -61,13 +63,16 @@ def failed(document: Document, stage: str, error: Exception, may_go: bool = True
         # A wrong page can come to light at a later stage, but only another fetch can mend it.
         "failed_stage": "fetch" if isinstance(error, FetchError) else stage,
         "error_class": type(error).__name__,
-        "error_message": message,
+        "error_message": as_json(message),
         "due_at": now + retry_delay(failures, isinstance(error, TransientFetchError)),
     }
     if missing and (document.gone_at or (may_go and document.times_missing + 1 >= GONE_AFTER_MISSING)):
         return Move(
             "gone", columns | {"gone_at": document.gone_at or now}, {"gone": int(not document.gone_at)}
         )
-    return Move(
-        "failed", columns, {"failed": 1}, warning=f"{document.url}: {type(error).__name__}: {message}"
-    )
+    return Move("failed", columns, {"failed": 1}, warning=document_failed(document.url, error))
+
+
+def document_failed(url: str, error: Exception) -> Message:
+    kind = type(error).__name__
+    return Message("document_failed", "{url}: {kind}: {cause}", url=url, kind=kind, cause=cause_of(error))

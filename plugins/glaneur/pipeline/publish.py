@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from glaneur.datasets import load_dataset
-from glaneur.errors import GlaneurError, first_line
+from glaneur.errors import GlaneurError, message_of
+from glaneur.messages import Message, joined
 from glaneur.pipeline import normalise
 from glaneur.pipeline.stages import reaches
 from glaneur.progress import Progress
@@ -25,7 +26,7 @@ class Publication:
     dataset: str
     built: bool = False
     changes: dict[str, int] = field(default_factory=dict)
-    error: str | None = None
+    error: Message | None = None
 
 
 def publish_datasets(
@@ -71,11 +72,17 @@ def _watched(db: Db, kind: str, publication: Publication) -> Iterator[None]:
     except Exception as error:
         if db.closed:
             raise
-        crash = f"Publishing {publication.dataset} crashed: {type(error).__name__}: {first_line(error)}"
-        cause = mask(str(error) if isinstance(error, GlaneurError) else crash)
-        if cause in (publication.error or ""):
+        cause = message_of(error).edited(mask)
+        if not isinstance(error, GlaneurError):
+            cause = Message(
+                "publishing_crashed",
+                "Publishing {dataset} crashed: {cause}",
+                dataset=publication.dataset,
+                cause=cause,
+            )
+        if publication.error and cause in publication.error.parts():
             return
-        publication.error = " ".join(filter(None, (publication.error, cause)))
+        publication.error = joined([publication.error, cause])
     set_incident(db, kind, publication.dataset, cause)
 
 

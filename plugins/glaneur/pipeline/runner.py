@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from glaneur.acquire.site import Interval
-from glaneur.errors import GlaneurError, WaitError, first_line
+from glaneur.errors import GlaneurError, WaitError, message_of
 from glaneur.extract.model import Endpoint
+from glaneur.messages import Message
 from glaneur.pipeline.capture import capture_documents
 from glaneur.pipeline.check import check_run
 from glaneur.pipeline.extract import extract_documents
@@ -13,6 +14,7 @@ from glaneur.pipeline.fetch import fetch_documents, fetch_images
 from glaneur.pipeline.job import Job, PartialError
 from glaneur.pipeline.list import list_documents
 from glaneur.pipeline.stages import reaches
+from glaneur.quality.run_incidents import clear_steps, fail_step
 from glaneur.store import batches, documents, images, sites
 from glaneur.store.documents import absences, revisits
 from glaneur.store.listings import accept_window, has_listing, verdict_on_same_listing
@@ -27,19 +29,27 @@ def step(job: Job, name: str) -> Iterator[None]:
     try:
         yield
     except PartialError as error:
-        run.end_step("partial", str(error) or None)
+        run.end_step("partial", error.message)
     except WaitError as error:
         job.waits.append(error.until)
-        run.end_step("partial", str(error))
+        run.end_step("partial", error.message)
     except GlaneurError as error:
         job.failures.append(error)
-        run.fail_step(error)
+        fail_step(run, error)
     except Exception as error:
         if run.db.closed:
             raise
         job.failures.append(error)
         logger.exception("The %s step of %s crashed.", name, run.site)
-        run.end_step("failed", f"The {name} step crashed: {type(error).__name__}: {first_line(error)}")
+        run.end_step(
+            "failed",
+            Message(
+                "step_crashed",
+                "The {step:translated} step crashed: {cause}",
+                step=name,
+                cause=message_of(error),
+            ),
+        )
     else:
         run.end_step("success")
 
@@ -87,14 +97,14 @@ def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str =
 
 def pass_quietly(job: Job) -> None:
     if job.connector.by_date and has_listing(job.run):
-        job.run.log("info", "These days hold nothing new, and nothing waits.")
+        job.run.log("info", Message("quiet_days", "These days hold nothing new, and nothing waits."))
         accept_window(job.run)
     elif verdict_on_same_listing(job.run):
-        job.run.log("info", "The listing is unchanged and nothing waits.")
+        job.run.log("info", Message("quiet_night", "The listing is unchanged and nothing waits."))
         job.run.judge_as_before()
     else:
         return
-    job.run.clear_steps("extract", "images", "check")
+    clear_steps(job.run, "extract", "images", "check")
 
 
 def extract(job: Job, connect_model: Callable[[], Endpoint]) -> None:

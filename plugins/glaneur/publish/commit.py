@@ -5,11 +5,13 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from glaneur.errors import GlaneurError
+from glaneur.messages import Message
 from glaneur.publish.withdrawals import Retire, retire_unstated
 from glaneur.store.database import Db
 from glaneur.store.items.assignment import assign_items
 from glaneur.store.items.overrides import apply_decisions
-from glaneur.store.items.proposals import DBT_SCHEMA, read_proposals
+from glaneur.store.items.proposals import DBT_SCHEMA, members_lack_a_cluster, read_proposals
 from glaneur.store.items.scope import note_commit
 
 # The planner cannot guess how many items changed, and a nested loop on a wrong guess takes minutes.
@@ -93,6 +95,14 @@ def commit_items(
     """Publish the marts, and count the changes by kind. Call it in a transaction."""
     db.execute(PREPARE)
     read_proposals(db, dataset, schema)
+    if members_lack_a_cluster(db):
+        raise GlaneurError(
+            Message(
+                "unknown_cluster",
+                "The dbt model {dataset}_members names a cluster that {dataset} lacks.",
+                dataset=dataset,
+            )
+        )
     assign_items(db, dataset)
     db.execute(DRAFT)
     db.execute("analyze drafts")

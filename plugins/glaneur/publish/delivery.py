@@ -11,6 +11,7 @@ import httpx
 
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
+from glaneur.messages import Message
 from glaneur.pipeline.exporting import columns_of
 from glaneur.progress import Progress
 from glaneur.publish.export import shaped
@@ -43,8 +44,14 @@ def deliver(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) 
         )
         if (pause := hosts.reserve(slot, spacing=0, patience=PATIENCE)) > PATIENCE:
             raise GlaneurError(
-                f"The webhook asked for a pause, which ends in {math.ceil(pause / 60)} min. "
-                f"{len(waiting)} messages about {dataset.name} wait for the first run after that."
+                Message(
+                    "webhook_paused",
+                    "The webhook asked for a pause, which ends in {minutes} min. "
+                    "{count} messages about {dataset} wait for the first run after that.",
+                    minutes=math.ceil(pause / 60),
+                    count=len(waiting),
+                    dataset=dataset.name,
+                )
             )
         time.sleep(pause)
         with httpx.Client() as client:
@@ -55,13 +62,25 @@ def deliver(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) 
                 hosts.postpone(slot, error.pause or 0)
                 left = len(outbox.waiting_ids(db, dataset.name))
                 raise GlaneurError(
-                    f"The webhook takes no message ({error}). {left} about {dataset.name} wait for the next "
-                    "run. Check the receiver, GLANEUR_WEBHOOK_URL and GLANEUR_WEBHOOK_SECRET."
+                    Message(
+                        "webhook_down",
+                        "The webhook takes no message ({cause}). {count} about {dataset} wait for the next "
+                        "run. Check the receiver, GLANEUR_WEBHOOK_URL and GLANEUR_WEBHOOK_SECRET.",
+                        cause=error.message,
+                        count=left,
+                        dataset=dataset.name,
+                    )
                 ) from error
     refused = outbox.refused_messages(db, dataset.name) if url else []
     alert = (
-        f"The webhook refuses {len(refused)} of the messages about {dataset.name}, the first with "
-        f"{refused[0]['error']}. `glaneur review {dataset.name}` lists them."
+        Message(
+            "webhook_refuses",
+            "The webhook refuses {count} of the messages about {dataset}, the first with "
+            "{cause}. `glaneur review {dataset}` lists them.",
+            count=len(refused),
+            dataset=dataset.name,
+            cause=refused[0]["error"],
+        )
         if refused
         else None
     )
@@ -75,7 +94,7 @@ def _send_all(
     breakdowns = 0
     for done, number in enumerate(waiting, 1):
         progress(f"{dataset.name}: webhooks", done, len(waiting))
-        message = outbox.read_message(db, number)
+        message = outbox.read_change(db, number)
         if message.key in held_back:
             continue
         try:
@@ -92,7 +111,7 @@ def _send_all(
             breakdowns = 0
 
 
-def _payload(workspace: Workspace, db: Db, dataset: Dataset, message: outbox.Message) -> Mapping[str, Any]:
+def _payload(workspace: Workspace, db: Db, dataset: Dataset, message: outbox.Change) -> Mapping[str, Any]:
     images = [
         {"field": name, **image, "url": workspace.blobs.link(image["sha256"])}
         for name in dataset.image_fields

@@ -7,6 +7,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from glaneur.errors import GlaneurError
+from glaneur.messages import Message
 from glaneur.store.database import Db
 
 Retire = Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]
@@ -46,9 +47,15 @@ def retire_unstated(db: Db, dataset: str, retire: Retire, allow_many: bool) -> N
                     break
             else:
                 raise MassWithdrawalError(
-                    f"Publishing {dataset} would withdraw {withdrawn} of its {live} live items, so what was "
-                    "published stays. If the sites are right: "
-                    f"`glaneur publish --allow-withdrawals {dataset}`."
+                    Message(
+                        "mass_withdrawal",
+                        "Publishing {dataset} would withdraw {count} of its {live} live items, so what was "
+                        "published stays. If the sites are right: "
+                        "`glaneur publish --allow-withdrawals {dataset}`.",
+                        dataset=dataset,
+                        count=withdrawn,
+                        live=live,
+                    )
                 )
     db.execute(
         "update drafts set fields = retired.fields "

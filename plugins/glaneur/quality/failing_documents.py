@@ -1,5 +1,8 @@
 """Tells a dead link or two, which is ordinary, from a site whose pages fail as a whole."""
 
+from psycopg.rows import DictRow
+
+from glaneur.messages import Message, joined
 from glaneur.quality import onset
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import set_incident
@@ -70,14 +73,24 @@ def review_failures(db: Db, site: str, run_id: int) -> None:
             bad = groups[0]
         elif pages["broken"] and 0 < pages["tonight"]["visited"] <= pages["tonight"]["failed"]:
             revisit_sample(db, run_id)
-    message = None
-    if bad:
-        example = one(db, EXAMPLE, params)
-        connector, when = onset.change_at(db, run_id, example["bad"])
-        message = (
-            f"{bad['failed']} of {bad['count']} documents failed, such as: {example['error_message']} "
-            f"Connector {connector} has failed on it {when}."
-            f"{onset.blobs_around(db, example['good'], example['bad'])} "
-            f"`glaneur status {site}` lists them, and `glaneur run {site} --revisit` tries them again."
-        )
-    set_incident(db, "failing_documents", site, message, site=site)
+    set_incident(db, "failing_documents", site, describe(db, site, run_id, bad) if bad else None, site=site)
+
+
+def describe(db: Db, site: str, run_id: int, group: DictRow) -> Message:
+    example = one(db, EXAMPLE, {"site": site, "run": run_id})
+    connector, when = onset.change_at(db, run_id, example["bad"])
+    failure = Message(
+        "documents_fail",
+        "{failed} of {count} documents failed, such as: {cause}",
+        **group,
+        cause=Message.load(example["error_message"]),
+    )
+    change = Message(
+        "document_fails", "Connector {connector} has failed on it {since}.", connector=connector, since=when
+    )
+    advice = Message(
+        "revisit_advice",
+        "`glaneur status {site}` lists them, and `glaneur run {site} --revisit` tries them again.",
+        site=site,
+    )
+    return joined([failure, change, *onset.blobs_around(db, example["good"], example["bad"]), advice])

@@ -112,7 +112,7 @@ def close(db: Db, batch_id: int, status: str, errors: Mapping[str, str]) -> int:
         """,
         (
             Jsonb({key: mask(error) for key, error in errors.items()}),
-            f"Its batch ended as {status}.",
+            status,
             batch_id,
         ),
     ).rowcount

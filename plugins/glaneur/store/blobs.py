@@ -12,7 +12,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from botocore.handlers import add_expect_header
 from botocore.loaders import create_loader
 
-from glaneur.errors import CaptureError, InputError, ServiceError, first_line
+from glaneur import storage_errors
+from glaneur.errors import first_line
 from glaneur.settings import Settings
 from glaneur.store.masking import mask
 
@@ -49,9 +50,9 @@ class Blobs:
 
     def __init__(self, settings: Settings) -> None:
         if settings.s3_endpoint is None:
-            raise InputError("GLANEUR_S3_ENDPOINT is not set. Set it, or start Airflow with `glaneur up`.")
+            raise storage_errors.no_s3_endpoint()
         self.bucket = settings.s3_bucket
-        self._where = f"S3 at {mask(settings.s3_endpoint)}, bucket {self.bucket}"
+        self._where = mask(settings.s3_endpoint), self.bucket
         secret = settings.s3_secret_key
         with self.translated():
             self.client: S3Client = session().client(
@@ -69,10 +70,7 @@ class Blobs:
         try:
             yield
         except (BotoCoreError, ClientError, ValueError) as error:
-            raise ServiceError(
-                f"{self._where}: {mask(first_line(error)).rstrip('.')}. "
-                "Check GLANEUR_S3_ENDPOINT, GLANEUR_S3_ACCESS_KEY and GLANEUR_S3_SECRET_KEY."
-            ) from error
+            raise storage_errors.s3_failed(*self._where, mask(first_line(error))) from error
 
     def ensure_bucket(self) -> None:
         with self.translated():
@@ -119,7 +117,7 @@ class Blobs:
             try:
                 body = self.client.get_object(Bucket=self.bucket, Key=blob_key(sha256))["Body"].read()
             except self.client.exceptions.NoSuchKey:
-                raise CaptureError(f"{self._where} has lost {blob_key(sha256)}.") from None
+                raise storage_errors.blob_lost(*self._where, blob_key(sha256)) from None
         if hashlib.sha256(body).hexdigest() != sha256:
-            raise CaptureError(f"{self._where} holds other bytes under {blob_key(sha256)}.")
+            raise storage_errors.blob_damaged(*self._where, blob_key(sha256))
         return body

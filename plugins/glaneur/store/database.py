@@ -10,7 +10,7 @@ from psycopg.abc import Params, QueryNoTemplate
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 
-from glaneur.errors import InputError, ServiceError, first_line
+from glaneur import storage_errors
 
 SCHEMA = "glaneur"
 
@@ -38,9 +38,7 @@ def connect_to(url: str) -> Connect:
         parameters: dict[str, Any] = {"connect_timeout": 10, **conninfo_to_dict(url)}
     except psycopg.ProgrammingError:
         # Its message would quote the address, password included.
-        raise InputError(
-            "GLANEUR_DATABASE_URL must look like postgresql://user:password@host/name."
-        ) from None
+        raise storage_errors.bad_database_url() from None
     return lambda: psycopg.connect(**parameters)
 
 
@@ -54,7 +52,7 @@ def session(connect: Connect) -> Iterator[Db]:
             db.execute(f"set search_path = {SCHEMA}; set timezone = 'UTC'; set tcp_keepalives_idle = 60")
             yield db
     except (psycopg.OperationalError, psycopg.errors.InsufficientPrivilege) as error:
-        raise ServiceError(f"Postgres: {first_line(error)}. Check GLANEUR_DATABASE_URL.") from error
+        raise storage_errors.postgres_failed(error) from error
 
 
 def one(db: Db, query: QueryNoTemplate, params: Params | None = None) -> DictRow:

@@ -8,7 +8,6 @@ from uuid import UUID
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
-from glaneur.errors import InputError
 from glaneur.store.database import Db, one
 
 Kind = Literal["merge", "split", "correct", "discard", "exclude", "adopt"]
@@ -58,15 +57,16 @@ def add_decision(
     return int(decision)
 
 
-def undo_decision(db: Db, decision: int) -> None:
+def undo_decision(db: Db, decision: int) -> bool:
+    """Return whether it was in force."""
     with db.transaction():
         row = db.execute(
             "update decisions set undone_at = now() where id = %s and undone_at is null returning dataset",
             (decision,),
         ).fetchone()
-        if row is None:
-            raise InputError(f"No decision {decision} is in force. `glaneur decisions` lists those that are.")
-        _ask_for_build(db, row["dataset"])
+        if row:
+            _ask_for_build(db, row["dataset"])
+    return row is not None
 
 
 def decisions_in_force(db: Db) -> list[DictRow]:

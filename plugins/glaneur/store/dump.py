@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from psycopg import sql
 
-from glaneur.errors import InputError
+from glaneur import storage_errors
 from glaneur.store.database import SCHEMA, Connect, Db, one
 from glaneur.store.migrate import current_revision, migrate
 
@@ -83,10 +83,7 @@ def has_data(db: Db) -> bool:
 def _lock_empty(db: Db) -> None:
     db.execute("lock table runs in exclusive mode")
     if has_data(db):
-        raise InputError(
-            "This database already holds collected data, and a restore overwrites nothing. "
-            "Give it an empty GLANEUR_HOME, or an empty database in GLANEUR_DATABASE_URL."
-        )
+        raise storage_errors.database_is_used()
 
 
 @contextmanager

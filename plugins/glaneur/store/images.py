@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from glaneur.messages import Message
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db, one
-from glaneur.store.masking import mask
+from glaneur.store.masking import as_jsonb
 
 WAITING = "site = %(site)s and tries_left > 0 and due_at <= now()"
 
@@ -50,9 +51,9 @@ def keep(db: Db, image: Image, fetch_id: int) -> None:
     )
 
 
-def fail(db: Db, image: Image, error: str, transient: bool) -> None:
+def fail(db: Db, image: Image, error: Message, transient: bool) -> None:
     db.execute(
         "update images set error = %s, tries_left = case when %s then tries_left - 1 else 0 end, "
         "due_at = now() + interval '20 hours', claimed_by = null where id = %s",
-        (mask(error), transient, image.id),
+        (as_jsonb(error), transient, image.id),
     )

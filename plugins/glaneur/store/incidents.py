@@ -9,9 +9,10 @@ from datetime import datetime, timedelta
 from psycopg.rows import DictRow
 
 from glaneur.errors import InputError
+from glaneur.messages import Message, worded
 from glaneur.store.database import Db
 from glaneur.store.gist import gist
-from glaneur.store.masking import mask
+from glaneur.store.masking import as_jsonb, mask
 from glaneur.store.notifications import deliveries_of
 
 FAILED_RUN = "failed_run"
@@ -65,7 +66,7 @@ def set_incident(
     db: Db,
     kind: str,
     subject: str,
-    message: str | None,
+    message: Message | None,
     *,
     site: str | None = None,
     patience: timedelta = timedelta(0),
@@ -77,20 +78,23 @@ def set_incident(
     if message is None:
         close_incidents(db, [kind], [subject])
         return
-    message = mask(message)
+    message = message.edited(mask)
     if site:
         # A site can be in trouble before its first run.
         db.execute("insert into sites values (%s) on conflict do nothing", (site,))
     # One that comes and goes reopens in silence. Another trouble must not hide behind it.
     for row in db.execute(RESTING, (kind, subject)).fetchall():
-        if gist(message, site) not in {gist(told, site) for told in (row["message"], *row["told"])}:
+        if gist(str(message), site) not in {
+            gist(worded(told), site) for told in (row["message"], *row["told"])
+        }:
             db.execute("update incidents set settled_at = now() where id = %(id)s", row)
     db.execute(
-        OPEN, {"kind": kind, "subject": subject, "site": site, "message": message, "patience": patience}
+        OPEN,
+        {"kind": kind, "subject": subject, "site": site, "message": as_jsonb(message), "patience": patience},
     )
 
 
-def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: str) -> None:
+def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: Message) -> None:
     """Give an open incident a new kind and subject, and no new alert, if `message` has the same symptom."""
     query = """
         select id, site, message from incidents as old
@@ -99,7 +103,7 @@ def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: str)
         )
     """
     row = db.execute(query, (*old, *new)).fetchone()
-    if row and gist(row["message"], row["site"]) == gist(mask(message), row["site"]):
+    if row and gist(worded(row["message"]), row["site"]) == gist(mask(str(message)), row["site"]):
         db.execute("update incidents set kind = %s, subject = %s where id = %s", (*new, row["id"]))
 
 
@@ -111,7 +115,7 @@ def close_incidents(db: Db, kinds: Sequence[str], subjects: Sequence[str]) -> No
     )
 
 
-def set_all_incidents(db: Db, kind: str, messages: Mapping[str, str], *, of_sites: bool = False) -> None:
+def set_all_incidents(db: Db, kind: str, messages: Mapping[str, Message], *, of_sites: bool = False) -> None:
     """Leave open, of this kind, exactly the incidents whose subjects have a message."""
     db.execute(
         "update incidents set closed_at = now() where kind = %s and subject <> all(%s) and closed_at is null",
@@ -122,7 +126,8 @@ def set_all_incidents(db: Db, kind: str, messages: Mapping[str, str], *, of_site
 
 
 def open_incidents(db: Db) -> list[DictRow]:
-    return db.execute(f"select {SHOWN} from incidents where closed_at is null order by id").fetchall()
+    rows = db.execute(f"select {SHOWN} from incidents where closed_at is null order by id")
+    return [row | {"message": worded(row["message"])} for row in rows]
 
 
 def incident_history(
@@ -141,6 +146,7 @@ def incident_history(
     ).fetchall()
     deliveries = deliveries_of(db, [message for row in rows for message in row["messages"]])
     for row in rows:
+        row["message"] = worded(row["message"])
         row["deliveries"] = [each for message in row.pop("messages") for each in deliveries[message]]
     return rows
 

@@ -2,7 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus
+
+from glaneur.messages import Message
+
+if TYPE_CHECKING:
+    from psycopg.types.json import Jsonb
 
 MASK = "***"
 SECRET_NAME = r"(?:[\w.-]*(?:token|secret|password|passwd|signature|credential|api[_-]?key|sess(?:ion)?_?id))"
@@ -36,3 +42,15 @@ def mask(text: str) -> str:
 
 def mask_headers(headers: Mapping[str, str]) -> dict[str, str]:
     return {name: MASK if SECRET_HEADER.fullmatch(name) else mask(value) for name, value in headers.items()}
+
+
+def as_json(message: Message) -> dict[str, Any]:
+    """Return a message as it is stored, with its secrets hidden."""
+    return message.edited(mask).stored()
+
+
+def as_jsonb(message: Message | None) -> "Jsonb | None":
+    # Reading a page needs masking, and should not wait for the database's driver to load.
+    from psycopg.types.json import Jsonb
+
+    return Jsonb(as_json(message)) if message else None

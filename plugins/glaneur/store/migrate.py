@@ -4,7 +4,7 @@ from pathlib import Path
 
 import psycopg
 
-from glaneur.errors import ServiceError
+from glaneur import storage_errors
 from glaneur.store.database import SCHEMA, Connect, Db, Lock, locked, one
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -27,7 +27,7 @@ def migrate(db: Db, connect: Connect, to: str | None = None) -> None:
     if current == (to or known[-1]):
         return
     if current is not None and current not in known:
-        raise ServiceError(f"The database is at revision {current}, from a newer Glaneur. Upgrade this one.")
+        raise storage_errors.database_is_newer(current)
 
     from alembic import command, config
     from sqlalchemy import NullPool, create_engine

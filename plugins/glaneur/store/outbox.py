@@ -13,7 +13,9 @@ from glaneur.store.masking import mask
 WAITING = "delivered_at is null and superseded_at is null and split_part(topic, '.', 1) = %(dataset)s"
 
 
-class Message(NamedTuple):
+class Change(NamedTuple):
+    """One message for the webhook, with the version of the item that it tells of."""
+
     id: int
     message_id: UUID
     topic: str
@@ -31,19 +33,19 @@ def waiting_ids(db: Db, dataset: str) -> list[int]:
     return [row["id"] for row in db.execute(query, {"dataset": dataset})]
 
 
-def read_message(db: Db, message: int) -> Message:
-    """The message that tells of an erasure has no version, and holds nothing of the item."""
+def read_change(db: Db, message: int) -> Change:
+    """Return a message. One that tells of an erasure has no version, and holds nothing of the item."""
     query = """
         select id, message_id, topic, key, created_at, refusals, payload,
             coalesce(fields, '{}') as fields, coalesce(sources, '[]') as sources
         from outbox left join item_versions on (item_id, version) = (key::uuid, (payload ->> 'version')::int)
         where id = %s
     """
-    (found,) = exactly(db.cursor(row_factory=class_row(Message))).execute(query, (message,)).fetchall()
+    (found,) = exactly(db.cursor(row_factory=class_row(Change))).execute(query, (message,)).fetchall()
     return found
 
 
-def mark_delivered(db: Db, message: Message) -> None:
+def mark_delivered(db: Db, message: Change) -> None:
     """Each message holds the whole item, so an earlier one that was rejected must never follow it."""
     db.execute(
         """
@@ -55,7 +57,7 @@ def mark_delivered(db: Db, message: Message) -> None:
     )
 
 
-def mark_refused(db: Db, message: Message, error: str) -> None:
+def mark_refused(db: Db, message: Change, error: str) -> None:
     db.execute(
         "update outbox set refusals = refusals + 1, error = %s where id = %s", (mask(error), message.id)
     )

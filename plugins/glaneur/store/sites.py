@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from glaneur.quality.onset import listing_change
+from glaneur.messages import Message
 from glaneur.store.database import Db
 from glaneur.store.incidents import FAILED_RUN, carry_over, set_incident
 
@@ -51,12 +51,12 @@ def add_doubt(db: Db, site: str) -> None:
     db.execute("update sites set doubts = doubts + 1 where name = %s", (site,))
 
 
-def freeze(db: Db, site: str, version: int, reason: str) -> None:
+def freeze(db: Db, site: str, version: int, reason: Message) -> None:
     with db.transaction():
         db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
         # The doubt that the second look confirms is one trouble, and people have already heard of it.
         carry_over(db, (FAILED_RUN, f"{site} list"), (FROZEN, site), reason)
-        set_incident(db, FROZEN, site, f"{reason} {listing_change(db, site)}".strip(), site=site)
+        set_incident(db, FROZEN, site, reason, site=site)
 
 
 def thaw(db: Db, site: str) -> None:

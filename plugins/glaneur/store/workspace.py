@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from glaneur.errors import InputError
+from glaneur import storage_errors
 from glaneur.settings import Settings
 from glaneur.store.database import Connect, Db, connect_to, session
 from glaneur.store.migrate import migrate
@@ -27,7 +27,7 @@ class Workspace:
     @classmethod
     def from_settings(cls, settings: Settings) -> "Workspace":
         if settings.database_url is None:
-            raise InputError("GLANEUR_DATABASE_URL is not set.")
+            raise storage_errors.no_database_url()
         return cls(settings, connect_to(settings.database_url.get_secret_value()))
 
     @contextmanager

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from glaneur.datasets import dataset_names, load_dataset
 from glaneur.errors import InputError
+from glaneur.operations.items import get_item as item_named
 from glaneur.pipeline.exporting import columns_of
 from glaneur.publish.export import shaped
-from glaneur.store.items import find_item
 from glaneur.web.catalogue import dataset_named, find_items
 from glaneur.web.visit import Visit
 
@@ -99,7 +99,7 @@ def get_item(visit: Visit, name: str, id: UUID) -> Item:
     """An id that was merged away gives the item that it joined."""
     dataset = dataset_named(name, visit.settings)
     try:
-        item = find_item(visit.db, str(id))
+        item = item_named(visit.db, str(id))
     except InputError:
         item = None
     if item is None or item.hidden_by or item.dataset != name:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from glaneur.errors import ServiceError
 from glaneur.local.demo.scheduler import Scheduler
+from glaneur.messages import worded
 from glaneur.names import PUBLISH_DAG
 from glaneur.pipeline.publish import publication_waits
 from glaneur.progress import Progress
@@ -52,9 +53,9 @@ def collect_through_airflow(
                     starts[dag_id] = datetime.now(UTC)
                     unasked.add(dag_id)
                     runs.remove(run)
-            errors = [error for run in runs if run.site not in (changes or ()) for error in run.errors]
+            errors = [str(error) for run in runs if run.site not in (changes or ()) for error in run.errors]
             errors += [
-                row["message"]
+                worded(row["message"])
                 for row in db.execute(
                     "select message from incidents where kind = 'failed_publish' and closed_at is null "
                     "and opened_at > %s",

@@ -5,16 +5,17 @@ from dataclasses import fields
 from datetime import timedelta
 from itertools import groupby
 
+from glaneur.messages import worded
 from glaneur.monitor.alerts.causes import cause_of
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.notices import Incident, Notice, notices
 from glaneur.monitor.alerts.wording import Wording
+from glaneur.quality.run_incidents import STEP_INCIDENTS
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.gist import gist
 from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, LATELY_TOLD, STOPPED_SCHEDULER
 from glaneur.store.notifications import post_message
-from glaneur.store.runs import STEP_INCIDENTS
 from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN
 
@@ -68,9 +69,10 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
         # A connector that does not load may be half written. If it stays so, its run fails and says it.
         if row["site"] in hidden or row["kind"] == BROKEN_CONNECTOR or not keys - {row["subject"]}:
             continue
+        row["message"] = worded(row["message"])
         row["cause"] = cause_of(row["kind"], row["subject"], row["site"], row["message"], stopped)
         if row["announced_at"] is None:
-            told = [gist(message, row["site"]) for message in row["told"]]
+            told = [gist(worded(message), row["site"]) for message in row["told"]]
             row["flapping"] = told.count(gist(row["message"], row["site"])) >= 2
         if gather is not None and row["site"] is None:
             row["due_at"] = max(row["due_at"], row["opened_at"] + _retries_take(row["kind"]))

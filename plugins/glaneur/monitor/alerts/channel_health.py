@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from psycopg.rows import DictRow
 
+from glaneur.messages import quote
 from glaneur.monitor.alerts.channels import UNKNOWN_ADDRESS, Channel
 from glaneur.store.database import Db
 from glaneur.store.incidents import FAILING_CHANNEL, set_all_incidents
@@ -31,7 +32,7 @@ def review_channels(db: Db, channels: Sequence[Channel]) -> None:
                 f"In GLANEUR_ALERT_URLS, {channel.name} fails. {error} "
                 "Its messages are kept. Mend it, then run `glaneur doctor`."
             )
-    set_all_incidents(db, FAILING_CHANNEL, failing)
+    set_all_incidents(db, FAILING_CHANNEL, {name: quote(text) for name, text in failing.items()})
 
 
 def note_outcome(db: Db, channel: Channel, error: str | None, delivered: bool) -> None:

@@ -9,6 +9,7 @@ from psycopg.rows import DictRow
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import site_names
 from glaneur.acquire.maintenance import closed_until
+from glaneur.messages import quote
 from glaneur.monitor.schedule import Schedule
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import MISSED_RUN, set_incident
@@ -66,7 +67,7 @@ def review_folder(db: Db, folder: Path) -> None:
         f"Airflow finds no connector in {folder}, so none of the {known} known sites is collected. "
         "Check GLANEUR_CONNECTORS. If you have retired them all, say so with `glaneur pause SITE`."
     )
-    set_incident(db, MISSED_RUN, "all sites", message if known else None)
+    set_incident(db, MISSED_RUN, "all sites", quote(message) if known else None)
 
 
 def review_missed_runs(db: Db, connectors: Mapping[str, Connector | None], deadline: timedelta) -> None:
@@ -74,7 +75,7 @@ def review_missed_runs(db: Db, connectors: Mapping[str, Connector | None], deadl
     for seen in db.execute(LAST_STARTS, (MISSED_RUN, list(connectors))).fetchall():
         site = seen["name"]
         if not seen["reported"] and (message := _miss(site, connectors[site], seen, deadline)):
-            set_incident(db, MISSED_RUN, site, message, site=site)
+            set_incident(db, MISSED_RUN, site, quote(message), site=site)
 
 
 def time_allowed(connector: Connector | None, due: datetime, deadline: timedelta) -> datetime:

@@ -5,15 +5,16 @@ from datetime import timedelta
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import load_connector, site_names
 from glaneur.errors import ConnectorError
+from glaneur.messages import quote
 from glaneur.monitor.alerts.channel_health import review_channels
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.missed_runs import review_missed_runs
 from glaneur.monitor.alerts.scheduler import Processes, review_scheduler
+from glaneur.quality.run_incidents import cancel_abandoned
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.incidents import BROKEN_CONNECTOR, open_incidents, set_all_incidents
 from glaneur.store.masking import mask
-from glaneur.store.runs import cancel_abandoned
 from glaneur.store.sites import site_states
 
 
@@ -32,7 +33,9 @@ def review(db: Db, settings: Settings, processes: Processes | None) -> None:
                 and errors[site] in incident["message"]
             ):
                 del errors[site]
-        set_all_incidents(db, BROKEN_CONNECTOR, errors, of_sites=True)
+        set_all_incidents(
+            db, BROKEN_CONNECTOR, {site: quote(text) for site, text in errors.items()}, of_sites=True
+        )
 
 
 def deadline_of(settings: Settings) -> timedelta:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from psycopg.rows import DictRow
 
+from glaneur.messages import quote
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import STOPPED_SCHEDULER, set_incident
 
@@ -57,7 +58,7 @@ def review_scheduler(db: Db, processes: Processes | None) -> None:
     else:
         trouble = ""
     message = f"{trouble} `glaneur up` starts Airflow again."
-    set_incident(db, STOPPED_SCHEDULER, "airflow", message if trouble else None)
+    set_incident(db, STOPPED_SCHEDULER, "airflow", quote(message) if trouble else None)
 
 
 def _taken_over(db: Db, since: datetime, span: timedelta) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import httpx
 
+from glaneur.messages import quote
 from glaneur.monitor.alerts import delivery, missed_runs
 from glaneur.monitor.alerts.announce import announce
 from glaneur.monitor.alerts.channel_health import channel_health, due_for_a_test, review_channels
@@ -14,11 +15,11 @@ from glaneur.monitor.alerts.scheduler import Processes, leave_mark
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.monitor.trends import review_sites
 from glaneur.pipeline.admission import connector_if_sound
+from glaneur.quality.run_incidents import report_dead_worker
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.incidents import MISSED_RUN, STOPPED_SCHEDULER, set_incident
 from glaneur.store.notifications import address_messages, post_message
-from glaneur.store.runs import report_dead_worker
 from glaneur.store.sites import site_states
 
 GATHER = timedelta(minutes=15)
@@ -62,7 +63,9 @@ def keep_watch(db: Db, settings: Settings) -> None:
         set_incident(db, "failing_heartbeat", "heartbeat", None)
     elif health and all(channel["ok"] for channel in health):
         error = call_heartbeat(settings.heartbeat_url.get_secret_value())
-        set_incident(db, "failing_heartbeat", "heartbeat", error, patience=HEARTBEAT_PATIENCE)
+        set_incident(
+            db, "failing_heartbeat", "heartbeat", quote(error) if error else None, patience=HEARTBEAT_PATIENCE
+        )
 
 
 def _look(db: Db, settings: Settings, processes: Processes | None) -> None:
@@ -108,7 +111,7 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
     if failed:
         report_dead_worker(db, site)
     elif missed_runs.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
-        set_incident(db, MISSED_RUN, site, missed_runs.overdue(site, queued + deadline), site=site)
+        set_incident(db, MISSED_RUN, site, quote(missed_runs.overdue(site, queued + deadline)), site=site)
     tell(db, settings, _gather(db))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from glaneur.messages import worded
 from glaneur.store.database import Db
 
 TAIL = 8
@@ -108,17 +109,22 @@ def gather(
         by_run[row["id"]] = owner = activity(row.pop("site"), row.pop("kind"))
         owner.runs.append(RunFacts(**row))
     for row in db.cursor().stream(TROUBLE, (list(by_run),)):
-        lines, key = by_run[row["run_id"]].lines, (row["level"], shape(row["message"]))
+        lines, key = by_run[row["run_id"]].lines, (row["level"], shape(worded(row["message"])))
         if key in lines:
             lines[key].count += 1
         else:
-            lines[key] = Line(f"log {row['id']}", row["level"], clean(row["message"]))
+            lines[key] = Line(f"log {row['id']}", row["level"], clean(worded(row["message"])))
         lines[key].runs.add(row["run_id"])
     failed = ([run.id for run in one.runs if run.status in ("failed", "cancelled")] for one in found.values())
     for row in db.execute(TAILS, ([ids[-1] for ids in failed if ids],)):
-        by_run[row["run_id"]].tail.append(Line(f"log {row['id']}", row["level"], clean(row["message"])))
+        by_run[row["run_id"]].tail.append(
+            Line(f"log {row['id']}", row["level"], clean(worded(row["message"])))
+        )
     levels = [(one, "known" if one["acknowledged_by"] or one["snoozed_until"] else "open") for one in alerts]
-    for alert, level in (*levels, *((row, "resolved") for row in db.execute(RESOLVED, period))):
+    for alert, level in (
+        *levels,
+        *((row | {"message": worded(row["message"])}, "resolved") for row in db.execute(RESOLVED, period)),
+    ):
         owner = activity(alert["site"], "collect" if alert["site"] else alert["message"])
         owner.alerts.append(Line(alert["id"] and f"alert {alert['id']}", level, clean(alert["message"])))
     sites = [site for site, kind in found if site and kind == "collect"]

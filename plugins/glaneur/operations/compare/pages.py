@@ -7,6 +7,7 @@ from glaneur.acquire.loose_addresses import page_identity
 from glaneur.capture.content import Capture
 from glaneur.datasets.comparing import Aspect
 from glaneur.extract.reading import Evidence, Fields
+from glaneur.messages import worded
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
 from glaneur.store.items import ITS_RECORDS
@@ -75,7 +76,7 @@ def fates(db: Db, urls: Iterable[str]) -> dict[str, str]:
 
 def _fate(document: dict[str, Any]) -> str:
     if document["state"] in ("failed", "discarded"):
-        return mask(f"Its page is {document['state']}: {document['reason']}")
+        return mask(f"Its page is {document['state']}: {worded(document['reason'])}")
     if document["state"] == "published":
         return "Its page gives other items: `glaneur explain URL` shows them."
     return f"Its page is {document['state']}, and has no published item."

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from glaneur.acquire.addresses import canonical
+from glaneur.messages import Message
 from glaneur.operations.forget import quotes, rows
 from glaneur.operations.forget.items import erase_items
 from glaneur.operations.forget.search import Quotes
@@ -72,7 +73,11 @@ def erase(workspace: Workspace, target: Target, by: str, reason: str | None = No
             db.execute("update erasures set blobs = %s where id = %s", (erased, number))
             quotes.scrub(db, quoted)
             rows.drop_dbt_tables(db)
-            message = f"Erasure {number} has not finished clearing the bucket. Run `glaneur maintain`."
+            message = Message(
+                "unfinished_erasure",
+                "Erasure {number} has not finished clearing the bucket. Run `glaneur maintain`.",
+                number=number,
+            )
             set_incident(db, UNFINISHED, str(number), message, patience=timedelta(hours=1))
     return Erasure(number, erased, found.shared)
 
@@ -110,7 +115,7 @@ def earlier_erasure(db: Db, target: Target) -> int | None:
     return number
 
 
-def finish_erasures(workspace: Workspace) -> list[str]:
+def finish_erasures(workspace: Workspace) -> list[Message]:
     """Take the second step of every erasure that awaits it, and return what went wrong in publishing."""
     with workspace.database() as db:
         waiting = db.execute("select * from erasures where finished_at is null order by id").fetchall()

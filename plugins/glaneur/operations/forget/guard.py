@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.response import Response
 from glaneur.errors import MissingError
+from glaneur.messages import Message
 from glaneur.store.database import Db
 from glaneur.store.erasures import Kind, any_marked
 from glaneur.store.fetches import Purpose
@@ -26,5 +27,7 @@ def put_unless_forgotten(db: Db, blobs: "Blobs", response: Response, purpose: Pu
     if not any_marked(db, kinds, (sha256 if response.body else "", *map(canonical, addresses))):
         return blobs.put(response.body)
     if purpose != "listing":
-        raise ForgottenError("It leads to something that was erased with `glaneur forget`.")
+        raise ForgottenError(
+            Message("forgotten", "It leads to something that was erased with `glaneur forget`.")
+        )
     return sha256

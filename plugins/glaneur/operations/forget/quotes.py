@@ -3,30 +3,32 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
-from psycopg import sql
-from psycopg.rows import DictRow
-from psycopg.types.json import Jsonb
-
+from glaneur.messages import quote, worded
 from glaneur.operations.forget.search import Quotes
 from glaneur.operations.forget.targets import Target
 from glaneur.store.database import Db
 from glaneur.store.masking import mask
+from glaneur.store.rewrite import rewrite_column
 from glaneur.store.texts import edit_texts
 
 MOST_PATTERNS = 32
-QUOTING = {
+MESSAGES = {
     "steps": ("error",),
     "documents": ("error_message", "discarded_reason"),
     "incidents": ("message",),
+    "replays": ("error", "report"),
+    "replay_documents": ("error",),
+}
+TEXTS = {
     "messages": ("subject", "text", "html"),
     "digests": ("body",),
     "outbox": ("error",),
     "decisions": ("was", "reason"),
     "actions": ("reason",),
-    "replays": ("selection", "error", "report"),
-    "replay_documents": ("error",),
+    "replays": ("selection",),
     "replay_examples": ("before", "after"),
 }
 # Titles, and any value of several words. What another document of the site also says is not this one's own.
@@ -70,14 +72,16 @@ def words_of(db: Db, target: Target) -> set[str]:
 
 def scrub(db: Db, quotes: Quotes) -> None:
     likes = like_patterns(quotes)
-    lines = _scrub(db, "log_lines", "message", likes, quotes.cut)
-    for table, columns in QUOTING.items():
-        for column in columns:
-            _scrub(db, table, column, likes, quotes.cut)
+    in_messages, in_texts = partial(edit_messages, edit=quotes.cut), partial(edit_lines, edit=quotes.cut)
+    lines = rewrite_column(db, "log_lines", "message", likes, in_messages)
+    for tables, edit in ((MESSAGES, in_messages), (TEXTS, in_texts)):
+        for table, columns in tables.items():
+            for column in columns:
+                rewrite_column(db, table, column, likes, edit)
     # A model may have put those lines into other words, but it had to cite them.
     cites = Quotes(f"log {line['id']}" for line in lines)
     for table, column in (("digests", "body"), ("messages", "text")):
-        _scrub(db, table, column, like_patterns(cites), cites.blank)
+        rewrite_column(db, table, column, like_patterns(cites), partial(edit_lines, edit=cites.blank))
 
 
 def like_patterns(quotes: Quotes) -> list[str]:
@@ -88,20 +92,17 @@ def like_patterns(quotes: Quotes) -> list[str]:
     return ["%" + re.sub(r"[\\%_]", r"\\\g<0>", one) + "%" for one in openings]
 
 
-def _scrub(db: Db, table: str, column: str, likes: list[str], edit: Callable[[str], str]) -> list[DictRow]:
-    """Edit each line of a column, and return the rows that this changed."""
-    names = {"table": sql.Identifier(table), "column": sql.Identifier(column)}
-    find = sql.SQL(
-        "select ctid::text, pg_typeof({column}) = 'jsonb'::regtype as is_json, * from {table} "
-        "where {column}::text like any(%s) for no key update"
-    ).format(**names)
-    changed = [row for row in db.cursor().stream(find, (likes,)) if edited(row[column], edit) != row[column]]
-    db.cursor().executemany(
-        sql.SQL("update {table} set {column} = %s where ctid = %s::tid").format(**names),
-        [((Jsonb if row["is_json"] else str)(edited(row[column], edit)), row["ctid"]) for row in changed],
-    )
-    return changed
-
-
-def edited(value: Any, edit: Callable[[str], str]) -> Any:
+def edit_lines(value: Any, edit: Callable[[str], str]) -> Any:
     return edit_texts(value, lambda text: "\n".join(map(edit, text.split("\n"))))
+
+
+def edit_messages(value: Any, edit: Callable[[str], str]) -> Any:
+    """Edit the stored messages in a JSON value. One that changes is kept as a quote of what is left."""
+    if isinstance(value, list):
+        return [edit_messages(one, edit) for one in value]
+    if not isinstance(value, dict):
+        return value
+    if "template" not in value:
+        return {name: edit_messages(one, edit) for name, one in value.items()}
+    text = worded(value)
+    return value if (left := edit_lines(text, edit)) == text else quote(left).stored()

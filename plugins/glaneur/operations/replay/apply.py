@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
+from glaneur.messages import Message
 from glaneur.operations.replay import differences
 from glaneur.operations.replay.check import Judgement, judge, last_listing
 from glaneur.operations.replay.jobs import Jobs
@@ -128,7 +129,14 @@ def _commit(jobs: Jobs, dataset: Dataset, schema: str, report: dict[str, Any]) -
             items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, False, schema)
     except MassWithdrawalError:
         items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, True, schema)
-        report["reasons"].append(f"{items.get('withdrawn', 0)} {dataset.name} would be withdrawn.")
+        report["reasons"].append(
+            Message(
+                "would_withdraw",
+                "{count} {dataset} would be withdrawn.",
+                count=items.get("withdrawn", 0),
+                dataset=dataset.name,
+            )
+        )
     counts, examples = differences.compare(db, dataset)
     report["reasons"] += differences.great_losses(db, dataset, counts)
     report["datasets"].append({"dataset": dataset.name, "items": items, "fields": counts})

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from glaneur.language import _
+from glaneur.messages import Message, joined
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.pipeline.check import failed_checks
 from glaneur.store.database import Db
@@ -21,9 +23,9 @@ LAST_LISTING = """
 class Judgement:
     runs: dict[str, list[int]] = field(default_factory=dict)
     """By site, those that applying accepts."""
-    reasons: list[str] = field(default_factory=list)
+    reasons: list[Message] = field(default_factory=list)
     """Why to stop and ask."""
-    refusals: list[str] = field(default_factory=list)
+    refusals: list[Message] = field(default_factory=list)
     """What stays held, whatever the answer."""
 
 
@@ -39,20 +41,29 @@ def judge(jobs: Jobs) -> Judgement:
     runs = db.execute(RUNS, (replay,)).fetchall()
     for done, run in enumerate(runs):
         jobs.progress("checks", done, len(runs))
-        site, vets, failures = run["site"], run["vets"], ""
+        site, vets, failures = run["site"], run["vets"], []
         if run["has_readings"]:
             job = replace(jobs.of(site), run=Run(db, run["id"], site, "check"))
             listing = last_listing(db, site) if vets else None
-            failures = "; ".join(failed_checks(job, [run["id"]], bounds=vets, listing_run=listing))
+            failures = failed_checks(job, [run["id"]], bounds=vets, listing_run=listing)
+        named = {"site": site, "checks": joined(failures, _("; "))}
         if failures and vets:
             db.execute("update runs set verdict = 'undone' where id = %s", (run["id"],))
             judgement.refusals.append(
-                f"What is held of {site} stays held, since it still fails its checks: {failures}. "
-                f"If the site is right, run `glaneur release {site}`."
+                Message(
+                    "stays_held",
+                    "What is held of {site} stays held, since it still fails its checks: {checks}. "
+                    "If the site is right, run `glaneur release {site}`.",
+                    **named,
+                )
             )
             continue
         if failures:
-            judgement.reasons.append(f"The new readings of {site} fail their checks: {failures}.")
+            judgement.reasons.append(
+                Message(
+                    "new_readings_fail", "The new readings of {site} fail their checks: {checks}.", **named
+                )
+            )
         judgement.runs.setdefault(site, []).append(run["id"])
     jobs.progress("checks", len(runs), len(runs))
     return judgement

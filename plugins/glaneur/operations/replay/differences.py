@@ -6,6 +6,7 @@ from typing import Any
 from psycopg.rows import DictRow
 
 from glaneur.datasets.definition import Dataset
+from glaneur.messages import Message
 from glaneur.store.database import Db
 
 WHOLE = "(item)"
@@ -98,12 +99,21 @@ def is_many(lost: int, had: int) -> bool:
     return lost >= MOST_LOST or lost >= max(FEWEST_LOST, LARGEST_SHARE * had)
 
 
-def great_losses(db: Db, dataset: Dataset, counts: list[DictRow]) -> Iterator[str]:
-    """Each site is judged alone too, so that a large one cannot hide what a small one loses."""
+def great_losses(db: Db, dataset: Dataset, counts: list[DictRow]) -> Iterator[Message]:
+    """Describe each great loss. Each site is judged alone too, so that a large one cannot hide it."""
     for field in (row["field"] for row in counts if row["lost"] >= FEWEST_LOST):
         if field == WHOLE or field in dataset.schema.model_fields:
             rows = db.execute(LOSSES, {"field": field})
             if worst := next((row for row in rows if is_many(row["lost"], row["had"])), None):
-                where = f" of {worst['site']}" if worst["site"] else ""
-                what = "lose their last source or be merged away" if field == WHOLE else f"lose their {field}"
-                yield f"{worst['lost']} of {worst['had']} {dataset.name}{where} would {what}."
+                yield describe_loss(dataset.name, field, worst)
+
+
+def describe_loss(dataset: str, field: str, loss: DictRow) -> Message:
+    items = (
+        Message("some_of_a_site", "{lost} of {had} {dataset} of {site}", dataset=dataset, **loss)
+        if loss["site"]
+        else Message("some_items", "{lost} of {had} {dataset}", dataset=dataset, **loss)
+    )
+    if field == WHOLE:
+        return Message("would_vanish", "{items} would lose their last source or be merged away.", items=items)
+    return Message("would_lose", "{items} would lose their {field}.", items=items, field=field)

@@ -16,6 +16,7 @@ from glaneur.acquire.transport import Transport
 from glaneur.datasets import load_dataset
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, FetchError
+from glaneur.messages import Message
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.opening import imported_connector, load_site
 from glaneur.progress import Progress
@@ -38,7 +39,7 @@ LAST_RECIPE = """
 
 class Offline(Transport):
     def send(self, request: Request) -> NoReturn:
-        raise FetchError("A replay sends no request unless it starts from fetch.")
+        raise FetchError(Message("replay_offline", "A replay sends no request unless it starts from fetch."))
 
 
 class Jobs(ExitStack):
@@ -48,7 +49,7 @@ class Jobs(ExitStack):
         self.worker, self.began = Worker(db), datetime.now(UTC)
         self._offline = self.enter_context(Offline(workspace.settings))
         self._chromium = self.enter_context(Chromium(workspace.settings))
-        self._jobs: dict[str, Job | str] = {}
+        self._jobs: dict[str, Job | Message] = {}
         self._listings: dict[str, set[str]] = {}
         self._opening = threading.Lock()
 
@@ -59,8 +60,8 @@ class Jobs(ExitStack):
                 try:
                     self._jobs[site] = self._open(site)
                 except ConnectorError as error:
-                    self._jobs[site] = str(error)
-        if isinstance(job := self._jobs[site], str):
+                    self._jobs[site] = error.message
+        if isinstance(job := self._jobs[site], Message):
             raise ConnectorError(job)
         return job
 
@@ -74,12 +75,14 @@ class Jobs(ExitStack):
     def has_connector(self, site: str) -> bool:
         return connector_file(self.workspace.settings.connectors, site).exists()
 
-    def why_not_asked(self, site: str) -> str | None:
+    def why_not_asked(self, site: str) -> Message | None:
         """Say why a site must get no request, even from a replay that downloads."""
         state = site_state(self.db, site)
         if state.paused_at:
-            return f"The site is paused. `glaneur resume {site}` lets it be asked again."
-        return None if self.has_connector(site) else "The site has no connector any more."
+            return Message(
+                "paused", "The site is paused. `glaneur resume {site}` lets it be asked again.", site=site
+            )
+        return None if self.has_connector(site) else Message("retired", "The site has no connector any more.")
 
     def _open(self, site: str) -> Job:
         db, settings = self.db, self.workspace.settings
@@ -112,7 +115,13 @@ class Jobs(ExitStack):
                 declared=recipe["declared"],
             )
         else:
-            raise ConnectorError(f"{site} has no connector, and none of its documents was ever read.")
+            raise ConnectorError(
+                Message(
+                    "never_read",
+                    "{site} has no connector, and none of its documents was ever read.",
+                    site=site,
+                )
+            )
         return connector, load_dataset(connector.dataset, self.workspace.settings)
 
 

@@ -17,6 +17,7 @@ from glaneur.acquire.secrets import without_secrets
 from glaneur.acquire.site import Download, Interval
 from glaneur.authoring.trial import kept_answers
 from glaneur.errors import ConnectorError, FetchError, WaitError
+from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.worker import give_way
 from glaneur.pipeline.job import OUTAGES, Job
@@ -25,6 +26,7 @@ from glaneur.pipeline.navigating import as_listed
 from glaneur.store.entries import known_entries, run_intervals
 from glaneur.store.fetches import get_fetches
 
+FORGOTTEN = Message("holds_forgotten", "It holds something that was forgotten.")
 KEPT_LISTINGS = """
     select run_id, array_agg(fetches.id order by fetches.id) as fetch_ids, max(fetched_at) as moment,
         bool_or(is_marked('blob', sha256)) as erased
@@ -85,7 +87,7 @@ NOTE_CHANGES = f"""{CHANGES}
 """
 
 
-def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime | None) -> Iterator[str]:
+def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime | None) -> Iterator[Message]:
     """Select what the connector now finds, the newest listing's word first. Yield what went wrong."""
     job, label = jobs.of(site), f"{site}: kept listings"
     listings = job.db.execute(KEPT_LISTINGS, (site,)).fetchall()
@@ -104,7 +106,7 @@ def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime 
         if not done and not failure and not job.connector.by_date:
             latest = {thing["key"] for thing in things}
         if chosen:
-            failures += ["It holds something that was forgotten." if listing["erased"] else failure]
+            failures += [FORGOTTEN if listing["erased"] else failure]
             new = [
                 thing | {"left_the_listing": latest is not None and thing["key"] not in latest}
                 for thing in things
@@ -114,10 +116,17 @@ def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime 
             _write(jobs, site, new, ADD_LINKS, ADD_ENTRIES, SELECT_CHANGES)
     jobs.progress(label, len(listings), len(listings))
     if causes := list(filter(None, failures)):
-        yield f"{site}: {len(causes)} of {len(failures)} kept listings were not read to the end. {causes[0]}"
+        yield Message(
+            "listings_cut_short",
+            "{site}: {count} of {total} kept listings were not read to the end. {cause}",
+            site=site,
+            count=len(causes),
+            total=len(failures),
+            cause=causes[0],
+        )
 
 
-def relist_feeds(jobs: Jobs) -> Iterator[str]:
+def relist_feeds(jobs: Jobs) -> Iterator[Message]:
     """An entry has no address of its own, so its feed is asked for. One that has left it keeps its bytes."""
     for feed in jobs.db.execute(FEEDS_SELECTED, (jobs.replay.id,)).fetchall():
         site = feed["site"]
@@ -126,14 +135,23 @@ def relist_feeds(jobs: Jobs) -> Iterator[str]:
         except ConnectorError:
             continue
         if reason := jobs.why_not_asked(site):
-            yield f"{site} is read from its kept bytes. {reason}"
+            yield Message(
+                "not_downloaded", "{site} is read from its kept bytes. {cause}", site=site, cause=reason
+            )
             continue
         give_way(jobs)
         run_ids = feed["run_ids"] if job.connector.by_date else [job.run.id]
         intervals = sorted({one for run in run_ids for one in run_intervals(job.db, run)}, reverse=True)
         things, failure = _found(job, intervals, partial(job.download, purpose="listing"))
         if failure:
-            raise FetchError(f"The feed of {site} could not be downloaded again. {failure}")
+            raise FetchError(
+                Message(
+                    "feed_failed",
+                    "The feed of {site} could not be downloaded again. {cause}",
+                    site=site,
+                    cause=failure,
+                )
+            )
         _write(jobs, site, things, NOTE_CHANGES)
 
 
@@ -144,7 +162,7 @@ def _good(answer: Download, request: Request) -> tuple[Response, int]:
 
 def _found(
     job: Job, intervals: Sequence[tuple[datetime, datetime]], download: Download
-) -> tuple[list[dict[str, Any]], str | None]:
+) -> tuple[list[dict[str, Any]], Message | None]:
     things: dict[str, Link | Entry] = {}
     failure = None
     for interval in intervals:

@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass
 
-from psycopg.types.json import Jsonb
 from pydantic import TypeAdapter
 
-from glaneur.errors import ConnectorError, GlaneurError, InputError, first_line
+from glaneur.errors import ConnectorError, GlaneurError, InputError, cause_of
 from glaneur.extract.model import Endpoint
+from glaneur.messages import Message
 from glaneur.operations.replay import relist, select, undo
 from glaneur.operations.replay.apply import conclude
 from glaneur.operations.replay.jobs import Jobs, fingerprint
+from glaneur.operations.replay.report import get_replay, report_of
 from glaneur.operations.replay.request import READING_STAGES, Selection
 from glaneur.operations.replay.resend import resend
 from glaneur.operations.replay.worker import give_way, work
@@ -51,7 +52,7 @@ class Replayer:
 
     def apply(self, number: int, accept_losses: bool) -> Report:
         with self.workspace.database() as db:
-            replay = replays.get_replay(db, number)
+            replay = get_replay(db, number)
             outdated = replay.fingerprint != fingerprint(self.workspace.settings, self.model_name)
             half_way = queue.count_waiting(db, number) or not replay.planned
             if outdated and half_way and replay.status != "dropped":
@@ -63,9 +64,11 @@ class Replayer:
     def undo(self, number: int | None) -> Report:
         """With no number, take back the latest that changed a reading."""
         with self.workspace.database() as db:
-            number = replays.get_replay(db, number or replays.last_applied(db)).id
+            if not (number := number or replays.last_applied(db)):
+                raise InputError("No applied replay has changed a reading, so there is nothing to undo.")
+            get_replay(db, number)
             with locked(db, Lock.REPLAY, number):
-                replay = replays.get_replay(db, number)
+                replay = get_replay(db, number)
                 report = self._published(db, number, undo.take_back(db, replay))
                 if not publication_waits(db):
                     undo.end_undoing(db, replay)
@@ -74,14 +77,14 @@ class Replayer:
     def join(self, number: int, after_batch: Callable[[], None]) -> None:
         """Read documents beside the process that leads the replay, which takes up whatever is left."""
         with self.workspace.database() as db:
-            replay = replays.get_replay(db, number)
+            replay = get_replay(db, number)
             with suppress(GlaneurError), Jobs(self.workspace, db, replay, self.progress) as jobs:
                 work(jobs, self.connect_model, after_batch)
 
     def _finish(self, db: Db, number: int, dry_run: bool, accept_losses: bool) -> Report:
         # A second command for the same replay waits here, and then finds it done.
         with locked(db, Lock.REPLAY, number):
-            replay = replays.get_replay(db, number)
+            replay = get_replay(db, number)
             if replay.status == "dropped":
                 raise InputError(f"Replay {number} gave way to a later one of the same documents.")
             if replay.status != "applied":
@@ -98,9 +101,9 @@ class Replayer:
                         resend(jobs, dry_run)
                     else:
                         conclude(jobs, dry_run, accept_losses)
-        if replays.get_replay(db, number).status == "applied":
+        if get_replay(db, number).status == "applied":
             return self._published(db, number)
-        return replays.describe_replay(db, number) | {"published": []}
+        return report_of(db, number) | {"published": []}
 
     def _plan(self, jobs: Jobs) -> None:
         db, replay, selection = jobs.db, jobs.replay, SELECTION.validate_python(jobs.replay.selection)
@@ -113,7 +116,7 @@ class Replayer:
                     if jobs.has_connector(site):
                         notes += relist.relist_kept(jobs, site, params["since"], params["before"])
                 except ConnectorError as error:
-                    notes.append(f"{site}: {error}")
+                    notes.append(Message("of_site", "{site}: {cause}", site=site, cause=error.message))
         for row in db.execute(SITES, (replay.id,)).fetchall():
             with suppress(ConnectorError):
                 jobs.of(row["site"])
@@ -122,10 +125,7 @@ class Replayer:
                 db.execute(
                     "update replay_documents set outcome = 'unchanged' where replay_id = %s", (replay.id,)
                 )
-            db.execute(
-                "update replays set planned = true, report = %s where id = %s",
-                (Jsonb({"notes": notes}), replay.id),
-            )
+            replays.mark_planned(db, replay.id, notes)
         db.execute("analyze replay_documents")
 
     def _read(self, jobs: Jobs) -> None:
@@ -156,7 +156,7 @@ class Replayer:
     def _published(self, db: Db, number: int, allow_withdrawals: Collection[str] = ()) -> Report:
         """Bring the feeds and the webhook up to date, and publish whatever else waits."""
         done = publish_datasets(self.workspace, progress=self.progress, allow_withdrawals=allow_withdrawals)
-        return replays.describe_replay(db, number) | {"published": list(map(asdict, done))}
+        return report_of(db, number) | {"published": list(map(asdict, done))}
 
 
 @contextmanager
@@ -174,7 +174,7 @@ def _traced(db: Db, number: int) -> Iterator[Callable[[], None]]:
         except Exception as error:
             if db.closed:
                 raise
-            replays.end_runs(db, number, first_line(error))
+            replays.end_runs(db, number, cause_of(error))
             if isinstance(error, GlaneurError) and not isinstance(error, InputError):
                 raise GlaneurError(
                     f"{error} Replay {number} has changed nothing yet: the same command goes on with it."

@@ -1,11 +1,14 @@
-"""A replay in words, for a terminal or a task's log."""
+"""Finds a replay's report, and words it for a terminal or a task's log."""
 
 import json
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from glaneur.store.replays import Report
+from glaneur.errors import InputError
+from glaneur.messages import Message
+from glaneur.store.database import Db
+from glaneur.store.replays import Replay, Report, describe_replay, find_replay
 
 LONGEST_VALUE = 70
 SECONDS_BETWEEN_LINES = 10
@@ -15,6 +18,22 @@ ENDINGS = {
     "undone": "`glaneur replay --apply {id}` applies it again.",
     "unfinished": "`glaneur replay --apply {id}` goes on with it.",
 }
+
+
+def get_replay(db: Db, number: int) -> Replay:
+    if replay := find_replay(db, number):
+        return replay
+    raise InputError(
+        Message(
+            "unknown_replay",
+            "There is no replay {number}. `glaneur replay --list` shows those that there are.",
+            number=number,
+        )
+    )
+
+
+def report_of(db: Db, number: int) -> Report:
+    return describe_replay(db, get_replay(db, number))
 
 
 def lines(report: Report, price: float | None) -> Iterator[str]:
@@ -37,7 +56,7 @@ def lines(report: Report, price: float | None) -> Iterator[str]:
         yield f"{dataset}: {', '.join(f'{count} {kind}' for kind, count in items.items()) or 'no change'}"
         for field in fields:
             yield from _field(field)
-    yield from (*report["notes"], *report["reasons"], *filter(None, [report["error"]]))
+    yield from map(str, (*report["notes"], *report["reasons"], *filter(None, [report["error"]])))
     has_effect = documents["read"] or report["links"] or (status != "applied" and documents["selected"])
     if status in ENDINGS and has_effect:
         yield ENDINGS[status].format(id=report["id"])
@@ -49,8 +68,8 @@ def troubles(report: Report) -> list[str]:
         f"{one['site']}: {one['count']} failed, such as {one['url']}: {one['error']}"
         for one in report["errors"]
     ]
-    found = [] if report["status"] == "undone" else found + report["refusals"]
-    found += [publication["error"] for publication in report.get("published", ()) if publication["error"]]
+    found = [] if report["status"] == "undone" else [*found, *map(str, report["refusals"])]
+    found += [str(one["error"]) for one in report.get("published", ()) if one["error"]]
     if report["status"] == "stopped":
         found.append(
             f"Replay {report['id']} is stopped, and nothing has changed. If that is right, "

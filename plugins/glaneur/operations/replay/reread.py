@@ -119,7 +119,15 @@ class Rereader:
         if not vetted:
             run = run_of(job.db, self.jobs.replay.id, run.site, vets=True)
             run.describe(job.dataset.name, job.connector.version)
-        return Result(task, run, "read", None, None if kept else capture, reading, resting, move.images)
+        return Result(
+            task,
+            run,
+            "read",
+            capture=None if kept else capture,
+            reading=reading,
+            columns=resting,
+            images=move.images,
+        )
 
     def _resting(self, task: Task, move: Move, columns: dict[str, Any]) -> dict[str, Any]:
         """Return the document's new columns, or none if it waits for work that this stage does not do."""

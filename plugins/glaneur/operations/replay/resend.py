@@ -3,10 +3,12 @@
 from psycopg.types.json import Jsonb
 
 from glaneur.datasets import load_dataset
+from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.store.database import Lock, locked
 from glaneur.store.replays import keep_report
 
+NO_WEBHOOK = Message("no_webhook", "No webhook is set, so only the feeds are written again.")
 RESEND = """
     with chosen as (
         select item_id as id, min(replay_documents.id) as rank
@@ -41,5 +43,5 @@ def resend(jobs: Jobs, dry_run: bool) -> None:
             if not dry_run:
                 db.execute("update datasets set edition = edition + 1 where name = %s", (name,))
                 db.execute("update runs set verdict = 'accepted' where replay_id = %s", (replay,))
-        notes = [] if settings.webhook_url else ["No webhook is set, so only the feeds are written again."]
+        notes = [] if settings.webhook_url else [NO_WEBHOOK]
         keep_report(db, replay, "ready" if dry_run else "applied", {"datasets": reports, "notes": notes})

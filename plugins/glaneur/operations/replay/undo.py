@@ -1,6 +1,7 @@
 """Takes an applied replay back. Its readings stay, and only stop counting."""
 
 from glaneur.errors import InputError
+from glaneur.messages import Message
 from glaneur.operations.replay.check import last_listing
 from glaneur.operations.replay.request import READING_STAGES
 from glaneur.quality.failing_documents import review_failures
@@ -44,9 +45,13 @@ def take_back(db: Db, replay: Replay) -> list[str]:
         for run in runs:
             site = run["site"]
             if run["vets"] and (held := verdicts.held_readings(db, site)):
-                message = (
-                    f"Replay {replay.id} is undone, so {held} documents are held again. "
-                    f"If the site is right, run `glaneur release {site}`."
+                message = Message(
+                    "held_again",
+                    "Replay {replay} is undone, so {count} documents are held again. "
+                    "If the site is right, run `glaneur release {site}`.",
+                    replay=replay.id,
+                    count=held,
+                    site=site,
                 )
                 set_incident(db, verdicts.HELD, site, message, site=site)
             if listing := last_listing(db, site):

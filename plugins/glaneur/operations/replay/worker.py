@@ -8,14 +8,15 @@ from multiprocessing.pool import ThreadPool
 
 import psycopg
 
-from glaneur.errors import BudgetError, ModelUnavailableError, WaitError, first_line
+from glaneur.errors import BudgetError, ModelUnavailableError, WaitError, cause_of
 from glaneur.extract.metering import SharedMeter, tokens_left
 from glaneur.extract.model import Endpoint, Model
+from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.reread import Rereader
 from glaneur.pipeline.job import OUTAGES
+from glaneur.pipeline.outcomes import document_failed
 from glaneur.store.fetches import get_fetches
-from glaneur.store.masking import mask
 from glaneur.store.replays import nights_at_work, queue, run_of
 from glaneur.store.replays.queue import Result, Task
 from glaneur.store.replies import StoredReplies
@@ -31,8 +32,12 @@ class SparingMeter(SharedMeter):
     def turn(self) -> Iterator[None]:
         if tokens_left(self._db, self._settings) <= LEFT_FOR_THE_NIGHT * self._settings.llm_tokens_per_day:
             raise BudgetError(
-                f"The last {LEFT_FOR_THE_NIGHT:.0%} of today's tokens are left to the nightly runs "
-                "(GLANEUR_LLM_TOKENS_PER_DAY)."
+                Message(
+                    "budget_spared",
+                    "The last {share:.0%} of today's tokens are left to the nightly runs "
+                    "(GLANEUR_LLM_TOKENS_PER_DAY).",
+                    share=LEFT_FOR_THE_NIGHT,
+                )
             )
         with super().turn():
             yield
@@ -95,7 +100,8 @@ def _attempt(reread: Rereader, task: Task) -> Result | Exception:
 
 def _failed(jobs: Jobs, task: Task, error: Exception) -> Result:
     run = run_of(jobs.db, jobs.replay.id, task.row["site"])
-    return Result(task, run, "failed", f"{type(error).__name__}: {mask(first_line(error))}")
+    message = Message("classed_error", "{kind}: {cause}", kind=type(error).__name__, cause=cause_of(error))
+    return Result(task, run, "failed", message, document_failed(task.row["url"], error))
 
 
 def _save(jobs: Jobs, results: Sequence[Result]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from glaneur.messages import Message, joined
 from glaneur.monitor.alerts.review import hidden_sites
 from glaneur.operations.upkeep.blob_audit import BlobAudit, audit_blobs
 from glaneur.store import bucket
@@ -15,15 +16,25 @@ from glaneur.store.workspace import Workspace
 
 FAILED_AUDIT = "failed_audit"
 EXAMPLES = 10
-MESSAGES = {
-    "missing_blobs": "Blobs that fetch rows name are not in the bucket. Restore them from a backup.",
-    "damaged_blobs": "Blobs do not match their hashes. Restore them from a backup.",
-    "unerased_blobs": "Blobs that were forgotten are in the bucket. Run `glaneur forget BLOB` for each.",
-    "stuck_documents": "Documents have waited for over two days. `glaneur run SITE` takes them up.",
-    "unannounced_items": "Published items have no message in the outbox, so no webhook will hear of them.",
-    "undelivered_messages": "Messages have waited over a day for the webhook. `glaneur publish` tries again.",
-    "stale_feeds": "Feeds in the bucket differ from what is published. `glaneur publish` writes them again.",
-}
+MESSAGES = (
+    Message("missing_blobs", "Blobs that fetch rows name are not in the bucket. Restore them from a backup."),
+    Message("damaged_blobs", "Blobs do not match their hashes. Restore them from a backup."),
+    Message(
+        "unerased_blobs", "Blobs that were forgotten are in the bucket. Run `glaneur forget BLOB` for each."
+    ),
+    Message("stuck_documents", "Documents have waited for over two days. `glaneur run SITE` takes them up."),
+    Message(
+        "unannounced_items", "Published items have no message in the outbox, so no webhook will hear of them."
+    ),
+    Message(
+        "undelivered_messages",
+        "Messages have waited over a day for the webhook. `glaneur publish` tries again.",
+    ),
+    Message(
+        "stale_feeds",
+        "Feeds in the bucket differ from what is published. `glaneur publish` writes them again.",
+    ),
+)
 # The watch and the sender open their own alerts for these.
 ALERTED_ELSEWHERE = ("stuck_documents", "undelivered_messages")
 
@@ -63,8 +74,17 @@ UNDELIVERED = """
 class Problem:
     kind: str
     count: int
-    message: str
+    message: Message
     examples: list[str]
+
+    def alert(self) -> Message:
+        details = Message(
+            "audit_example",
+            "There are {count}, such as {example}. Run `glaneur audit`.",
+            count=self.count,
+            example=self.examples[0],
+        )
+        return joined([self.message, details])
 
 
 @dataclass(frozen=True)
@@ -86,15 +106,11 @@ def audit(workspace: Workspace, quick: bool = False) -> Audit:
             "stale_feeds": list(stale_feeds(db, workspace.blobs)),
         }
         problems = [
-            Problem(kind, len(things), MESSAGES[kind], list(map(mask, things[:EXAMPLES])))
-            for kind, things in found.items()
-            if things
+            Problem(message.code, len(things), message, list(map(mask, things[:EXAMPLES])))
+            for message in MESSAGES
+            if (things := found[message.code])
         ]
-        alerts = {
-            one.kind: f"{one.message} There are {one.count}, such as {one.examples[0]}. Run `glaneur audit`."
-            for one in problems
-            if one.kind not in ALERTED_ELSEWHERE
-        }
+        alerts = {one.kind: one.alert() for one in problems if one.kind not in ALERTED_ELSEWHERE}
         set_all_incidents(db, FAILED_AUDIT, alerts)
     return Audit(problems, blobs)
 

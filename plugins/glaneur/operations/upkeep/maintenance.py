@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from glaneur.messages import Message
 from glaneur.operations.forget.erase import finish_erasures
 from glaneur.store import task_logs
 from glaneur.store.database import Lock, locked
@@ -39,7 +40,7 @@ class Maintenance:
     log_lines: int
     messages: int
     task_logs: int
-    errors: list[str]
+    errors: list[Message]
 
 
 def maintain(workspace: Workspace) -> Maintenance:

@@ -33,8 +33,11 @@ def absences_wait(run: Run) -> bool:
     return bool(run.db.execute(f"{ABSENT} limit 1", {"site": run.site, "run": run.id}).rowcount)
 
 
-def count_absences(run: Run) -> None:
-    """Call it once for a run, in the transaction that accepts it."""
+def count_absences(run: Run) -> list[str]:
+    """Return the addresses of the documents that are now gone.
+
+    Call it once for a run, in the transaction that accepts it.
+    """
     gone = run.db.execute(
         f"""
         with counted as (
@@ -51,8 +54,5 @@ def count_absences(run: Run) -> None:
     ).fetchall()
     if gone:
         run.count(gone=len(gone))
-        run.log(
-            "info",
-            f"{len(gone)} documents are gone after {GONE_AFTER} listings without them: {gone[0]['url']}",
-        )
         run.note_change()
+    return [row["url"] for row in gone]

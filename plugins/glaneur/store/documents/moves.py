@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from psycopg.types.json import Jsonb
 from pydantic_core import to_json
 
+from glaneur.messages import Message
 from glaneur.store import images, readings
 from glaneur.store.documents import Document, State
 from glaneur.store.runs import Run
@@ -35,7 +36,7 @@ class Move:
     state: State
     columns: Mapping[str, object] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
-    warning: str | None = None
+    warning: Message | None = None
     capture: readings.NewCapture | None = None
     reading: readings.NewReading | None = None
     images: Sequence[str] = ()

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from glaneur.messages import quote
 from glaneur.store.database import Db
+from glaneur.store.masking import as_jsonb
 
 RETRY = """
     update documents set
@@ -41,6 +43,6 @@ def retry(db: Db, ids: Sequence[int]) -> dict[int, str]:
 def discard(db: Db, ids: Sequence[int], reason: str, by: str) -> list[int]:
     """Their records stop counting, until a person retries them."""
     with db.transaction():
-        discarded = [row["id"] for row in db.execute(DISCARD, (reason, by, list(ids)))]
+        discarded = [row["id"] for row in db.execute(DISCARD, (as_jsonb(quote(reason)), by, list(ids)))]
         db.execute(REVISE, (discarded,))
     return discarded

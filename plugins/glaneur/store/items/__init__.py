@@ -5,7 +5,6 @@ from uuid import UUID
 
 from psycopg.rows import class_row
 
-from glaneur.errors import InputError
 from glaneur.store.database import Db
 from glaneur.store.exact import exactly
 
@@ -40,16 +39,11 @@ def as_item_id(given: str) -> UUID | None:
         return None
 
 
-def find_item(db: Db, given: str) -> StoredItem:
-    """An id that was merged away gives the survivor."""
-    if (wanted := as_item_id(given)) is None:
-        raise InputError(f"{given!r} is not an item's id. `glaneur export` shows the ids.")
+def find_item(db: Db, wanted: UUID) -> StoredItem | None:
+    """Return the item, or the survivor if its id was merged away."""
     query = f"""
         select id, dataset, version, stated, hidden_by, overridden, fields, sources
         from (select id as item_id, * from items) as items join item_versions using (item_id, version)
         where id = {SURVIVOR}
     """
-    item = exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, {"item": wanted}).fetchone()
-    if item is None:
-        raise InputError(f"No item has the id {wanted}. `glaneur export` shows the ids.")
-    return item
+    return exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, {"item": wanted}).fetchone()

@@ -6,7 +6,6 @@ fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` a
 
 from psycopg import sql
 
-from glaneur.errors import GlaneurError
 from glaneur.store.database import Db
 from glaneur.store.items.scope import tables_to_compare
 
@@ -81,5 +80,7 @@ def read_proposals(db: Db, dataset: str, schema: str = DBT_SCHEMA) -> None:
     db.execute(sql.SQL(DECIDED).format(marts=sql.Identifier(schema, dataset), dataset=dataset))
     tables = tables_to_compare(db, dataset, schema, may_narrow=schema == DBT_SCHEMA)
     db.execute(sql.SQL(READ_MARTS).format(**tables, dataset=dataset))
-    if db.execute("select from clusters where digest is null limit 1").rowcount:
-        raise GlaneurError(f"The dbt model {dataset}_members names a cluster that {dataset} lacks.")
+
+
+def members_lack_a_cluster(db: Db) -> bool:
+    return bool(db.execute("select from clusters where digest is null limit 1").rowcount)

@@ -7,12 +7,14 @@ from typing import Any
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
-from glaneur.errors import InputError
+from glaneur.messages import Message
 from glaneur.store.database import Db, Lock, locked, one
-from glaneur.store.masking import mask
+from glaneur.store.masking import as_json, as_jsonb, mask
 from glaneur.store.runs import COUNTERS, Run
 
 Report = dict[str, Any]
+REMARKS = ("reasons", "refusals", "notes")
+"""The lists of messages in a report."""
 
 
 def lock_is_held(lock: Lock, key: str) -> str:
@@ -44,13 +46,14 @@ SUMMARIES = f"""
         ) as model
     from replays
 """
+# One example for each site and class of error.
 ERRORS = """
-    select site, min(error) as error, count(*), min(url) filter (where first) as url from (
-        select site, url, error, split_part(error, ':', 1) as class,
-            rank() over (partition by site, split_part(error, ':', 1) order by error) = 1 as first
-        from replay_documents join documents on documents.id = document_id
-        where replay_id = %s and outcome = 'failed'
-    ) as failed group by site, class order by site, count desc
+    select * from (
+        select distinct on (site, class) site, error, count(*) over (partition by site, class), url
+        from replay_documents join documents on documents.id = document_id,
+            coalesce(error #>> '{values, kind}', split_part(error #>> '{values, text}', ':', 1)) as class
+        where replay_id = %s and outcome = 'failed' order by site, class, url
+    ) as examples order by site, count desc
 """
 DELETE_READINGS = """
     with made as (select readings.id from readings join runs on runs.id = run_id where replay_id = %s),
@@ -80,11 +83,10 @@ class Replay:
     report: Report
 
 
-def get_replay(db: Db, number: int) -> Replay:
+def find_replay(db: Db, number: int) -> Replay | None:
     query = f"select {', '.join(Replay.__annotations__)} from replays where id = %s"
-    if row := db.execute(query, (number,)).fetchone():
-        return Replay(**row)
-    raise InputError(f"There is no replay {number}. `glaneur replay --list` shows those that there are.")
+    row = db.execute(query, (number,)).fetchone()
+    return Replay(**row) if row else None
 
 
 def find_or_add(db: Db, stage: str, selection: Mapping[str, Any], fingerprint: str, by: str) -> int:
@@ -122,7 +124,7 @@ def _drop(db: Db, replay: int) -> None:
                 db.execute(DELETE_CAPTURES, (captures,))
 
 
-def last_applied(db: Db) -> int:
+def last_applied(db: Db) -> int | None:
     """Return the latest one that undoing would change anything for, or whose undoing is unfinished."""
     row = db.execute(
         """
@@ -131,9 +133,7 @@ def last_applied(db: Db) -> int:
         order by status = 'undone' desc, applied_at desc limit 1
         """
     ).fetchone()
-    if row is None:
-        raise InputError("No applied replay has changed a reading, so there is nothing to undo.")
-    return int(row["id"])
+    return int(row["id"]) if row else None
 
 
 def run_of(db: Db, replay: int, site: str, vets: bool = False) -> Run:
@@ -152,7 +152,7 @@ def run_of(db: Db, replay: int, site: str, vets: bool = False) -> Run:
     return Run(db, row["id"], site)
 
 
-def end_runs(db: Db, replay: int, error: str | None) -> None:
+def end_runs(db: Db, replay: int, error: Message | None) -> None:
     """A replay says nothing of how a site is today, so its runs open no incident."""
     db.execute(
         """
@@ -163,7 +163,7 @@ def end_runs(db: Db, replay: int, error: str | None) -> None:
         """,
         (error is not None, replay),
     )
-    db.execute("update replays set error = %s where id = %s", (error and mask(error), replay))
+    db.execute("update replays set error = %s where id = %s", (as_jsonb(error), replay))
 
 
 def keep_report(db: Db, replay: int, status: str, report: Report) -> None:
@@ -174,7 +174,13 @@ def keep_report(db: Db, replay: int, status: str, report: Report) -> None:
             applied_at = case when %(status)s = 'applied' then now() end
         where id = %(replay)s
         """,
-        {"status": status, "report": Jsonb(report), "replay": replay},
+        {"status": status, "report": _stored(report), "replay": replay},
+    )
+
+
+def mark_planned(db: Db, replay: int, notes: list[Message]) -> None:
+    db.execute(
+        "update replays set planned = true, report = %s where id = %s", (_stored({"notes": notes}), replay)
     )
 
 
@@ -191,12 +197,13 @@ def list_replays(db: Db, site: str | None = None, limit: int = 50) -> list[DictR
         where %(site)s::text is null or id in (select replay_id from runs where site = %(site)s)
         order by id desc limit %(limit)s
     """
-    return [_masked(row) for row in db.execute(query, {"site": site, "limit": limit})]
+    return [_shown(row) for row in db.execute(query, {"site": site, "limit": limit})]
 
 
-def describe_replay(db: Db, number: int) -> Report:
-    report = {"reasons": [], "refusals": [], "notes": [], "links": 0, "datasets": []}
-    described: Report = report | get_replay(db, number).report
+def describe_replay(db: Db, replay: Replay) -> Report:
+    number = replay.id
+    described: Report = {"links": 0, "datasets": []} | replay.report
+    described |= {name: list(map(Message.load, described.get(name, ()))) for name in REMARKS}
     examples = db.execute(EXAMPLES, (number,)).fetchall()
     for dataset in described["datasets"]:
         for field in dataset["fields"]:
@@ -206,10 +213,17 @@ def describe_replay(db: Db, number: int) -> Report:
                 for row in examples
                 if (row["dataset"], row["field"]) == (dataset["dataset"], field["field"])
             ]
-    errors = [row | {"url": mask(row["url"])} for row in db.execute(ERRORS, (number,))]
-    return _masked(one(db, f"{SUMMARIES} where id = %s", (number,))) | described | {"errors": errors}
+    errors = [
+        row | {"url": mask(row["url"]), "error": Message.load(row["error"])}
+        for row in db.execute(ERRORS, (number,))
+    ]
+    return _shown(one(db, f"{SUMMARIES} where id = %s", (number,))) | described | {"errors": errors}
 
 
-def _masked(summary: DictRow) -> DictRow:
+def _shown(summary: DictRow) -> DictRow:
     summary["selection"]["ids"] = list(map(mask, summary["selection"]["ids"]))
-    return summary
+    return summary | {"error": summary["error"] and Message.load(summary["error"])}
+
+
+def _stored(report: Report) -> Jsonb:
+    return Jsonb(report | {name: list(map(as_json, report[name])) for name in REMARKS if name in report})

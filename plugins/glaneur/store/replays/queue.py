@@ -8,11 +8,13 @@ from typing import Any, Literal
 from psycopg.types.json import Jsonb
 from pydantic_core import to_json
 
+from glaneur.messages import Message
 from glaneur.store import readings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db, one
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import CLEARED
+from glaneur.store.masking import as_json
 from glaneur.store.readings import Json, NewCapture, NewReading, NewRecord
 from glaneur.store.runs import Run
 
@@ -86,7 +88,8 @@ class Result:
     task: Task
     run: Run
     outcome: Literal["read", "unchanged", "failed"]
-    error: str | None = None
+    error: Message | None = None
+    warning: Message | None = None
     capture: NewCapture | None = None
     reading: NewReading | None = None
     columns: Mapping[str, object] = field(default_factory=dict)
@@ -130,12 +133,16 @@ def save(db: Db, results: Sequence[Result]) -> None:
             if result.reading:
                 made[run.id].append(NewReading(**{**result.reading, **new}))  # type: ignore[typeddict-item]
                 counts[run.id].update(records=len(result.reading["records"]), changed=len(new))
-            if result.error:
+            if result.warning:
                 counts[run.id].update(failed=1)
-                run.log("warning", f"{row['url']}: {result.error}")
+                run.log("warning", result.warning)
             applied = {name: row[name] for name in MARKS} | dict(result.columns) | new
             swap = {"applied": applied, "replaced": {name: row[name] for name in applied}}
-            outcome = {"outcome": result.outcome, "run_id": run.id, "error": result.error}
+            outcome = {
+                "outcome": result.outcome,
+                "run_id": run.id,
+                "error": result.error and as_json(result.error),
+            }
             rows.append(
                 {"id": result.task.id, "images": result.images, **outcome, **(swap if result.columns else {})}
             )

@@ -4,26 +4,16 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
-from glaneur.errors import BrowserError, CheckError, FrozenError, GlaneurError, ModelUnavailableError
-from glaneur.quality.failing_documents import review_failures
-from glaneur.quality.onset import listing_change
-from glaneur.store.bad_answers import fetching_change
+from glaneur.messages import Message
 from glaneur.store.database import Db, Lock, one
-from glaneur.store.incidents import (
-    BROWSER_ERROR,
-    FAILED_RUN,
-    MISSED_RUN,
-    MODEL_ERROR,
-    close_incidents,
-    set_incident,
-)
-from glaneur.store.masking import mask
+from glaneur.store.incidents import FAILED_RUN
+from glaneur.store.masking import as_jsonb, mask
 
 COUNTERS = (
     *("listed", "visited", "new", "changed", "failed", "records", "discarded", "accepted"),
@@ -32,10 +22,6 @@ COUNTERS = (
 )
 NO_WORKER = f"pg_try_advisory_xact_lock({Lock.RUN:d}, runs.id::int)"
 """SQL: no other session is working on this row of `runs`, and none can start until the transaction ends."""
-STEP_INCIDENTS = (FAILED_RUN, BROWSER_ERROR, MODEL_ERROR)
-RETRIES_TAKE = timedelta(hours=1)
-"""How long a failure that the scheduler will retry is kept quiet, should the last try never report."""
-
 logger = logging.getLogger("glaneur")
 logger.addHandler(logging.NullHandler())
 
@@ -47,9 +33,13 @@ class Summary:
     status: str
     verdict: str
     counters: dict[str, int]
-    errors: list[str]
+    errors: list[Message]
     started_at: datetime
     finished_at: datetime | None
+
+    @classmethod
+    def of(cls, row: DictRow) -> "Summary":
+        return cls(**row | {"errors": list(map(Message.load, row["errors"]))})
 
 
 @dataclass
@@ -67,12 +57,11 @@ class Run:
             (dataset, connector_version, self.id),
         )
 
-    def log(self, level: Literal["info", "warning", "error"], message: str) -> None:
-        message = mask(message)
-        getattr(logger, level)("%s: %s", self.site, message)
+    def log(self, level: Literal["info", "warning", "error"], message: Message) -> None:
+        getattr(logger, level)("%s: %s", self.site, mask(str(message)))
         self.db.execute(
             "insert into log_lines (run_id, level, step, message) values (%s, %s, %s, %s)",
-            (self.id, level, self.step, message),
+            (self.id, level, self.step, as_jsonb(message)),
         )
 
     def count(self, **amounts: int) -> None:
@@ -106,7 +95,7 @@ class Run:
     def end_step(
         self,
         status: Literal["success", "partial", "failed"],
-        error: str | None = None,
+        error: Message | None = None,
         has_own_incident: bool = False,
         incident_kind: str = FAILED_RUN,
     ) -> None:
@@ -115,19 +104,9 @@ class Run:
         self.db.execute(
             "update steps set status = %s, error = %s, has_own_incident = %s, incident_kind = %s, "
             "finished_at = now() where (run_id, name) = (%s, %s)",
-            (status, error and mask(error), has_own_incident, incident_kind, self.id, self.step),
+            (status, as_jsonb(error), has_own_incident, incident_kind, self.id, self.step),
         )
         self.step = None
-
-    def fail_step(self, error: GlaneurError) -> None:
-        kinds = ((BrowserError, BROWSER_ERROR), (ModelUnavailableError, MODEL_ERROR))
-        kind = next((kind for cause, kind in kinds if isinstance(error, cause)), FAILED_RUN)
-        self.end_step("failed", str(error), isinstance(error, CheckError | FrozenError), kind)
-
-    def clear_steps(self, *names: str) -> None:
-        """Close the incidents of steps that have nothing left to fail on."""
-        if self.kind == "collect":
-            close_incidents(self.db, STEP_INCIDENTS, [f"{self.site} {name}" for name in names])
 
     def note_change(self) -> None:
         """Have the dataset built and published again."""
@@ -151,46 +130,23 @@ class Run:
         )
 
     def summary(self) -> Summary:
-        return Summary(**one(self.db, f"{SUMMARIES} where id = %s", (self.id,)))
+        return Summary.of(one(self.db, f"{SUMMARIES} where id = %s", (self.id,)))
 
-    def finish(self, may_retry: bool = False) -> Summary:
-        """Give the run the status of its worst step, and open or close the site's incident to match."""
-        with self.db.transaction():
-            self.db.execute(
-                """
-                update steps set status = 'failed', error = 'The ' || name || ' step was killed.'
-                where run_id = %s and status = 'running'
-                """,
-                (self.id,),
-            )
-            steps = self.db.execute(
-                "select * from steps where run_id = %s order by started_at", (self.id,)
-            ).fetchall()
-            statuses = {step["status"] for step in steps}
-            status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
-            self.db.execute(
-                "update runs set status = %s, finished_at = now() where id = %s", (status, self.id)
-            )
-            if self.kind == "collect":
-                self._report(steps, RETRIES_TAKE if may_retry else timedelta(0))
-        return self.summary()
+    def steps(self) -> list[DictRow]:
+        query = "select * from steps where run_id = %s order by started_at"
+        return self.db.execute(query, (self.id,)).fetchall()
 
-    def _report(self, steps: Sequence[DictRow], patience: timedelta) -> None:
-        failed = [step for step in steps if step["error"] and not step["has_own_incident"]]
-        self.clear_steps("worker", *(step["name"] for step in steps if step not in failed))
-        for step in failed:
-            kind, subject = step["incident_kind"], f"{self.site} {step['name']}"
-            close_incidents(self.db, [other for other in STEP_INCIDENTS if other != kind], [subject])
-            message = f"{step['error']} {self._change_in(step['name'])}".strip()
-            set_incident(self.db, kind, subject, message, site=self.site, patience=patience)
-        if any(step["name"] == "list" for step in steps):
-            set_incident(self.db, MISSED_RUN, self.site, None)
-        review_failures(self.db, self.site, self.id)
+    def fail_unfinished_step(self, name: str, error: Message) -> None:
+        self.db.execute(
+            "update steps set status = 'failed', error = %s where (run_id, name) = (%s, %s)",
+            (as_jsonb(error), self.id, name),
+        )
 
-    def _change_in(self, step: str) -> str:
-        if step == "fetch":
-            return fetching_change(self.db, self.site, self.id)
-        return listing_change(self.db, self.site) if step == "list" else ""
+    def end(self) -> None:
+        """Give the run the status of its worst step."""
+        statuses = {step["status"] for step in self.steps()}
+        status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
+        self.db.execute("update runs set status = %s, finished_at = now() where id = %s", (status, self.id))
 
 
 SUMMARIES = """
@@ -232,41 +188,28 @@ def open_run(
             db.execute("select pg_advisory_unlock_shared(%s::int, %s::int)", lock)
 
 
-def cancel_abandoned(db: Db) -> None:
-    """Close the runs whose worker died, and report them, since a killed worker reports nothing.
+def cancel_unattended(db: Db) -> list[DictRow]:
+    """Close and return the runs whose worker died. Call it in a transaction.
 
     The scheduler's runs rest between tasks, so they are given longer unless a step was under way.
     """
-    with db.transaction():
-        cancelled = db.execute(
-            f"""
-            with suspects as materialized (
-                select id from runs where status = 'running' and (
-                    scheduler_key is null or started_at < now() - interval '20 hours'
-                    or exists (select from steps where run_id = runs.id and status = 'running')
-                )
-                for no key update skip locked
+    return db.execute(
+        f"""
+        with suspects as materialized (
+            select id from runs where status = 'running' and (
+                scheduler_key is null or started_at < now() - interval '20 hours'
+                or exists (select from steps where run_id = runs.id and status = 'running')
             )
-            update runs set status = 'cancelled', finished_at = now()
-            where id = any(array(select id from suspects as runs where {NO_WORKER}))
-            returning id, site, scheduler_key, kind = 'collect' and not exists (
-                select from runs as later where later.site = runs.site and later.id > runs.id
-                    and later.kind = 'collect'
-            ) as is_latest
-            """
-        ).fetchall()
-        for run in cancelled:
-            if run["is_latest"]:
-                patience = RETRIES_TAKE if run["scheduler_key"] else timedelta(0)
-                report_dead_worker(db, run["site"], patience)
-
-
-def report_dead_worker(db: Db, site: str, patience: timedelta = timedelta(0)) -> None:
-    message = (
-        "Its worker stopped before the run ended: it was killed, or ran out of memory or time. "
-        f"Nothing is lost, and `glaneur run {site}` goes on from there."
-    )
-    set_incident(db, FAILED_RUN, f"{site} worker", message, site=site, patience=patience)
+            for no key update skip locked
+        )
+        update runs set status = 'cancelled', finished_at = now()
+        where id = any(array(select id from suspects as runs where {NO_WORKER}))
+        returning id, site, scheduler_key, kind = 'collect' and not exists (
+            select from runs as later where later.site = runs.site and later.id > runs.id
+                and later.kind = 'collect'
+        ) as is_latest
+        """
+    ).fetchall()
 
 
 def last_runs(db: Db, sites: Sequence[str]) -> dict[str, Summary]:
@@ -283,7 +226,7 @@ def last_runs(db: Db, sites: Sequence[str]) -> dict[str, Summary]:
         """,
         (list(sites),),
     )
-    return {row["site"]: Summary(**row) for row in rows}
+    return {row["site"]: Summary.of(row) for row in rows}
 
 
 def cancel_scheduled(db: Db, site: str, scheduler_key: str) -> None:

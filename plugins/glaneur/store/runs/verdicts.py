@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from glaneur.messages import Message
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import set_incident
 from glaneur.store.judged import STILL_HELD
@@ -46,7 +47,7 @@ def held_readings(db: Db, site: str) -> int:
     return int(one(db, query, {"site": site, "besides": []})["count"])
 
 
-def hold(db: Db, site: str, run_ids: Sequence[int], reason: str, for_size: bool) -> None:
+def hold(db: Db, site: str, run_ids: Sequence[int], reason: Message, for_size: bool) -> None:
     db.execute(
         "update runs set verdict = 'held', held_for_size = %s where id = any(%s)", (for_size, list(run_ids))
     )

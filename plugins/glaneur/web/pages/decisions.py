@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field
 
 from glaneur.language import _
 from glaneur.operations import decisions
-from glaneur.store.decisions import undo_decision
-from glaneur.store.items import find_item
+from glaneur.operations.items import get_item
 from glaneur.store.masking import mask
 from glaneur.web.visit import LAST_ID, OpenVisit, Visit
 
@@ -31,7 +30,7 @@ class Decision(BaseModel):
 
 @router.post("/decisions")
 def decide(visit: Visit, asked: Annotated[Decision, Form()]) -> Response:
-    item = find_item(visit.db, asked.item)
+    item = get_item(visit.db, asked.item)
     with visit.db.transaction():
         _record(visit, asked)
         done = visit.record(asked.action, item.id, asked.reason)
@@ -60,4 +59,4 @@ def _record(visit: OpenVisit, asked: Decision) -> None:
         case "discard":
             decisions.discard(db, asked.item, *signed)
         case "undo":
-            undo_decision(db, asked.decision)
+            decisions.undo(db, asked.decision)

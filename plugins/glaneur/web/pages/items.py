@@ -7,9 +7,9 @@ from uuid import UUID
 from fastapi import APIRouter, HTTPException, Response
 
 from glaneur.errors import InputError
+from glaneur.operations.items import get_item
 from glaneur.pipeline.exporting import columns_of
 from glaneur.pipeline.publish import publication_waits
-from glaneur.store.items import find_item
 from glaneur.web.catalogue import add_posters, dataset_named, find_items, items_by_id, summary_of
 from glaneur.web.pairs import pairs_of
 from glaneur.web.visit import PAGE, Visit, Words
@@ -66,7 +66,7 @@ def item_list(
 @router.get("/items/{given}")
 def item_page(visit: Visit, given: UUID) -> Response:
     try:
-        item = find_item(visit.db, str(given))
+        item = get_item(visit.db, str(given))
     except InputError:
         raise HTTPException(404) from None
     dataset, shown = dataset_named(item.dataset, visit.settings), item._asdict()

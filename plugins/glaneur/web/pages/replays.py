@@ -7,7 +7,8 @@ from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, BeforeValidator, Field
 
 from glaneur.names import REPLAY_DAG
-from glaneur.store.replays import describe_replay, list_replays
+from glaneur.operations.replay.report import report_of
+from glaneur.store.replays import list_replays
 from glaneur.web.visit import Id, Visit, Words
 
 router = APIRouter()
@@ -43,7 +44,7 @@ def start_replay(visit: Visit, asked: Annotated[Asked, Form()]) -> Response:
 def replay_page(visit: Visit, number: Id) -> Response:
     visit.row("select id from replays where id = %s", (number,))
     return visit.page(
-        "replay", replay=describe_replay(visit.db, number), dag_id=REPLAY_DAG, price=visit.settings.llm_price
+        "replay", replay=report_of(visit.db, number), dag_id=REPLAY_DAG, price=visit.settings.llm_price
     )
 
 
