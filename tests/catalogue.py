@@ -1,6 +1,7 @@
 """Finds every text of the source that the catalogue must translate."""
 
 import ast
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from babel.messages.extract import extract_from_dir
 import glaneur
 
 SOURCE = Path(glaneur.__file__).parent
+SUITES = Path(__file__).parents[1] / "expectations"
 
 
 class Text(NamedTuple):
@@ -29,4 +31,6 @@ def used_texts():
     for _, call in calls_to("Message"):
         if len(call.args) == 2 and all(isinstance(one, ast.Constant) for one in call.args):
             texts.add(Text(*(one.value for one in call.args)))
+    for suite in SUITES.glob("*.json"):
+        texts |= {Text(None, one["description"]) for one in json.loads(suite.read_bytes())["expectations"]}
     return {text for text in texts if text.english}

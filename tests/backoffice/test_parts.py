@@ -1,16 +1,11 @@
-"""What needs no Airflow: highlighting, links, charts, the French, and the accounts."""
+"""What needs no Airflow: highlighting, links, charts, the language, and the accounts."""
 
 import re
-from pathlib import Path
 
 import lxml.html
-from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po
 from hypothesis import given
 from hypothesis import strategies as st
 
-import glaneur.web
-from glaneur.language import FRENCH
 from glaneur.local import airflow_keys
 from glaneur.web.charts import bars, version_marks
 from glaneur.web.inert import highlight, prose, web_link
@@ -66,16 +61,6 @@ def test_a_run_whose_connector_did_not_load_starts_no_version():
 
 def test_the_first_known_wish_chooses_the_language():
     assert choose_language(None, "xx", "de-DE,fr;q=0.8,en;q=0.5", "en") == "fr"
-
-
-def test_the_french_covers_every_text_with_the_same_blanks():
-    found = extract_from_dir(Path(glaneur.web.__file__).parent, [("**.py", "python"), ("**.html", "jinja2")])
-    used = {message if isinstance(message, str) else message[0] for _, _, message, *_ in found}
-    with FRENCH.open("rb") as file:
-        catalogue = read_po(file)
-    assert {message.id[0] if message.pluralizable else message.id for message in catalogue} - {""} == used
-    assert all(message.string for message in catalogue)
-    assert list(catalogue.check()) == []
 
 
 def test_accounts_are_added_and_removed_and_the_administrator_stays(project):

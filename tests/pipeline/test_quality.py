@@ -128,7 +128,7 @@ def test_data_docs_need_no_other_host_and_show_collected_text_as_text(project, e
         json.dumps(MARKUP)[1:-1],
     )
     with project.workspace.database() as db:
-        reports.write_docs(db, project.workspace.blobs, "hall")
+        reports.write_docs(db, project.workspace, "hall")
     web.pages |= {f"/{name}": report(project, name) for name in ("index.html", "sites/hall.html")}
     asked = []
 
@@ -153,12 +153,27 @@ def test_data_docs_need_no_other_host_and_show_collected_text_as_text(project, e
     assert "Passed</span>" in report(project, "index.html")
     assert "seen.png" in report(project, "sites/hall.html"), "the last failure stays on the page"
     with project.workspace.database() as db:
-        reports.forget_values(db, project.workspace.blobs, "hall")
+        reports.forget_values(db, project.workspace, "hall")
     assert "seen.png" not in report(project, "sites/hall.html") + str(project.rows("table check_results"))
     listed = project.workspace.blobs.client.list_objects_v2(
         Bucket=project.settings.s3_bucket, Prefix="reports/quality/"
     )
     assert listed["KeyCount"] == 2
+
+
+def test_data_docs_are_in_the_language_and_time_zone_of_the_settings(project, events):
+    project.environment |= {"GLANEUR_LANGUAGE": "fr", "GLANEUR_TIMEZONE": "Asia/Kolkata"}
+    for one in events:
+        one["title"] = "Agenda"
+    held(project)
+    (started,) = project.column("select max(started_at) at time zone 'Asia/Kolkata' from runs")
+    index, page = report(project, "index.html"), report(project, "sites/hall.html")
+    assert f"{started:%Y-%m-%d %H:%M}" in index
+    assert f"Dernier contrôle\xa0: collecte 2, {started:%Y-%m-%d %H:%M} Asia/Kolkata" in page
+    assert "les événements ne devraient pas tous avoir le même titre" in page
+    assert "Hors attente\xa0: 12 sur 12" in page
+    assert "Par exemple\xa0: Agenda" in page
+    assert not re.search(r"\b(should|must|Passed|Failed|unexpected)\b", index + page)
 
 
 @given(st.lists(st.integers(0, 10_000), min_size=1, max_size=14), st.floats(0, 1), st.booleans())

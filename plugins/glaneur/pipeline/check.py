@@ -43,7 +43,7 @@ def check_run(job: Job) -> None:
             )
             follow_up(job, observed)
     try:
-        reports.write_docs(job.db, job.workspace.blobs, run.site)
+        reports.write_docs(job.db, job.workspace, run.site)
     except ServiceError as error:
         run.log(
             "warning",

@@ -15,7 +15,10 @@ YEAR = 365
 
 
 def fewest_listed(past_sizes: Sequence[int], upcoming: int = 0, lost_paging: bool = False) -> int:
-    """A listing may shrink to half its usual size, a small one by any amount, and a steady one by less."""
+    """Return the smallest listing that passes.
+
+    A listing may shrink to half its usual size, a small one by any amount, and a steady one by less.
+    """
     usual = max(median(past_sizes[:WEEK]), upcoming) if past_sizes else 0
     floors = [usual / 2 if usual >= 2 * ENOUGH else int(upcoming >= CHANGED_ALIKE)]
     floors.append(min(upcoming - ENOUGH + 1, ceil(upcoming / 2)))
@@ -28,14 +31,17 @@ def fewest_listed(past_sizes: Sequence[int], upcoming: int = 0, lost_paging: boo
 
 
 def changed_alike(changed: int, unchanged: float) -> bool:
-    """A fault touches every page. An editor touches some, and the others are seen as they were."""
+    """Return whether enough documents changed in the same way to suggest a fault.
+
+    A fault touches every page. An editor touches some, and the others are seen as they were.
+    """
     return changed >= CHANGED_ALIKE and changed > unchanged
 
 
 def lowest_share(
     usual_share: float, past_documents: int, documents: int, lost: int = 0, unchanged: int = 0
 ) -> float:
-    """Ask for a third of the usual share, once chance cannot explain a lack of it.
+    """Return the share of documents that must give a value: a third of the usual, or 0 if too few tell.
 
     `lost` is how many known documents gave it and no longer do, against those seen `unchanged`.
     """
@@ -50,7 +56,10 @@ def lowest_share(
 
 
 def plausible_days(usual: Sequence[int], vouched: Sequence[int] = ()) -> tuple[int, int] | None:
-    """Allow a year before the site's usual dates and two after, since a season is announced at once."""
+    """Return the range of days from the fetch in which a date is plausible, or None without a history.
+
+    It runs from a year before the site's usual dates to two after, since a season is announced at once.
+    """
     if len(usual) < ENOUGH:
         return None
     ordered, tenth = sorted(usual), len(usual) // 10

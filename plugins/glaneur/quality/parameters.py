@@ -99,6 +99,7 @@ def date_fields(schema: type[BaseModel]) -> list[str]:
 
 
 def share_with(observed: Observations, name: str) -> float:
+    """Return the share of the records that must have the field."""
     lacking, usual = observed.history_of(name)
     documents = len(observed.with_records)
     share = bounds.lowest_share(
@@ -142,6 +143,7 @@ def end_of_range(observed: Observations, name: str, end: int) -> int | None:
 
 
 def far_off(observed: Observations, name: str) -> int:
+    """Count the documents with a date outside the plausible range."""
     if not (ends := plausible_range(observed, name)):
         return 0
     days = (days_in(read, read.records, name) for read in observed.unaccepted)
@@ -149,10 +151,12 @@ def far_off(observed: Observations, name: str) -> int:
 
 
 def moved(observed: Observations, name: str) -> int:
+    """Count the documents whose date has moved by more than `MOVED_DAYS`."""
     return sum((shift_of(read, name) or 0) > MOVED_DAYS for read in observed.unaccepted)
 
 
 def half_if_alike(
     observed: Observations, dates: Collection[str], count: Callable[[Observations, str], int], unchanged: int
 ) -> float:
+    """Return the share of the rows that must pass: half if many dates went wrong alike, or else none."""
     return 0.5 if any(bounds.changed_alike(count(observed, name), unchanged) for name in dates) else 0

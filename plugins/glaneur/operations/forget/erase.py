@@ -125,7 +125,7 @@ def finish_erasures(workspace: Workspace) -> list[Message]:
             for row in db.execute(STILL_TO_DELETE, erasure).fetchall():
                 bucket.remove(workspace.blobs, blob_key(row["sha256"]))
             for site in erasure["sites"]:
-                forget_values(db, workspace.blobs, site)
+                forget_values(db, workspace, site)
         editions = db.execute("select name, edition from datasets where revision > 0").fetchall()
         errors = [publication.error for publication in publish_datasets(workspace) if publication.error]
         stale = "select from datasets where name = %(name)s and fed < %(edition)s"
