@@ -1,6 +1,9 @@
+import errno
 import gzip
+import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from unittest.mock import Mock
 
 import pytest
 
@@ -145,3 +148,18 @@ def test_these_addresses_are_not_public(address):
 def test_an_ordinary_address_is_public():
     assert is_public("93.184.215.14")
     assert is_public("2606:2800:21f::1")
+
+
+@pytest.mark.parametrize(
+    ("failure", "code"),
+    [
+        (socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution"), "no_network"),
+        (OSError(errno.ENETUNREACH, "Network is unreachable"), "no_network"),
+        (socket.gaierror(socket.EAI_NONAME, "Name or service not known"), "no_answer"),
+    ],
+)
+def test_a_network_that_is_down_is_told_from_a_site_that_is(web, transport, monkeypatch, failure, code):
+    monkeypatch.setattr(socket, "getaddrinfo", Mock(side_effect=failure))
+    with pytest.raises(TransientFetchError) as raised:
+        transport.get(web.url)
+    assert raised.value.message.code == code

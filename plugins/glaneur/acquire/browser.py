@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from glaneur.acquire.request import Request
-from glaneur.acquire.response import Response
-from glaneur.acquire.site import UNFINISHED
+from glaneur.acquire.response import Response, unfinished_header
 from glaneur.acquire.transport import ROBOT
 from glaneur.errors import BrowserError, ConnectorError, FetchError, first_line
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,8 +37,18 @@ def find_chromium(settings: Settings) -> str:
     if program := next(filter(None, map(shutil.which, names)), None):
         return program
     if settings.chromium:
-        raise BrowserError(f"GLANEUR_CHROMIUM is {settings.chromium}, which is not a program.")
-    raise BrowserError("This site needs Chromium: install it, or set GLANEUR_CHROMIUM to its path.")
+        raise BrowserError(
+            Message(
+                "chromium_not_a_program",
+                "GLANEUR_CHROMIUM is {program}, which is not a program.",
+                program=settings.chromium,
+            )
+        )
+    raise BrowserError(
+        Message(
+            "chromium_missing", "This site needs Chromium: install it, or set GLANEUR_CHROMIUM to its path."
+        )
+    )
 
 
 class Chromium:
@@ -71,7 +81,14 @@ class Chromium:
                 )
             except Error as error:
                 self.__exit__()
-                raise BrowserError(f"{program} does not start: {first_line(error)}") from error
+                raise BrowserError(
+                    Message(
+                        "chromium_not_starting",
+                        "{program} does not start: {cause}",
+                        program=program,
+                        cause=first_line(error),
+                    )
+                ) from error
         return self._process
 
 
@@ -111,12 +128,21 @@ class Browser:
         except Error as error:
             if not chromium.is_connected():
                 self._chromium.__exit__()
-                raise BrowserError(f"Chromium crashed: {first_line(error)}") from error
+                raise BrowserError(
+                    Message("chromium_crashed", "Chromium crashed: {cause}", cause=first_line(error))
+                ) from error
             wrong = ConnectorError if "is not a valid selector" in str(error) else FetchError
-            raise wrong(f"{request.url} cannot be rendered: {first_line(error)}") from error
+            raise wrong(
+                Message(
+                    "render_failed",
+                    "{url} cannot be rendered: {cause}",
+                    url=request.url,
+                    cause=first_line(error),
+                )
+            ) from error
         # The headers of the empty shell, its ETag above all, say nothing of what the scripts put in it.
         headers = {"content-type": "text/html; charset=utf-8"}
-        headers |= {UNFINISHED: renderer.unfinished} if renderer.unfinished else {}
+        headers |= unfinished_header(renderer.unfinished) if renderer.unfinished else {}
         stayed = request.actions.click or request.actions.scroll or not url.startswith("http")
         body = f"<!doctype html>{markup}".encode(errors="replace")
         return replace(document, url=document.url if stayed else url, headers=headers, body=body)

@@ -3,13 +3,12 @@
 from collections import Counter
 from datetime import date
 
-from glaneur.acquire import addresses
-from glaneur.acquire.listed import Entry
+from glaneur.acquire.listed import Entry, entry_url
 from glaneur.acquire.recognition import digest, likenesses, recognisable
 from glaneur.capture.content import Raw
 from glaneur.capture.ical import Series, parse_calendar, values_of
 from glaneur.capture.occurrences import locator
-from glaneur.store.masking import mask, storable
+from glaneur.store.masking import storable
 
 LONGEST_UID = 400
 
@@ -25,7 +24,7 @@ def calendar_entries(raw: Raw, fetch_id: int, today: date) -> list[tuple[Series,
         usable = 0 < len(uid) <= LONGEST_UID and uses[uid] == 1 and uid == storable(uid)
         content = (series.digest(), series.repeats and f"{today:%Y-%m}")
         entry = Entry(
-            url=(series.text("URL") and addresses.resolve(series.text("URL"), raw.url)) or mask(raw.url),
+            url=entry_url(series.text("URL"), raw.url),
             key=uid if usable else digest(alike[0])[:32],
             format="ical",
             fetch_id=fetch_id,

@@ -13,6 +13,7 @@ from glaneur.acquire.maintenance import Window
 from glaneur.acquire.secrets import Secret
 from glaneur.acquire.site import Site
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 
 Navigate = Callable[[Site], Iterable[Link | Entry]]
 
@@ -74,24 +75,56 @@ def connector(
     declared: fields that hold for every record unless the page says otherwise, such as `venue`.
     """
     if type(version) is not int or not 0 < version < 2**31:
-        raise ConnectorError(f"version must be a whole number from 1, not {version!r}.")
+        raise ConnectorError(
+            Message(
+                "invalid_version", "version must be a whole number from 1, not {given}.", given=repr(version)
+            )
+        )
     if type(priority) is not int or abs(priority) > 1000:
-        raise ConnectorError(f"priority must be a whole number from -1000 to 1000, not {priority!r}.")
+        raise ConnectorError(
+            Message(
+                "invalid_priority",
+                "priority must be a whole number from -1000 to 1000, not {given}.",
+                given=repr(priority),
+            )
+        )
     if type(overlap_days) is not int or not 0 <= overlap_days <= 366:
-        raise ConnectorError(f"overlap_days must be a whole number from 0 to 366, not {overlap_days!r}.")
+        raise ConnectorError(
+            Message(
+                "invalid_overlap",
+                "overlap_days must be a whole number from 0 to 366, not {given}.",
+                given=repr(overlap_days),
+            )
+        )
     if requests_per_second is not None and not (
         isinstance(requests_per_second, int | float) and requests_per_second > 0
     ):
-        raise ConnectorError(f"requests_per_second must be a number above 0, not {requests_per_second!r}.")
+        raise ConnectorError(
+            Message(
+                "invalid_rate",
+                "requests_per_second must be a number above 0, not {given}.",
+                given=repr(requests_per_second),
+            )
+        )
     try:
         ZoneInfo(timezone or "UTC")
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ConnectorError(f"timezone must be a name such as 'Europe/Paris', not {timezone!r}.") from None
+        raise ConnectorError(
+            Message(
+                "invalid_timezone",
+                "timezone must be a name such as 'Europe/Paris', not {given}.",
+                given=repr(timezone),
+            )
+        ) from None
     origins, secrets = tuple(origins), tuple(secrets)
     if not all(map(addresses.resolve, origins)):
-        raise ConnectorError("origins must be a list of addresses, such as ['http://intranet:8080'].")
+        raise ConnectorError(
+            Message(
+                "invalid_origins", "origins must be a list of addresses, such as ['http://intranet:8080']."
+            )
+        )
     if not all(isinstance(secret, Secret) for secret in secrets):
-        raise ConnectorError("secrets must be a list of Secret(...).")
+        raise ConnectorError(Message("invalid_secrets", "secrets must be a list of Secret(...)."))
     if schedule is not None:
         check_schedule(schedule)
     windows = tuple(map(Window.parse, [maintenance] if isinstance(maintenance, str) else maintenance))
@@ -122,7 +155,17 @@ def check_schedule(schedule: str) -> None:
         starts = [times.get_next(datetime) for _ in range(15)]
     except CroniterError:
         raise ConnectorError(
-            f"schedule must be a cron expression such as '0 */6 * * *', not {schedule!r}."
+            Message(
+                "invalid_schedule",
+                "schedule must be a cron expression such as '0 */6 * * *', not {given}.",
+                given=repr(schedule),
+            )
         ) from None
     if min(later - earlier for earlier, later in pairwise(starts)) < SHORTEST_PERIOD:
-        raise ConnectorError(f"schedule {schedule!r} leaves less than five minutes between two runs.")
+        raise ConnectorError(
+            Message(
+                "schedule_too_frequent",
+                "schedule {given} leaves less than five minutes between two runs.",
+                given=repr(schedule),
+            )
+        )

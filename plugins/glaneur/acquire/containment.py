@@ -11,6 +11,7 @@ import httpcore
 import httpx
 
 from glaneur.errors import FetchError
+from glaneur.messages import Message
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -44,8 +45,12 @@ class NetworkGuard(httpcore.SyncBackend):
         addresses = [str(address[0]) for *_, address in found]
         if not self.private_allowed and not all(map(is_public, addresses)):
             raise FetchError(
-                f"{host}:{port} is a private address that was not named. "
-                "If it is yours, add it to the connector's `origins`."
+                Message(
+                    "private_address",
+                    "{host} is a private address that was not named. If it is yours, add it to the "
+                    "connector's `origins`.",
+                    host=f"{host}:{port}",
+                )
             )
         while True:
             try:

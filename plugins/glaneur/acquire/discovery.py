@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from glaneur.acquire.connector import Connector
-from glaneur.errors import ConnectorError, GlaneurError, first_line
+from glaneur.errors import ConnectorError, GlaneurError, cause_of, message_of
+from glaneur.messages import Message
 
 MAX_LOAD_SECONDS = 5
 SITE_NAME = re.compile(r"[\w-]{1,200}")
@@ -25,7 +26,11 @@ def connector_file(folder: Path, site: str) -> Path:
 def load_connector(folder: Path, site: str) -> Connector:
     file = connector_file(folder, site)
     if not SITE_NAME.fullmatch(site):
-        raise ConnectorError(f"{file}: rename it with only letters, digits, _ and -.")
+        raise ConnectorError(
+            Message(
+                "invalid_connector_name", "{file}: rename it with only letters, digits, _ and -.", file=file
+            )
+        )
     namespace: dict[str, object] = {"__name__": "glaneur.acquire", "__file__": str(file)}
     loaded: Future[BaseException | None] = Future()
 
@@ -43,27 +48,35 @@ def load_connector(folder: Path, site: str) -> Connector:
             raise ConnectorError(describe_failure(error, file)) from error
     except TimeoutError:
         raise ConnectorError(
-            f"{file} takes over {MAX_LOAD_SECONDS} s to load: work only in the function."
+            Message(
+                "connector_slow_to_load",
+                "{file} takes over {limit} s to load: work only in the function.",
+                file=file,
+                limit=MAX_LOAD_SECONDS,
+            )
         ) from None
     found = [value for value in namespace.values() if isinstance(value, Connector)]
     if len(found) != 1:
         raise ConnectorError(
-            f"{file} must hold one function under @connector(version=...), not {len(found)}."
+            Message(
+                "connector_count",
+                "{file} must hold one function under @connector(version=...), not {count}.",
+                file=file,
+                count=len(found),
+            )
         )
     return found[0]
 
 
-def describe_failure(error: BaseException, file: Path) -> str:
+def describe_failure(error: BaseException, file: Path) -> Message:
     """Say in one line what went wrong, and at which line of the connector."""
     lines = [
         frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)
     ]
-    cause = first_line(error)
+    cause = cause_of(error) if isinstance(error, GlaneurError) else message_of(error)
     if isinstance(error, SyntaxError) and error.filename == str(file):
-        lines, cause = [error.lineno], error.msg
-    place = f"{file}, line {lines[-1]}" if lines else file
-    return (
-        f"{place}: {cause}"
-        if isinstance(error, GlaneurError)
-        else f"{place}: {type(error).__name__}: {cause}"
-    )
+        lines = [error.lineno]
+        cause = Message("exception", "{kind}: {text}", kind=type(error).__name__, text=error.msg)
+    if lines:
+        return Message("in_connector", "{file}, line {line}: {cause}", file=file, line=lines[-1], cause=cause)
+    return Message("in_connector_file", "{file}: {cause}", file=file, cause=cause)

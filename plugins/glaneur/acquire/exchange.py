@@ -1,5 +1,7 @@
 """One request and its answer, within the limits on size and time."""
 
+import errno
+import socket
 import ssl
 import threading
 import time
@@ -12,6 +14,7 @@ from glaneur.acquire.containment import GuardedTransport, NetworkGuard
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.errors import FetchError, TransientFetchError, first_line
+from glaneur.messages import Message
 from glaneur.store.masking import mask
 
 MAX_BODY_BYTES = 20_000_000
@@ -51,11 +54,17 @@ class Client:
             ) as answer:
                 body = read_body(answer, address)
         except (httpx.InvalidURL, httpx.DecodingError, httpx.LocalProtocolError, UnicodeError) as error:
-            raise FetchError(f"{address} cannot be read: {mask(first_line(error))}.") from None
+            raise FetchError(
+                Message(
+                    "unreadable_answer",
+                    "{url} cannot be read: {cause}.",
+                    url=address,
+                    cause=mask(first_line(error)),
+                )
+            ) from None
         except httpx.HTTPError as error:
             late = time.monotonic() >= self._guard.deadline
-            cause = f"it took over the limit of {MAX_RESPONSE_SECONDS} s" if late else mask(first_line(error))
-            raise TransientFetchError(f"{address} did not answer: {cause}.") from None
+            raise TransientFetchError(_no_answer(address, error, late)) from None
         latency_ms = round((time.monotonic() - started) * 1000)
         headers = dict(answer.headers)
         return Response(
@@ -63,14 +72,53 @@ class Client:
         )
 
 
+def _no_answer(url: str, error: BaseException, late: bool) -> Message:
+    if late:
+        return Message(
+            "answer_too_slow",
+            "{url} did not answer: it took over the limit of {limit} s.",
+            url=url,
+            limit=MAX_RESPONSE_SECONDS,
+        )
+    cause = mask(first_line(error))
+    if _network_is_down(error):
+        return Message("no_network", "{url} did not answer: {cause}.", url=url, cause=cause)
+    return Message("no_answer", "{url} did not answer: {cause}.", url=url, cause=cause)
+
+
+def _network_is_down(error: BaseException | None) -> bool:
+    """Return whether the failure comes from this machine's resolver or routes, and not from the site."""
+    while error is not None:
+        if isinstance(error, socket.gaierror):
+            return error.errno in (socket.EAI_AGAIN, socket.EAI_FAIL)
+        if isinstance(error, OSError):
+            return error.errno == errno.ENETUNREACH
+        error = error.__cause__ or error.__context__
+    return False
+
+
 def read_body(answer: httpx.Response, address: str) -> bytes:
     # One layer of gzip grows a chunk a thousandfold at most. Other and stacked encodings have no such bound.
     encoding = answer.headers.get("content-encoding", "").lower()
     if "," in encoding or encoding in ("br", "zstd"):
-        raise FetchError(f"{address} came in an encoding that was not asked for ({encoding}).")
+        raise FetchError(
+            Message(
+                "unasked_encoding",
+                "{url} came in an encoding that was not asked for ({encoding}).",
+                url=address,
+                encoding=encoding,
+            )
+        )
     body = bytearray()
     for chunk in answer.iter_bytes():
         body += chunk
         if max(len(body), int(answer.headers.get("content-length", 0))) > MAX_BODY_BYTES:
-            raise FetchError(f"{address} is larger than the limit of {MAX_BODY_BYTES // 1_000_000} MB.")
+            raise FetchError(
+                Message(
+                    "answer_too_large",
+                    "{url} is larger than the limit of {limit} MB.",
+                    url=address,
+                    limit=MAX_BODY_BYTES // 1000000,
+                )
+            )
     return bytes(body)

@@ -4,6 +4,8 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import filetype
@@ -13,7 +15,8 @@ from glaneur.acquire import addresses
 from glaneur.acquire.listed import Link
 from glaneur.acquire.recognition import digest
 from glaneur.capture.content import Raw
-from glaneur.errors import ConnectorError, first_line
+from glaneur.errors import ConnectorError, GlaneurError, first_line
+from glaneur.messages import Message
 
 MAX_SITEMAP_BYTES = 52_428_800
 """The protocol's own limit."""
@@ -26,6 +29,22 @@ class Feed:
     """The sitemaps of an index, or the next page of a feed."""
 
 
+@contextmanager
+def paths_hidden() -> Iterator[None]:
+    """Cut the addresses in an error down to their origins, since a feed's path may be its key."""
+    try:
+        yield
+    except GlaneurError as error:
+        error.message = error.message.edited(_without_paths)
+        error.args = (error.message,)
+        raise
+
+
+def _without_paths(value: str) -> str:
+    # A value that is one address runs to its end, even through a space.
+    return addresses.without_paths(re.sub(r'[\s"<>]', "_", value) if addresses.resolve(value) else value)
+
+
 def parse_sitemap(raw: Raw) -> Feed:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     body = raw.body
@@ -34,13 +53,28 @@ def parse_sitemap(raw: Raw) -> Feed:
             with gzip.open(io.BytesIO(body)) as packed:
                 body = packed.read(MAX_SITEMAP_BYTES + 1)
         if len(body) > MAX_SITEMAP_BYTES:
-            raise ConnectorError(f"{raw.url} unpacks to more than the 50 MB that a sitemap may hold.")
+            raise ConnectorError(
+                Message(
+                    "sitemap_too_large",
+                    "{url} unpacks to more than the 50 MB that a sitemap may hold.",
+                    url=raw.url,
+                )
+            )
         root = etree.fromstring(body.lstrip(), parser)
     except (etree.XMLSyntaxError, OSError, EOFError, zlib.error) as error:
-        raise ConnectorError(f"Expected a sitemap at {raw.url}: {first_line(error)}.") from error
+        raise ConnectorError(
+            Message(
+                "unreadable_sitemap",
+                "Expected a sitemap at {url}: {cause}.",
+                url=raw.url,
+                cause=first_line(error),
+            )
+        ) from error
     kind = str(root.tag).rpartition("}")[2]
     if kind not in ("urlset", "sitemapindex"):
-        raise ConnectorError(f"Expected a sitemap at {raw.url}, and found <{kind}>.")
+        raise ConnectorError(
+            Message("not_a_sitemap", "Expected a sitemap at {url}, and found <{tag}>.", url=raw.url, tag=kind)
+        )
     links = [
         Link(url, content_hash=digest(changed) if (changed := one.findtext("{*}lastmod")) else None)
         for one in root.iterchildren("{*}url", "{*}sitemap")
@@ -56,9 +90,9 @@ def parse_feed(raw: Raw) -> Feed:
     # Given bytes rather than a stream, feedparser would take them for a file's name or an address.
     feed = feedparser.parse(io.BytesIO(raw.body.strip()), response_headers=headers, sanitize_html=False)
     if not feed.get("version"):
-        raise ConnectorError(f"Expected an RSS or Atom feed at {raw.url}.")
+        raise ConnectorError(Message("not_a_feed", "Expected an RSS or Atom feed at {url}.", url=raw.url))
     if feed.bozo and not re.search(rb"</(?:rss|feed|rdf:RDF)\s*>", raw.body.replace(b"\0", b"")):
-        raise ConnectorError(f"The feed at {raw.url} is cut short.")
+        raise ConnectorError(Message("feed_cut_short", "The feed at {url} is cut short.", url=raw.url))
     links = [
         Link(url, content_hash=digest([dict.get(entry, name) for name in ("title", "summary", "published")]))
         for entry in feed.entries

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
 
 from glaneur.acquire import addresses
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 from glaneur.store.masking import mask, storable
 
 
@@ -22,7 +24,13 @@ class Link:
 
     def __post_init__(self) -> None:
         if addresses.resolve(self.url) is None:
-            raise ConnectorError(f"A Link needs an absolute http(s) address, not {mask(self.url)[:200]!r}.")
+            raise ConnectorError(
+                Message(
+                    "invalid_link",
+                    "A Link needs an absolute http(s) address, not {given!r}.",
+                    given=mask(self.url)[:200],
+                )
+            )
         object.__setattr__(
             self, "key", checked_key(self.key) if self.key != "" else addresses.canonical(self.url)
         )
@@ -33,6 +41,7 @@ class Entry:
     """A document that is one part of a blob that is already fetched. `Page.entries` makes these."""
 
     url: str
+    """Its public page, or the feed's label if it has none."""
     key: str
     format: str
     fetch_id: int
@@ -42,8 +51,36 @@ class Entry:
     """Whether its key gives way to that of a known document which it resembles."""
 
 
+def entry_url(href: str, feed_url: str) -> str:
+    """Return the public page that a feed gives for an entry, or else the feed's label.
+
+    The feed's own address may hold its key, so a relative link is resolved against its origin alone.
+    """
+    label = addresses.feed_label(feed_url)
+    names_a_page = href.strip()[:1] not in ("", "#", "?")
+    url = addresses.resolve(href, addresses.base_of(label)) if names_a_page else None
+    return url if url and not leads_to_feed(url, feed_url) else label
+
+
+def leads_to_feed(url: str, feed_url: str) -> bool:
+    """Return whether an address holds all of the feed's: its host, its path and its parameters."""
+    if not (addresses.resolve(url) and addresses.resolve(feed_url)):
+        return False
+    own, feed = (urlsplit(addresses.comparable(one)) for one in (url, feed_url))
+    if (feed.path, feed.query) == ("/", ""):
+        return False
+    same_place = (own.hostname, own.path) == (feed.hostname, feed.path)
+    return same_place and set(parse_qsl(feed.query)) <= set(parse_qsl(own.query))
+
+
 def checked_key(key: object) -> str:
     text = storable(str(key)) if isinstance(key, str | int) else ""
     if not 0 < len(text.encode()) <= addresses.MAX_ADDRESS_BYTES:
-        raise ConnectorError(f"A key must be a short text or a whole number, not {repr(key)[:80]}.")
+        raise ConnectorError(
+            Message(
+                "invalid_key",
+                "A key must be a short text or a whole number, not {given}.",
+                given=repr(key)[:80],
+            )
+        )
     return text

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 CLOCK = r"([01]?\d|2[0-3]):([0-5]\d)"
@@ -25,7 +26,11 @@ class Window:
     def parse(cls, text: str) -> "Window":
         if not (match := WINDOW.fullmatch(text)):
             raise ConnectorError(
-                f"A maintenance window reads '23:00-01:30' or 'Sun 02:00-06:00', not {text!r}."
+                Message(
+                    "invalid_maintenance",
+                    "A maintenance window reads '23:00-01:30' or 'Sun 02:00-06:00', not {given!r}.",
+                    given=text,
+                )
             )
         day, *numbers = match.groups()
         hour, minute, end_hour, end_minute = map(int, numbers)

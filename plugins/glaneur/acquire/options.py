@@ -7,6 +7,8 @@ from urllib.parse import urlencode, urlsplit
 
 from glaneur.acquire.request import BrowserActions, Request
 from glaneur.errors import ConnectorError
+from glaneur.language import _
+from glaneur.messages import Message, joined, quote
 
 
 class RequestOptions(TypedDict, total=False):
@@ -29,7 +31,12 @@ def request_for(url: str, how: RequestOptions, browser: bool) -> Request:
     """`browser` is the connector's choice, which holds for plain pages unless `how` says otherwise."""
     if unknown := sorted(how.keys() - RequestOptions.__annotations__.keys()):
         raise ConnectorError(
-            f"{unknown[0]!r} is not an option. Choose from: {', '.join(RequestOptions.__annotations__)}."
+            Message(
+                "unknown_option",
+                "{given!r} is not an option. Choose from: {options}.",
+                given=unknown[0],
+                options=list(RequestOptions.__annotations__),
+            )
         )
     if params := how.get("params"):
         parts = urlsplit(url)
@@ -67,13 +74,24 @@ def fill_placeholders(url: str, how: RequestOptions, **values: object) -> tuple[
             return template.format(**values)
         except (LookupError, ValueError, AttributeError) as error:
             raise ConnectorError(
-                f"{template!r} cannot be filled in ({error}). Double any other brace."
+                Message(
+                    "invalid_placeholder",
+                    "{given!r} cannot be filled in ({cause}). Double any other brace.",
+                    given=template,
+                    cause=error,
+                )
             ) from error
 
     result: tuple[str, RequestOptions] = fill(url), fill(how)
     if result == (url, how):
-        places = " or ".join(f"{{{name}}}" for name in values)
-        raise ConnectorError(f"Put {places} in the address, or in a value of params, data or json.")
+        places = joined((quote(f"{{{name}}}") for name in values), _(" or "))
+        raise ConnectorError(
+            Message(
+                "placeholder_missing",
+                "Put {places} in the address, or in a value of params, data or json.",
+                places=places,
+            )
+        )
     return result
 
 

@@ -12,12 +12,13 @@ from lxml.html import HtmlElement, document_fromstring
 
 from glaneur.acquire import addresses
 from glaneur.acquire.cards import cards_of, shown_text
-from glaneur.acquire.listed import Entry, Link, checked_key
+from glaneur.acquire.listed import Entry, Link, checked_key, entry_url
 from glaneur.acquire.recognition import digest, recognisable
 from glaneur.capture import fragment
 from glaneur.capture.content import Raw
 from glaneur.capture.json_entry import parse_json, pick
 from glaneur.errors import CaptureError, ConnectorError, NothingFoundError
+from glaneur.messages import Message
 from glaneur.store.masking import mask
 
 Found = TypeVar("Found", Link, Entry)
@@ -56,7 +57,14 @@ class Page:
         try:
             return self.html.cssselect(selector)
         except SelectorError as error:
-            raise ConnectorError(f"{selector!r} is not a CSS selector: {error}.") from error
+            raise ConnectorError(
+                Message(
+                    "invalid_selector",
+                    "{selector!r} is not a CSS selector: {cause}.",
+                    selector=selector,
+                    cause=error,
+                )
+            ) from error
 
     def targets(self, elements: Iterable[HtmlElement]) -> dict[HtmlElement, str]:
         """Return the web address of each element that leads to another page."""
@@ -87,9 +95,7 @@ class Page:
             replace(link, content_hash=digest(sorted(texts[key])) if any(texts[key]) else None)
             for key, link in distinct.items()
         ]
-        wanted = f"an address that matches {match!r}" if match else "a web address in href"
-        found = f"{len(elements)} elements, none with {wanted}" if elements else "nothing"
-        return self.take(hashed, optional, f"links at {selector!r} on {self.url}, and found {found}")
+        return self.take(hashed, None if optional else _no_links(selector, self.url, len(elements), match))
 
     def items(self, selector: str, *, under: str | None = None, optional: bool = False) -> list[Entry]:
         """Return each element as a document. `under` selects the headings, such as days, that group them."""
@@ -108,7 +114,13 @@ class Page:
                 entries.append(
                     Entry(mask(self.host_url), key, "fragment", self.fetch_id, place, content_hash, True)
                 )
-        return self.take(entries, optional, f"items at {selector!r} on {self.url}, and found nothing")
+        if_none = Message(
+            "nothing_found_items",
+            "Expected items at {selector!r} on {url}, and found nothing.",
+            selector=selector,
+            url=self.url,
+        )
+        return self.take(entries, None if optional else if_none)
 
     def json_links(
         self, pointer: str, *, url: Member, key: Member | None = None, format: str = "html"
@@ -129,7 +141,7 @@ class Page:
         """Return each object of the array at a JSON pointer as a document."""
         entries = [
             Entry(
-                url=addresses.resolve(str((url and _read(one, url)) or ""), self.url) or self.url,
+                url=entry_url(str((url and _read(one, url)) or ""), self.url),
                 key=checked_key(self._member(one, key)),
                 format=format,
                 fetch_id=self.fetch_id,
@@ -140,23 +152,65 @@ class Page:
         ]
         return self.take(entries)
 
-    def take(self, things: list[Found], optional: bool = True, expected: str = "") -> list[Found]:
-        """Note what the page gave, by which the paging knows whether it still advances."""
+    def take(self, things: list[Found], if_none: Message | None = None) -> list[Found]:
+        """Record what the page gave, for the paging to see. With `if_none`, finding nothing is an error."""
         self.found = (self.found or set()) | {thing.key for thing in things}
-        if not things and not optional and not self.may_be_empty:
-            raise NothingFoundError(f"Expected {expected}.")
+        if not things and if_none and not self.may_be_empty:
+            raise NothingFoundError(if_none)
         return things
 
     def _objects(self, pointer: str) -> list[dict[str, Any]]:
         array = pick(self.json, pointer) if pointer else self.json
         if not isinstance(array, list) or not all(isinstance(entry, dict) for entry in array):
-            raise ConnectorError(f"Expected an array of objects at {pointer!r} in {self.url}.")
+            raise ConnectorError(
+                Message(
+                    "json_array_missing",
+                    "Expected an array of objects at {pointer!r} in {url}.",
+                    pointer=pointer,
+                    url=self.url,
+                )
+            )
         return array
 
     def _member(self, one: dict[str, Any], member: Member) -> Any:
         if (value := _read(one, member)) in (None, ""):
-            raise ConnectorError(f"Expected a member {member!r} in each entry of {self.url}.")
+            raise ConnectorError(
+                Message(
+                    "json_member_missing",
+                    "Expected a member {member} in each entry of {url}.",
+                    member=repr(member),
+                    url=self.url,
+                )
+            )
         return value
+
+
+def _no_links(selector: str, url: str, elements: int, match: str) -> Message:
+    if not elements:
+        return Message(
+            "nothing_found_links",
+            "Expected links at {selector!r} on {url}, and found nothing.",
+            selector=selector,
+            url=url,
+        )
+    if match:
+        return Message(
+            "nothing_found_matching",
+            "Expected links at {selector!r} on {url}, and found {count} elements, none with an "
+            "address that matches {pattern!r}.",
+            selector=selector,
+            url=url,
+            count=elements,
+            pattern=match,
+        )
+    return Message(
+        "nothing_found_with_address",
+        "Expected links at {selector!r} on {url}, and found {count} elements, none with a web"
+        " address in href.",
+        selector=selector,
+        url=url,
+        count=elements,
+    )
 
 
 def _href(element: HtmlElement) -> str:

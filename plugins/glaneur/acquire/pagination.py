@@ -7,9 +7,10 @@ from glaneur.acquire import addresses
 from glaneur.acquire.cards import shown_text
 from glaneur.acquire.page import Page
 from glaneur.acquire.recognition import digest
-from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.acquire.symptoms import symptom
 from glaneur.capture.json_entry import pick
 from glaneur.errors import CaptureError, ConnectorError, DoubtfulPageError
+from glaneur.messages import Message
 
 PageQuery = str | Callable[[Page], Any]
 """A CSS selector, a JSON pointer (it starts with /), or a function of the page."""
@@ -28,7 +29,11 @@ class SeenKeys:
         """Say whether the page gave anything. One that gave only what came before is an error."""
         found = {digest(page_text(page))} if page.found is None else page.found
         if found and found <= self.keys:
-            raise ConnectorError(f"The paging stops advancing: {page.url} holds nothing new.")
+            raise ConnectorError(
+                Message(
+                    "paging_stalled", "The paging stops advancing: {url} holds nothing new.", url=page.url
+                )
+            )
         if not found:
             refuse_block_page(page)
         self.keys |= found
@@ -47,7 +52,9 @@ def page_text(page: Page) -> str:
 
 def refuse_block_page(page: Page) -> None:
     if symptom("", page_text(page)) == "blocked":
-        raise DoubtfulPageError(f"{page.url} {DESCRIPTIONS['blocked']}.")
+        raise DoubtfulPageError(
+            Message("listing_blocked", "{url} looks like a block or maintenance page.", url=page.url)
+        )
 
 
 def says_more(page: Page, query: PageQuery) -> bool:

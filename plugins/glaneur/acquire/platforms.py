@@ -6,11 +6,13 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
+from glaneur.acquire.feeds import paths_hidden
 from glaneur.acquire.listed import Entry
 from glaneur.acquire.page import Page
 from glaneur.acquire.site import Site
 from glaneur.capture.json_entry import pick
 from glaneur.errors import ConnectorError, NothingFoundError
+from glaneur.messages import Message
 
 TRIBE_ROUTE = "tribe/events/v1/events"
 OPENAGENDA_API = "https://api.openagenda.com"
@@ -21,10 +23,15 @@ def icalendar(site: Site, url: str) -> Iterator[Entry]:
     """Yield each series of an iCalendar feed."""
     from glaneur.acquire.calendar_entries import calendar_entries
 
-    page = site.get(re.sub(r"^webcals?://", "https://", url), browser=False)
-    entries = calendar_entries(page.raw, page.fetch_id, site.interval.end.date())
-    if not entries:
-        raise NothingFoundError(f"Expected a VEVENT in {page.url}, and found none.")
+    with paths_hidden():
+        page = site.get(re.sub(r"^webcals?://", "https://", url), browser=False)
+        entries = calendar_entries(page.raw, page.fetch_id, site.interval.end.date())
+        if not entries:
+            raise NothingFoundError(
+                Message(
+                    "nothing_found_in_calendar", "Expected a VEVENT in {url}, and found none.", url=page.url
+                )
+            )
     yield from (entry for _, entry in entries)
 
 
@@ -85,12 +92,25 @@ def opendatasoft(
         keys |= {entry.key for entry in entries}
         yield from entries
     if len(keys) < total:
-        raise ConnectorError(f"{dataset} holds {total} records, and {len(keys)} came with distinct {key!r}.")
+        raise ConnectorError(
+            Message(
+                "records_missing",
+                "{dataset} holds {total} records, and {count} came with distinct {key!r}.",
+                dataset=dataset,
+                total=total,
+                count=len(keys),
+                key=key,
+            )
+        )
 
 
 def _number(page: Page, member: str) -> int:
     if not str(value := pick(page.json, member)).isdecimal():
-        raise ConnectorError(f"Expected a number {member!r} in {page.url}.")
+        raise ConnectorError(
+            Message(
+                "json_number_missing", "Expected a number {member!r} in {url}.", member=member, url=page.url
+            )
+        )
     return int(value)
 
 

@@ -11,6 +11,7 @@ from glaneur.acquire import addresses
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.errors import FetchError, TransientFetchError
+from glaneur.messages import Message
 from glaneur.store.masking import mask
 
 MAX_REQUESTS = 500
@@ -65,7 +66,13 @@ class Relay:
             return None
         self.requests += 1
         if self.requests > MAX_REQUESTS:
-            self.failure = FetchError(f"The page makes more than the limit of {MAX_REQUESTS} requests.")
+            self.failure = FetchError(
+                Message(
+                    "too_many_requests_in_page",
+                    "The page makes more than the limit of {limit} requests.",
+                    limit=MAX_REQUESTS,
+                )
+            )
             return None
         headers = {name: value for name, value in asked.headers.items() if not name.startswith(NOT_SENT)}
         response = self._relayed(Request(url, asked.method, asked.post_data_buffer, headers), kind)

@@ -10,6 +10,7 @@ from playwright.sync_api import TimeoutError
 from glaneur.acquire.relay import Relay
 from glaneur.acquire.request import BrowserActions
 from glaneur.errors import FetchError
+from glaneur.messages import Message
 
 MAX_ROUNDS = 100
 MAX_SECONDS = 600
@@ -40,7 +41,7 @@ MARKUP = """(() => {
 
 class Renderer:
     def __init__(self, page: Tab, relay: Relay) -> None:
-        self.unfinished: str | None = None
+        self.unfinished: Message | None = None
         """Why the end of the page was not reached."""
         self._page, self._relay = page, relay
         self._deadline = time.monotonic() + MAX_SECONDS
@@ -56,10 +57,15 @@ class Renderer:
             try:
                 self._load_more(actions, state, shown)
             except FetchError as error:
-                self.unfinished = str(error)
+                self.unfinished = error.message
         if sum(map(len, shown)) > MAX_CHARACTERS:
             raise FetchError(
-                f"{url} grows past the limit of {MAX_CHARACTERS // 1_000_000} MB in the browser."
+                Message(
+                    "rendered_too_large",
+                    "{url} grows past the limit of {limit} MB in the browser.",
+                    url=url,
+                    limit=MAX_CHARACTERS // 1000000,
+                )
             )
         return "".join(shown)
 
@@ -75,7 +81,11 @@ class Renderer:
             before, state = state, self._settled(unlike=state)
             if state in seen:
                 if clicked and self._evaluate(f"!!{button}"):
-                    self.unfinished = f"Clicking {actions.click!r} brings nothing new."
+                    self.unfinished = Message(
+                        "click_without_effect",
+                        "Clicking {selector!r} brings nothing new.",
+                        selector=actions.click,
+                    )
                 return
             seen.append(state)
             # Some buttons replace the list instead of adding to it, so what has left the page is kept too.
@@ -83,7 +93,9 @@ class Renderer:
             shown[len(shown) - adds :] = [self._evaluate(MARKUP)]
             if sum(map(len, shown)) > MAX_CHARACTERS:
                 return
-        self.unfinished = f"It goes on past the limit of {MAX_ROUNDS} scrolls or clicks."
+        self.unfinished = Message(
+            "too_many_scrolls", "It goes on past the limit of {limit} scrolls or clicks.", limit=MAX_ROUNDS
+        )
 
     def _settled(self, unlike: object = None) -> list[Any]:
         """Wait until nothing has moved for a while. A page that never rests is taken as it is."""
@@ -116,7 +128,12 @@ class Renderer:
             raise self._relay.failure
         if time.monotonic() > self._deadline:
             raise FetchError(
-                f"{self._page.url} takes longer than the limit of {MAX_SECONDS} s in the browser."
+                Message(
+                    "render_too_slow",
+                    "{url} takes longer than the limit of {limit} s in the browser.",
+                    url=self._page.url,
+                    limit=MAX_SECONDS,
+                )
             )
 
     def _evaluate(self, expression: str) -> Any:
@@ -124,5 +141,7 @@ class Renderer:
         try:
             answer = self._page.wait_for_function(f"() => JSON.stringify([{expression}])", timeout=SCRIPT_MS)
         except TimeoutError:
-            raise FetchError(f"The scripts of {self._page.url} keep the browser busy.") from None
+            raise FetchError(
+                Message("scripts_busy", "The scripts of {url} keep the browser busy.", url=self._page.url)
+            ) from None
         return json.loads(answer.json_value())[0]

@@ -10,6 +10,7 @@ from w3lib.url import add_or_replace_parameter, url_query_cleaner
 from glaneur.acquire import addresses
 from glaneur.acquire.request import Request
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 from glaneur.store.masking import hide
 
 Reveal = Callable[[str], str | None]
@@ -33,7 +34,10 @@ class Secret:
     def __post_init__(self) -> None:
         if not addresses.resolve(self.origin) or bool(self.header) == bool(self.param):
             raise ConnectorError(
-                "Write Secret('name', 'https://its.origin', header=...), or param=... instead."
+                Message(
+                    "invalid_secret",
+                    "Write Secret('name', 'https://its.origin', header=...), or param=... instead.",
+                )
             )
 
 
@@ -44,7 +48,12 @@ def with_secrets(request: Request, secrets: Iterable[Secret], reveal: Reveal) ->
         value = (reveal(secret.name) or "").strip()
         if not value:
             raise ConnectorError(
-                f"Set GLANEUR_SECRET_{secret.name.upper()}, or an Airflow connection named {secret.name}."
+                Message(
+                    "secret_missing",
+                    "Set GLANEUR_SECRET_{variable}, or an Airflow connection named {name}.",
+                    variable=secret.name.upper(),
+                    name=secret.name,
+                )
             )
         hide(value)
         if secret.header:

@@ -19,11 +19,10 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.capture.content import Raw
 from glaneur.errors import ConnectorError, GlaneurError, MissingError, NothingFoundError
+from glaneur.messages import Message
 
 MAX_PAGES = 500
 MAX_EMPTY_PAGES = 4
-UNFINISHED = "x-glaneur-unfinished"
-"""The header by which a rendered page says why the browser could not reach its end."""
 
 Download = Callable[[Request], tuple[Response, int]]
 """Returns a good answer and its fetch, or raises."""
@@ -54,11 +53,17 @@ class Site:
     def get(self, url: str | Link, **how: Unpack[RequestOptions]) -> Page:
         """Fetch one listing page, and keep its bytes."""
         if self.pages_read >= MAX_PAGES:
-            raise ConnectorError(f"The listing goes on past the limit of {MAX_PAGES} pages.")
+            raise ConnectorError(
+                Message(
+                    "too_many_pages", "The listing goes on past the limit of {limit} pages.", limit=MAX_PAGES
+                )
+            )
         response, fetch_id = self._download(request_for(_address(url), how, self._browser))
         self.pages_read += 1
-        if response.request.render and (reason := response.headers.get(UNFINISHED)):
-            self.gaps.append(ConnectorError(f"{response.url}: {reason}"))
+        if reason := response.unfinished:
+            self.gaps.append(
+                ConnectorError(Message("page_unfinished", "{url}: {reason}", url=response.url, reason=reason))
+            )
         return Page(Raw(response.body, response.url, response.content_type), fetch_id, how.get("html"))
 
     def pages(
@@ -72,14 +77,22 @@ class Site:
             here = {addresses.canonical(page.url), addresses.canonical(request.url)}
             visit = {(address, request.body) for address in here}
             if visit & seen:
-                raise ConnectorError(f"The paging loops: it leads back to {page.url}.")
+                raise ConnectorError(
+                    Message("paging_loop", "The paging loops: it leads back to {url}.", url=page.url)
+                )
             page.may_be_empty = bool(seen)
             seen |= visit
             yield page
             step = pagination.next_step(page, next, here) if next else None
             empty = 0 if keys.advances(page) else empty + 1
             if empty and page.may_be_empty and not page.raw.body.strip():
-                raise NothingFoundError(f"The paging leads to {page.url}, which is blank.")
+                raise NothingFoundError(
+                    Message(
+                        "nothing_found_on_next_page",
+                        "The paging leads to {url}, which is blank.",
+                        url=page.url,
+                    )
+                )
             # A calendar's "next" link goes on for ever, through months with nothing in them.
             if step is None or empty >= MAX_EMPTY_PAGES:
                 return
@@ -148,10 +161,21 @@ class Site:
             gave = gave or page.found != set()
         # Two months may hold the same long exhibition. All of them alike means that the month is ignored.
         if gave and len(texts) > 1 and len(set(texts)) == 1:
-            raise ConnectorError(f"The calendar does not advance: every month of {url} is the same page.")
+            raise ConnectorError(
+                Message(
+                    "months_alike",
+                    "The calendar does not advance: every month of {url} is the same page.",
+                    url=url,
+                )
+            )
         if not gave:
             raise NothingFoundError(
-                f"Expected something in the {ahead + 1} months of {url}, and found nothing."
+                Message(
+                    "nothing_found_in_months",
+                    "Expected something in the {count} months of {url}, and found nothing.",
+                    count=ahead + 1,
+                    url=url,
+                )
             )
 
     def sitemap(
@@ -174,19 +198,28 @@ class Site:
             found += len(links)
             yield from links
         if not found and not self.gaps:
-            raise NothingFoundError(f"Expected addresses that match {match!r} in {url}, and found none.")
+            raise NothingFoundError(
+                Message(
+                    "nothing_found_in_sitemap",
+                    "Expected addresses that match {pattern!r} in {url}, and found none.",
+                    pattern=match,
+                    url=url,
+                )
+            )
 
     def feed(self, url: str, *, match: str = "", format: str = "html") -> Iterator[Link]:
         """Yield the links of an RSS or Atom feed, through its next pages or those that {page} numbers."""
         following: list[str] = []
-        for page in (
+        pages = (
             self.numbered(url, browser=False)
             if "{page}" in url
             else self.pages(url, next=lambda _: next(iter(following), None), browser=False)
-        ):
-            feed = feeds.parse_feed(page.raw)
-            following[:] = feed.onward
-            yield from _matching(page.take(feed.links), match, format)
+        )
+        with feeds.paths_hidden():
+            for page in pages:
+                feed = feeds.parse_feed(page.raw)
+                following[:] = feed.onward
+                yield from _matching(page.take(feed.links), match, format)
 
 
 def _address(url: str | Link) -> str:

@@ -3,13 +3,10 @@
 import re
 from typing import Literal
 
+from glaneur.messages import Message
+
 Symptom = Literal["blocked", "missing", "blank"]
 
-DESCRIPTIONS: dict[Symptom, str] = {
-    "blocked": "looks like a block or maintenance page",
-    "missing": "says that it was not found",
-    "blank": "is blank",
-}
 BLOCKED = re.compile(
     r"just a moment|attention required|access denied|acc[èe]s (refus|interdit)|zugriff verweigert|forbidden"
     r"|captcha|checking your browser|(are|you're|you are) (a )?(human|not a robot)|êtes (un |bien )?humain"
@@ -24,6 +21,14 @@ MISSING = re.compile(
     re.IGNORECASE,
 )
 OPENING_CHARACTERS = 400
+
+
+def describe_page(found: Symptom) -> Message:
+    return {
+        "blocked": Message("page_blocked", "The page looks like a block or maintenance page."),
+        "missing": Message("page_missing", "The page says that it was not found."),
+        "blank": Message("page_blank", "The page is blank."),
+    }[found]
 
 
 def symptom(title: str, text: str) -> Symptom | None:

@@ -22,6 +22,7 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import Reveal, with_secrets, without_secrets
 from glaneur.errors import BarredError, FetchError, TransientFetchError, WaitError
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.masking import mask
 from glaneur.store.turns import Limits
@@ -100,7 +101,14 @@ class Transport:
             if response.status not in REDIRECTS or "location" not in response.headers:
                 return replace(response, request=request, url=without_secrets(hop.url, secrets))
             hop = redirected(hop, response)
-        raise FetchError(f"{mask(request.url)} redirects more than {MAX_REDIRECTS} times.")
+        raise FetchError(
+            Message(
+                "too_many_redirects",
+                "{url} redirects more than {limit} times.",
+                url=mask(request.url),
+                limit=MAX_REDIRECTS,
+            )
+        )
 
     def _check_robots(self, url: str) -> float:
         """Return the site's crawl delay, or raise if its robots.txt bars the address."""
@@ -108,16 +116,23 @@ class Transport:
         if origin not in self._rules:
             self._rules[origin] = Protego.parse(self._robots(origin))
         if not self._rules[origin].can_fetch(url, ROBOT_NAME):
-            raise BarredError(f"{mask(url)} is barred by the site's robots.txt.")
+            raise BarredError(
+                Message("barred_by_robots", "{url} is barred by the site's robots.txt.", url=mask(url))
+            )
         return min(self._rules[origin].crawl_delay(ROBOT_NAME) or 0, timedelta(days=1).total_seconds())
 
     def _robots(self, origin: str) -> str:
         text = self._hosts.robots(origin)
         if text is None:
-            response = self._follow(Request(f"{origin}/robots.txt"), obey_robots=False)
+            robots = f"{origin}/robots.txt"
+            response = self._follow(Request(robots), obey_robots=False)
             # RFC 9309: a missing file allows everything, and one that cannot be reached allows nothing.
             if response.transient or response.status >= 500:
-                raise TransientFetchError(f"{origin}/robots.txt answered HTTP {response.status}.")
+                raise TransientFetchError(
+                    Message(
+                        "http_status", "{url} answered HTTP {status}.", url=robots, status=response.status
+                    )
+                )
             body = response.body if response.status < 300 else b""
             if len(body) > MAX_ROBOTS_BYTES:
                 # Half a rule would bar more than the whole one does.
@@ -129,7 +144,15 @@ class Transport:
     def _send_with_retries(self, request: Request, delay: float) -> Response:
         host = addresses.host(request.url)
         if self._failures_in_a_row[host] >= MAX_FAILURES_IN_A_ROW:
-            raise WaitError(f"{host} failed {MAX_FAILURES_IN_A_ROW} times in a row", datetime.now(UTC) + REST)
+            raise WaitError(
+                Message(
+                    "host_failing",
+                    "{host} failed {count} times in a row",
+                    host=host,
+                    count=MAX_FAILURES_IN_A_ROW,
+                ),
+                datetime.now(UTC) + REST,
+            )
         try:
             with self._waiting():
                 response: Response = RETRYING.copy()(self._take_turn, request, host, delay)
@@ -142,7 +165,7 @@ class Transport:
     def _take_turn(self, request: Request, host: str, delay: float) -> Response:
         settings, connector, now = self._settings, self._connector, datetime.now(UTC)
         if connector and (until := closed_until(connector.maintenance, connector.timezone, now)):
-            raise WaitError("The site is in a maintenance window", until)
+            raise WaitError(Message("in_maintenance", "The site is in a maintenance window"), until)
         ceiling = (connector and connector.requests_per_second) or settings.requests_per_second
         spacing = max(delay, 1 / min(settings.requests_per_second, ceiling))
         # The site's ordinary pace is sat out, or a command would never get past the listing.
@@ -150,10 +173,15 @@ class Transport:
         limits = Limits(settings.connections_per_host, spacing, patience, settings.requests_per_day)
         with self._hosts.turn(host, limits) as (wait, within_quota):
             if wait > patience:
-                raise WaitError(f"{host} asked for a pause", datetime.now(UTC) + timedelta(seconds=wait))
+                raise WaitError(
+                    Message("pause_asked", "{host} asked for a pause", host=host),
+                    datetime.now(UTC) + timedelta(seconds=wait),
+                )
             if not within_quota:
                 midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
-                raise WaitError("Today's GLANEUR_REQUESTS_PER_DAY are spent", midnight)
+                raise WaitError(
+                    Message("requests_spent", "Today's GLANEUR_REQUESTS_PER_DAY are spent"), midnight
+                )
             if wait:
                 time.sleep(wait)
             response = self._client.exchange(request, addresses.origin(request.url) in self.named)
@@ -166,7 +194,13 @@ class Transport:
 def usable(target: str, base: str = "") -> str:
     if address := addresses.resolve(target, base):
         return address
-    raise FetchError(f"{mask(target)[:200]!r} is not an http or https address of a usable length.")
+    raise FetchError(
+        Message(
+            "unusable_address",
+            "{given!r} is not an http or https address of a usable length.",
+            given=mask(target)[:200],
+        )
+    )
 
 
 def redirected(request: Request, response: Response) -> Request:

@@ -14,7 +14,7 @@ from glaneur.acquire.discovery import connector_file, load_connector
 from glaneur.acquire.listed import Entry, Link
 from glaneur.acquire.page import Page
 from glaneur.acquire.site import Site
-from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.acquire.symptoms import describe_page, symptom
 from glaneur.authoring.sample import Sample, take_sample
 from glaneur.authoring.survey import feeds, pagination
 from glaneur.authoring.survey.page_plans import in_browser, lone_plans, own_plans
@@ -105,7 +105,7 @@ class Survey:
         lone = lone_plans(page, self.url, self._words, self.trial.interval.end.date())
         yield from self._lists(page, list(lone), rendered=False)
         if found := symptom(shown.html.findtext(".//title") or "", shown_text(shown.html)):
-            self.doubts.append(f"The page {DESCRIPTIONS[found]}.")
+            self.doubts.append(str(describe_page(found)))
 
     def _rendered(self, page: Page) -> Page:
         try:

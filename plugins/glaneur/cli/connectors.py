@@ -106,7 +106,7 @@ def try_site(site: str, as_json: bool) -> None:
         trial = Trial.kept(prepare(ensure(settings, "postgres", "s3", say=note)), site)
         sample = take_sample(trial, connector, dataset)
     file = connector_file(settings.connectors, site)
-    error = sample.failure and describe_failure(sample.failure, file)
+    error = sample.failure and str(describe_failure(sample.failure, file))
     if as_json:
         print_json({"site": site, "file": file, **_described(sample), "error": error})
     else:

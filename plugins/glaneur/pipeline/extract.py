@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache, partial
 
 from glaneur.acquire.addresses import resolve
-from glaneur.acquire.symptoms import DESCRIPTIONS, symptom
+from glaneur.acquire.symptoms import describe_page, symptom
 from glaneur.capture.content import Capture
 from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
 from glaneur.extract.batches import batched_completion
@@ -92,7 +92,7 @@ def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) 
     """A page that gives nothing may be a block page or a soft 404, and must not replace a good reading."""
     found = symptom(capture.title, capture.text) if not capture.structured or capture.title else None
     if found:
-        raise (MissingError if found == "missing" else DoubtfulPageError)(f"The page {DESCRIPTIONS[found]}.")
+        raise (MissingError if found == "missing" else DoubtfulPageError)(describe_page(found))
     if had_records and document.error_class != DoubtfulPageError.__name__:
         raise DoubtfulPageError(
             Message(

@@ -7,7 +7,7 @@ from glaneur.acquire.addresses import canonical
 from glaneur.acquire.discovery import connector_file, describe_failure
 from glaneur.acquire.intervals import Interval
 from glaneur.acquire.secrets import without_secrets
-from glaneur.acquire.symptoms import DESCRIPTIONS
+from glaneur.acquire.symptoms import describe_page
 from glaneur.capture.content import Raw
 from glaneur.errors import (
     CaptureError,
@@ -18,7 +18,7 @@ from glaneur.errors import (
     TransientFetchError,
     WaitError,
 )
-from glaneur.messages import Message, joined, quote
+from glaneur.messages import Message, joined
 from glaneur.pipeline.job import OUTAGES, Job, PartialError
 from glaneur.pipeline.navigating import navigate
 from glaneur.pipeline.windows import plan_windows
@@ -133,7 +133,7 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
     if diagnosis == "transient":
         raise TransientFetchError(cause) from failure
     if page and page.symptom and not isinstance(failure, FetchError):
-        cause = joined([cause, quote(f"The page {DESCRIPTIONS[page.symptom]}.")])
+        cause = joined([cause, describe_page(page.symptom)])
     if diagnosis == "ambiguous" and not doubted:
         sites.add_doubt(job.db, site)
         job.waits.append(datetime.now(UTC) + SECOND_LOOK)
@@ -150,7 +150,7 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
 
 
 def describe(job: Job, failure: BaseException) -> Message:
-    return quote(describe_failure(failure, connector_file(job.workspace.settings.connectors, job.run.site)))
+    return describe_failure(failure, connector_file(job.workspace.settings.connectors, job.run.site))
 
 
 def last_page(job: Job, run_id: int) -> Look | None:

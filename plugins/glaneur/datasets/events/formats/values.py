@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from w3lib.html import remove_tags, remove_tags_with_content
 
+from glaneur.acquire.addresses import base_of
 from glaneur.capture.content import Capture
 from glaneur.capture.markup import absolute
 from glaneur.capture.words import fold, tidy
@@ -45,7 +46,7 @@ def text(value: object) -> str:
 
 
 def web_address(written: str, base: str) -> str | None:
-    return absolute(f"https://{written}" if BARE_SITE.fullmatch(written) else written, base)
+    return absolute(f"https://{written}" if BARE_SITE.fullmatch(written) else written, base_of(base))
 
 
 def stated_fields(values: Mapping[str, object], base: str, context: Context) -> dict[str, Stated]:
