@@ -6,14 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 from pydantic import SecretStr
 
 from glaneur.local.services import ensure, stop
-from tests.backoffice.office import Office, fill
+from tests.backoffice.deployment import Deployment, fill
 from tests.project import Project
 from tests.services import isolated_settings
 from tests.web import WebSite
 
 
 @pytest.fixture(scope="module")
-def office(tmp_path_factory):
+def deployment(tmp_path_factory):
     """The pages have structured data, so no model is needed, and the one that is named answers nothing."""
     with WebSite() as theatre, WebSite() as agenda, WebSite() as channel:
         fill(theatre, agenda)
@@ -33,9 +33,9 @@ def office(tmp_path_factory):
             viewer = project.json("user", "add", "reader")
             since = datetime.now(UTC)
             ensure(unset, "airflow")
-            office = Office(project, theatre, agenda, channel, viewer["password"])
-            office.collect(since)
-            yield office
+            deployment = Deployment(project, theatre, agenda, channel, viewer["password"])
+            deployment.collect(since)
+            yield deployment
         finally:
             stop(unset)
 

@@ -7,13 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 from glaneur.web.app import create_app
-from tests.backoffice.office import HOSTILE, PATIENCE, eventually
+from tests.backoffice.deployment import HOSTILE, PATIENCE, eventually
 from tests.project import PAGED
 
 
 @pytest.fixture
-def pages(office):
-    item, document = office.event("Orage")["id"], office.document(office.agenda, "/bal")
+def pages(deployment):
+    item, document = deployment.event("Orage")["id"], deployment.document(deployment.agenda, "/bal")
     return [
         *("", "sites", "sites/theatre", "runs/1", "documents", f"documents/{document}", "datasets/events"),
         *("datasets/filings", "datasets/notices", f"items/{item}", "review", "alerts", "digests", "replays"),
@@ -26,61 +26,63 @@ def routes(method):
     return [re.sub(r"{.*?}", "1", route.path)[1:] for route in app.routes if method in route.methods]
 
 
-def test_nothing_is_readable_without_a_login(office):
-    (blob,) = office.project.column("select max(sha256) from fetches")
-    with office.client() as stranger:
+def test_nothing_is_readable_without_a_login(deployment):
+    (blob,) = deployment.project.column("select max(sha256) from fetches")
+    with deployment.client() as stranger:
         for path in (*routes("GET"), f"blobs/{blob}", "reports/quality/index.html", "static/frame.css"):
             for cookies in ("", "_token=made.up.token"):
                 answer = stranger.get(path, headers={"Cookie": cookies})
                 assert answer.status_code == (401 if path.startswith("api/") else 303), path
         assert {stranger.post(path).status_code for path in routes("POST")} == {401}
-        assert stranger.get(office.url.rstrip("/")).headers["location"] == "/glaneur/"
+        assert stranger.get(deployment.url.rstrip("/")).headers["location"] == "/glaneur/"
 
 
-def test_a_viewer_reads_everything_and_changes_nothing(office, pages):
-    with office.client("reader") as viewer:
+def test_a_viewer_reads_everything_and_changes_nothing(deployment, pages):
+    with deployment.client("reader") as viewer:
         for path in pages:
             answer = viewer.get(path)
             assert answer.status_code == 200, path
             assert "<button name=" not in answer.text, path
-        bearer = {"Authorization": f"Bearer {office.token('reader')}"}
+        bearer = {"Authorization": f"Bearer {deployment.token('reader')}"}
         assert {viewer.post(path, headers=bearer).status_code for path in routes("POST")} == {403}
 
 
-def test_a_token_ends_as_soon_as_its_account_is_removed_or_given_a_new_password(office):
+def test_a_token_ends_as_soon_as_its_account_is_removed_or_given_a_new_password(deployment):
     def answers():
-        addresses = (f"{office.url}api/v1/datasets", f"{office.airflow}/api/v2/dags")
+        addresses = (f"{deployment.url}api/v1/datasets", f"{deployment.airflow}/api/v2/dags")
         return [httpx.get(address, headers=bearer, timeout=60).status_code for address in addresses]
 
-    bearer = {"Authorization": f"Bearer {office.token('reader')}"}
+    bearer = {"Authorization": f"Bearer {deployment.token('reader')}"}
     assert answers() == [200, 200]
-    office.project.glaneur("user", "remove", "reader")
+    deployment.project.glaneur("user", "remove", "reader")
     removed = answers()
-    office.passwords["reader"] = office.project.json("user", "add", "reader")["password"]
+    deployment.passwords["reader"] = deployment.project.json("user", "add", "reader")["password"]
     assert removed == answers() == [401, 403]
 
 
-def test_a_change_needs_this_sessions_own_form_and_is_signed(office):
-    with office.client("admin") as admin, office.client("admin") as other_session:
-        pause = {"action": "pause", "proof": office.proof(admin)}
+def test_a_change_needs_this_sessions_own_form_and_is_signed(deployment):
+    with deployment.client("admin") as admin, deployment.client("admin") as other_session:
+        pause = {"action": "pause", "csrf_token": deployment.csrf_token(admin)}
         assert {admin.post(path).status_code for path in routes("POST")} == {403}
         assert other_session.post("sites/agenda", data=pause).status_code == 403
         assert (
             admin.post("sites/agenda", data=pause, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
         )
         assert admin.post("sites/agenda", data=pause | {"more": "x" * 200_000}).status_code == 413
-        assert office.project.column("select name from sites where paused_at is not null") == []
+        assert deployment.project.column("select name from sites where paused_at is not null") == []
 
         assert "The site is paused" in admin.post("sites/agenda", data=pause, follow_redirects=True).text
         admin.post("sites/agenda", data=pause | {"action": "resume"})
-    assert office.project.rows("select kind, done_by from actions where subject = 'agenda' order by id") == [
+    assert deployment.project.rows(
+        "select kind, done_by from actions where subject = 'agenda' order by id"
+    ) == [
         ("pause", "admin"),
         ("resume", "admin"),
     ]
 
 
-def test_bad_input_gets_a_clear_refusal(office):
-    with office.client("admin") as admin:
+def test_bad_input_gets_a_clear_refusal(deployment):
+    with deployment.client("admin") as admin:
         for path, status in {
             "sites/nowhere": 404,
             "sites/a%00b": 400,
@@ -96,18 +98,20 @@ def test_bad_input_gets_a_clear_refusal(office):
             assert admin.get(path).status_code == status, path
         wrong = {
             "action": "correct",
-            "item": office.event("Orage")["id"],
+            "item": deployment.event("Orage")["id"],
             "field": "start_time",
             "value": "25h",
         }
-        answer = admin.post("decisions", data=wrong | {"proof": office.proof(admin)})
+        answer = admin.post("decisions", data=wrong | {"csrf_token": deployment.csrf_token(admin)})
         assert (answer.status_code, "start_time cannot be" in answer.text) == (400, True)
 
 
-def test_the_api_pages_through_what_an_export_gives(office):
-    events = office.events()
-    with httpx.Client(headers={"Authorization": f"Bearer {office.token('reader')}"}, timeout=60) as client:
-        address, found = f"{office.url}api/v1/datasets/events/items", []
+def test_the_api_pages_through_what_an_export_gives(deployment):
+    events = deployment.events()
+    with httpx.Client(
+        headers={"Authorization": f"Bearer {deployment.token('reader')}"}, timeout=60
+    ) as client:
+        address, found = f"{deployment.url}api/v1/datasets/events/items", []
         onward = f"{address}?limit=2"
         while onward:
             answer = client.get(onward).json()
@@ -115,48 +119,48 @@ def test_the_api_pages_through_what_an_export_gives(office):
         assert found == sorted(events, key=lambda event: event["id"])
         assert client.get(f"{address}/{found[0]['id']}").json() == found[0]
         assert [item["title"] for item in client.get(f"{address}?q=TEMPE").json()["items"]] == ["La Tempête"]
-        described = client.get(f"{office.url}api/v1/openapi.json").json()
+        described = client.get(f"{deployment.url}api/v1/openapi.json").json()
     assert {method for path in described["paths"].values() for method in path} == {"get"}
     assert described["servers"] == [{"url": "/glaneur"}]
 
 
-def test_collected_pages_and_text_stay_inert(office, page):
-    office.log_in(page, f"documents/{office.document(office.agenda, '/bal')}")
+def test_collected_pages_and_text_stay_inert(deployment, page):
+    deployment.log_in(page, f"documents/{deployment.document(deployment.agenda, '/bal')}")
     expect(page.locator(".capture").first).to_contain_text(HOSTILE)
     expect(page.locator("mark").filter(has_text="2099-03-08")).to_have_count(1)
     assert page.locator("main img").count() == 0
-    for blob in office.project.column("select sha256 from fetches where url ~ '(bal|svg)$'"):
-        page.goto(f"{office.url}blobs/{blob}")
+    for blob in deployment.project.column("select sha256 from fetches where url ~ '(bal|svg)$'"):
+        page.goto(f"{deployment.url}blobs/{blob}")
         assert page.evaluate("[window.ran, origin]") == [None, "null"]
         assert "<script>" in page.inner_text("body")
-        assert page.request.get(f"{office.url}posters/{blob}").status == 404
-    page.goto(f"{office.url}datasets/events?q=orage")
+        assert page.request.get(f"{deployment.url}posters/{blob}").status == 404
+    page.goto(f"{deployment.url}datasets/events?q=orage")
     expect(page.locator("img.poster")).to_have_js_property("naturalWidth", 200)
 
 
-def test_every_page_fits_a_phone_in_french_and_asks_no_other_host(office, page, pages):
-    office.log_in(page, "sites")
+def test_every_page_fits_a_phone_in_french_and_asks_no_other_host(deployment, page, pages):
+    deployment.log_in(page, "sites")
     page.set_viewport_size({"width": 375, "height": 700})
     page.get_by_role("link", name="Français").click()
     asked, complaints = [], []
     page.on("request", lambda request: asked.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
     for path in pages:
-        assert page.goto(office.url + path).status == 200
+        assert page.goto(deployment.url + path).status == 200
         assert page.evaluate("[document.documentElement.lang, document.documentElement.scrollWidth]") == [
             "fr",
             375,
         ]
     assert complaints == []
-    assert all(url.startswith(office.url) for url in asked)
+    assert all(url.startswith(deployment.url) for url in asked)
     page.keyboard.press("Tab")
     expect(page.locator(":focus")).to_have_text("Aller au contenu")
 
 
-def test_both_reports_open_from_airflows_frame_in_an_origin_of_their_own(office, page):
-    eventually(lambda: office.project.column("select documented from datasets where name = 'events'")[0])
-    office.log_in(page)
-    page.goto(f"{office.airflow}/plugin/glaneur/glaneur/reports")
+def test_both_reports_open_from_airflows_frame_in_an_origin_of_their_own(deployment, page):
+    eventually(lambda: deployment.project.column("select documented from datasets where name = 'events'")[0])
+    deployment.log_in(page)
+    page.goto(f"{deployment.airflow}/plugin/glaneur/glaneur/reports")
     for link, inner, words in (
         ("Data Docs", "theatre", "title"),
         ("dbt docs", "glaneur_dbt", "events_members"),
@@ -172,8 +176,8 @@ def test_both_reports_open_from_airflows_frame_in_an_origin_of_their_own(office,
         assert report.evaluate("origin") == "null"
 
 
-def test_the_review_queue_is_emptied_by_decisions_that_airflow_publishes(office, page):
-    office.log_in(page, f"items/{office.event('Orage')['id']}")
+def test_the_review_queue_is_emptied_by_decisions_that_airflow_publishes(deployment, page):
+    deployment.log_in(page, f"items/{deployment.event('Orage')['id']}")
     expect(page.locator(".why")).to_contain_text("same title, same time, same venue")
     page.get_by_label("Take out agenda").check()
     page.get_by_role("button", name="Split off").click()
@@ -182,25 +186,25 @@ def test_the_review_queue_is_emptied_by_decisions_that_airflow_publishes(office,
     page.get_by_role("button", name="Keep apart").click()
     expect(page.get_by_text("Nothing to review")).to_be_visible()
 
-    assert [event["title"] for event in office.events()].count("Orage") == 2
-    assert office.event("La Tempête")["start_time"] == "20:00"
-    assert office.project.column("select distinct decided_by from decisions") == ["admin"]
+    assert [event["title"] for event in deployment.events()].count("Orage") == 2
+    assert deployment.event("La Tempête")["start_time"] == "20:00"
+    assert deployment.project.column("select distinct decided_by from decisions") == ["admin"]
 
-    first, second = (event["id"] for event in office.events() if event["title"] == "Orage")
-    page.goto(f"{office.url}items/{first}")
+    first, second = (event["id"] for event in deployment.events() if event["title"] == "Orage")
+    page.goto(f"{deployment.url}items/{first}")
     page.get_by_text("Merge with another item").click()
-    page.get_by_label("Its id").fill(f"{office.url}items/{second}")
+    page.get_by_label("Its id").fill(f"{deployment.url}items/{second}")
     page.get_by_role("button", name="Merge").last.click()
     expect(page.get_by_text("The merge is recorded")).to_be_visible()
-    assert len(office.event("Orage")["sources"]) == 2
+    assert len(deployment.event("Orage")["sources"]) == 2
 
 
-def test_a_failed_document_is_discarded_with_a_reason_and_then_retried(office, page):
+def test_a_failed_document_is_discarded_with_a_reason_and_then_retried(deployment, page):
     def state():
         query = "select state, discarded_by, failures from documents where url ~ 'dead$'"
-        return office.project.rows(query)[0]
+        return deployment.project.rows(query)[0]
 
-    office.log_in(page, "documents?error=404")
+    deployment.log_in(page, "documents?error=404")
     page.get_by_label("Apply to").select_option("all")
     page.get_by_label("Reason").fill("Never existed")
     page.get_by_role("button", name="Discard").click()
@@ -209,30 +213,30 @@ def test_a_failed_document_is_discarded_with_a_reason_and_then_retried(office, p
     expect(page.get_by_role("status")).to_have_text("1 document is discarded.")
     assert state()[:2] == ("discarded", "admin")
 
-    office.agenda.pages["/dead"] = (
+    deployment.agenda.pages["/dead"] = (
         "<html><body><main><h1>Contact</h1><p>Écrivez-nous.</p></main></body></html>"
     )
-    office.agenda.asked()
-    page.goto(f"{office.url}documents?state=discarded&site=agenda")
+    deployment.agenda.asked()
+    page.goto(f"{deployment.url}documents?state=discarded&site=agenda")
     expect(page.locator("table")).to_contain_text("Never existed (admin)")
     page.get_by_label("Tick the whole page").check()
     page.get_by_role("button", name="Retry").click()
-    eventually(lambda: "/dead" in office.agenda.requests)
+    eventually(lambda: "/dead" in deployment.agenda.requests)
 
 
-def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
+def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(deployment, page):
     def watch_for(text):
         """The page reloads by itself while Airflow works."""
         expect(page.locator("main")).to_contain_text(text, timeout=PATIENCE * 1000)
 
-    theatre = office.theatre
+    theatre = deployment.theatre
     theatre.pages["/"] = theatre.pages["/"].replace("li>", "article>")
-    office.log_in(page, "sites/theatre")
+    deployment.log_in(page, "sites/theatre")
     page.get_by_role("button", name="Run now").click()
     watch_for("Frozen site")
 
     # In the morning, from Airflow's own navigation.
-    page.goto(office.airflow)
+    page.goto(deployment.airflow)
     page.get_by_role("link", name="Glaneur", exact=True).click()
     frame = page.frame_locator("iframe")
     expect(frame.locator("h1")).to_have_text("One site needs attention: theatre")
@@ -244,7 +248,7 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
     frame.get_by_role("button", name="Acknowledge").click()
     expect(frame.locator(".incident")).to_contain_text("Acknowledged by admin")
     frame.get_by_role("button", name="Send a test").click()
-    eventually(lambda: any("This is a test" in body for _, body in office.channel.posted))
+    eventually(lambda: any("This is a test" in body for _, body in deployment.channel.posted))
     frame.get_by_role("link", name="theatre").first.click()
     frame.locator("#runs tbody a").first.click()
     frame.get_by_role("link", name="Airflow's log").first.click()
@@ -253,8 +257,10 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
 
     # The fix, which also declares an audience that the earlier readings lack.
     mended = PAGED.format(url=theatre.url, format="html").replace("li a", "article a")
-    office.project.connector("theatre", mended, 'version=2, timezone="Europe/Paris", audience="Tout public"')
-    page.goto(f"{office.url}sites/theatre")
+    deployment.project.connector(
+        "theatre", mended, 'version=2, timezone="Europe/Paris", audience="Tout public"'
+    )
+    page.goto(f"{deployment.url}sites/theatre")
     page.get_by_role("button", name="Run now").click()
     watch_for("v2")
     assert "Frozen" not in page.inner_text("main")
@@ -265,11 +271,11 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(office, page):
     watch_for("Ready to apply")
     page.get_by_role("link", name="Replay 1").click()
     expect(page.get_by_role("row", name="Audience")).to_contain_text("+ Tout public")
-    assert office.event("Orage")["audience"] is None
+    assert deployment.event("Orage")["audience"] is None
     page.get_by_role("button", name="Apply").click()
     watch_for("Applied")
-    assert office.event("Orage")["audience"] == "Tout public"
+    assert deployment.event("Orage")["audience"] == "Tout public"
 
-    page.goto(f"{office.url}documents/{office.document(theatre, '/orage')}")
+    page.goto(f"{deployment.url}documents/{deployment.document(theatre, '/orage')}")
     expect(page.get_by_role("row", name="Audience")).to_contain_text("Tout public")
-    eventually(lambda: page.goto(office.url) and page.inner_text("h1") == "Last night went well")
+    eventually(lambda: page.goto(deployment.url) and page.inner_text("h1") == "Last night went well")

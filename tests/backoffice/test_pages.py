@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.store.notifications import post_message
+from glaneur.web.access import User
 from glaneur.web.app import create_app
-from glaneur.web.gate import Visitor
 from glaneur.web.wording import Formats
-from tests.backoffice.office import event_page
+from tests.backoffice.deployment import event_page
 from tests.web import listing
 
 
 @pytest.fixture
 def client(project, other_web):
     async def identify(request):
-        return Visitor("camille", may_change=True, token="t", by_cookie=False)
+        return User("camille", may_change=True, token="t", by_cookie=False)
 
     app = FastAPI()
     app.mount("/glaneur", create_app("/glaneur", identify, lambda: project.workspace))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from glaneur.local import airflow_keys
 from glaneur.web.charts import bars, version_marks
-from glaneur.web.inert import highlight, prose, web_link
+from glaneur.web.markup import highlight, prose, web_link
 from glaneur.web.wording import choose_language
 
 awkward = st.lists(

@@ -39,7 +39,7 @@ def test_the_last_word_decides_a_documents_state(project, state, discards):
         added = "insert into documents (site, key, url, format, state, error_message)"
         ids = [
             row["id"]
-            for row in db.execute(f"{added} values ('a', '', '', '', %s, '') returning id", (state,))
+            for row in db.execute(f"{added} values ('a', '', '', '', %s, '{{}}') returning id", (state,))
         ]
         for discard in discards:
             triage.discard(db, ids, "No", "camille") if discard else triage.retry(db, ids)

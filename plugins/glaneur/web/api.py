@@ -13,14 +13,14 @@ from glaneur.errors import InputError
 from glaneur.operations.items import get_item as item_named
 from glaneur.pipeline.exporting import columns_of
 from glaneur.publish.export import shaped
-from glaneur.web.catalogue import dataset_named, find_items
-from glaneur.web.visit import Visit
+from glaneur.web.context import CurrentContext
+from glaneur.web.item_search import dataset_named, find_items
 
 DESCRIPTION = """The published items, as `glaneur export` gives them. Nothing here changes anything.
 
 Get a token by posting `{"username": ..., "password": ...}` to Airflow's `/auth/token`."""
 
-# The gate has checked the token already. This describes it.
+# The middleware has checked the token already. This describes it.
 router = APIRouter(
     prefix="/api/v1",
     dependencies=[Depends(HTTPBearer(auto_error=False))],
@@ -43,30 +43,30 @@ class Item(BaseModel):
     sources: list[Source]
 
 
-class Page(BaseModel):
+class ItemPage(BaseModel):
     items: list[Item]
     next: str | None = Field(description="The address of the next page, or null on the last.")
 
 
-class Described(BaseModel):
+class DatasetDescription(BaseModel):
     name: str
     fields: dict[str, Any] = Field(description="A JSON Schema.")
 
 
 @router.get("/datasets", operation_id="list_datasets")
-def list_datasets(visit: Visit) -> list[Described]:
+def list_datasets(context: CurrentContext) -> list[DatasetDescription]:
     return [
-        Described(
+        DatasetDescription(
             name=name,
-            fields=load_dataset(name, visit.settings).schema.model_json_schema(mode="serialization"),
+            fields=load_dataset(name, context.settings).schema.model_json_schema(mode="serialization"),
         )
-        for name in dataset_names(visit.settings)
+        for name in dataset_names(context.settings)
     ]
 
 
 @router.get("/datasets/{name}/items", operation_id="list_items")
 def list_items(
-    visit: Visit,
+    context: CurrentContext,
     name: str,
     q: Annotated[str, Query(max_length=200, description="Words, or their beginnings.")] = "",
     since: Annotated[
@@ -77,29 +77,29 @@ def list_items(
     ] = False,
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     after: Annotated[UUID | None, Query(description="The last id of the page before.")] = None,
-) -> Page:
+) -> ItemPage:
     """Items come in the order of their ids, so none is repeated or skipped when others change."""
-    dataset = dataset_named(name, visit.settings)
+    dataset = dataset_named(name, context.settings)
     given = {"item_id > %(after)s": after, "moment >= %(since)s": since}
     conditions = [condition for condition, value in given.items() if value]
     holding = None if everything else dict(dataset.in_force)
     rows = find_items(
-        visit.db, name, q, conditions, "item_id", limit + 1, holding, after=after, since=str(since)
+        context.db, name, q, conditions, "item_id", limit + 1, holding, after=after, since=str(since)
     )
     items = [
         Item(**shaped(str(row["id"]), row["fields"], row["sources"], columns_of(dataset)))
         for row in rows[:limit]
     ]
-    onward = str(visit.request.url.include_query_params(after=items[-1].id)) if rows[limit:] else None
-    return Page(items=items, next=onward)
+    onward = str(context.request.url.include_query_params(after=items[-1].id)) if rows[limit:] else None
+    return ItemPage(items=items, next=onward)
 
 
 @router.get("/datasets/{name}/items/{id}", operation_id="get_item")
-def get_item(visit: Visit, name: str, id: UUID) -> Item:
+def get_item(context: CurrentContext, name: str, id: UUID) -> Item:
     """An id that was merged away gives the item that it joined."""
-    dataset = dataset_named(name, visit.settings)
+    dataset = dataset_named(name, context.settings)
     try:
-        item = item_named(visit.db, str(id))
+        item = item_named(context.db, str(id))
     except InputError:
         item = None
     if item is None or item.hidden_by or item.dataset != name:

@@ -13,8 +13,9 @@ from glaneur.settings import load_settings
 from glaneur.store.masking import mask
 from glaneur.store.workspace import Workspace
 from glaneur.web import api
-from glaneur.web.gate import Identify, gate, guard_changes
-from glaneur.web.office import Office
+from glaneur.web.access import Identify, guard_changes, require_login
+from glaneur.web.app_state import AppState
+from glaneur.web.context import render
 from glaneur.web.pages import (
     alerts,
     decisions,
@@ -29,7 +30,6 @@ from glaneur.web.pages import (
     runs,
     sites,
 )
-from glaneur.web.visit import render
 
 PAGES = (morning, sites, runs, documents, document, items, review, decisions, alerts, replays, reports, files)
 
@@ -49,8 +49,8 @@ def create_app(
         redoc_url=None,
         dependencies=[Depends(guard_changes)],
     )
-    app.state.office = Office(root, open_workspace)
-    app.middleware("http")(gate(root, identify))
+    app.state.app_state = AppState(root, open_workspace)
+    app.middleware("http")(require_login(root, identify))
     app.include_router(api.router)
     for page in PAGES:
         app.include_router(page.router, include_in_schema=False)
@@ -70,7 +70,7 @@ def explain(request: Request, error: Exception) -> Response:
             status, detail = 400, mask(first_line(error))
         case _:
             status, detail = 503, mask(str(error))
-    office: Office = request.app.state.office
-    if request.url.path.startswith(f"{office.root}/api/") or "workspace" not in vars(office):
+    app_state: AppState = request.app.state.app_state
+    if request.url.path.startswith(f"{app_state.root}/api/") or "workspace" not in vars(app_state):
         return JSONResponse({"detail": detail}, status)
     return render(request, "error", status, code=status, detail=detail)

@@ -5,10 +5,10 @@ from airflow.api_fastapi.auth.managers.base_auth_manager import COOKIE_NAME_JWT_
 from airflow.api_fastapi.core_api.security import bearer_scheme, get_user
 from fastapi import HTTPException, Request
 
-from glaneur.web.gate import Visitor
+from glaneur.web.access import User
 
 
-async def identify(request: Request) -> Visitor | None:
+async def identify(request: Request) -> User | None:
     bearer = await bearer_scheme(request)
     try:
         user = await get_user(request, None, bearer)
@@ -18,7 +18,7 @@ async def identify(request: Request) -> Visitor | None:
     manager = get_auth_manager()
     if not manager.is_authorized_dag(method="GET", user=user):
         return None
-    return Visitor(
+    return User(
         name=user.get_name(),
         may_change=manager.is_authorized_dag(method="PUT", user=user),
         token=bearer.credentials if bearer else request.cookies.get(COOKIE_NAME_JWT_TOKEN, ""),

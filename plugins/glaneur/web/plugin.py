@@ -35,6 +35,6 @@ class Backoffice(AirflowPlugin):
 
     @cached_property
     def fastapi_root_middlewares(self) -> list[Any]:  # type: ignore[override]
-        from glaneur.web.gate import FinalSlash
+        from glaneur.web.access import TrailingSlashRedirect
 
-        return [{"name": "Glaneur's address", "middleware": FinalSlash, "args": [self.root]}]
+        return [{"name": "Glaneur's address", "middleware": TrailingSlashRedirect, "args": [self.root]}]

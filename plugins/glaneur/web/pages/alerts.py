@@ -12,7 +12,7 @@ from glaneur.monitor.alerts.delivery import try_channels
 from glaneur.monitor.status import verdict
 from glaneur.store import incidents
 from glaneur.store.notifications import deliveries_of
-from glaneur.web.visit import LAST_ID, PAGE, Before, Id, Visit
+from glaneur.web.context import LAST_ID, PAGE, Before, CurrentContext, Id
 
 router = APIRouter()
 
@@ -25,49 +25,51 @@ PATIENCE_SECONDS = 2
 
 
 @router.get("/alerts")
-def alert_list(visit: Visit, before: Before = LAST_ID, start: Before = 0) -> Response:
-    history = incidents.incident_history(visit.db, None, before, PAGE + 1)
+def alert_list(context: CurrentContext, before: Before = LAST_ID, start: Before = 0) -> Response:
+    history = incidents.incident_history(context.db, None, before, PAGE + 1)
     more = history[PAGE - 1]["id"] if history[PAGE:] else None
-    return visit.page(
-        "alerts", **verdict(visit.db, visit.settings), history=history[:PAGE], more=more, start=start
+    return context.page(
+        "alerts", **verdict(context.db, context.settings), history=history[:PAGE], more=more, start=start
     )
 
 
 @router.post("/alerts/test")
-def send_test(visit: Visit) -> Response:
-    if not configured_channels(visit.settings):
+def send_test(context: CurrentContext) -> Response:
+    if not configured_channels(context.settings):
         raise HTTPException(409, _("No channel is set."))
 
     def send() -> None:
-        with visit.office.workspace.database() as db:
-            try_channels(db, visit.settings)
+        with context.app_state.workspace.database() as db:
+            try_channels(db, context.settings)
 
     # A channel that hangs must not hang the page.
     sending = Thread(target=send, daemon=True)
     sending.start()
     sending.join(PATIENCE_SECONDS)
-    return visit.back(visit.record("test"), "alerts")
+    return context.back(context.record("test"), "alerts")
 
 
 @router.post("/alerts/{number}")
 def act_on_alert(
-    visit: Visit,
+    context: CurrentContext,
     number: Id,
     action: Annotated[Literal["acknowledge", "snooze"], Form()],
     days: Annotated[int, Form(ge=1, le=365)] = 1,
 ) -> Response:
-    with visit.db.transaction():
+    with context.db.transaction():
         if action == "snooze":
-            incidents.snooze(visit.db, [number], datetime.now(UTC) + timedelta(days=days), visit.visitor.name)
+            incidents.snooze(
+                context.db, [number], datetime.now(UTC) + timedelta(days=days), context.user.name
+            )
         else:
-            incidents.acknowledge(visit.db, [number], visit.visitor.name)
-        return visit.back(visit.record(action, number), "alerts")
+            incidents.acknowledge(context.db, [number], context.user.name)
+        return context.back(context.record(action, number), "alerts")
 
 
 @router.get("/digests")
-def digest_list(visit: Visit, start: Before = LAST_ID) -> Response:
+def digest_list(context: CurrentContext, start: Before = LAST_ID) -> Response:
     """Show the digest `start` in full, and list those before it."""
-    rows = visit.rows(DIGESTS, (start, DIGESTS_SHOWN + 1))
+    rows = context.rows(DIGESTS, (start, DIGESTS_SHOWN + 1))
     more = rows.pop()["id"] if rows[DIGESTS_SHOWN:] else None
-    deliveries = deliveries_of(visit.db, [row["message"] for row in rows if row["message"]])
-    return visit.page("digests", digests=rows, deliveries=deliveries, more=more, paged=start != LAST_ID)
+    deliveries = deliveries_of(context.db, [row["message"] for row in rows if row["message"]])
+    return context.page("digests", digests=rows, deliveries=deliveries, more=more, paged=start != LAST_ID)

@@ -10,12 +10,12 @@ from glaneur.language import _
 from glaneur.operations import decisions
 from glaneur.operations.items import get_item
 from glaneur.store.masking import mask
-from glaneur.web.visit import LAST_ID, OpenVisit, Visit
+from glaneur.web.context import LAST_ID, CurrentContext, RequestContext
 
 router = APIRouter()
 
 
-class Decision(BaseModel):
+class DecisionForm(BaseModel):
     action: Literal["merge", "keep_apart", "split", "correct", "discard", "undo"]
     item: str
     other: str = ""
@@ -29,21 +29,25 @@ class Decision(BaseModel):
 
 
 @router.post("/decisions")
-def decide(visit: Visit, asked: Annotated[Decision, Form()]) -> Response:
-    item = get_item(visit.db, asked.item)
-    with visit.db.transaction():
-        _record(visit, asked)
-        done = visit.record(asked.action, item.id, asked.reason)
-    visit.publish_soon()
+def decide(context: CurrentContext, asked: Annotated[DecisionForm, Form()]) -> Response:
+    item = get_item(context.db, asked.item)
+    with context.db.transaction():
+        _record(context, asked)
+        done = context.record(asked.action, item.id, asked.reason)
+    context.publish_soon()
     return (
-        visit.back(done, "review", name=item.dataset)
+        context.back(done, "review", name=item.dataset)
         if asked.back == "review"
-        else visit.back(done, "items", item.id)
+        else context.back(done, "items", item.id)
     )
 
 
-def _record(visit: OpenVisit, asked: Decision) -> None:
-    db, settings, signed = visit.db, visit.settings, (mask(asked.reason.strip()) or None, visit.visitor.name)
+def _record(context: RequestContext, asked: DecisionForm) -> None:
+    db, settings, signed = (
+        context.db,
+        context.settings,
+        (mask(asked.reason.strip()) or None, context.user.name),
+    )
     both = (asked.item, re.split("[?#]", asked.other)[0].rpartition("/")[2])
     match asked.action:
         case "merge":

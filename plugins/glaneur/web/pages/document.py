@@ -9,9 +9,9 @@ from fastapi import APIRouter, Response
 from psycopg.rows import DictRow
 
 from glaneur.capture.content import Capture
-from glaneur.web.catalogue import field_order
-from glaneur.web.inert import highlight
-from glaneur.web.visit import Before, Id, OpenVisit, Visit, Words
+from glaneur.web.context import Before, CurrentContext, Id, RequestContext, Words
+from glaneur.web.item_search import field_order
+from glaneur.web.markup import highlight
 
 router = APIRouter()
 
@@ -27,13 +27,13 @@ ITEM = "select item_id from item_records where (document_id, part) = (%s, %s)"
 
 
 @router.get("/documents/{number}")
-def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "") -> Response:
-    document = visit.row("select * from documents where id = %s", (number,))
-    versions = visit.rows(VERSIONS, (number,))
+def document_page(context: CurrentContext, number: Id, reading: Before = 0, part: Words = "") -> Response:
+    document = context.row("select * from documents where id = %s", (number,))
+    versions = context.rows(VERSIONS, (number,))
     current = next((version for version in versions if version["verdict"] == "accepted"), None)
     shown = next((one for one in versions if one["id"] == reading), current or next(iter(versions), None))
-    capture = _capture(visit, shown["capture_id"] if shown else document["capture_id"])
-    records = _records(visit, shown)
+    capture = _capture(context, shown["capture_id"] if shown else document["capture_id"])
+    records = _records(context, shown)
     record = records.get(part) or next(iter(records.values()), None)
     earlier = next(iter(versions[versions.index(shown) + 1 :]), None) if shown else None
     quotes = {
@@ -47,7 +47,7 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
     }
     text = _text(capture)
     structured = json.dumps(capture.structured, ensure_ascii=False, indent=1) if capture.structured else ""
-    return visit.page(
+    return context.page(
         "document",
         document=document,
         title=capture.heading or capture.title,
@@ -61,20 +61,20 @@ def document_page(visit: Visit, number: Id, reading: Before = 0, part: Words = "
         shown=shown,
         records=records,
         record=record,
-        order=field_order(shown["dataset"] if shown else None, visit.settings),
-        items=visit.rows(ITEM, (number, record["part"])) if record else [],
-        fetches=visit.rows(
+        order=field_order(shown["dataset"] if shown else None, context.settings),
+        items=context.rows(ITEM, (number, record["part"])) if record else [],
+        fetches=context.rows(
             "select * from fetches where id = %s", (shown["fetch_id"] if shown else document["fetch_id"],)
         ),
-        latest=visit.rows("select * from fetches where id = %s", (document["fetch_id"],)),
+        latest=context.rows("select * from fetches where id = %s", (document["fetch_id"],)),
         earlier=earlier,
-        changes=field_changes(_records(visit, earlier), records) if earlier else [],
-        lines=changed_lines(_text(_capture(visit, earlier["capture_id"])), text) if earlier else [],
+        changes=field_changes(_records(context, earlier), records) if earlier else [],
+        lines=changed_lines(_text(_capture(context, earlier["capture_id"])), text) if earlier else [],
     )
 
 
-def _capture(visit: OpenVisit, number: int | None) -> Capture:
-    rows = visit.rows("select content from captures where id = %s", (number,))
+def _capture(context: RequestContext, number: int | None) -> Capture:
+    rows = context.rows("select content from captures where id = %s", (number,))
     return Capture.model_validate({"url": "", **(rows[0]["content"] if rows else {})})
 
 
@@ -82,8 +82,8 @@ def _text(capture: Capture) -> str:
     return "\n".join(line for line in capture.whole.splitlines() if line.strip())
 
 
-def _records(visit: OpenVisit, reading: DictRow | None) -> dict[str, DictRow]:
-    rows = visit.rows(
+def _records(context: RequestContext, reading: DictRow | None) -> dict[str, DictRow]:
+    rows = context.rows(
         "select * from records where reading_id = %s order by part_key", (reading and reading["id"],)
     )
     return {row["part"]: row for row in rows}

@@ -11,7 +11,7 @@ from glaneur.language import _
 from glaneur.names import site_dag_id
 from glaneur.store.documents import State, triage
 from glaneur.store.masking import mask
-from glaneur.web.visit import LAST_ID, PAGE, OpenVisit, Visit
+from glaneur.web.context import LAST_ID, PAGE, CurrentContext, RequestContext
 
 router = APIRouter()
 
@@ -45,7 +45,7 @@ class Filter(BaseModel):
     before: int = Field(LAST_ID, ge=0, le=LAST_ID)
 
 
-class Triage(Filter):
+class TriageForm(Filter):
     action: Literal["retry", "discard"]
     reason: str = Field("", max_length=500)
     scope: Literal["ticked", "all", "one"] = "ticked"
@@ -54,7 +54,7 @@ class Triage(Filter):
     """The seal of the documents that the person was asked about."""
 
 
-def matching(visit: OpenVisit, wanted: Filter, classes: list[str], most: int) -> list[int]:
+def matching(context: RequestContext, wanted: Filter, classes: list[str], most: int) -> list[int]:
     """Return the latest ids. Each state is asked for by itself, so that an index gives the order."""
     if wanted.error and wanted.state == "published":
         return []
@@ -71,33 +71,33 @@ def matching(visit: OpenVisit, wanted: Filter, classes: list[str], most: int) ->
     )
     parts = [latest.format(f"and state = '{state}'") for state in states] or [latest.format("")]
     query = f"select id from ({' union all '.join(parts)}) as found order by id desc limit %(most)s"
-    return [row["id"] for row in visit.rows(query, wanted.model_dump() | {"most": most})]
+    return [row["id"] for row in context.rows(query, wanted.model_dump() | {"most": most})]
 
 
 @router.get("/documents")
-def document_list(visit: Visit, wanted: Annotated[Filter, Query()]) -> Response:
-    classes = [row["name"] for row in visit.rows(ERROR_CLASSES)]
-    ids = matching(visit, wanted, classes, PAGE + 1)
-    return visit.page(
+def document_list(context: CurrentContext, wanted: Annotated[Filter, Query()]) -> Response:
+    classes = [row["name"] for row in context.rows(ERROR_CLASSES)]
+    ids = matching(context, wanted, classes, PAGE + 1)
+    return context.page(
         "documents",
         wanted=wanted,
-        documents=visit.rows(SHOWN, (ids[:PAGE],)),
+        documents=context.rows(SHOWN, (ids[:PAGE],)),
         more=ids[PAGE - 1] if ids[PAGE:] else None,
-        sites=[row["name"] for row in visit.rows("select name from sites order by name")],
+        sites=[row["name"] for row in context.rows("select name from sites order by name")],
         states=STATES,
         classes=classes,
     )
 
 
 @router.post("/documents")
-def act_on_documents(visit: Visit, asked: Annotated[Triage, Form()]) -> Response:
+def act_on_documents(context: CurrentContext, asked: Annotated[TriageForm, Form()]) -> Response:
     reason, ids = mask(asked.reason.strip()), asked.ids
     if asked.action == "discard" and not reason:
         raise HTTPException(400, _("Give a reason for discarding."))
     if asked.scope == "all":
         if not (asked.site or asked.state or asked.error):
             raise HTTPException(400, _("Choose a filter first."))
-        ids = matching(visit, asked, [row["name"] for row in visit.rows(ERROR_CLASSES)], MOST_AT_ONCE + 1)
+        ids = matching(context, asked, [row["name"] for row in context.rows(ERROR_CLASSES)], MOST_AT_ONCE + 1)
     if not ids:
         nothing = _("No document matches") if asked.scope == "all" else _("Tick at least one document.")
         raise HTTPException(400, nothing)
@@ -105,19 +105,19 @@ def act_on_documents(visit: Visit, asked: Annotated[Triage, Form()]) -> Response
         raise HTTPException(400, _("Over 10,000 documents match. Narrow the filter, or use a replay."))
     # The list shows one page, and what matches changes while a site runs.
     if asked.scope == "all" and asked.confirmed != (seal := sha256(str(ids).encode()).hexdigest()):
-        return visit.page("confirm", asked=asked, reason=reason, count=len(ids), seal=seal)
-    with visit.db.transaction():
-        waiting = triage.retry(visit.db, ids) if asked.action == "retry" else {}
+        return context.page("confirm", asked=asked, reason=reason, count=len(ids), seal=seal)
+    with context.db.transaction():
+        waiting = triage.retry(context.db, ids) if asked.action == "retry" else {}
         discarded = (
-            triage.discard(visit.db, ids, reason, visit.visitor.name) if asked.action == "discard" else []
+            triage.discard(context.db, ids, reason, context.user.name) if asked.action == "discard" else []
         )
-        done = visit.record(f"{asked.action}_documents", None, reason, discarded or list(waiting))
+        done = context.record(f"{asked.action}_documents", None, reason, discarded or list(waiting))
     if discarded:
-        visit.publish_soon()
+        context.publish_soon()
     # The documents wait in their state, so a site that is not started now takes them on its next run.
     for site in sorted(set(waiting.values()))[:MOST_SITES_STARTED]:
         with suppress(HTTPException):
-            visit.trigger(site_dag_id(site))
+            context.trigger(site_dag_id(site))
     if asked.scope == "one":
-        return visit.back(done, "documents", ids[0])
-    return visit.back(done, "documents", site=asked.site, state=asked.state, error=asked.error)
+        return context.back(done, "documents", ids[0])
+    return context.back(done, "documents", site=asked.site, state=asked.state, error=asked.error)

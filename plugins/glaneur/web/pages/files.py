@@ -8,12 +8,12 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from fastapi.responses import FileResponse
 
 from glaneur.errors import CaptureError
-from glaneur.web.office import STATIC
+from glaneur.web.app_state import STATIC
 
 router = APIRouter()
 
 Hash = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]
-INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'self'"}
+SANDBOXED = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'self'"}
 PICTURES = ("image/jpeg", "image/png", "image/apng", "image/gif", "image/webp", "image/avif", "image/bmp")
 
 
@@ -24,8 +24,8 @@ def blob(request: Request, sha256: Hash, download: bool = False) -> Response:
     if download or kind or charset is None:
         name = f"{sha256}.{kind.extension if kind else 'txt' if charset else 'bin'}"
         saved = {"Content-Disposition": f'attachment; filename="{name}"'}
-        return Response(body, media_type="application/octet-stream", headers=INERT | saved)
-    return Response(body, media_type=f"text/plain; charset={charset}", headers=INERT)
+        return Response(body, media_type="application/octet-stream", headers=SANDBOXED | saved)
+    return Response(body, media_type=f"text/plain; charset={charset}", headers=SANDBOXED)
 
 
 @router.get("/posters/{sha256}")
@@ -34,7 +34,7 @@ def poster(request: Request, sha256: Hash) -> Response:
     body = _kept(request, sha256)
     if (kind := filetype.guess_mime(body)) not in PICTURES:
         raise HTTPException(404)
-    return Response(body, media_type=kind, headers=INERT | {"Cache-Control": "private, max-age=3600"})
+    return Response(body, media_type=kind, headers=SANDBOXED | {"Cache-Control": "private, max-age=3600"})
 
 
 @router.get("/static/{name}")
@@ -46,7 +46,7 @@ def static(name: str) -> Response:
 
 def _kept(request: Request, sha256: str) -> bytes:
     try:
-        return bytes(request.app.state.office.workspace.blobs.get(sha256))
+        return bytes(request.app.state.app_state.workspace.blobs.get(sha256))
     except CaptureError as error:
         raise HTTPException(404, str(error)) from None
 

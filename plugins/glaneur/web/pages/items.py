@@ -10,9 +10,9 @@ from glaneur.errors import InputError
 from glaneur.operations.items import get_item
 from glaneur.pipeline.exporting import columns_of
 from glaneur.pipeline.publish import publication_waits
-from glaneur.web.catalogue import add_posters, dataset_named, find_items, items_by_id, summary_of
+from glaneur.web.context import PAGE, CurrentContext, Words
+from glaneur.web.item_search import add_posters, dataset_named, find_items, items_by_id, summary_of
 from glaneur.web.pairs import pairs_of
-from glaneur.web.visit import PAGE, Visit, Words
 
 router = APIRouter()
 
@@ -32,24 +32,29 @@ DECISIONS = """
 
 @router.get("/datasets/{name}")
 def item_list(
-    visit: Visit,
+    context: CurrentContext,
     name: str,
     q: Words = "",
     when: Literal["upcoming", "past", "all"] | None = None,
     moment: Words = "",
     after: UUID | None = None,
 ) -> Response:
-    dataset, today = dataset_named(name, visit.settings), str(datetime.now(visit.settings.timezone).date())
-    latest = visit.row("select max(moment) from catalogue where dataset = %s", (name,))["max"]
+    dataset, today = (
+        dataset_named(name, context.settings),
+        str(datetime.now(context.settings.timezone).date()),
+    )
+    latest = context.row("select max(moment) from catalogue where dataset = %s", (name,))["max"]
     by_sitting = "start_date" in dataset.order
     when = when or ("upcoming" if by_sitting and not q and (latest or "") >= today else "all")
     conditions = {"upcoming": ["moment >= %(today)s"], "past": ["moment < %(today)s"], "all": []}[when]
     sign, order = (">", "moment, item_id") if when == "upcoming" else ("<", "moment desc, item_id desc")
     if after:
         conditions.append(f"(moment, item_id) {sign} (%(moment)s, %(after)s)")
-    rows = find_items(visit.db, name, q, conditions, order, PAGE + 1, today=today, moment=moment, after=after)
-    add_posters(visit.db, dataset, rows)
-    return visit.page(
+    rows = find_items(
+        context.db, name, q, conditions, order, PAGE + 1, today=today, moment=moment, after=after
+    )
+    add_posters(context.db, dataset, rows)
+    return context.page(
         "items",
         dataset=dataset,
         summary=summary_of(dataset),
@@ -59,29 +64,29 @@ def item_list(
         when=when,
         by_sitting=by_sitting,
         any_published=latest is not None,
-        publishing=publication_waits(visit.db),
+        publishing=publication_waits(context.db),
     )
 
 
 @router.get("/items/{given}")
-def item_page(visit: Visit, given: UUID) -> Response:
+def item_page(context: CurrentContext, given: UUID) -> Response:
     try:
-        item = get_item(visit.db, str(given))
+        item = get_item(context.db, str(given))
     except InputError:
         raise HTTPException(404) from None
-    dataset, shown = dataset_named(item.dataset, visit.settings), item._asdict()
-    add_posters(visit.db, dataset, [shown])
-    pairs = pairs_of(visit.db, item.dataset, item.id)
+    dataset, shown = dataset_named(item.dataset, context.settings), item._asdict()
+    add_posters(context.db, dataset, [shown])
+    pairs = pairs_of(context.db, item.dataset, item.id)
     near = {str(pair["other_item"]): pair["reasons"] for pair in pairs or () if pair["other_item"] != item.id}
-    return visit.page(
+    return context.page(
         "item",
         dataset=dataset,
         summary=summary_of(dataset),
         columns=columns_of(dataset),
         item=shown,
-        sources=visit.rows(SOURCES, (item.id,)),
+        sources=context.rows(SOURCES, (item.id,)),
         pairs=pairs,
-        near=[(other, near[key]) for key, other in items_by_id(visit.db, list(near)).items()],
-        decisions=visit.rows(DECISIONS, {"item": item.id, "hidden": item.hidden_by}),
-        publishing=publication_waits(visit.db),
+        near=[(other, near[key]) for key, other in items_by_id(context.db, list(near)).items()],
+        decisions=context.rows(DECISIONS, {"item": item.id, "hidden": item.hidden_by}),
+        publishing=publication_waits(context.db),
     )

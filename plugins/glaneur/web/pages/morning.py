@@ -8,8 +8,8 @@ from fastapi import APIRouter, Response
 
 from glaneur.monitor.alerts.scheduler import review_scheduler
 from glaneur.monitor.status import verdict
+from glaneur.web.context import CurrentContext, RequestContext
 from glaneur.web.pages.sites import site_rows
-from glaneur.web.visit import OpenVisit, Visit
 
 router = APIRouter()
 
@@ -38,10 +38,10 @@ SPENT = """
 
 
 @router.get("/")
-def morning(visit: Visit) -> Response:
+def morning(context: CurrentContext) -> Response:
     # The watch cannot report that the scheduler which runs it has stopped.
-    review_scheduler(visit.db, None)
-    found, now = verdict(visit.db, visit.settings), datetime.now(visit.settings.timezone)
+    review_scheduler(context.db, None)
+    found, now = verdict(context.db, context.settings), datetime.now(context.settings.timezone)
     sites = site_rows(found)
     watched = [site for site in sites if not site["resting"]]
     night = [
@@ -50,8 +50,8 @@ def morning(visit: Visit) -> Response:
         if site["last_run"] and now - site["last_run"]["started_at"] < timedelta(hours=24)
     ]
     coming = sorted((site for site in watched if site["next_run"]), key=lambda site: site["next_run"])
-    digests = visit.rows("select * from digests order by id desc limit 1")
-    return visit.page(
+    digests = context.rows("select * from digests order by id desc limit 1")
+    return context.page(
         "morning",
         **found | {"sites": sites},
         now=now,
@@ -62,17 +62,17 @@ def morning(visit: Visit) -> Response:
         outcomes=Counter(site["outcome"] for site in night),
         running=[site for site in sites if site["running"]],
         coming=coming,
-        backlog={row["stage"]: row["count"] for row in visit.rows(BACKLOG, (MOST_COUNTED, list(STAGES)))},
+        backlog={row["stage"]: row["count"] for row in context.rows(BACKLOG, (MOST_COUNTED, list(STAGES)))},
         most_counted=MOST_COUNTED,
-        week=week(visit, now),
-        spent=visit.row(SPENT),
-        price=visit.settings.llm_price,
+        week=week(context, now),
+        spent=context.row(SPENT),
+        price=context.settings.llm_price,
         digest=next(iter(digests), None),
     )
 
 
-def week(visit: OpenVisit, now: datetime) -> list[dict[str, Any]]:
+def week(context: RequestContext, now: datetime) -> list[dict[str, Any]]:
     days = [now.date() - timedelta(days=back) for back in range(6, -1, -1)]
-    rows = visit.rows(WEEK, (str(now.tzinfo), datetime.combine(days[0], time(), now.tzinfo)))
+    rows = context.rows(WEEK, (str(now.tzinfo), datetime.combine(days[0], time(), now.tzinfo)))
     by_day = {row["day"]: row for row in rows}
     return [by_day.get(day, {"day": day, "runs": 0, "good": 0, "partial": 0}) for day in days]

@@ -9,14 +9,14 @@ from pydantic import BaseModel, BeforeValidator, Field
 from glaneur.names import REPLAY_DAG
 from glaneur.operations.replay.report import report_of
 from glaneur.store.replays import list_replays
-from glaneur.web.visit import Id, Visit, Words
+from glaneur.web.context import CurrentContext, Id, Words
 
 router = APIRouter()
 
 Day = Annotated[date | None, BeforeValidator(lambda written: written or None)]
 
 
-class Asked(BaseModel):
+class ReplayForm(BaseModel):
     stage: Literal["list", "fetch", "capture", "extract", "normalise", "publish"]
     site: str = Field("", max_length=300)
     since: Day = None
@@ -24,39 +24,39 @@ class Asked(BaseModel):
 
 
 @router.get("/replays")
-def replay_list(visit: Visit, site: Words = "") -> Response:
-    sites = [row["name"] for row in visit.rows("select name from sites order by name")]
-    return visit.page("replays", replays=list_replays(visit.db, site or None, 20), sites=sites, site=site)
+def replay_list(context: CurrentContext, site: Words = "") -> Response:
+    sites = [row["name"] for row in context.rows("select name from sites order by name")]
+    return context.page("replays", replays=list_replays(context.db, site or None, 20), sites=sites, site=site)
 
 
 @router.post("/replays")
-def start_replay(visit: Visit, asked: Annotated[Asked, Form()]) -> Response:
+def start_replay(context: CurrentContext, asked: Annotated[ReplayForm, Form()]) -> Response:
     """It always starts as a dry run."""
     conf = {"from": asked.stage, "since": asked.since and str(asked.since), "stale": asked.stale}
     sites = [asked.site] if asked.site else []
-    visit.trigger(
-        REPLAY_DAG, action="replay", dry_run=True, sites=sites, started_by=visit.visitor.name, **conf
+    context.trigger(
+        REPLAY_DAG, action="replay", dry_run=True, sites=sites, started_by=context.user.name, **conf
     )
-    return visit.back(visit.record("replay", asked.site or None), "replays", site=asked.site)
+    return context.back(context.record("replay", asked.site or None), "replays", site=asked.site)
 
 
 @router.get("/replays/{number}")
-def replay_page(visit: Visit, number: Id) -> Response:
-    visit.row("select id from replays where id = %s", (number,))
-    return visit.page(
-        "replay", replay=report_of(visit.db, number), dag_id=REPLAY_DAG, price=visit.settings.llm_price
+def replay_page(context: CurrentContext, number: Id) -> Response:
+    context.row("select id from replays where id = %s", (number,))
+    return context.page(
+        "replay", replay=report_of(context.db, number), dag_id=REPLAY_DAG, price=context.settings.llm_price
     )
 
 
 @router.post("/replays/{number}")
 def act_on_replay(
-    visit: Visit,
+    context: CurrentContext,
     number: Id,
     action: Annotated[Literal["apply", "undo"], Form()],
     accept_losses: Annotated[bool, Form()] = False,
 ) -> Response:
-    visit.row("select id from replays where id = %s", (number,))
-    visit.trigger(
-        REPLAY_DAG, action=action, replay=number, accept_losses=accept_losses, started_by=visit.visitor.name
+    context.row("select id from replays where id = %s", (number,))
+    context.trigger(
+        REPLAY_DAG, action=action, replay=number, accept_losses=accept_losses, started_by=context.user.name
     )
-    return visit.back(visit.record(f"{action}_replay", number), "replays", number)
+    return context.back(context.record(f"{action}_replay", number), "replays", number)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from glaneur.language import _
 from glaneur.operations.lineage import undocumented
 from glaneur.store.actions import actions_before
-from glaneur.web.visit import LAST_ID, PAGE, Before, Visit
+from glaneur.web.context import LAST_ID, PAGE, Before, CurrentContext
 
 router = APIRouter()
 
@@ -27,30 +27,32 @@ CHECKED = """
 
 
 @router.get("/reports")
-def report_list(visit: Visit) -> Response:
-    built = visit.rows(
+def report_list(context: CurrentContext) -> Response:
+    built = context.rows(
         "select * from datasets where coalesce(built_with, documented) is not null order by name"
     )
-    return visit.page("reports", built=built, behind=undocumented(visit.db), checked=visit.rows(CHECKED))
+    return context.page(
+        "reports", built=built, behind=undocumented(context.db), checked=context.rows(CHECKED)
+    )
 
 
 @router.post("/reports")
-def refresh_reports(visit: Visit) -> Response:
-    visit.publish_soon()
-    return visit.back(visit.record("document"), "reports")
+def refresh_reports(context: CurrentContext) -> Response:
+    context.publish_soon()
+    return context.back(context.record("document"), "reports")
 
 
 @router.get("/reports/{kind}/{path:path}")
-def report_file(visit: Visit, kind: str, path: str) -> Response:
+def report_file(context: CurrentContext, kind: str, path: str) -> Response:
     if kind not in POLICIES or not PAGE_NAME.fullmatch(path) or not path.isprintable():
         raise HTTPException(404)
-    page = visit.office.workspace.blobs.named(f"reports/{kind}/{path}")
+    page = context.app_state.workspace.blobs.named(f"reports/{kind}/{path}")
     if page is None:
         raise HTTPException(404, _("This report has not been written yet."))
     return Response(page, media_type="text/html", headers={"Content-Security-Policy": POLICIES[kind]})
 
 
 @router.get("/history")
-def history(visit: Visit, before: Before = LAST_ID) -> Response:
-    rows = actions_before(visit.db, before, PAGE + 1)
-    return visit.page("history", actions=rows[:PAGE], more=rows[PAGE - 1]["id"] if rows[PAGE:] else None)
+def history(context: CurrentContext, before: Before = LAST_ID) -> Response:
+    rows = actions_before(context.db, before, PAGE + 1)
+    return context.page("history", actions=rows[:PAGE], more=rows[PAGE - 1]["id"] if rows[PAGE:] else None)

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 
 from glaneur.operations.review import is_past, questions
 from glaneur.pipeline.publish import publication_waits
-from glaneur.web.catalogue import dataset_named, items_by_id, summary_of
+from glaneur.web.context import CurrentContext, Words
+from glaneur.web.item_search import dataset_named, items_by_id, summary_of
 from glaneur.web.pairs import doubtful_pairs
-from glaneur.web.visit import Visit, Words
 
 router = APIRouter()
 
@@ -22,25 +22,27 @@ JUST_CORRECTED = """
 
 
 @router.get("/review")
-def review(visit: Visit, name: Words = "") -> Response:
-    in_use = [row["name"] for row in visit.rows("select name from datasets where edition > 0 order by name")]
-    dataset, now = dataset_named(name or next(iter(in_use), "events"), visit.settings), datetime.now(UTC)
+def review(context: CurrentContext, name: Words = "") -> Response:
+    in_use = [
+        row["name"] for row in context.rows("select name from datasets where edition > 0 order by name")
+    ]
+    dataset, now = dataset_named(name or next(iter(in_use), "events"), context.settings), datetime.now(UTC)
     # Each query stops after a few rows of an index, which the planner does not expect of so many joins.
-    visit.db.execute("set enable_hashjoin = off; set enable_mergejoin = off")
-    asked = list(questions(visit.db, dataset, past=False, most=LOOKED_AT))
+    context.db.execute("set enable_hashjoin = off; set enable_mergejoin = off")
+    asked = list(questions(context.db, dataset, past=False, most=LOOKED_AT))
     parted = [
         {"id": one.id, "other": one.details["other"], "reasons": {}} for one in asked if one.kind == "parted"
     ]
-    alike = doubtful_pairs(visit.db, dataset.name)
+    alike = doubtful_pairs(context.db, dataset.name)
     pairs = {
         tuple(sorted((str(pair["id"]), str(pair["other"])))): pair["reasons"]
         for pair in parted + (alike or [])
     }
-    items = items_by_id(visit.db, [*(one.id for one in asked), *(one for pair in pairs for one in pair)])
+    items = items_by_id(context.db, [*(one.id for one in asked), *(one for pair in pairs for one in pair)])
     live = {key for key, item in items.items() if not is_past(dataset, item["fields"], now)}
     settled = (
-        {(row["item_id"], row["field"]) for row in visit.rows(JUST_CORRECTED)}
-        if publication_waits(visit.db)
+        {(row["item_id"], row["field"]) for row in context.rows(JUST_CORRECTED)}
+        if publication_waits(context.db)
         else set()
     )
 
@@ -51,7 +53,7 @@ def review(visit: Visit, name: Words = "") -> Response:
         (one for one in asked if one.id in items and (one.id, one.field) not in settled),
         key=lambda one: soonest(one.id),
     )
-    return visit.page(
+    return context.page(
         "review",
         dataset=dataset,
         summary=summary_of(dataset),
@@ -63,5 +65,5 @@ def review(visit: Visit, name: Words = "") -> Response:
         conflicts=[one for one in waiting if one.kind in ("disagreement", "source_changed")],
         flags=[one for one in waiting if one.kind in ("flag", "refused")],
         most=SHOWN,
-        publishing=alike is None or publication_waits(visit.db),
+        publishing=alike is None or publication_waits(context.db),
     )

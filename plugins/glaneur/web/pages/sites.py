@@ -14,9 +14,9 @@ from glaneur.names import site_dag_id
 from glaneur.store import sites
 from glaneur.store.incidents import open_incidents
 from glaneur.store.runs import verdicts
-from glaneur.web.catalogue import field_order
+from glaneur.web.context import LAST_ID, PAGE, Before, CurrentContext, RequestContext, Words
+from glaneur.web.item_search import field_order
 from glaneur.web.pages.trends import trends
-from glaneur.web.visit import LAST_ID, PAGE, Before, OpenVisit, Visit, Words
 
 router = APIRouter()
 
@@ -43,35 +43,38 @@ def site_rows(found: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 @router.get("/sites")
-def site_list(visit: Visit, q: Words = "", start: Annotated[int, Query(ge=0)] = 0) -> Response:
-    rows = site_rows(verdict(visit.db, visit.settings))
+def site_list(context: CurrentContext, q: Words = "", start: Annotated[int, Query(ge=0)] = 0) -> Response:
+    rows = site_rows(verdict(context.db, context.settings))
     found = [row for row in rows if q.strip().casefold() in row["name"].casefold()]
     onward = start + 2 * PAGE
     more = onward if found[onward:] else None
-    return visit.page("sites", sites=found[start:onward], count=len(found), q=q, start=start, more=more)
+    return context.page("sites", sites=found[start:onward], count=len(found), q=q, start=start, more=more)
 
 
 @router.get("/sites/{name:path}")
 def site_page(
-    visit: Visit, name: str, before: Before = LAST_ID, last: Annotated[int, Query(ge=1, le=365)] = 30
+    context: CurrentContext,
+    name: str,
+    before: Before = LAST_ID,
+    last: Annotated[int, Query(ge=1, le=365)] = 30,
 ) -> Response:
-    connected = _check_known(visit, name)
-    runs = visit.rows(RUNS, (name, before, RUNS_SHOWN + 1))
-    counts = visit.rows(
+    connected = _check_known(context, name)
+    runs = context.rows(RUNS, (name, before, RUNS_SHOWN + 1))
+    counts = context.rows(
         "select state, count(*) from documents where site = %s and state <> 'proposed' "
         "group by 1 order by 2 desc",
         (name,),
     )
-    schedule = visit.rows("select * from schedules where site = %s", (name,))
-    return visit.page(
+    schedule = context.rows("select * from schedules where site = %s", (name,))
+    return context.page(
         "site",
         name=name,
         dag_id=site_dag_id(name),
-        state=sites.site_state(visit.db, name),
-        connector=_connector(visit, name) if connected else None,
+        state=sites.site_state(context.db, name),
+        connector=_connector(context, name) if connected else None,
         schedule=next(iter(schedule), None),
-        alerts=[alert for alert in open_incidents(visit.db) if alert["site"] == name],
-        held=visit.rows(
+        alerts=[alert for alert in open_incidents(context.db) if alert["site"] == name],
+        held=context.rows(
             "select id from runs where (site, verdict) = (%s, 'held') and kind <> 'replay' limit 1", (name,)
         ),
         runs=runs[:RUNS_SHOWN],
@@ -79,43 +82,45 @@ def site_page(
         counts=counts,
         last=last,
         trends=trends(
-            visit.db, name, last, field_order(runs[0]["dataset"] if runs else None, visit.settings)
+            context.db, name, last, field_order(runs[0]["dataset"] if runs else None, context.settings)
         ),
     )
 
 
 @router.post("/sites/{name:path}")
 def act_on_site(
-    visit: Visit, name: str, action: Annotated[Literal["run", "thaw", "release", "pause", "resume"], Form()]
+    context: CurrentContext,
+    name: str,
+    action: Annotated[Literal["run", "thaw", "release", "pause", "resume"], Form()],
 ) -> Response:
-    _check_known(visit, name)
+    _check_known(context, name)
     if action == "run":
-        visit.trigger(site_dag_id(name))
-    with visit.db.transaction():
+        context.trigger(site_dag_id(name))
+    with context.db.transaction():
         if action == "thaw":
-            sites.thaw(visit.db, name)
-        elif action == "release" and not verdicts.release(visit.db, name):
+            sites.thaw(context.db, name)
+        elif action == "release" and not verdicts.release(context.db, name):
             raise HTTPException(409, _("No run of this site is held."))
         elif action in ("pause", "resume"):
-            sites.set_paused(visit.db, name, action == "pause")
-        done = visit.record(action, name)
+            sites.set_paused(context.db, name, action == "pause")
+        done = context.record(action, name)
     if action == "release":
-        visit.publish_soon()
-    return visit.back(done, "sites", name)
+        context.publish_soon()
+    return context.back(done, "sites", name)
 
 
-def _check_known(visit: OpenVisit, name: str) -> bool:
+def _check_known(context: RequestContext, name: str) -> bool:
     """Return whether it has a connector."""
-    connected = name in site_names(visit.settings.connectors)
+    connected = name in site_names(context.settings.connectors)
     if not connected:
-        visit.row("select name from sites where name = %s", (name,))
+        context.row("select name from sites where name = %s", (name,))
     return connected
 
 
-def _connector(visit: OpenVisit, name: str) -> dict[str, Any]:
-    file = connector_file(visit.settings.connectors, name)
+def _connector(context: RequestContext, name: str) -> dict[str, Any]:
+    file = connector_file(context.settings.connectors, name)
     try:
-        loaded = load_connector(visit.settings.connectors, name)
+        loaded = load_connector(context.settings.connectors, name)
     except ConnectorError as error:
         return {"file": file, "error": str(error)}
     stated = (ast.get_docstring(ast.parse(file.read_bytes())), loaded.navigate.__doc__)

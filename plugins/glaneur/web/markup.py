@@ -49,7 +49,7 @@ def plain(value: object) -> str:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Segment:
     text: str
     fields: tuple[str, ...]
     """Those whose quote it is part of."""
@@ -57,12 +57,12 @@ class Piece:
     """Those whose quote starts here."""
 
 
-def highlight(text: str, quotes: Mapping[str, str]) -> list[Piece]:
+def highlight(text: str, quotes: Mapping[str, str]) -> list[Segment]:
     """Cut the text wherever a quote starts or ends. Quotes may overlap."""
     spans = {name: span for name, quote in quotes.items() if (span := _span(quote, text))}
     cuts = sorted({0, len(text), *(edge for span in spans.values() for edge in span)})
     return [
-        Piece(
+        Segment(
             text[start:end],
             tuple(name for name, (first, last) in spans.items() if first <= start < last),
             tuple(name for name, (first, _) in spans.items() if first == start),

@@ -14,13 +14,13 @@ from markupsafe import Markup
 from glaneur.language import LOCALES, translations
 from glaneur.store.masking import mask
 from glaneur.store.workspace import Workspace
-from glaneur.web import inert
+from glaneur.web import markup
 from glaneur.web.wording import Formats, incident_kinds
 
 STATIC = Path(__file__).with_name("static")
 
 
-class Office:
+class AppState:
     def __init__(self, root: str, open_workspace: Callable[[], Workspace]) -> None:
         self.root, self.airflow = root, root.rpartition("/")[0]
         self._open_workspace = open_workspace
@@ -38,7 +38,9 @@ class Office:
     def _prose(self, message: str, most: int = 4000) -> Markup:
         """A connector's file is known by its name."""
         short = message.replace(f"{self.workspace.settings.connectors}/", "")
-        return inert.prose(short if len(short) <= most else f"{short[:most].rpartition(' ')[0]} …", self.root)
+        return markup.prose(
+            short if len(short) <= most else f"{short[:most].rpartition(' ')[0]} …", self.root
+        )
 
     @cached_property
     def templates(self) -> dict[str, Environment]:
@@ -60,8 +62,8 @@ class Office:
             "mask": mask,
             "translated": words.gettext,
             "capitalised": lambda text: text[:1].upper() + text[1:],
-            "plain": inert.plain,
-            "web_link": inert.web_link,
+            "plain": markup.plain,
+            "web_link": markup.web_link,
             "prose": self._prose,
             "json": partial(json.dumps, ensure_ascii=False),
         }

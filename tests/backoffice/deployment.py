@@ -68,7 +68,7 @@ def eventually(happened):
     return result
 
 
-class Office:
+class Deployment:
     def __init__(self, project, theatre, agenda, channel, viewer_password):
         self.project, self.theatre, self.agenda, self.channel = project, theatre, agenda, channel
         login = access(project.settings)
@@ -91,8 +91,8 @@ class Office:
             base_url=self.url, cookies={"_token": self.token(user)} if user else {}, timeout=60
         )
 
-    def proof(self, client):
-        return re.search(r'name="proof" value="(\w+)"', client.get("documents").text)[1]
+    def csrf_token(self, client):
+        return re.search(r'name="csrf_token" value="(\w+)"', client.get("documents").text)[1]
 
     def log_in(self, page, path="", user="admin"):
         page.goto(self.url + path)

@@ -26,28 +26,28 @@ HEADERS = {
 
 
 @dataclass(frozen=True)
-class Visitor:
+class User:
     name: str
     may_change: bool
     token: str = field(repr=False)
     by_cookie: bool
 
     @property
-    def proof(self) -> str:
+    def csrf_token(self) -> str:
         """What a form must carry. Only a page of this session can know it."""
         return hmac.new(self.token.encode(), b"glaneur form", "sha256").hexdigest()
 
 
-Identify = Callable[[Request], Awaitable[Visitor | None]]
-Onward = Callable[[Request], Awaitable[Response]]
+Identify = Callable[[Request], Awaitable[User | None]]
+CallNext = Callable[[Request], Awaitable[Response]]
 
 
-def gate(root: str, identify: Identify) -> Callable[[Request, Onward], Awaitable[Response]]:
+def require_login(root: str, identify: Identify) -> Callable[[Request, CallNext], Awaitable[Response]]:
     """Return a middleware, so that no route or file can be left out."""
 
-    async def admit(request: Request, onward: Onward) -> Response:
-        request.state.visitor = visitor = await identify(request)
-        if visitor is None:
+    async def admit(request: Request, onward: CallNext) -> Response:
+        request.state.user = user = await identify(request)
+        if user is None:
             response = _to_login(request, root)
         elif request.method not in READING and not _is_short(request):
             response = JSONResponse({"detail": f"A form is at most {LONGEST_FORM} bytes."}, 413)
@@ -80,20 +80,20 @@ def _to_login(request: Request, root: str) -> Response:
 async def guard_changes(request: Request) -> None:
     if request.method in READING:
         return
-    visitor: Visitor = request.state.visitor
-    if not visitor.may_change:
+    user: User = request.state.user
+    if not user.may_change:
         raise HTTPException(403, _("Your account can only read."))
-    if visitor.by_cookie:
+    if user.by_cookie:
         # A cookie is sent from any port of this host, so the same site is not enough.
         own = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
-        proof = str((await request.form()).get("proof", ""))
-        if not own or not hmac.compare_digest(proof.encode(), visitor.proof.encode()):
+        csrf_token = str((await request.form()).get("csrf_token", ""))
+        if not own or not hmac.compare_digest(csrf_token.encode(), user.csrf_token.encode()):
             raise HTTPException(
                 403, _("This form is out of date, or comes from another site. Reload the page.")
             )
 
 
-class FinalSlash:
+class TrailingSlashRedirect:
     """Without it, the backoffice's address would lead to Airflow's "not found"."""
 
     def __init__(self, app: ASGIApp, root: str) -> None:

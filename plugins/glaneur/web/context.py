@@ -19,8 +19,8 @@ from glaneur.settings import Settings
 from glaneur.store.actions import add_action
 from glaneur.store.database import Db
 from glaneur.store.exact import exactly
-from glaneur.web.gate import Visitor
-from glaneur.web.office import Office
+from glaneur.web.access import User
+from glaneur.web.app_state import AppState
 from glaneur.web.wording import choose_language
 
 PAGE = 50
@@ -38,8 +38,8 @@ Words = Annotated[str, Query(max_length=200)]
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    office: Office = request.app.state.office
-    settings, asked = office.workspace.settings, request.query_params.get("lang")
+    app_state: AppState = request.app.state.app_state
+    settings, asked = app_state.workspace.settings, request.query_params.get("lang")
     wishes = (asked, request.cookies.get(LANGUAGE_COOKIE), request.headers.get("accept-language"))
     language = choose_language(*wishes, settings.language)
 
@@ -48,31 +48,31 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         query = {**request.query_params, "done": None, "lang": None, **changes}
         kept = urlencode({name: value for name, value in query.items() if value not in (None, "")})
         # The answer to a form has no address to come back to.
-        return f"?{kept}" if request.method == "GET" else f"{office.url()}?{kept}"
+        return f"?{kept}" if request.method == "GET" else f"{app_state.url()}?{kept}"
 
     shared = {
-        "visitor": request.state.visitor,
+        "user": request.state.user,
         "here": here,
         "datasets": dataset_names(settings),
         "done": None,
     }
-    page = office.templates[language].get_template(f"{template}.html").render(shared | values)
+    page = app_state.templates[language].get_template(f"{template}.html").render(shared | values)
     response = HTMLResponse(page, status)
     if asked in LOCALES:
-        response.set_cookie(LANGUAGE_COOKIE, language, max_age=365 * 86_400, path=office.root)
+        response.set_cookie(LANGUAGE_COOKIE, language, max_age=365 * 86_400, path=app_state.root)
     return response
 
 
 @dataclass(frozen=True)
-class OpenVisit:
+class RequestContext:
     request: Request
-    office: Office
-    visitor: Visitor
+    app_state: AppState
+    user: User
     db: Db
 
     @property
     def settings(self) -> Settings:
-        return self.office.workspace.settings
+        return self.app_state.workspace.settings
 
     def rows(self, query: QueryNoTemplate, params: Params | None = None) -> list[DictRow]:
         return exactly(self.db.cursor()).execute(query, params).fetchall()
@@ -87,25 +87,23 @@ class OpenVisit:
         query = "select * from actions where id = %s and done_by = %s and done_at > now() - interval '1h'"
         number = self.request.query_params.get("done", "")[:18]
         done = (
-            self.db.execute(query, (int(number), self.visitor.name)).fetchone()
-            if number.isdecimal()
-            else None
+            self.db.execute(query, (int(number), self.user.name)).fetchone() if number.isdecimal() else None
         )
         return render(self.request, template, done=done, **values)
 
     def record(
         self, kind: str, subject: object = None, reason: str | None = None, documents: Sequence[int] = ()
     ) -> int:
-        return add_action(self.db, self.visitor.name, kind, subject, reason or None, documents)
+        return add_action(self.db, self.user.name, kind, subject, reason or None, documents)
 
     def back(self, action: int, *parts: object, **query: object) -> Response:
-        return RedirectResponse(self.office.url(*parts, **query, done=action), 303)
+        return RedirectResponse(self.app_state.url(*parts, **query, done=action), 303)
 
     def trigger(self, dag_id: str, **conf: object) -> None:
-        """Ask Airflow's API for a run, with the visitor's own token."""
+        """Ask Airflow's API for a run, with the user's own token."""
         host, port = self.request.scope["server"]
         address = httpx.URL(scheme="http", host=host, port=port, path=f"/api/v2/dags/{dag_id}/dagRuns")
-        headers = {"Authorization": f"Bearer {self.visitor.token}"}
+        headers = {"Authorization": f"Bearer {self.user.token}"}
         try:
             answer = httpx.post(
                 address,
@@ -127,11 +125,11 @@ class OpenVisit:
             self.trigger(PUBLISH_DAG)
 
 
-def _open_visit(request: Request) -> Iterator[OpenVisit]:
-    office: Office = request.app.state.office
-    with office.workspace.database() as db:
+def _open_context(request: Request) -> Iterator[RequestContext]:
+    app_state: AppState = request.app.state.app_state
+    with app_state.workspace.database() as db:
         db.execute(SESSION)
-        yield OpenVisit(request, office, request.state.visitor, db)
+        yield RequestContext(request, app_state, request.state.user, db)
 
 
-Visit = Annotated[OpenVisit, Depends(_open_visit)]
+CurrentContext = Annotated[RequestContext, Depends(_open_context)]
