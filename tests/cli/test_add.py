@@ -386,3 +386,24 @@ def test_a_sites_text_is_only_ever_a_literal(text, name):
     source = Plan("a feed", Call("icalendar", (text,)), imports=("icalendar",)).source(name, {})
     [statement] = ast.parse(source).body[-1].body
     assert [ast.literal_eval(one) for one in statement.value.value.args] == [text]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_calendars_secret_address_is_in_the_connectors_code_and_not_in_its_name_or_docstring(
+    web, tmp_path, linked
+):
+    path = "/calendar/ical/x/private-9f2c41/basic.ics"
+    web.pages[path] = calendar(*(event(UID=n, SUMMARY=title) for n, title in enumerate(NAMES)))
+    web.pages["/saison"] = site_page(f'<a href="{path}">iCal</a>')
+    result = CliRunner().invoke(
+        main,
+        ["add", web.url + ("/saison" if linked else path), "--json"],
+        env={"GLANEUR_CONNECTORS": str(tmp_path), "GLANEUR_REQUESTS_PER_SECOND": "1000"},
+    )
+    answer = json.loads(result.stdout)
+    assert (answer["site"], answer["found"]) == ("site_127_0_0_1", len(NAMES))
+    source = (tmp_path / "site_127_0_0_1.py").read_text()
+    assert ast.get_docstring(ast.parse(source)) == "Assumes an iCalendar feed."
+    assert [line.strip() for line in source.splitlines() if "9f2c41" in line] == [
+        f'yield from icalendar(site, "{web.url}{path}")'
+    ]

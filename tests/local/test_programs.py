@@ -39,8 +39,9 @@ def test_a_program_is_downloaded_once(tmp_path: Path, wheel: Wheel) -> None:
 
 
 def test_a_download_with_another_hash_is_not_installed(tmp_path: Path, wheel: Wheel) -> None:
-    with pytest.raises(ServiceError, match="pinned SHA-256"):
+    with pytest.raises(ServiceError, match="pinned SHA-256") as raised:
         from_wheel(tmp_path / "cache", "greeter 1", "greet", Wheel(wheel.url, "0" * 64), print)
+    assert [part.code for part in raised.value.message.parts()] == ["install_failed", "wrong_checksum"]
     assert installed(tmp_path / "cache", "greeter 1") is None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NoReturn
 
+from glaneur.acquire.addresses import base_of
 from glaneur.acquire.browser import Browser, Chromium
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.listed import Entry, Link
@@ -18,6 +19,7 @@ from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError, InputError
 from glaneur.extract.model import Model, Reply
 from glaneur.extract.reading import Context, Reading
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.entries import last_listing_fetches, run_interval
 from glaneur.store.fetches import Fetch
@@ -41,20 +43,19 @@ class SilentModel(Model):
 
 
 def no_model() -> NoReturn:
-    raise InputError("This is read without a model.")
+    raise InputError(Message("read_without_model", "This is read without a model."))
 
 
-def kept_answers(workspace: Workspace, site: str, fetches: Mapping[int, Fetch], which: str) -> Download:
+def kept_answers(
+    workspace: Workspace, site: str, fetches: Mapping[int, Fetch], run_id: int | None = None
+) -> Download:
     """Answer each request with one of these fetches, whatever its status, and with its number."""
     by_request = {(one.method, one.url, one.request_sha256): number for number, one in fetches.items()}
 
     def answer(request: Request) -> tuple[Response, int]:
         sent = None if request.body is None else hashlib.sha256(request.body).hexdigest()
         if (number := by_request.get((request.method, mask(request.url), sent))) is None:
-            raise NotKeptError(
-                f"{mask(request.url)} is not in {which}. "
-                f"`glaneur run {site} --until list` asks the site again."
-            )
+            raise _not_kept(site, mask(request.url), run_id)
         fetch = fetches[number]
         body = workspace.blobs.get(fetch.sha256)
         return Response(
@@ -62,6 +63,23 @@ def kept_answers(workspace: Workspace, site: str, fetches: Mapping[int, Fetch], 
         ), number
 
     return answer
+
+
+def _not_kept(site: str, url: str, run_id: int | None) -> NotKeptError:
+    listing = (
+        Message("last_listing", "the last kept listing")
+        if run_id is None
+        else Message("listing_of_run", "the listing kept by run {run}", run=run_id)
+    )
+    return NotKeptError(
+        Message(
+            "not_kept",
+            "{url} is not in {listing}. `glaneur run {site} --until list` asks the site again.",
+            url=url,
+            listing=listing,
+            site=site,
+        )
+    )
 
 
 class Trial:
@@ -97,7 +115,7 @@ class Trial:
             if not fetches:
                 raise InputError(f"No listing of {site} is kept yet. Run `glaneur run {site} --until list`.")
             interval = Interval(*run_interval(db, fetches[0].run_id))
-        answer = kept_answers(workspace, site, dict(enumerate(fetches)), "the last kept listing")
+        answer = kept_answers(workspace, site, dict(enumerate(fetches)))
         return cls(lambda request: answer(request)[0], interval)
 
     def download(self, request: Request) -> tuple[Response, int]:
@@ -114,7 +132,7 @@ class Trial:
         """Return what code alone makes of a document."""
         if isinstance(thing, Entry):
             response = self.responses[thing.fetch_id]
-            raw = Raw(response.body, thing.url, response.content_type, thing.locator)
+            raw = Raw(response.body, base_of(thing.url), response.content_type, thing.locator)
         else:
             response, _ = self.download(
                 Request(thing.url, render=connector.browser and thing.format == "html")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from glaneur.errors import InputError, ServiceError
 from glaneur.local.private import write_private
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 USERNAME = "admin"
@@ -74,6 +75,10 @@ def _read(path: Path) -> dict[str, str]:
     try:
         return dict(json.loads(path.read_bytes()))
     except FileNotFoundError:
-        raise ServiceError(f"{path} is missing. Run `glaneur serve prepare` first.") from None
+        raise ServiceError(
+            Message("keys_missing", "{path} is missing. Run `glaneur serve prepare` first.", path=path)
+        ) from None
     except ValueError:
-        raise ServiceError(f"{path} is not JSON. Delete it, and a new one is generated.") from None
+        raise ServiceError(
+            Message("keys_damaged", "{path} is not JSON. Delete it, and a new one is generated.", path=path)
+        ) from None

@@ -15,6 +15,7 @@ from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url, 
 from glaneur.local.airflow_keys import airflow_folder
 from glaneur.local.process import complete
 from glaneur.local.service import Say
+from glaneur.messages import Message
 from glaneur.names import MODEL_POOL, WATCH_POOL
 from glaneur.settings import Settings
 
@@ -47,7 +48,13 @@ def set_up(settings: Settings, model_slots: int, say: Say) -> None:
             _size_pools(settings, sizes, done.get("pools", {}))
             db.execute(sql.SQL("COMMENT ON SCHEMA {} IS {}").format(schema, json.dumps(wanted)))
     except psycopg.Error as error:
-        raise ServiceError(f"PostgreSQL cannot hold Airflow's tables: {first_line(error)}") from error
+        raise ServiceError(
+            Message(
+                "airflow_tables_failed",
+                "PostgreSQL cannot hold Airflow's tables: {cause}",
+                cause=first_line(error),
+            )
+        ) from error
 
 
 def _parse_note(comment: str | None) -> dict[str, Any]:

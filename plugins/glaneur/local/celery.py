@@ -5,6 +5,7 @@ import socket
 from collections.abc import Sequence
 
 from glaneur.errors import InputError, ServiceError, first_line
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.masking import mask
 
@@ -47,7 +48,9 @@ def require_broker(settings: Settings) -> None:
             redis.ping()
     except (RedisError, ValueError) as error:
         cause = mask(first_line(error)).rstrip(".")
-        raise ServiceError(f"Redis: {cause}. Check GLANEUR_BROKER_URL.") from None
+        raise ServiceError(
+            Message("redis_failed", "Redis: {cause}. Check GLANEUR_BROKER_URL.", cause=cause)
+        ) from None
 
 
 def workers_here(settings: Settings) -> int:

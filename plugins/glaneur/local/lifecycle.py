@@ -12,6 +12,7 @@ from glaneur.local import ports
 from glaneur.local.process import end, failure, spawn
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State, load, save, state_file
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 START_SECONDS = 300
@@ -22,7 +23,14 @@ def lock(home: Path, service: Service) -> BaseFileLock:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise ServiceError(f"Cannot create {path.parent}: {error.strerror}. Check GLANEUR_HOME.") from None
+        raise ServiceError(
+            Message(
+                "home_not_writable",
+                "Cannot create {path}: {cause}. Check GLANEUR_HOME.",
+                path=path.parent,
+                cause=error.strerror,
+            )
+        ) from None
     return FileLock(path, mode=0o600)
 
 
@@ -53,7 +61,14 @@ def start(
     except Exception as error:
         stop(settings.home, service)
         if isinstance(error, OSError):
-            raise ServiceError(f"Cannot start {service.title}: {error}.") from error
+            raise ServiceError(
+                Message(
+                    "service_not_started",
+                    "Cannot start {service:translated}: {cause}.",
+                    service=service.title,
+                    cause=error,
+                )
+            ) from error
         raise
     state.answered = True
     save(settings.home, service.name, state)
@@ -80,7 +95,12 @@ def _await_answer(settings: Settings, service: Service, state: State) -> None:
     while not service.answers(settings, state):
         for process in state.processes:
             if not process.find():
-                raise failure(settings.home, process.name, "stopped as it started")
+                stopped = Message("process_stopped", "{name} stopped as it started", name=process.name)
+                raise failure(settings.home, process.name, stopped)
         if time.monotonic() > deadline:
-            raise failure(settings.home, state.processes[0].name, f"gave no answer in {START_SECONDS} s")
+            name = state.processes[0].name
+            silent = Message(
+                "process_silent", "{name} gave no answer in {seconds} s", name=name, seconds=START_SECONDS
+            )
+            raise failure(settings.home, name, silent)
         time.sleep(0.1)

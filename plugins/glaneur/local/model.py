@@ -7,11 +7,13 @@ from dataclasses import replace
 from pydantic import SecretStr
 
 from glaneur.errors import ModelUnavailableError, ServiceError
+from glaneur.language import _
 from glaneur.local.ports import LOOPBACK
 from glaneur.local.process import Command, serve_command
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State
 from glaneur.local.weights import chosen_model, model_file
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 OPENMP = "libgomp.so.1"
@@ -41,8 +43,13 @@ def _openmp(settings: Settings, say: Say) -> dict[str, str]:
         folder = from_conda_forge(settings.cache, "libgomp", say).parent / "lib"
     except ServiceError as error:
         raise ModelUnavailableError(
-            f"The model needs {OPENMP}, and {error}. Install it (`apt install libgomp1`), "
-            "or set GLANEUR_LLM_URL."
+            Message(
+                "openmp_missing",
+                "The model needs {library}, and {cause}. Install it (`apt install libgomp1`), or set "
+                "GLANEUR_LLM_URL.",
+                library=OPENMP,
+                cause=error.message,
+            )
         ) from error
     # That package has no file of the name that the wheel asks for, but a loaded library answers to it.
     return {"LD_LIBRARY_PATH": str(folder), "LD_PRELOAD": "libgomp.so"}
@@ -67,7 +74,7 @@ def _address(state: State) -> dict[str, object]:
 
 MODEL = Service(
     name="model",
-    title="the model",
+    title=_("the model"),
     prepare=_prepare,
     answers=_answers,
     setting="llm_url",

@@ -20,6 +20,7 @@ from glaneur.local.process import Command, complete
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State
 from glaneur.local.unprivileged import hand_over
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 SUPPORTED = range(14, 19)
@@ -73,8 +74,12 @@ def _programs(settings: Settings, data: Path, say: Say) -> Path:
         return from_conda_forge(settings.cache, f"postgresql>={usable[0]},<{usable[-1] + 1}", say)
     except ServiceError as error:
         raise ServiceError(
-            f"PostgreSQL is missing, and {error}. Install it (`apt install postgresql`), "
-            "or set GLANEUR_DATABASE_URL."
+            Message(
+                "postgres_missing",
+                "PostgreSQL is missing, and {cause}. Install it (`apt install postgresql`), or set "
+                "GLANEUR_DATABASE_URL.",
+                cause=error.message,
+            )
         ) from error
 
 

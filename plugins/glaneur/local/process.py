@@ -16,6 +16,7 @@ import psutil
 
 from glaneur.errors import ServiceError
 from glaneur.local.private import append_private
+from glaneur.messages import Message
 from glaneur.settings import NO_TELEMETRY, PREFIX, Settings
 
 TELLING = ("glaneur: ", "FATAL", "Error:", "error:")
@@ -108,7 +109,7 @@ def complete(command: Command, home: Path, stdin: str = "") -> None:
             umask=0o077,
         ).returncode
     if status:
-        raise failure(home, command.name, "failed")
+        raise failure(home, command.name, Message("process_failed", "{name} failed", name=command.name))
 
 
 def become(command: Command) -> NoReturn:
@@ -118,13 +119,14 @@ def become(command: Command) -> NoReturn:
     os.execve(command.arguments[0], tuple(command.arguments), command.environment)
 
 
-def failure(home: Path, name: str, what: str) -> ServiceError:
+def failure(home: Path, name: str, what: Message) -> ServiceError:
     """Return an error that quotes the most telling of the last lines in a process's log."""
     log = log_file(home, name)
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines()[-30:] if line.strip()]
     telling = [line for line in lines if any(word in line for word in TELLING)]
-    last = (telling or lines or ["it printed nothing"])[-1].removeprefix("glaneur: ")
-    return ServiceError(f"{name} {what}: {last[:300].rstrip('.')}. See {log}.")
+    last = (telling or lines or [""])[-1].removeprefix("glaneur: ")[:300].rstrip(".")
+    cause = last or Message("empty_log", "it printed nothing")
+    return ServiceError(Message("see_log", "{what}: {cause}. See {log}.", what=what, cause=cause, log=log))
 
 
 def end(processes: Sequence[Process], ask: signal.Signals, patience: float) -> bool:

@@ -5,6 +5,7 @@ import os
 
 from pydantic import SecretStr
 
+from glaneur.language import _
 from glaneur.local.ports import LOOPBACK
 from glaneur.local.private import write_private
 from glaneur.local.process import Command
@@ -102,7 +103,7 @@ def _address(state: State) -> dict[str, object]:
 
 S3 = Service(
     name="s3",
-    title="the S3 server",
+    title=_("the S3 server"),
     prepare=_prepare,
     answers=_answers,
     setting="s3_endpoint",

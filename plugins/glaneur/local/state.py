@@ -8,6 +8,7 @@ from pathlib import Path
 from glaneur.errors import ServiceError
 from glaneur.local.private import write_private
 from glaneur.local.process import Process
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -47,9 +48,18 @@ def load(home: Path, name: str) -> State:
     except (FileNotFoundError, NotADirectoryError):
         return State()
     except OSError as error:
-        raise ServiceError(f"Cannot read {path}: {error.strerror}. Check GLANEUR_HOME.") from None
+        raise ServiceError(
+            Message(
+                "home_not_readable",
+                "Cannot read {path}: {cause}. Check GLANEUR_HOME.",
+                path=path,
+                cause=error.strerror,
+            )
+        ) from None
     except (ValueError, TypeError, KeyError, AttributeError):
-        raise ServiceError(f"{path} is damaged. Delete it: no data is kept there.") from None
+        raise ServiceError(
+            Message("state_damaged", "{path} is damaged. Delete it: no data is kept there.", path=path)
+        ) from None
 
 
 def save(home: Path, name: str, state: State) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from glaneur.errors import ServiceError
+from glaneur.messages import Message
 
 
 def hand_over(data: Path, program: Path) -> list[str]:
@@ -23,8 +24,12 @@ def hand_over(data: Path, program: Path) -> list[str]:
                     os.chown(path, uid, gid, follow_symlinks=False)
             return prefix
     raise ServiceError(
-        f"PostgreSQL refuses to run as root, and no other user can be given {data}. "
-        "Run Glaneur as another user, install util-linux, or set GLANEUR_DATABASE_URL."
+        Message(
+            "postgres_as_root",
+            "PostgreSQL refuses to run as root, and no other user can be given {path}. Run "
+            "Glaneur as another user, install util-linux, or set GLANEUR_DATABASE_URL.",
+            path=data,
+        )
     )
 
 

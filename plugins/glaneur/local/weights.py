@@ -6,6 +6,7 @@ from pathlib import Path
 
 from glaneur.errors import InputError, ModelUnavailableError, first_line
 from glaneur.local.service import Say
+from glaneur.messages import Message
 from glaneur.settings import NO_TELEMETRY, Settings
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -26,8 +27,13 @@ def chosen_model(settings: Settings) -> str:
     if path.suffix == ".gguf" and path.is_file():
         return str(path)
     raise InputError(
-        f"GLANEUR_LLM_MODEL: {model} is neither a .gguf file nor one of {', '.join(REVISIONS)}. "
-        "For a model on your own server, set GLANEUR_LLM_URL too."
+        Message(
+            "unknown_model",
+            "GLANEUR_LLM_MODEL: {model} is neither a .gguf file nor one of {known}. For a model "
+            "on your own server, set GLANEUR_LLM_URL too.",
+            model=model,
+            known=list(REVISIONS),
+        )
     )
 
 
@@ -59,8 +65,13 @@ def _make(model: str, target: Path, say: Say) -> None:
             hf_hub_download(model, name, revision=REVISIONS[model], local_dir=source)
     except Exception as error:  # the client lets through the errors of several transports
         raise ModelUnavailableError(
-            f"Cannot download {model} ({first_line(error).rstrip('.')}). Try again, set GLANEUR_LLM_MODEL "
-            "to a .gguf file, or set GLANEUR_LLM_URL."
+            Message(
+                "model_download_failed",
+                "Cannot download {model} ({cause}). Try again, set GLANEUR_LLM_MODEL to a .gguf file, "
+                "or set GLANEUR_LLM_URL.",
+                model=model,
+                cause=first_line(error).rstrip("."),
+            )
         ) from error
     say(f"Converting {model}")
     draft = source / target.name

@@ -101,7 +101,7 @@ def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime 
             continue
         give_way(jobs)
         fetches = dict(sorted(get_fetches(job.db, listing["fetch_ids"]).items()))
-        answer = kept_answers(job.workspace, site, fetches, f"the listing kept by run {listing['run_id']}")
+        answer = kept_answers(job.workspace, site, fetches, listing["run_id"])
         things, failure = _found(job, run_intervals(job.db, listing["run_id"]), partial(_good, answer))
         if not done and not failure and not job.connector.by_date:
             latest = {thing["key"] for thing in things}
