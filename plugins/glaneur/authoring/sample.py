@@ -1,4 +1,4 @@
-"""What a connector finds, with its first few documents read, for a person to judge."""
+"""Runs a connector and reads its first few documents, for a person to judge."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +17,7 @@ PREVIEWED = 5
 class Preview:
     url: str
     record: dict[str, Any] | None = None
-    """The document's first, less what is unknown."""
+    """The known fields of the document's first record."""
     discarded: str | None = None
     error: str | None = None
 
@@ -39,6 +39,7 @@ class Sample:
 def take_sample(
     trial: Trial, connector: Connector, dataset: Dataset, most_pages: int | None = None
 ) -> Sample:
+    """Return what a connector lists, with previews. Its failure is recorded, unless a service is down."""
     sample, found = Sample(), dict[str, Link | Entry]()
     before = len(trial.responses)
     try:
@@ -58,6 +59,7 @@ def take_sample(
 
 
 def preview(trial: Trial, thing: Link | Entry, connector: Connector, dataset: Dataset) -> Preview | None:
+    """Read one document without a model. Return None if its page was not kept."""
     url = mask(thing.url)
     if thing.format not in dataset.formats:
         return Preview(url, error=f"The {dataset.name} dataset does not read {thing.format!r}.")

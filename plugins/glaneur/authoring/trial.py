@@ -31,8 +31,8 @@ class NotKeptError(GlaneurError):
     """The connector asks for a page that the last listing did not."""
 
 
-class SilentModel(Model):
-    """Quotes nothing, so that a reader is left with what its code finds."""
+class NullModel(Model):
+    """A model that answers nothing, so that a reading holds only what code finds."""
 
     def __init__(self) -> None:
         super().__init__(no_model)
@@ -43,13 +43,17 @@ class SilentModel(Model):
 
 
 def no_model() -> NoReturn:
+    """Raise, in place of connecting to a model, for work that must not use one."""
     raise InputError(Message("read_without_model", "This is read without a model."))
 
 
 def kept_answers(
     workspace: Workspace, site: str, fetches: Mapping[int, Fetch], run_id: int | None = None
 ) -> Download:
-    """Answer each request with one of these fetches, whatever its status, and with its number."""
+    """Return a download function that answers from stored fetches, whatever their status.
+
+    `run_id` is the run that made them, if it is not the last one.
+    """
     by_request = {(one.method, one.url, one.request_sha256): number for number, one in fetches.items()}
 
     def answer(request: Request) -> tuple[Response, int]:
@@ -83,7 +87,7 @@ def _not_kept(site: str, url: str, run_id: int | None) -> NotKeptError:
 
 
 class Trial:
-    """Asks for each page once, and holds the answers in memory."""
+    """Runs connectors with each page requested once, and the responses held in memory."""
 
     def __init__(
         self,
@@ -99,6 +103,7 @@ class Trial:
     @classmethod
     @contextmanager
     def live(cls, settings: Settings, connector: Connector, interval: Interval) -> Iterator["Trial"]:
+        """Yield a trial whose requests go to the site."""
         with (
             Transport(settings, connector.origins, connector=connector) as transport,
             Chromium(settings) as chromium,
@@ -110,6 +115,7 @@ class Trial:
 
     @classmethod
     def kept(cls, workspace: Workspace, site: str) -> "Trial":
+        """Return a trial that answers from the site's last kept listing."""
         with workspace.database() as db:
             fetches = last_listing_fetches(db, site)
             if not fetches:
@@ -141,4 +147,4 @@ class Trial:
         reader = dataset.formats[thing.format]
         declared = {**connector.declared, **(thing.declared if isinstance(thing, Link) else {})}
         context = Context(self.interval.end, connector.timezone, declared)
-        return reader.read(reader.capture(raw), context, SilentModel())
+        return reader.read(reader.capture(raw), context, NullModel())

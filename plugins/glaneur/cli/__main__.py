@@ -1,4 +1,4 @@
-"""`python -m glaneur.cli`, by which the embedded services run this same installation."""
+"""Runs the command as `python -m glaneur.cli`, which is how the embedded services call it."""
 
 from glaneur.cli import main
 

@@ -67,7 +67,7 @@ def add(url: str, name: str | None, timezone: str | None, dataset: str, as_json:
     write_connector(file, proposal.source)
     sample = proposal.sample
     if as_json:
-        print_json({"site": name, "file": file, **_described(sample)})
+        print_json({"site": name, "file": file, **_as_json(sample)})
     else:
         click.echo(f"Wrote {file}:\n\n{proposal.source}")
         _print_previews(sample, collected)
@@ -108,7 +108,7 @@ def try_site(site: str, as_json: bool) -> None:
     file = connector_file(settings.connectors, site)
     error = sample.failure and str(describe_failure(sample.failure, file))
     if as_json:
-        print_json({"site": site, "file": file, **_described(sample), "error": error})
+        print_json({"site": site, "file": file, **_as_json(sample), "error": error})
     else:
         click.echo("".join(f"{cell(link)}\n" for link in sample.links), nl=False)
         _print_previews(sample, dataset)
@@ -117,7 +117,7 @@ def try_site(site: str, as_json: bool) -> None:
         raise ConnectorError(error)
 
 
-def _described(sample: "Sample") -> dict[str, object]:
+def _as_json(sample: "Sample") -> dict[str, object]:
     return {"found": len(sample.things), "links": sample.links, "preview": list(map(asdict, sample.previews))}
 
 

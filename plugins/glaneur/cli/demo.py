@@ -1,4 +1,4 @@
-"""`glaneur demo`."""
+"""`glaneur demo`: run the demo, and print its events and login."""
 
 import shlex
 import signal
@@ -26,7 +26,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
     """
     from filelock import FileLock, Timeout
 
-    from glaneur.local.demo.run import collect
+    from glaneur.local.demo.run import run_demo
     from glaneur.local.demo.settings import demo_settings
     from glaneur.local.services import stop
     from glaneur.settings import load_settings
@@ -44,11 +44,11 @@ def demo(then_exit: bool, as_json: bool) -> None:
                 f"Cannot write in {settings.home}: {error.strerror}. Check GLANEUR_HOME."
             ) from None
         started.callback(stop, settings)
-        found = collect(settings, started, note, progress_bars, not then_exit)
+        found = run_demo(settings, started, note, progress_bars, not then_exit)
         if as_json:
             print_json(found)
         else:
-            print_found(found, settings)
+            print_result(found, settings)
         for message in found["errors"]:
             note(f"glaneur: {message}")
         if not then_exit:
@@ -58,7 +58,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
     sys.exit(1 if found["errors"] else 0)
 
 
-def print_found(found: dict[str, Any], settings: "Settings") -> None:
+def print_result(found: dict[str, Any], settings: "Settings") -> None:
     columns = {
         "start_date": "date",
         "start_time": "time",

@@ -1,4 +1,4 @@
-"""`glaneur doctor`."""
+"""`glaneur doctor`: print the result of each check."""
 
 import sys
 from contextlib import redirect_stdout

@@ -1,4 +1,4 @@
-"""`glaneur eval`: how far a model can be believed, and what it costs."""
+"""`glaneur eval`: score a model, and report what it costs."""
 
 import time
 from collections.abc import Iterable
@@ -47,19 +47,22 @@ def evaluate(labels: Path | None, dataset: str, as_json: bool) -> None:
     pages = read_labels(labels, chosen) if labels else []
     with standalone_model(settings) as model, progress_bars() as progress:
         started = time.monotonic()
-        report: dict[str, Any] = {"model": model.name, "exam": exam and _sat(exam, model, again=not labels)}
+        report: dict[str, Any] = {
+            "model": model.name,
+            "exam": exam and _exam_result(exam, model, again=not labels),
+        }
         report |= score_pages(pages, chosen, choices, model, progress) if pages else {}
         report |= {"usage": asdict(model.usage), "seconds": round(time.monotonic() - started, 1)}
     if as_json:
         print_json(report)
     else:
-        _show(report)
+        _print_report(report)
     if errors := report.get("errors"):
         note(f"glaneur: {len(errors)} of {len(pages)} could not be read. The first: {errors[0]['error']}")
         raise SystemExit(max(error["status"] for error in errors))
 
 
-def _sat(exam: "Exam", model: "Model", again: bool) -> dict[str, list[str]]:
+def _exam_result(exam: "Exam", model: "Model", again: bool) -> dict[str, list[str]]:
     trusted = exam.sit(model) if again else exam.trusted(model)
     return {
         "trusted": [name for name in exam.fields if name in trusted],
@@ -67,7 +70,7 @@ def _sat(exam: "Exam", model: "Model", again: bool) -> dict[str, list[str]]:
     }
 
 
-def _show(report: dict[str, Any]) -> None:
+def _print_report(report: dict[str, Any]) -> None:
     def say(label: str, words: Iterable[object], joint: str = ", ") -> None:
         click.echo(inert(f"{label:<16}{joint.join(map(str, words)) or 'none'}"))
 

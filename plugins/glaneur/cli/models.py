@@ -1,4 +1,4 @@
-"""The model of the commands that need no database."""
+"""Opens the model for `read` and `eval`, which have no database."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -61,7 +61,7 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
             if as_json:
                 print_json(result)
             else:
-                click.echo("\n".join(map(inert, _described(result, until))))
+                click.echo("\n".join(map(inert, _result_lines(result, until))))
             statuses.append(status)
             errors += [result["error"]] if status else []
     if model.usage.calls and (exam := chosen.exam()) and (fields := model.trusted.get(exam.key)) is not None:
@@ -72,7 +72,7 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
     raise SystemExit(max(statuses))
 
 
-def _described(result: dict[str, Any], until: str) -> Iterator[str]:
+def _result_lines(result: dict[str, Any], until: str) -> Iterator[str]:
     yield str(result["id"])
     if result["error"]:
         yield f"  error: {result['error']}"
@@ -88,7 +88,7 @@ def _described(result: dict[str, Any], until: str) -> Iterator[str]:
             yield "  and the same, except:"
         for name, value in record.items():
             if name not in ("evidence", "flags") and value != previous.get(name):
-                yield f"  {name:<16} {_shortened(value)}{_origin(value, record['evidence'].get(name))}"
+                yield f"  {name:<16} {_shortened(value)}{_evidence_note(value, record['evidence'].get(name))}"
         yield from (f"  {'to review':<16} {flag}" for flag in record["flags"])
         previous = record
     if calls := result["model"]["calls"]:
@@ -102,7 +102,7 @@ def _shortened(value: object) -> str:
     return text if len(text) <= WIDEST_VALUE or text.startswith("http") else f"{text[:WIDEST_VALUE]}…"
 
 
-def _origin(value: object, evidence: dict[str, str] | None) -> str:
+def _evidence_note(value: object, evidence: dict[str, str] | None) -> str:
     if not evidence:
         return ""
     repeats_value = str(value).startswith(evidence["quote"])

@@ -48,7 +48,7 @@ def api_server(host: str, port: int) -> None:
     from glaneur.local.ports import require_free
 
     require_free(host, port)
-    _become_airflow("api-server", f"--host={host}", f"--port={port}")
+    _exec_airflow("api-server", f"--host={host}", f"--port={port}")
 
 
 @serve.command(short_help="Airflow's scheduler, which also runs tasks without a broker.")
@@ -56,14 +56,14 @@ def api_server(host: str, port: int) -> None:
 def scheduler(api_url: str) -> None:
     """Airflow's scheduler, which also runs the tasks unless GLANEUR_BROKER_URL is set."""
     # Its log server would listen on every interface, and the API server reads the same folder anyway.
-    _become_airflow("scheduler", "--skip-serve-logs", api_url=api_url)
+    _exec_airflow("scheduler", "--skip-serve-logs", api_url=api_url)
 
 
 @serve.command()
 @api_option
 def dag_processor(api_url: str) -> None:
     """Airflow's DAG processor, which notices new connectors."""
-    _become_airflow("dag-processor", api_url=api_url)
+    _exec_airflow("dag-processor", api_url=api_url)
 
 
 @serve.command()
@@ -82,7 +82,7 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
     from glaneur.local import celery
     from glaneur.local.airflow_config import airflow_command
     from glaneur.local.airflow_keys import airflow_folder
-    from glaneur.local.process import become
+    from glaneur.local.process import exec_command
     from glaneur.settings import load_settings
     from glaneur.store.workspace import prepare
 
@@ -97,7 +97,7 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
         raise InputError(f"There is no folder {settings.connectors}. Check GLANEUR_CONNECTORS.")
     airflow_folder(settings).mkdir(0o700, parents=True, exist_ok=True)
     arguments = celery.worker_arguments(wanted, concurrency)
-    become(airflow_command(settings, "worker", *arguments, api_url=api_url, with_keys=False))
+    exec_command(airflow_command(settings, "worker", *arguments, api_url=api_url, with_keys=False))
 
 
 @serve.command(short_help="The embedded model, for clients that hold its key.")
@@ -135,9 +135,9 @@ def check(component: str, url: str) -> None:
         raise ServiceError(f"{url} does not report a healthy {component}.")
 
 
-def _become_airflow(component: str, *flags: str, api_url: str | None = None) -> None:
+def _exec_airflow(component: str, *flags: str, api_url: str | None = None) -> None:
     from glaneur.local.airflow_config import airflow_command
-    from glaneur.local.process import become
+    from glaneur.local.process import exec_command
     from glaneur.settings import load_settings
 
-    become(airflow_command(load_settings(), component, component, *flags, api_url=api_url))
+    exec_command(airflow_command(load_settings(), component, component, *flags, api_url=api_url))

@@ -1,4 +1,4 @@
-"""How commands speak: results on standard output, progress and notes on standard error."""
+"""Prints results on standard output, and progress and notes on standard error."""
 
 import json
 import sys

@@ -1,1 +1,1 @@
-"""The embedded services: real servers that Glaneur starts for whoever has not named their own."""
+"""Runs PostgreSQL, S3, the model and Airflow on this machine, unless the settings name other servers."""

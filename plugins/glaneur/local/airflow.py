@@ -1,4 +1,4 @@
-"""The embedded Airflow, as a service."""
+"""Describes how to start the embedded Airflow, and how to log in to it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -31,6 +31,7 @@ class AirflowAccess:
 
 
 def access(settings: Settings) -> AirflowAccess:
+    """Return the address and login of the running Airflow."""
     state = load(settings.home, AIRFLOW.name)
     if not state.is_up():
         raise ServiceError("Airflow is not running. Start it with `glaneur up`.")
@@ -64,7 +65,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     ]
 
 
-def _answers(settings: Settings, state: State) -> bool:
+def _is_ready(settings: Settings, state: State) -> bool:
     from glaneur.local.health import healthy_components
 
     first = state.processes[0].find()
@@ -75,12 +76,12 @@ AIRFLOW = Service(
     name="airflow",
     title="Airflow",
     prepare=_prepare,
-    answers=_answers,
+    is_ready=_is_ready,
     options=lambda settings: {
         **settings.environment(),
         "installation": str(PACKAGE),
         "users": str(airflow_keys.users(airflow_folder(settings))),
     },
     after=("postgres",),
-    stop_patience=3,
+    stop_timeout=3,
 )

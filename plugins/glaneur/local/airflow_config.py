@@ -1,4 +1,4 @@
-"""Airflow's whole configuration, the same in a container and out of one."""
+"""Builds Airflow's command lines and configuration, the same in a container and out of one."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from glaneur.settings import NO_TELEMETRY, Settings
 
 SCHEMA = "airflow"
 SPARE_SLOTS = 6
-"""Of the local executor: for the model's tasks, the watch and deadline alerts, whatever the sites take."""
+"""The local executor's slots that sites cannot take: for the model's tasks, the watch and deadlines."""
 SLOTS_WITH_WORKERS = 64
 
 # The user's own AIRFLOW__* variables win over these.
@@ -109,7 +109,7 @@ def _database(settings: Settings) -> dict[str, str]:
 
 
 def _metadata_url(database: dict[str, str]) -> str:
-    """Airflow's tables share Glaneur's database, in a schema that is the only one it sees."""
+    """Return the address of Airflow's tables: Glaneur's database, with only Airflow's schema in view."""
     query = database | {"options": f"{database.get('options', '')} -csearch_path={SCHEMA}".strip()}
     # In its usual place, Airflow knows the password for one and hides it from logs.
     login = ":".join(quote(query.pop(name, ""), safe="") for name in ("user", "password")).rstrip(":")
@@ -117,6 +117,7 @@ def _metadata_url(database: dict[str, str]) -> str:
 
 
 def _connection(database: dict[str, str]) -> str:
+    """Return Glaneur's database as an Airflow connection, in JSON."""
     extra = dict(database)
     names = {"host": "host", "login": "user", "password": "password", "schema": "dbname"}
     fields: dict[str, object] = {field: extra.pop(name, None) for field, name in names.items()}

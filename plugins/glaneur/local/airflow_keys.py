@@ -1,4 +1,4 @@
-"""Airflow's login and signing keys. They are generated once, and kept in its folder."""
+"""Generates and keeps Airflow's signing keys, accounts and passwords."""
 
 import base64
 import json
@@ -20,7 +20,7 @@ def airflow_folder(settings: Settings) -> Path:
 
 
 def generate(folder: Path) -> None:
-    """Write the files that are missing."""
+    """Write the keys and the administrator's password, unless they exist."""
     keys = {
         "CORE__FERNET_KEY": base64.urlsafe_b64encode(secrets.token_bytes(32)).decode(),
         "API__SECRET_KEY": secrets.token_hex(32),
@@ -32,6 +32,7 @@ def generate(folder: Path) -> None:
 
 
 def options(folder: Path) -> dict[str, str]:
+    """Return the Airflow options that hold the keys and name the accounts."""
     return {
         **_read(folder / "keys.json"),
         "CORE__AUTH_MANAGER": MANAGER,
@@ -51,7 +52,7 @@ def users(folder: Path) -> dict[str, str]:
 
 
 def add_user(folder: Path, name: str, role: str) -> str:
-    """Return the new password, which replaces any that the user had."""
+    """Add an account, or change its role, and return its new password."""
     if not re.fullmatch(r"\w[\w.@-]{0,63}", name, re.ASCII):
         raise InputError("A user's name is up to 64 plain letters, digits and . _ @ -")
     if name == USERNAME and role != "admin":

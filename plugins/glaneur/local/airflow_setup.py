@@ -13,7 +13,7 @@ from glaneur.errors import ServiceError, first_line
 from glaneur.local import airflow_keys, celery
 from glaneur.local.airflow_config import SCHEMA, airflow_command, database_url, task_slots
 from glaneur.local.airflow_keys import airflow_folder
-from glaneur.local.process import complete
+from glaneur.local.process import run_to_end
 from glaneur.local.service import Say
 from glaneur.messages import Message
 from glaneur.names import MODEL_POOL, WATCH_POOL
@@ -44,7 +44,7 @@ def set_up(settings: Settings, model_slots: int, say: Say) -> None:
             if done.get("version") != wanted["version"]:
                 say("Migrating Airflow's tables")
                 db.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(schema))
-                complete(airflow_command(settings, STEP, "db", "migrate"), settings.home)
+                run_to_end(airflow_command(settings, STEP, "db", "migrate"), settings.home)
             _size_pools(settings, sizes, done.get("pools", {}))
             db.execute(sql.SQL("COMMENT ON SCHEMA {} IS {}").format(schema, json.dumps(wanted)))
     except psycopg.Error as error:
@@ -61,18 +61,18 @@ def _parse_note(comment: str | None) -> dict[str, Any]:
     return dict(json.loads(comment)) if comment and comment.startswith('{"version"') else {}
 
 
-def _size_pools(settings: Settings, wanted: dict[str, int], as_left: dict[str, int]) -> None:
-    """A pool that is no longer the size that it was left at has been sized by the user, and stays so."""
-    actual = _pool_sizes(settings) if as_left else {}
+def _size_pools(settings: Settings, wanted: dict[str, int], previous: dict[str, int]) -> None:
+    """Set the pools' sizes, except those that the user has changed since the previous setup."""
+    actual = _pool_sizes(settings) if previous else {}
     pools = {
         name: {"slots": slots, "description": POOLS[name]}
         for name, slots in wanted.items()
-        if actual.get(name) in (None, as_left.get(name))
+        if actual.get(name) in (None, previous.get(name))
     }
     with NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(pools, file)
         file.flush()
-        complete(airflow_command(settings, STEP, "pools", "import", file.name), settings.home)
+        run_to_end(airflow_command(settings, STEP, "pools", "import", file.name), settings.home)
 
 
 def _pool_sizes(settings: Settings) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""What changes when a broker is set: tasks then run on Celery workers."""
+"""Configures and checks the Celery workers, which run the tasks when a broker is set."""
 
 import os
 import socket
@@ -39,7 +39,7 @@ def worker_arguments(queues: Sequence[str], concurrency: int) -> list[str]:
 
 
 def require_broker(settings: Settings) -> None:
-    """Celery itself would try again for ever, and the night would pass with nothing run."""
+    """Raise unless Redis answers. Celery would try again for ever, and nothing would run all night."""
     from redis import Redis, RedisError
 
     url = broker_url(settings)

@@ -1,4 +1,4 @@
-"""How many cores this process can keep busy."""
+"""Counts the cores that this process can keep busy."""
 
 import os
 from contextlib import suppress

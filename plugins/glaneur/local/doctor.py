@@ -32,7 +32,7 @@ class Finding:
 
 
 def examine(settings: Settings, say: Say) -> Iterator[Finding]:
-    """One service that is down hides nothing about the others."""
+    """Yield the result of each check. A service that is down does not stop the other checks."""
     yield (database := _tried("postgres", lambda: _postgres(settings, say)))
     yield _tried("s3", lambda: _s3(ensure(settings, "s3", say=say)))
     yield _tried("model", lambda: _model(settings))
@@ -144,7 +144,7 @@ def _scheduler(db: Db, settings: Settings) -> str:
 
 
 def _channels_alone(settings: Settings) -> Iterator[Finding]:
-    """With no database there is no outbox, so the tests go straight out."""
+    """Send a test straight to each channel, for when there is no database and so no outbox."""
     channels = configured_channels(settings)
     for channel in channels:
         error = channel.send("test", *Wording(settings).test(channel.name), None)

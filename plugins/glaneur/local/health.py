@@ -1,4 +1,4 @@
-"""Asks a server how it is."""
+"""Calls the health endpoints of Airflow and the other servers."""
 
 import http.client
 import json

@@ -1,4 +1,4 @@
-"""The embedded model, as a service."""
+"""Describes how to start and reach the embedded model."""
 
 import sys
 from contextlib import suppress
@@ -29,7 +29,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
 
 
 def _openmp(settings: Settings, say: Say) -> dict[str, str]:
-    """llama.cpp's Linux wheel needs libgomp, which a machine with no compiler often lacks."""
+    """Return the variables that supply libgomp, which llama.cpp needs, if the machine lacks it."""
     import ctypes
 
     from glaneur.local.programs import from_conda_forge
@@ -55,7 +55,7 @@ def _openmp(settings: Settings, say: Say) -> dict[str, str]:
     return {"LD_LIBRARY_PATH": str(folder), "LD_PRELOAD": "libgomp.so"}
 
 
-def _answers(settings: Settings, state: State) -> bool:
+def _is_ready(settings: Settings, state: State) -> bool:
     from glaneur.local.health import get
 
     return get(f"http://{LOOPBACK}:{state.ports[0]}/health") is not None
@@ -76,9 +76,9 @@ MODEL = Service(
     name="model",
     title=_("the model"),
     prepare=_prepare,
-    answers=_answers,
+    is_ready=_is_ready,
     setting="llm_url",
     address=_address,
     options=lambda settings: {"model": chosen_model(settings)},
-    stop_patience=1,
+    stop_timeout=1,
 )

@@ -70,7 +70,7 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, Weights]]:
-    """Read by hand, because the safetensors library cannot give bfloat16 to numpy."""
+    """Yield the tensors of a safetensors file, whose own library cannot give bfloat16 to numpy."""
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(header_size))
@@ -86,6 +86,6 @@ def _tensors(path: Path) -> Iterator[tuple[str, Weights]]:
 
 
 def _interleave(weights: Weights, heads: int) -> Weights:
-    """Rotary pairs lie half a head apart in these weights, and side by side in llama.cpp."""
+    """Reorder rows so that rotary pairs lie side by side, as llama.cpp wants, not half a head apart."""
     rows, columns = weights.shape
     return weights.reshape(heads, 2, rows // heads // 2, columns).swapaxes(1, 2).reshape(rows, columns)

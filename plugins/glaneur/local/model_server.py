@@ -12,7 +12,7 @@ CONTEXT_TOKENS = 8192
 
 
 def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
-    """Answer until SIGTERM or SIGINT."""
+    """Serve the model until SIGTERM or SIGINT."""
     params = xllamacpp.CommonParams()
     params.model.path = str(weights)
     params.model_alias = {name}

@@ -1,4 +1,4 @@
-"""The embedded PostgreSQL."""
+"""Finds, initialises and starts the embedded PostgreSQL."""
 
 import os
 import re
@@ -16,10 +16,10 @@ from pydantic import SecretStr
 from glaneur.errors import ServiceError
 from glaneur.local.ports import LOOPBACK
 from glaneur.local.private import flush
-from glaneur.local.process import Command, complete
+from glaneur.local.process import Command, run_to_end
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State
-from glaneur.local.unprivileged import hand_over
+from glaneur.local.unprivileged import unprivileged_prefix
 from glaneur.messages import Message
 from glaneur.settings import Settings
 
@@ -33,7 +33,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     programs = _programs(settings, data, say)
     if not (data / "PG_VERSION").exists():
         _initialise(settings.home, programs, data)
-    postgres = [*hand_over(data, programs / "postgres"), str(programs / "postgres")]
+    postgres = [*unprivileged_prefix(data, programs / "postgres"), str(programs / "postgres")]
     _drop_stale_pid_file(data)
     # Set at every start, so that the data never depends on the file that remembers the password.
     _execute(settings.home, postgres, data, f"ALTER ROLE glaneur PASSWORD '{state.secret}'")
@@ -52,7 +52,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
 def _execute(home: Path, postgres: list[str], data: Path, statement: str) -> None:
     """Run a statement in single-user mode, which needs no password and opens no port."""
     flags = ("--exit_on_error=on", "--log_min_error_statement=panic")
-    complete(
+    run_to_end(
         _command("postgres-setup", *postgres, "--single", "-D", data, *flags, "postgres"), home, statement
     )
 
@@ -106,9 +106,9 @@ def _initialise(home: Path, programs: Path, data: Path) -> None:
     draft = data.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(mode=0o700)
-    prefix = hand_over(draft, programs / "postgres")
+    prefix = unprivileged_prefix(draft, programs / "postgres")
     options = ("--username=glaneur", "--auth=reject", "--encoding=UTF8", f"--locale={LOCALE}")
-    complete(_command("postgres-setup", *prefix, programs / "initdb", "-D", draft, *options), home)
+    run_to_end(_command("postgres-setup", *prefix, programs / "initdb", "-D", draft, *options), home)
     (draft / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 scram-sha-256\n")
     flush(draft / "pg_hba.conf")
     _execute(home, [*prefix, str(programs / "postgres")], draft, "CREATE DATABASE glaneur")
@@ -117,7 +117,10 @@ def _initialise(home: Path, programs: Path, data: Path) -> None:
 
 
 def _drop_stale_pid_file(data: Path) -> None:
-    """PostgreSQL takes any process with the pid in that file for a live server, even a zombie."""
+    """Delete the pid file of a server that has died.
+
+    PostgreSQL takes any process with the pid in that file for a live server, even a zombie.
+    """
     pid_file = data / "postmaster.pid"
     with suppress(FileNotFoundError, ValueError, IndexError, psutil.NoSuchProcess):
         if str(data) in psutil.Process(abs(int(pid_file.read_text().split()[0]))).cmdline():
@@ -125,7 +128,7 @@ def _drop_stale_pid_file(data: Path) -> None:
     pid_file.unlink(missing_ok=True)
 
 
-def _answers(settings: Settings, state: State) -> bool:
+def _is_ready(settings: Settings, state: State) -> bool:
     with suppress(FileNotFoundError):
         lines = (settings.home / "postgres" / "postmaster.pid").read_text().splitlines()
         return lines[:1] == [str(state.processes[0].pid)] and lines[-1].strip() == "ready"
@@ -141,9 +144,9 @@ POSTGRES = Service(
     name="postgres",
     title="PostgreSQL",
     prepare=_prepare,
-    answers=_answers,
+    is_ready=_is_ready,
     setting="database_url",
     address=_address,
     stop_signal=signal.SIGINT,  # its "fast" shutdown, which does not wait for clients to leave
-    stop_patience=60,
+    stop_timeout=60,
 )

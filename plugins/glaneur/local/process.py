@@ -1,4 +1,4 @@
-"""Starts detached processes, knows them again later, and ends them."""
+"""Starts detached processes, finds them again from a later command, and stops them."""
 
 import os
 import signal
@@ -19,7 +19,7 @@ from glaneur.local.private import append_private
 from glaneur.messages import Message
 from glaneur.settings import NO_TELEMETRY, PREFIX, Settings
 
-TELLING = ("glaneur: ", "FATAL", "Error:", "error:")
+ERROR_MARKERS = ("glaneur: ", "FATAL", "Error:", "error:")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Process:
-    """A pid alone is not an identity, since pids are reused."""
+    """A process that we started, identified by its pid and its start time, since pids are reused."""
 
     name: str
     pid: int
@@ -44,9 +44,10 @@ class Process:
     folder: str
 
     def find(self) -> psutil.Process | None:
+        """Return the process if it is still alive."""
         with suppress(psutil.Error):
             found = psutil.Process(self.pid)
-            if abs(_created(found) - self.created) < 0.005 and _is_live(found):
+            if abs(_seconds_after_boot(found) - self.created) < 0.005 and _is_live(found):
                 return found
         return None
 
@@ -55,9 +56,9 @@ class Process:
         if leader := self.find():
             with suppress(psutil.Error):
                 return [leader, *leader.children(recursive=True)]
-        return [other for other in psutil.process_iter() if self._left(other)]
+        return [other for other in psutil.process_iter() if self._is_orphan(other)]
 
-    def _left(self, other: psutil.Process) -> bool:
+    def _is_orphan(self, other: psutil.Process) -> bool:
         with suppress(psutil.Error, OSError):
             in_session = other.pid != self.pid and os.getsid(other.pid) == self.pid
             return in_session and Path(other.cwd()) == Path(self.folder).resolve()
@@ -91,13 +92,15 @@ def spawn(command: Command, home: Path) -> Process:
             start_new_session=True,
             umask=0o077,
         )
-    process = Process(command.name, child.pid, _created(psutil.Process(child.pid)), str(command.folder))
+    process = Process(
+        command.name, child.pid, _seconds_after_boot(psutil.Process(child.pid)), str(command.folder)
+    )
     threading.Thread(target=child.wait, daemon=True).start()
     return process
 
 
-def complete(command: Command, home: Path, stdin: str = "") -> None:
-    """Run a command to its end."""
+def run_to_end(command: Command, home: Path, stdin: str = "") -> None:
+    """Run a command with its output in a log, and raise if it fails."""
     with append_private(log_file(home, command.name)) as output:
         status = subprocess.run(
             command.arguments,
@@ -109,41 +112,43 @@ def complete(command: Command, home: Path, stdin: str = "") -> None:
             umask=0o077,
         ).returncode
     if status:
-        raise failure(home, command.name, Message("process_failed", "{name} failed", name=command.name))
+        raise error_from_log(
+            home, command.name, Message("process_failed", "{name} failed", name=command.name)
+        )
 
 
-def become(command: Command) -> NoReturn:
-    """Replace this process, so that a supervisor's signals reach the server itself."""
+def exec_command(command: Command) -> NoReturn:
+    """Replace this process with a command, so that a supervisor's signals reach the server itself."""
     os.umask(0o077)
     os.chdir(command.folder)
     os.execve(command.arguments[0], tuple(command.arguments), command.environment)
 
 
-def failure(home: Path, name: str, what: Message) -> ServiceError:
-    """Return an error that quotes the most telling of the last lines in a process's log."""
+def error_from_log(home: Path, name: str, what: Message) -> ServiceError:
+    """Return an error that quotes the last error in a process's log, or else its last line."""
     log = log_file(home, name)
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines()[-30:] if line.strip()]
-    telling = [line for line in lines if any(word in line for word in TELLING)]
-    last = (telling or lines or [""])[-1].removeprefix("glaneur: ")[:300].rstrip(".")
+    errors = [line for line in lines if any(word in line for word in ERROR_MARKERS)]
+    last = (errors or lines or [""])[-1].removeprefix("glaneur: ")[:300].rstrip(".")
     cause = last or Message("empty_log", "it printed nothing")
     return ServiceError(Message("see_log", "{what}: {cause}. See {log}.", what=what, cause=cause, log=log))
 
 
-def end(processes: Sequence[Process], ask: signal.Signals, patience: float) -> bool:
+def end(processes: Sequence[Process], ask: signal.Signals, timeout: float) -> bool:
     """Ask processes to stop, and kill what is left after `patience` seconds. Return whether any ran."""
     everyone = [member for process in processes for member in process.family()]
     leaders = [leader for process in processes if (leader := process.find())]
-    _signal(leaders, ask, patience)
-    _signal(everyone, signal.SIGKILL, 10)
+    _signal_and_wait(leaders, ask, timeout)
+    _signal_and_wait(everyone, signal.SIGKILL, 10)
     return bool(everyone)
 
 
-def _signal(targets: Sequence[psutil.Process], number: signal.Signals, patience: float) -> None:
+def _signal_and_wait(targets: Sequence[psutil.Process], number: signal.Signals, timeout: float) -> None:
     for target in targets:
         with suppress(psutil.NoSuchProcess):
             target.send_signal(number)
     # psutil.wait_procs would wait for zombies, which nothing reaps in a container without an init.
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while any(map(_is_live, targets)) and time.monotonic() < deadline:
         time.sleep(0.02)
 
@@ -156,6 +161,6 @@ def _is_live(process: psutil.Process) -> bool:
     return False
 
 
-def _created(process: psutil.Process) -> float:
-    """Count from boot, because a creation date moves whenever the clock is set."""
+def _seconds_after_boot(process: psutil.Process) -> float:
+    """Return when a process started, counted from boot: a date would move whenever the clock is set."""
     return process.create_time() - psutil.boot_time()

@@ -1,4 +1,4 @@
-"""The embedded S3 server: SeaweedFS."""
+"""Configures and starts the embedded S3 server, SeaweedFS."""
 
 import json
 import os
@@ -40,7 +40,7 @@ FLAGS_OF_SOME_VERSIONS = {
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     from glaneur.local.s3_security import write_security_settings
     from glaneur.local.seaweedfs import find_weed, known_flags
-    from glaneur.local.write_through import UNSAFE, write_through
+    from glaneur.local.write_through import POWER_CUT_WARNING, write_through
 
     folder = settings.home / "s3"
     identity = {
@@ -52,7 +52,7 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     write_security_settings(folder)
     (folder / "data").mkdir(exist_ok=True)
     if not write_through(folder / "data"):
-        say(UNSAFE.format(folder=folder))
+        say(POWER_CUT_WARNING.format(folder=folder))
     weed = find_weed(settings.cache, folder / "build", say)
     known = known_flags(weed)
     flags = {
@@ -68,8 +68,8 @@ def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
     return [Command("s3", arguments, folder, environment)]
 
 
-def _answers(settings: Settings, state: State) -> bool:
-    """Read an object back: `/healthz` can pass seconds before the volumes can be read."""
+def _is_ready(settings: Settings, state: State) -> bool:
+    """Return whether an object can be read: `/healthz` can pass seconds before the volumes are open."""
     from urllib.request import Request
 
     from botocore.auth import S3SigV4Auth
@@ -105,10 +105,10 @@ S3 = Service(
     name="s3",
     title=_("the S3 server"),
     prepare=_prepare,
-    answers=_answers,
+    is_ready=_is_ready,
     setting="s3_endpoint",
     address=_address,
     ports=len(PORTS),
     # It takes 15 s to leave, waiting for its own connections. What it acknowledged is written already.
-    stop_patience=1,
+    stop_timeout=1,
 )

@@ -1,4 +1,4 @@
-"""All that starting and stopping need to know about one kind of server."""
+"""Defines what must be known about a kind of server to start and stop it."""
 
 import signal
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ class Service:
     title: str
     prepare: Callable[[Settings, State, Say], Sequence[Command]]
     """Install and initialise what is missing, and return the commands that serve."""
-    answers: Callable[[Settings, State], bool]
+    is_ready: Callable[[Settings, State], bool]
     setting: str | None = None
     """The setting that names the user's own server instead."""
     address: Callable[[State], dict[str, object]] = lambda state: {}
@@ -27,4 +27,4 @@ class Service:
     """The services that must answer before `prepare` is called."""
     ports: int = 1
     stop_signal: signal.Signals = signal.SIGTERM
-    stop_patience: float = 5
+    stop_timeout: float = 5

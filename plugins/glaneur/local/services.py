@@ -30,10 +30,10 @@ def ensure(settings: Settings, *names: Name, say: Say = lambda message: None) ->
             else:
                 missing.append(service)
     if missing:
-        from glaneur.local.startup import start_all
+        from glaneur.local.lifecycle import start_all
 
         settings = start_all(settings, missing, say)
-        _redirect_airflow(settings.home, say)
+        _restart_airflow_if_stale(settings.home, say)
     return settings
 
 
@@ -59,7 +59,7 @@ def _is_set(settings: Settings, service: Service) -> bool:
     return service.setting is not None and getattr(settings, service.setting) is not None
 
 
-def _redirect_airflow(home: Path, say: Say) -> None:
+def _restart_airflow_if_stale(home: Path, say: Say) -> None:
     """Restart a running Airflow, with its own settings, if a service that it uses has changed address."""
     airflow = load(home, AIRFLOW.name)
     if not any(process.find() for process in airflow.processes):

@@ -1,4 +1,4 @@
-"""What is remembered of each embedded service from one command to the next."""
+"""Saves each embedded service's ports, secret and processes from one command to the next."""
 
 import json
 import secrets
@@ -27,7 +27,7 @@ class State:
         return self.answered and bool(self.processes) and all(p.find() for p in self.processes)
 
     def is_used_by(self, settings: Settings) -> bool:
-        """Tell by the secret, which stays the same when the port changes."""
+        """Return whether the settings lead to this service, going by its secret, since ports change."""
         return any(self.secret in value for value in settings.environment().values())
 
 

@@ -12,11 +12,11 @@ from glaneur.errors import ServiceError
 from glaneur.messages import Message
 
 
-def hand_over(data: Path, program: Path) -> list[str]:
-    """Return the prefix that runs `program` on `data` as someone else than root, who is given `data`."""
+def unprivileged_prefix(data: Path, program: Path) -> list[str]:
+    """Return the command prefix that runs `program` as a user other than root, and give them `data`."""
     if os.geteuid() != 0:
         return []
-    for prefix, uid, gid in _ways():
+    for prefix, uid, gid in _candidate_prefixes():
         probe = [*prefix, "sh", "-c", 'cd "$1" && test -x "$2"', "sh", str(data.parent), str(program)]
         if shutil.which(prefix[0]) and subprocess.run(probe, capture_output=True).returncode == 0:
             if data.stat().st_uid != uid:
@@ -33,7 +33,7 @@ def hand_over(data: Path, program: Path) -> list[str]:
     )
 
 
-def _ways() -> Iterator[tuple[list[str], int, int]]:
+def _candidate_prefixes() -> Iterator[tuple[list[str], int, int]]:
     """Yield each prefix with the owner that it needs, least privileged first."""
     uid, gid = _account()
     switch = ["setpriv", f"--reuid={uid}", f"--regid={gid}", "--clear-groups", "--no-new-privs"]

@@ -1,4 +1,4 @@
-"""Looks at the embedded Airflow's processes, which show a death sooner than any silence does."""
+"""Checks the embedded Airflow's processes, which shows a crash sooner than a missed heartbeat."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,7 +12,10 @@ from glaneur.settings import Settings
 
 
 def airflow_processes(settings: Settings) -> Processes | None:
-    """Return None if Airflow was never started here, or is starting or stopping."""
+    """Return when Airflow started, and which of its processes are dead.
+
+    None means that it was never started here, or is starting or stopping.
+    """
     state = load(settings.home, AIRFLOW.name)
     if not state.processes:
         return Processes() if state.ports else None

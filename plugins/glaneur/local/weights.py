@@ -48,11 +48,11 @@ def model_file(settings: Settings, say: Say) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if not target.exists():
-                _make(model, target, say)
+                _download_and_convert(model, target, say)
     return target
 
 
-def _make(model: str, target: Path, say: Say) -> None:
+def _download_and_convert(model: str, target: Path, say: Say) -> None:
     os.environ.update(NO_TELEMETRY)  # the hub's client reads it on import
     from huggingface_hub import hf_hub_download
 

@@ -13,19 +13,19 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 GET_FLAGS, SET_FLAGS, SYNCHRONOUS = 0x80086601, 0x40086602, 0x8
-UNSAFE = "A power cut can lose what the S3 server has just stored: keep {folder} on ext4 or XFS."
+POWER_CUT_WARNING = "A power cut can lose what the S3 server has just stored: keep {folder} on ext4 or XFS."
 
 
 def write_through(folder: Path) -> bool:
-    """Return whether the filesystem obeys, for the files to come as well."""
+    """Mark a folder for synchronous writes, and return whether new files inherit the mark."""
     if sys.platform != "linux":
         return False
     try:
         for path in (folder, *folder.rglob("*")):
             _mark(path)
         # Btrfs takes the mark, and does not hand it down.
-        with TemporaryFile(dir=folder) as newcomer:
-            return bool(_flags(newcomer.fileno()) & SYNCHRONOUS)
+        with TemporaryFile(dir=folder) as new_file:
+            return bool(_flags(new_file.fileno()) & SYNCHRONOUS)
     except OSError:
         return False
 
@@ -46,4 +46,4 @@ def _flags(descriptor: int) -> int:
 
 if __name__ == "__main__":
     if not write_through(Path(sys.argv[1])):
-        print(UNSAFE.format(folder=sys.argv[1]), file=sys.stderr)
+        print(POWER_CUT_WARNING.format(folder=sys.argv[1]), file=sys.stderr)

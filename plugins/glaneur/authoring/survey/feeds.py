@@ -1,4 +1,4 @@
-"""The feeds and platforms that an address is, or that its page points to."""
+"""Recognises feeds and platforms, from an address, a response or the links of a page."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Which of a page's links lead to its documents.
+"""Finds which of a page's links lead to its documents.
 
 Links that sit in the same place of the markup, or whose addresses have the same shape, make a group.
 The best group is the one whose cards hold dates and names of their own, outside the site's menus.
@@ -18,7 +18,7 @@ from lxml.html import HtmlElement
 from glaneur.acquire.addresses import canonical
 from glaneur.acquire.cards import owners_of
 from glaneur.authoring.survey import selectors
-from glaneur.authoring.survey.signals import Signs, host_of
+from glaneur.authoring.survey.signals import PageSignals, host_of
 
 MAX_LINKS = 5000
 PLAUSIBLE = 0.12
@@ -53,21 +53,24 @@ class Group:
         return set(map(shape, self.urls))
 
 
-def document_links(signs: Signs) -> Group | None:
+def document_links(signals: PageSignals) -> Group | None:
+    """Return the best group of links, joined with the groups that continue it."""
     alike: dict[object, Anchors] = defaultdict(dict)
-    for anchor, key in _candidates(signs).items():
+    for anchor, key in _candidates(signals).items():
         path = tuple(up.tag for up in anchor.iterancestors())
         slot = (path, *(tuple(selectors.classes(one)[:1]) for one in (anchor, *anchor.iterancestors())[:2]))
         form, host = shape(key), host_of(key)
         # Where a card's links are side by side, only what they wrap tells them apart.
         wraps = tuple(child.tag for child in anchor)
         for kind in (
-            *((path, form), (slot, form), (form, signs.framed(anchor))),
+            *((path, form), (slot, form), (form, signals.in_site_frame(anchor))),
             *((slot, host), (slot, host, wraps), (slot, wraps)),
         ):
-            alike[kind, anchor in signs.bygone][anchor] = key
-    groups = [_judged(anchors, signs) for anchors in {tuple(one): one for one in alike.values()}.values()]
-    groups = _less_if_stale([group for group in groups if group.quality >= PLAUSIBLE], signs)
+            alike[kind, anchor in signals.news_or_past][anchor] = key
+    groups = [
+        _scored_group(anchors, signals) for anchors in {tuple(one): one for one in alike.values()}.values()
+    ]
+    groups = _demote_stale([group for group in groups if group.quality >= PLAUSIBLE], signals)
     best = max(groups, key=lambda group: group.quality**2 * math.log2(len(group.urls)), default=None)
     if best is None or len(best.urls) < 2:
         return None
@@ -75,53 +78,59 @@ def document_links(signs: Signs) -> Group | None:
     joined, shapes = dict(best.anchors), best.shapes
     within = {inner for card in best.cards for inner in card.iter()}
     for group in groups:
-        akin = group.shapes <= shapes or _is_another_section(group, best, signs)
-        extends = _extends(group, best, signs)
+        similar = group.shapes <= shapes or _is_another_section(group, best, signals)
+        extends = _extends(group, best, signals)
         # Links to other hosts mark a group down, which their dates make up for.
-        least = FAIRLY_GOOD if extends and all(map(signs.timely, group.cards)) else NEARLY_AS_GOOD
-        if (akin or extends) and group.quality >= best.quality * least:
+        least = FAIRLY_GOOD if extends and all(map(signals.date_score, group.cards)) else NEARLY_AS_GOOD
+        if (similar or extends) and group.quality >= best.quality * least:
             joined |= {anchor: url for anchor, url in group.anchors.items() if anchor not in within}
     return replace(best, anchors=joined)
 
 
-def lone_link(signs: Signs) -> Group | None:
+def lone_link(signals: PageSignals) -> Group | None:
     """Return the link of a list of one, whose card holds every date that the page gives."""
     own: dict[str, Anchors] = defaultdict(dict)
-    for anchor, url in _candidates(signs).items():
-        if not signs.apart(anchor):
+    for anchor, url in _candidates(signals).items():
+        if not signals.outside_content(anchor):
             own[url][anchor] = url
     dated = []
     for anchors in own.values():
-        near = takewhile(signs.may_be_card, (first := next(iter(anchors)), *first.iterancestors())[:4])
-        if (card := next((up for up in near if signs.timely(up) == 1), None)) is not None:
-            dated.append(replace(_judged(anchors, signs), cards=[card]))
+        near = takewhile(signals.may_be_card, (first := next(iter(anchors)), *first.iterancestors())[:4])
+        if (card := next((up for up in near if signals.date_score(up) == 1), None)) is not None:
+            dated.append(replace(_scored_group(anchors, signals), cards=[card]))
     best = max(dated, key=lambda group: (group.quality, len(group.anchors)), default=None)
-    return best if best and not signs.over(best.cards[0]) and not signs.dated_beyond(best.cards[0]) else None
+    return (
+        best
+        if best and not signals.is_past(best.cards[0]) and not signals.dated_beyond(best.cards[0])
+        else None
+    )
 
 
-def selection(signs: Signs, group: Group) -> tuple[str, str]:
+def selection(signals: PageSignals, group: Group) -> tuple[str, str]:
     """Return the selector and the pattern of addresses that find a group's links, and few others."""
-    page, wanted = signs.page, group.urls
-    targets = _targets(signs)
+    page, wanted = signals.page, group.urls
+    targets = _targets(signals)
     keys = {anchor: canonical(url) for anchor, url in targets.items()}
     patterns = {
         pattern: {anchor for anchor, url in targets.items() if re.search(pattern, url)}
         for pattern in ("", *_patterns([targets[anchor] for anchor in group.anchors]))
     }
 
-    def merit(option: tuple[str, str], anchors: Iterable[HtmlElement]) -> float:
+    def score(option: tuple[str, str], anchors: Iterable[HtmlElement]) -> float:
         selector, pattern = option
         found = {keys[anchor] for anchor in anchors if anchor in patterns[pattern]}
         length = bool(pattern) * (1.5 + len(pattern) / 20)
         fit = len(found & wanted) / len(found | wanted)
-        return max(100, 10 * len(wanted)) * fit - selectors.awkwardness(selector, signs.vocabulary) - length
+        return (
+            max(100, 10 * len(wanted)) * fit - selectors.selector_cost(selector, signals.vocabulary) - length
+        )
 
     def best_of(matches: Mapping[str, list[HtmlElement]]) -> tuple[str, str]:
         options = [(selector, pattern) for selector in sorted(matches) for pattern in patterns]
-        likeliest = sorted(options, key=lambda option: -merit(option, matches[option[0]]))[:20]
-        return max(likeliest, key=lambda option: merit(option, page.select(option[0])))
+        likeliest = sorted(options, key=lambda option: -score(option, matches[option[0]]))[:20]
+        return max(likeliest, key=lambda option: score(option, page.select(option[0])))
 
-    shown = [anchor for anchor, url in keys.items() if url in wanted and not signs.framed(anchor)]
+    shown = [anchor for anchor, url in keys.items() if url in wanted and not signals.in_site_frame(anchor)]
     first, _ = best_of(matches := selectors.matches(list(targets), shown or list(group.anchors)))
     # Featured items may share no markup with the rest, and need a selector of their own.
     taken = {keys[anchor] for anchor in matches[first]}
@@ -130,19 +139,20 @@ def selection(signs: Signs, group: Group) -> tuple[str, str]:
 
 
 def shape(url: str) -> tuple[object, ...]:
+    """Return what similar addresses share: host, depth, first folder and parameter names."""
     parts = urlsplit(url)
     steps = re.sub(r"\d+", "9", _bare(parts.path)).lstrip("/").split("/")
     names = frozenset(name for name, _ in parse_qsl(parts.query))
     return host_of(url), len(steps), steps[0] if len(steps) > 1 or names else "", names
 
 
-def _targets(signs: Signs) -> Anchors:
-    return signs.page.targets(signs.page.html.xpath(LINKS)[:MAX_LINKS])
+def _targets(signals: PageSignals) -> Anchors:
+    return signals.page.targets(signals.page.html.xpath(LINKS)[:MAX_LINKS])
 
 
-def _candidates(signs: Signs) -> Anchors:
-    here = _bare(canonical(signs.page.url))
-    keys = {anchor: canonical(url) for anchor, url in _targets(signs).items()}
+def _candidates(signals: PageSignals) -> Anchors:
+    here = _bare(canonical(signals.page.url))
+    keys = {anchor: canonical(url) for anchor, url in _targets(signals).items()}
     return {
         anchor: key
         for anchor, key in keys.items()
@@ -150,44 +160,50 @@ def _candidates(signs: Signs) -> Anchors:
     }
 
 
-def _less_if_stale(groups: list[Group], signs: Signs) -> list[Group]:
-    """Beside a list of what is to come, one that is all past is the site's news."""
-    if any(fmean(signs.timely(card) and not signs.over(card) for card in one.cards) > 0.5 for one in groups):
+def _demote_stale(groups: list[Group], signals: PageSignals) -> list[Group]:
+    """Lower the quality of groups that are all past, if another is upcoming: they are the site's news."""
+    if any(
+        fmean(signals.date_score(card) and not signals.is_past(card) for card in one.cards) > 0.5
+        for one in groups
+    ):
         return [replace(one, quality=one.quality * (1 - STALE_COST * one.stale)) for one in groups]
     return groups
 
 
-def _is_another_section(group: Group, best: Group, signs: Signs) -> bool:
-    """Exhibitions may follow the shows, with cards and addresses of their own."""
-    return all(signs.uses_words(urlsplit(url).path) for url in group.urls) and all(
-        signs.timely(card) == 1 and best.anchors.keys().isdisjoint(card.iter()) for card in group.cards
+def _is_another_section(group: Group, best: Group, signals: PageSignals) -> bool:
+    """Return whether a group is a separate dated list, such as exhibitions after the shows."""
+    return all(signals.uses_words(urlsplit(url).path) for url in group.urls) and all(
+        signals.date_score(card) == 1 and best.anchors.keys().isdisjoint(card.iter()) for card in group.cards
     )
 
 
-def _extends(group: Group, best: Group, signs: Signs) -> bool:
-    """Say whether a group holds the best one, and more that are dated like it. "How to get here" is not."""
+def _extends(group: Group, best: Group, signals: PageSignals) -> bool:
+    """Return whether a group holds the best one, and more that are dated like it."""
     if not group.anchors.keys() >= best.anchors.keys():
         return False
     more = [card for card in group.cards if best.anchors.keys().isdisjoint(card.iter())]
-    past = all(map(signs.over, best.cards))
-    dated = [signs.timely(card) * (past or not signs.over(card)) for card in more]
-    return not more or 2 * fmean(dated) >= fmean(map(signs.timely, best.cards))
+    past = all(map(signals.is_past, best.cards))
+    dated = [signals.date_score(card) * (past or not signals.is_past(card)) for card in more]
+    return not more or 2 * fmean(dated) >= fmean(map(signals.date_score, best.cards))
 
 
 def _bare(url: str) -> str:
     return url.removesuffix("index.html").rstrip("/")
 
 
-def _judged(anchors: Anchors, signs: Signs) -> Group:
-    """A card is the largest element around a link that holds no other address of the group."""
+def _scored_group(anchors: Anchors, signals: PageSignals) -> Group:
+    """Find each link's card, and score the group.
+
+    A card is the largest element around a link that holds no other address of the group.
+    """
     owners, cards = owners_of(anchors), []
     first = {url: anchor for anchor, url in reversed(anchors.items())}
     for anchor in first.values():
-        own = list(takewhile(lambda up: owners[up] and signs.may_be_card(up), anchor.iterancestors()))
+        own = list(takewhile(lambda up: owners[up] and signals.may_be_card(up), anchor.iterancestors()))
         cards.append([anchor, *own][: None if len(first) > 1 else 2][-1])
-    live = {shape(url) for url, card in zip(first, cards, strict=True) if not signs.over(card)}
-    stale = fmean(shape(url) not in live and not signs.uses_words(urlsplit(url).path) for url in first)
-    return Group(anchors, cards, signs.quality(first, cards), max(signs.named(first)) > 0.5, stale)
+    live = {shape(url) for url, card in zip(first, cards, strict=True) if not signals.is_past(card)}
+    stale = fmean(shape(url) not in live and not signals.uses_words(urlsplit(url).path) for url in first)
+    return Group(anchors, cards, signals.quality(first, cards), max(signals.named(first)) > 0.5, stale)
 
 
 def _patterns(urls: list[str]) -> list[str]:

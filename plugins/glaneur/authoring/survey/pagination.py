@@ -1,4 +1,4 @@
-"""How a listing leads to the rest of itself."""
+"""Finds how a listing is paged: by a next link, by number, by month, or by a button."""
 
 import re
 from collections.abc import Iterator
@@ -116,7 +116,7 @@ def more_button(page: Page, vocabulary: str) -> str | None:
         return None
     own = [f"#{saying[0].get('id')}"] * bool(selectors.NAME.fullmatch(saying[0].get("id", "")))
     ranked = sorted(
-        {*selectors.selectors(saying[0])}, key=lambda one: (selectors.awkwardness(one, vocabulary), one)
+        {*selectors.selectors(saying[0])}, key=lambda one: (selectors.selector_cost(one, vocabulary), one)
     )
     return next((selector for selector in (*own, *ranked[:50]) if page.select(selector) == saying), None)
 
@@ -131,7 +131,7 @@ def _numbered(target: str, url: str, here: int) -> Call | None:
 
 
 def _is_second_page(link: HtmlElement, target: str, page: Page) -> bool:
-    """A site may call its page number anything. A month's grid has a link that says 2 as well."""
+    """Return whether a link that says "2" leads to page 2, and not to a day in a month's grid."""
     return bool(re.fullmatch(r"(?:page )?2", fold(shown_text(link)))) and bool(
         _pager(link) or (TWO.search(target) and not page.html.xpath("//td[normalize-space() = '28']"))
     )
@@ -184,7 +184,7 @@ def _next_classes(element: HtmlElement) -> Iterator[str]:
 
 
 def _next_selectors(leading: list[HtmlElement]) -> Iterator[str]:
-    """Only what will also hold on later pages: not the link's address, nor its number."""
+    """Yield selectors for the next link that also hold on later pages, so without its address or number."""
     yield from ("a[rel~=next]", "link[rel~=next]")
     for element in leading:
         yield from _next_classes(element)

@@ -1,4 +1,4 @@
-"""A connector that is yet to be written, and its source."""
+"""Describes a connector that is yet to be written, and generates its source."""
 
 import keyword
 import re
@@ -14,6 +14,8 @@ class Code(str):
 
 @dataclass(frozen=True)
 class Call:
+    """A function call in the generated source."""
+
     function: str
     arguments: tuple[object, ...] = ()
     options: Mapping[str, object] = field(default_factory=dict)
@@ -33,6 +35,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Plan:
+    """A connector: `pages` gets the listing's pages, and `take` gets the documents."""
+
     assumes: str
     """In Glaneur's own words only, since it becomes the docstring."""
     take: Call
@@ -43,6 +47,8 @@ class Plan:
     """If not, the documents that it finds must prove it right."""
     dominant: bool = True
     """Whether the list is most of its page, and not a few suggestions below something else."""
+    paging: str = ""
+    """How the list is paged, in words that end the docstring."""
 
     def source(self, site: str, options: Mapping[str, object]) -> str:
         gives = "Link" if self.take.function in ("page.links", "site.feed", "site.sitemap") else "Entry"
@@ -55,8 +61,9 @@ class Plan:
             body = [self.pages.source("    page = "), self.take.source("    yield from ")]
         elif self.pages:
             body.insert(0, self.pages.source("    for page in ", ":"))
+        assumes = f"{self.assumes}, {self.paging}" if self.paging else self.assumes
         lines = [
-            f'"""Assumes {self.assumes}."""\n',
+            f'"""Assumes {assumes}."""\n',
             "from collections.abc import Iterator\n",
             f"from glaneur import {', '.join(names)}\n\n",
             Call("@connector", (), {"version": 1, **options, **self.options}).source(),

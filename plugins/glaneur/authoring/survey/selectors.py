@@ -9,13 +9,15 @@ from lxml.html import HtmlElement
 from glaneur.capture.fragment import HEADINGS
 
 LEVELS = 7
-TELLING_TAGS = frozenset({*HEADINGS, "main", "article", "li", "tr", "td", "dt", "figure", "section", "table"})
+MEANINGFUL_TAGS = frozenset(
+    {*HEADINGS, "main", "article", "li", "tr", "td", "dt", "figure", "section", "table"}
+)
 NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{1,70}")
-PASSING = re.compile(
+UNSTABLE_CLASS = re.compile(
     r"(?:^|[-_])(?:active|current|selected|first|last|odd|even|hidden|visible|loaded|past|upcoming|featured|"
     r"sold|free|new)(?:$|[-_])|^(?:is|has|category|cat|tag|status|css|sc|jsx|svelte)-|[a-z][A-Z][a-z]?[A-Z]"
 )
-LOOKS = re.compile(
+STYLING_CLASS = re.compile(
     r"(?:col|row|flex|grid|text|bg|font|[mpwhd][trblxy]?|u|no|justify|items|align|border|rounded|hover)(?:-|$)"
     r"|(?:block|inner|clearfix|cf|relative|absolute|group|container|wrapper|btn|button)$"
 )
@@ -24,19 +26,23 @@ INCIDENTAL = re.compile(r"img|image|thumb|more|btn|button", re.I)
 
 
 def classes(element: HtmlElement) -> list[str]:
-    """Leave out those that name one item or a passing state, and those that a build tool made up."""
+    """Return an element's classes, less those of one item, of a passing state or of a build tool."""
     return [
-        name for name in element.get("class", "").split() if NAME.fullmatch(name) and not PASSING.search(name)
+        name
+        for name in element.get("class", "").split()
+        if NAME.fullmatch(name) and not UNSTABLE_CLASS.search(name)
     ]
 
 
 def names(element: HtmlElement) -> list[str]:
+    """Return the simple selectors that fit an element: its classes, its id and its tag."""
     found = [f".{name}" for name in classes(element)[:8]]
     found += [f"#{element.get('id')}"] if NAME.fullmatch(element.get("id", "")) else []
-    return found + ([str(element.tag)] if element.tag in TELLING_TAGS else [])
+    return found + ([str(element.tag)] if element.tag in MEANINGFUL_TAGS else [])
 
 
 def selectors(element: HtmlElement) -> Iterator[str]:
+    """Yield candidate selectors for an element, alone and under its ancestors."""
     tag = str(element.tag) if re.fullmatch(r"[a-z][a-z\d-]*", str(element.tag)) else "*"
     own = [tag, *(f"{tag}.{name}" for name in classes(element)[:8])]
     if tag == "a":
@@ -64,14 +70,14 @@ def matches(elements: Sequence[HtmlElement], wanted: Sequence[HtmlElement]) -> d
     return found
 
 
-def awkwardness(selector: str, vocabulary: str) -> float:
-    """The least awkward says what the things are, in few words, and not how they look."""
+def selector_cost(selector: str, vocabulary: str) -> float:
+    """Return a selector's cost. The cheapest is short, and names what things are, not how they look."""
     words = re.findall(r"[.#]([\w-]+)", selector)
     return (
         selector.count(" ")
         + len(selector) / 25
         + 3 * (":" in selector)
-        + 2 * sum(bool(LOOKS.match(word)) for word in words)
+        + 2 * sum(bool(STYLING_CLASS.match(word)) for word in words)
         + 1.5 * bool(INCIDENTAL.search(selector))
         + 3 * (not words and not re.search(r"article|main|h\d", selector))
         - 1.5 * any(re.search(vocabulary, word, re.I) for word in words)

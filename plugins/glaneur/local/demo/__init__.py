@@ -1,1 +1,1 @@
-"""Four invented sites that overlap, of which one breaks, and what it takes to have Airflow collect them."""
+"""Serves four invented sites that overlap, has Airflow collect them, and breaks one."""

@@ -1,4 +1,4 @@
-"""What is on in the invented town of Brisanne."""
+"""The shows that the sample sites list, in the invented town of Brisanne."""
 
 from dataclasses import dataclass, replace
 from datetime import time
@@ -55,7 +55,7 @@ TALES = Show(
 DEAD_LINK = replace(TALES, slug="club-de-lecture", title="Club de lecture")
 
 BROKEN = "library"
-"""It is redesigned after its first run. It also has a dead link, and the wrong time for one show."""
+"""The site that is redesigned after its first run. It also has a dead link, and one show's time is wrong."""
 PROGRAMMES = {
     "theatre": (NIGHT_TRAIN, WOLF, INVENTORY),
     "mairie": (NIGHT_TRAIN, WOLF, BRASS, SEEDS),

@@ -1,4 +1,4 @@
-"""The demo from end to end: a night on which three sites do well and one breaks."""
+"""Runs the demo: a night on which three sites do well and one breaks."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -24,13 +24,14 @@ from glaneur.store.database import one
 from glaneur.store.workspace import prepare
 
 
-def collect(
+def run_demo(
     settings: Settings,
     started: ExitStack,
     say: Say,
     progress_bars: Callable[[], AbstractContextManager[Progress]],
-    staying: bool,
+    keep_serving: bool,
 ) -> dict[str, Any]:
+    """Start the sites and services, collect, and return the events and the login. `started` stops them."""
     since = datetime.now(UTC)
     sites, redesign = started.enter_context(sample_sites(*ports_and_first_day(settings), settings.connectors))
     dag_ids = {site: site_dag_id(site) for site in sites}
@@ -47,7 +48,7 @@ def collect(
     ):
         runs, errors = collect_through_airflow(scheduler, workspace, dag_ids, since, progress, changes)
         with workspace.database() as db:
-            if staying and undocumented(db):
+            if keep_serving and undocumented(db):
                 scheduler.ensure_run(PUBLISH_DAG, datetime.now(UTC))
     mark.touch()
     write_digest(workspace)

@@ -1,4 +1,4 @@
-"""The demo's own settings and memory, apart from the user's."""
+"""Keeps the demo's settings, ports and dates apart from the user's."""
 
 import json
 from datetime import UTC, date, datetime
@@ -10,7 +10,7 @@ from glaneur.settings import Settings
 
 
 def demo_settings(user: Settings) -> Settings:
-    """Take the user's model, clock, language and downloads, and nothing that holds or sends data."""
+    """Return settings with the user's model, zone, language and cache, and none that hold or send data."""
     home = user.home / "demo"
     defaults = {
         name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()
@@ -26,7 +26,7 @@ def demo_settings(user: Settings) -> Settings:
 
 
 def ports_and_first_day(settings: Settings) -> tuple[list[int], date]:
-    """Return the same as last time where possible, so that a second start finds the sites unchanged."""
+    """Return the sites' ports and the day that their dates count from, as last time where possible."""
     file = settings.home / "sites.json"
     saved = json.loads(file.read_bytes()) if file.exists() else {}
     ports = choose(len(PROGRAMMES), saved.get("ports", ()))

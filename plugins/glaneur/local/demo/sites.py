@@ -44,7 +44,7 @@ def site_files(site: str, today: date, redesigned: bool = False) -> dict[str, by
     return {path: page.encode() for path, page in pages.items()} | posters
 
 
-def server_of(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
+def file_server(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             path = self.path.partition("?")[0]
@@ -67,12 +67,12 @@ def server_of(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
 def sample_sites(
     ports: Sequence[int], today: date, connectors: Path
 ) -> Iterator[tuple[dict[str, str], Callable[[], None]]]:
-    """Yield the address of each site, and what redesigns the one that breaks."""
+    """Serve the sites, and yield their addresses and a function that redesigns the one that breaks."""
     connectors.mkdir(parents=True, exist_ok=True)
     urls, files = {}, {site: site_files(site, today) for site in PROGRAMMES}
     with ExitStack() as servers:
         for site, port in zip(PROGRAMMES, ports, strict=True):
-            server = servers.enter_context(server_of(files[site], port))
+            server = servers.enter_context(file_server(files[site], port))
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             servers.callback(server.shutdown)
             urls[site] = f"http://{LOOPBACK}:{server.server_port}/"

@@ -1,4 +1,4 @@
-"""Pages whose right answers are known: a manifest whose lines say what to expect."""
+"""Reads a manifest whose lines give the right answers for their pages."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from glaneur.errors import InputError
 from glaneur.operations.evaluate.preview import Source, listed_source, manifest_lines
 
 
-class LabelLine(BaseModel):
+class Label(BaseModel):
     expected: dict[str, Any] | None = None
     kind: str | None = None
 
@@ -25,11 +25,11 @@ class LabelledPage:
 
 
 def read_labels(file: Path, dataset: Dataset) -> list[LabelledPage]:
-    """A wrong line stops everything, since a score over the other lines would mislead."""
+    """Return the labelled pages. A wrong line raises, since a score over the others would mislead."""
     pages = []
     for place, line in manifest_lines(file):
         try:
-            label = LabelLine.model_validate_json(line)
+            label = Label.model_validate_json(line)
         except ValidationError as error:
             problem = error.errors()[0]
             raise InputError(": ".join([place, *map(str, problem["loc"][:1]), problem["msg"]])) from None
@@ -38,14 +38,14 @@ def read_labels(file: Path, dataset: Dataset) -> list[LabelledPage]:
                 f'{place}: add "expected", with the right values, or null if it gives no record.'
             )
         if label.kind != "listing":
-            expected = _accepted(label.expected, dataset, place) if label.expected else None
+            expected = _accepted_values(label.expected, dataset, place) if label.expected else None
             pages.append(LabelledPage(listed_source(line, place, file.parent), expected))
     if not pages:
         raise InputError(f"{file} labels only listings, which are not scored.")
     return pages
 
 
-def _accepted(expected: dict[str, Any], dataset: Dataset, place: str) -> dict[str, list[Any]]:
+def _accepted_values(expected: dict[str, Any], dataset: Dataset, place: str) -> dict[str, list[Any]]:
     fields, accepted = dataset.schema.model_fields, {}
     for name in (name for name in expected if not name.startswith("alt_")):
         if name not in fields:

@@ -1,4 +1,4 @@
-"""Capture and read files or addresses, with no database and no S3."""
+"""Captures and reads files or addresses, with no database and no S3."""
 
 import mimetypes
 from collections.abc import Callable, Iterator, Mapping
@@ -24,11 +24,11 @@ class Source:
     """Returns the bytes, and when they were fetched."""
 
 
-class Identified(BaseModel):
+class ManifestId(BaseModel):
     id: str | int | None = None
 
 
-class ManifestLine(Identified):
+class ManifestEntry(ManifestId):
     file: str | None = None
     url: str | None = None
     fetched_at: datetime | None = None
@@ -88,8 +88,9 @@ def preview(
 
 
 def listed_source(line: str, place: str, folder: Path) -> Source:
+    """Return the source that a manifest's line names. A wrong line gives one that fails to load."""
     try:
-        entry = ManifestLine.model_validate_json(line)
+        entry = ManifestEntry.model_validate_json(line)
     except ValidationError as error:
         problem = error.errors()[0]
         if problem["loc"] == ("fetched_at",):
@@ -105,7 +106,7 @@ def listed_source(line: str, place: str, folder: Path) -> Source:
 
 def _id_of(line: str) -> str | int | None:
     try:
-        return Identified.model_validate_json(line).id
+        return ManifestId.model_validate_json(line).id
     except ValidationError:
         return None
 

@@ -1,4 +1,4 @@
-"""Hold what is read from labelled pages against their labels."""
+"""Compares what is read from labelled pages with their labels."""
 
 import re
 import time
@@ -25,6 +25,7 @@ def score_pages(
     model: Model,
     progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
+    """Read the pages, and return recall and precision by field, each fault, and the cost."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     report: dict[str, Any] = {"other_pages_kept": [], "faults": [], "errors": []}
     before, started = model.usage, time.monotonic()
@@ -37,7 +38,7 @@ def score_pages(
         if page.expected is None:
             report["other_pages_kept"] += [name] if result["records"] else []
             continue
-        record = _labelled(result["records"], page.expected, dataset)
+        record = _labelled_record(result["records"], page.expected, dataset)
         for field, outcome in _outcomes(record, page.expected, dataset).items():
             counts[field][outcome] += 1
             if outcome != "right":
@@ -55,14 +56,16 @@ def score_pages(
     }
 
 
-def _labelled(records: Sequence[Fields], expected: Mapping[str, list[Any]], dataset: Dataset) -> Fields:
-    """Of several records, the label is for the first that agrees on the field that they are sorted by."""
+def _labelled_record(
+    records: Sequence[Fields], expected: Mapping[str, list[Any]], dataset: Dataset
+) -> Fields:
+    """Return the record that a label is for: the first that agrees on the dataset's sort field."""
     key = next((name for name in dataset.order if name in expected), None)
     return min(records, key=lambda record: bool(key and record[key] not in expected[key]), default={})
 
 
 def _outcomes(record: Fields, expected: Mapping[str, list[Any]], dataset: Dataset) -> dict[str, str]:
-    """A field that is null in both, or only tolerated, counts for nothing."""
+    """Return each field's outcome. One that is null in both, or only tolerated, has none."""
     outcomes = {}
     for name, accepted in expected.items():
         got, is_picture = record.get(name), name in dataset.image_fields
