@@ -155,3 +155,17 @@ def test_a_damaged_calendar_gives_records_or_a_clear_error(imported, at, noise):
     with suppress(InputError):
         records, _ = imported(body[:at] + noise + body[at + 1 :])
         assert all(one["title"] for one in records)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("opening", ["BEGIN:VEVENT", "begin:vevent", "BEGIN:VEV\r\n ENT"])
+def test_the_limit_on_events_holds_however_they_are_written(imported, monkeypatch, encoding, opening):
+    def written(count):
+        events = (event(UID=number).replace("BEGIN:VEVENT", opening) for number in range(count))
+        return calendar(*events).encode(encoding)
+
+    monkeypatch.setattr("glaneur.capture.ical.MAX_EVENTS", 3)
+    assert len(imported(written(3))[0]) == 3
+    monkeypatch.setattr("icalendar.Calendar.from_ical", lambda *_, **__: pytest.fail("It was parsed."))
+    with pytest.raises(InputError, match="limit of 3 events"):
+        imported(written(4))

@@ -17,6 +17,7 @@ from glaneur.capture.pictures import rank_pictures
 from glaneur.capture.structured import structured_data
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 NAMED = " or ".join(f"contains(@class, '{word}')" for word in ("title", "titre", "titel", "summary", "name"))
@@ -31,7 +32,11 @@ def parse_listing(raw: Raw, pointer: str | None = None) -> HtmlElement:
     markup = resolve_pointer(parse_json(raw), pointer, missing) or ""
     pieces = markup if isinstance(markup, list) else [markup]
     if not all(isinstance(piece, str) for piece in pieces):
-        raise CaptureError(f"Expected HTML at {pointer!r} in {raw.url}.")
+        raise CaptureError(
+            Message(
+                "json_html_missing", "Expected HTML at {pointer!r} in {url}.", pointer=pointer, url=raw.url
+            )
+        )
     body = f"<html><body>{''.join(pieces)}".encode(errors="replace")
     return parse_html(Raw(body, raw.url, "text/html; charset=utf-8"))
 
@@ -43,7 +48,9 @@ def locator(positions: Sequence[int], pointer: str | None) -> str:
 
 def capture_fragment(raw: Raw) -> Capture:
     if not raw.locator:
-        raise CaptureError("A fragment is part of a list: use `page.items` in a connector.")
+        raise CaptureError(
+            Message("fragment_as_document", "A fragment is part of a list: use `page.items` in a connector.")
+        )
     positions, wrapped, pointer = raw.locator.partition(" ")
     elements = _elements(raw, pointer if wrapped else None)
     return capture_item([elements[int(position)] for position in positions.split(",")], raw.url)

@@ -15,9 +15,12 @@ from glaneur.capture.content import Raw
 from glaneur.capture.decoding import decode
 from glaneur.capture.memo import once_per_blob
 from glaneur.errors import CaptureError, first_line
+from glaneur.messages import Message
 
+MAX_EVENTS = 100_000
 MAX_ZONES = 100
 ZONE = re.compile(r"^BEGIN:VTIMEZONE\n(?:(?!BEGIN:VTIMEZONE).*\n)*?END:VTIMEZONE\n", re.M)
+FOLD = re.compile(r"(?<![\r\n])[\r\n]++[ \t]")
 VOLATILE = frozenset({"UID", "DTSTAMP", "CREATED", "LAST-MODIFIED", "SEQUENCE"})
 
 known_zones = cache(available_timezones)
@@ -54,22 +57,40 @@ class Series:
 def parse_calendar(raw: Raw) -> list[Series]:
     # Some servers fold a line in the middle of a character.
     text = decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", raw.body))
+    _check_size(text)
     # A space at the end of a line means something only where the line goes on.
     text = re.sub(r"(?<![ \t])[ \t]+\n(?![ \t])", "\n", re.sub(r"\r+\n?", "\n", text))
     if not re.match(r"\s*BEGIN:VCALENDAR", text, re.I):
-        raise CaptureError("Expected an iCalendar file, which starts with BEGIN:VCALENDAR.")
+        raise CaptureError(
+            Message("not_a_calendar", "Expected an iCalendar file, which starts with BEGIN:VCALENDAR.")
+        )
     if not re.search(r"END:VCALENDAR\s*$", text[-1000:], re.I):
-        raise CaptureError("The calendar is cut short: it does not end with END:VCALENDAR.")
+        raise CaptureError(
+            Message("calendar_cut_short", "The calendar is cut short: it does not end with END:VCALENDAR.")
+        )
     try:
         calendars = icalendar.Calendar.from_ical(_with_sound_zones(text).encode(), multiple=True)
     except Exception as error:
-        raise CaptureError(f"The calendar cannot be read: {first_line(error)}") from error
+        raise CaptureError(
+            Message("unreadable_calendar", "The calendar cannot be read: {cause}", cause=first_line(error))
+        ) from error
     lines = (number for number, line in enumerate(text.split("\n"), 1) if line.upper() == "BEGIN:VEVENT")
     by_uid: dict[object, list[Series]] = defaultdict(list)
     for calendar in calendars:
         for event in calendar.walk("VEVENT"):
             by_uid[text_of(event, "UID") or id(event)].append(Series(next(lines, 0), [event], calendar))
     return [series for alike in by_uid.values() for series in _gathered(alike)]
+
+
+def _check_size(text: str) -> None:
+    """Refuse a calendar with too many events before it is parsed, which is the slow part."""
+    unfolded = FOLD.sub("", text)
+    if unfolded.upper().count("BEGIN:VEVENT") > MAX_EVENTS:
+        raise CaptureError(
+            Message(
+                "too_many_events", "It goes past the limit of {limit:,} events. Split it.", limit=MAX_EVENTS
+            )
+        )
 
 
 def _with_sound_zones(text: str) -> str:

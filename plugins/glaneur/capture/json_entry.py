@@ -8,6 +8,7 @@ from jsonpointer import JsonPointerException, resolve_pointer
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.memo import once_per_blob
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 from glaneur.store.masking import storable
 
 
@@ -15,7 +16,7 @@ def parse_json(raw: Raw) -> Any:
     try:
         return json.loads(raw.body, parse_constant=lambda _: None)
     except (ValueError, RecursionError) as error:
-        raise CaptureError(f"This is not JSON: {error}.") from error
+        raise CaptureError(Message("not_json", "This is not JSON: {cause}.", cause=error)) from error
 
 
 def pick(value: Any, pointer: str) -> Any:
@@ -38,7 +39,13 @@ def capture_json(raw: Raw) -> Capture:
     try:
         entry = resolve_pointer(_parsed(raw), raw.locator or "")
     except JsonPointerException as error:
-        raise CaptureError(f"The JSON holds nothing at {raw.locator}.") from error
+        raise CaptureError(
+            Message("json_entry_missing", "The JSON holds nothing at {pointer}.", pointer=raw.locator)
+        ) from error
     if not isinstance(entry, dict):
-        raise CaptureError(f"Expected a JSON object, and found {type(entry).__name__}.")
+        raise CaptureError(
+            Message(
+                "not_a_json_object", "Expected a JSON object, and found {kind}.", kind=type(entry).__name__
+            )
+        )
     return Capture(url=raw.url, structured=[cleaned(entry)])

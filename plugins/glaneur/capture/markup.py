@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 from glaneur.capture.content import Raw
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 TAG = re.compile(
     rb"<(?:!doctype html|html|head|body|meta|title|div|main|article|table|span|ul|li|h[1-6]|[ap])[\s/>]", re.I
@@ -33,17 +34,23 @@ def binary_type(body: bytes) -> str | None:
 
 def parse_html(raw: Raw) -> html.HtmlElement:
     if kind := binary_type(raw.body):
-        raise CaptureError(f"Expected a web page, and found {kind}.")
+        raise CaptureError(Message("not_a_page", "Expected a web page, and found {kind}.", kind=kind))
     _, text = html_to_unicode(raw.content_type, raw.body)
     if not text or text.isspace():
-        raise CaptureError("Expected a web page, and found it empty.")
+        raise CaptureError(Message("empty_page", "Expected a web page, and found it empty."))
     encoded = text.replace("\ufffe", "\0").replace("\uffff", "\0").encode(errors="replace")
     markup = encoded.translate(None, CONTROLS)
     controls = len(encoded) - len(markup)
     if controls > 20 + (len(text) - controls) / 20 or not TAG.search(markup):
-        raise CaptureError("Expected a web page, and found no HTML in it.")
+        raise CaptureError(Message("page_without_html", "Expected a web page, and found no HTML in it."))
     if len(markup) > MAX_TAGS and markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
-        raise CaptureError(f"The page has more than {MAX_TAGS:,} elements, the most that is read.")
+        raise CaptureError(
+            Message(
+                "too_many_elements",
+                "The page has more than {limit:,} elements, the most that is read.",
+                limit=MAX_TAGS,
+            )
+        )
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
@@ -51,9 +58,11 @@ def parse_html(raw: Raw) -> html.HtmlElement:
     try:
         root = html.document_fromstring(EARLY_END.sub(b"", markup), parser)
     except etree.LxmlError:
-        raise CaptureError("Expected a web page, and found no HTML in it.") from None
+        raise CaptureError(
+            Message("page_without_html", "Expected a web page, and found no HTML in it.")
+        ) from None
     if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise CaptureError("The page is nested too deeply to be parsed whole.")
+        raise CaptureError(Message("page_too_deep", "The page is nested too deeply to be parsed whole."))
     return root
 
 

@@ -13,6 +13,7 @@ from glaneur.capture.content import Capture, Raw
 from glaneur.capture.ical import Series, parse_calendar, text_of, values_of
 from glaneur.capture.json_entry import cleaned
 from glaneur.errors import CaptureError, first_line
+from glaneur.messages import Message
 
 MAX_OCCURRENCES = 1000
 BEHIND, AHEAD, AHEAD_IF_IT_ENDS = timedelta(days=31), timedelta(days=397), timedelta(days=5 * 366)
@@ -32,7 +33,10 @@ def capture_series(raw: Raw) -> Capture:
     index, _, month = (raw.locator or "").partition("@")
     if not month:
         raise CaptureError(
-            "A calendar holds many documents: use `glaneur import`, or `icalendar` in a connector."
+            Message(
+                "calendar_as_document",
+                "A calendar holds many documents: use `glaneur import`, or `icalendar` in a connector.",
+            )
         )
     series = parse_calendar(raw)[int(index)]
     return Capture(url=raw.url, structured=_occurrences(series, date.fromisoformat(f"{month}-01")))
@@ -50,7 +54,9 @@ def _occurrences(series: Series, month: date) -> list[dict[str, Any]]:
     except CaptureError:
         raise
     except Exception as error:
-        raise CaptureError(f"Its dates cannot be worked out: {first_line(error)}") from error
+        raise CaptureError(
+            Message("occurrences_failed", "Its dates cannot be worked out: {cause}", cause=first_line(error))
+        ) from error
     found.sort(key=lambda one: one["DTSTART"])
     if len(found) > MAX_OCCURRENCES:
         found = [one for one in found if one["DTSTART"] >= str(month - BEHIND)] or found[-MAX_OCCURRENCES:]
@@ -61,20 +67,37 @@ def _refuse_if_unsound(series: Series) -> None:
     for part in series.parts:
         for name, problem in part.errors:
             if name in TIMING:
-                raise CaptureError(f"Its {name} cannot be read: {problem}")
+                raise CaptureError(
+                    Message(
+                        "unreadable_property", "Its {name} cannot be read: {cause}", name=name, cause=problem
+                    )
+                )
         if "DTSTART" not in part:
-            raise CaptureError("It has no DTSTART.")
+            raise CaptureError(Message("no_dtstart", "It has no DTSTART."))
         start = values_of(part, "DTSTART")[0]
         if (zone := start.params.get("TZID")) and isinstance(start.dt, datetime) and not start.dt.tzinfo:
-            raise CaptureError(f"Its time zone {zone!r} is neither known nor defined in the calendar.")
+            raise CaptureError(
+                Message(
+                    "undefined_zone",
+                    "Its time zone {zone!r} is neither known nor defined in the calendar.",
+                    zone=zone,
+                )
+            )
         for rule in values_of(part, "RRULE"):
             hurried = {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ()))
             if hurried or len(rule.get("BYMINUTE", ())) * len(rule.get("BYSECOND", [0])) > 4:
-                raise CaptureError("Its RRULE repeats more often than the limit of four times an hour.")
+                raise CaptureError(
+                    Message(
+                        "rule_too_frequent",
+                        "Its RRULE repeats more often than the limit of four times an hour.",
+                    )
+                )
             if min(rule.get("INTERVAL", [1])) < 1:
-                raise CaptureError("Its RRULE has an INTERVAL below 1.")
+                raise CaptureError(Message("rule_interval", "Its RRULE has an INTERVAL below 1."))
             if not _ever_matches(rule, start.dt):
-                raise CaptureError("Its RRULE matches no day, such as 30 February.")
+                raise CaptureError(
+                    Message("rule_without_day", "Its RRULE matches no day, such as 30 February.")
+                )
 
 
 def _ever_matches(rule: icalendar.vRecur, start: date) -> bool:

@@ -14,6 +14,7 @@ from glaneur.capture.abridge import abridge
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError, first_line
+from glaneur.messages import Message
 
 MOST_PAGES = 40
 MOST_MEGABYTES = 20
@@ -28,10 +29,20 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 def capture_pdf(raw: Raw) -> Capture:
     if len(raw.body) > MOST_MEGABYTES * 2**20:
-        raise CaptureError(f"The PDF is larger than {MOST_MEGABYTES} MB, the most that is read.")
+        raise CaptureError(
+            Message(
+                "pdf_too_large",
+                "The PDF is larger than {limit} MB, the most that is read.",
+                limit=MOST_MEGABYTES,
+            )
+        )
     lines = list(_unwrapped(_read(raw.body)))
     if not lines:
-        raise CaptureError("The PDF holds no text. It is probably a scan, and pictures are not read.")
+        raise CaptureError(
+            Message(
+                "pdf_without_text", "The PDF holds no text. It is probably a scan, and pictures are not read."
+            )
+        )
     letters: Counter[float] = Counter()
     for text, size in lines:
         letters[size] += len(text)
@@ -52,11 +63,20 @@ def _read(body: bytes) -> list[Sized]:
         count = len(pages)
         lines = [line for page in pages for line in _lines(page)] if count <= MOST_PAGES else []
     except FileNotDecryptedError:
-        raise CaptureError("The PDF needs a password.") from None
+        raise CaptureError(Message("pdf_locked", "The PDF needs a password.")) from None
     except Exception as error:  # on a damaged file, pypdf raises built-in errors as well as its own
-        raise CaptureError(f"The PDF is damaged: {first_line(error)}") from None
+        raise CaptureError(
+            Message("pdf_damaged", "The PDF is damaged: {cause}", cause=first_line(error))
+        ) from None
     if count > MOST_PAGES:
-        raise CaptureError(f"The PDF has {count} pages, and {MOST_PAGES} is the most that is read.")
+        raise CaptureError(
+            Message(
+                "pdf_too_long",
+                "The PDF has {count} pages, and {limit} is the most that is read.",
+                count=count,
+                limit=MOST_PAGES,
+            )
+        )
     return lines
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from glaneur.capture.json_entry import cleaned
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
@@ -19,7 +20,7 @@ csv.field_size_limit(10_000_000)
 @dataclass
 class Table:
     rows: dict[int, dict[str, Any]] = field(default_factory=dict)
-    problems: dict[int, str] = field(default_factory=dict)
+    problems: dict[int, Message] = field(default_factory=dict)
 
 
 def read_json_lines(text: str) -> Table:
@@ -31,18 +32,22 @@ def read_json_lines(text: str) -> Table:
         try:
             row = cleaned(json.loads(written.lstrip("\ufeff"), parse_constant=lambda _: None))
         except (ValueError, RecursionError) as error:
-            table.problems[line] = (
-                f"This is not one JSON object on one line ({getattr(error, 'msg', error)})."
+            table.problems[line] = Message(
+                "not_a_json_line",
+                "This is not one JSON object on one line ({cause}).",
+                cause=getattr(error, "msg", error),
             )
             continue
         if isinstance(row, dict):
             table.rows[line] = row
         else:
-            table.problems[line] = f"Expected a JSON object, and found {type(row).__name__}."
+            table.problems[line] = Message(
+                "not_a_json_object", "Expected a JSON object, and found {kind}.", kind=type(row).__name__
+            )
     return table
 
 
-def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) -> Table:
+def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: Message) -> Table:
     """Rows above the header are titles, and are passed over. `needs` says what makes a header."""
     table = Table()
     rows = _cells(text, table.problems)
@@ -61,8 +66,11 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
     filled = 0
     for line, cells in rows:
         if any(cells[len(header) :]):
-            table.problems[line] = (
-                f"It has {len(cells)} cells, and the header {len(header)}. Quote any with a separator."
+            table.problems[line] = Message(
+                "too_many_cells_in_row",
+                "It has {count} cells, and the header {expected}. Quote any with a separator.",
+                count=len(cells),
+                expected=len(header),
             )
         elif cells != header:
             table.rows[line] = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
@@ -71,7 +79,7 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: str) 
     return table
 
 
-def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
+def _cells(text: str, problems: dict[int, Message]) -> Iterator[tuple[int, list[str]]]:
     # Slow to import, and most commands read no CSV.
     import clevercsv
 
@@ -86,11 +94,20 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
             cells = [cell.strip() for cell in next(reader)]
         except csv.Error as error:
             # A quote that is left open must not swallow the rows below.
-            problems[line], done = f"Its quotes do not pair up ({error}).", line
+            problems[line], done = (
+                Message("unpaired_quotes", "Its quotes do not pair up ({cause}).", cause=error),
+                line,
+            )
             # Each such row may have read on to the end of the file.
             wasted += reader.line_num
             if wasted > MAX_CELLS or len(problems) > MAX_ROWS:
-                raise CaptureError(f"Too many quotes do not pair up, from line {min(problems)} on.") from None
+                raise CaptureError(
+                    Message(
+                        "too_many_unpaired_quotes",
+                        "Too many quotes do not pair up, from line {line} on.",
+                        line=min(problems),
+                    )
+                ) from None
             continue
         done += reader.line_num
         if any(cells):
@@ -100,18 +117,32 @@ def _cells(text: str, problems: dict[int, str]) -> Iterator[tuple[int, list[str]
 def _lines(text: str) -> list[str]:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_CELLS:
-        raise CaptureError(f"It goes past the limit of {MAX_CELLS:,} lines. Split it.")
+        raise CaptureError(
+            Message("too_many_lines", "It goes past the limit of {limit:,} lines. Split it.", limit=MAX_CELLS)
+        )
     return text.split("\n")
 
 
 def _check_size(rows: int, cells: int) -> None:
     """Each costs far more memory than its bytes, so the file's size is no bound."""
-    if rows > MAX_ROWS or cells > MAX_CELLS:
-        limit = f"{MAX_ROWS:,} rows" if rows > MAX_ROWS else f"{MAX_CELLS:,} values"
-        raise CaptureError(f"It goes past the limit of {limit}. Split it.")
+    if rows > MAX_ROWS:
+        raise CaptureError(
+            Message("too_many_rows", "It goes past the limit of {limit:,} rows. Split it.", limit=MAX_ROWS)
+        )
+    if cells > MAX_CELLS:
+        raise CaptureError(
+            Message(
+                "too_many_values", "It goes past the limit of {limit:,} values. Split it.", limit=MAX_CELLS
+            )
+        )
 
 
-def _no_header(rows: list[list[str]], needs: str) -> CaptureError:
-    widest = max(rows or [["nothing"]], key=len)
-    found = ", ".join(widest)[:300]
-    return CaptureError(f"Expected a header with {needs}, and found: {found}.")
+def _no_header(rows: list[list[str]], needs: Message) -> CaptureError:
+    if not rows:
+        return CaptureError(
+            Message("no_rows", "Expected a header with {needs}, and found: nothing.", needs=needs)
+        )
+    found = ", ".join(max(rows, key=len))[:300]
+    return CaptureError(
+        Message("no_header", "Expected a header with {needs}, and found: {found}.", needs=needs, found=found)
+    )

@@ -97,7 +97,7 @@ def import_file(
     conventions = Conventions(date_order, last_day)
     work = read_file(file, settings, load_dataset(dataset, settings), site, timezone, conventions)
     problems = work.contents.problems
-    report_problems(file, [(one.line, one.message) for one in problems], work.contents.notes)
+    report_problems(file, [(one.line, str(one.message)) for one in problems], work.contents.notes)
     workspace = prepare(ensure(settings, "postgres", "s3", say=note))
     with progress_bars() as progress:
         summaries = run_import(workspace, work, until, progress)

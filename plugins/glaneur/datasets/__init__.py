@@ -7,6 +7,7 @@ from importlib import import_module
 
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import InputError, first_line
+from glaneur.messages import Message
 from glaneur.settings import Settings
 
 
@@ -18,17 +19,45 @@ def dataset_names(settings: Settings) -> list[str]:
 def load_dataset(name: str, settings: Settings) -> Dataset:
     names = dataset_names(settings)
     if name not in names:
-        raise InputError(f"There is no dataset named {name!r}. Choose from: {', '.join(names)}.")
+        raise InputError(
+            Message(
+                "unknown_dataset",
+                "There is no dataset named {name!r}. Choose from: {names}.",
+                name=name,
+                names=names,
+            )
+        )
     file = settings.datasets / name / "dataset.py"
     if not file.exists():
         shipped: Dataset = import_module(f"{__name__}.{name}").DATASET
         return shipped
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,40}", name):
-        raise InputError(f"{file.parent}: name a dataset like a table, in lower case, digits and _.")
+        raise InputError(
+            Message(
+                "invalid_dataset_name",
+                "{folder}: name a dataset like a table, in lower case, digits and _.",
+                folder=file.parent,
+            )
+        )
     try:
         dataset = runpy.run_path(str(file), run_name=f"glaneur_dataset_{name}").get("DATASET")
     except Exception as error:
-        raise InputError(f"{file} does not load: {type(error).__name__}: {first_line(error)}") from error
+        raise InputError(
+            Message(
+                "dataset_not_loading",
+                "{file} does not load: {kind}: {cause}",
+                file=file,
+                kind=type(error).__name__,
+                cause=first_line(error),
+            )
+        ) from error
     if not isinstance(dataset, Dataset) or dataset.name != name:
-        raise InputError(f"{file} must set DATASET = Dataset(name={name!r}, ...).")
+        raise InputError(
+            Message(
+                "dataset_undeclared",
+                "{file} must set DATASET = Dataset(name={name!r}, ...).",
+                file=file,
+                name=name,
+            )
+        )
     return dataset

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from glaneur.capture.content import Raw
 from glaneur.extract.reading import Context
+from glaneur.messages import Message
 
 if TYPE_CHECKING:
     from glaneur.acquire.listed import Entry
@@ -22,7 +23,7 @@ class Conventions:
 @dataclass(frozen=True)
 class Problem:
     line: int
-    message: str
+    message: Message
     source: str = ""
     key: str = ""
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from glaneur.extract.chat import Chat, Completion
+from glaneur.messages import Message
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -55,7 +56,9 @@ class BatchApi:
         try:
             return shape.model_validate_json(content)
         except ValidationError:
-            raise self._chat.unavailable("does not speak the OpenAI batch API", "GLANEUR_LLM_BATCH") from None
+            raise self._chat.unavailable(
+                Message("not_the_batch_api", "does not speak the OpenAI batch API"), "GLANEUR_LLM_BATCH"
+            ) from None
 
     def upload(self, requests: Mapping[str, dict[str, Any]]) -> str:
         lines = (

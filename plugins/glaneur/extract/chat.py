@@ -13,6 +13,8 @@ from pydantic import BaseModel, Field, ValidationError
 from tenacity import RetryCallState, retry, retry_if_exception_type, retry_if_result, stop_after_attempt
 
 from glaneur.errors import ModelUnavailableError, RefusedError, ReplyError, first_line
+from glaneur.language import _
+from glaneur.messages import Message, quote
 
 TIMEOUT = httpx.Timeout(300, connect=5)
 LONGEST_PAUSE = 60
@@ -22,7 +24,7 @@ PAGE_AT_FAULT = re.compile(
 )
 # Local servers need these to be repeatable and to stop. Some hosted models refuse them by name.
 OPTIONS = ("max_tokens", "temperature", "maxLength")
-ADVICE = {401: "GLANEUR_LLM_KEY", 403: "GLANEUR_LLM_KEY", 404: "GLANEUR_LLM_URL and GLANEUR_LLM_MODEL"}
+ADVICE = {401: "GLANEUR_LLM_KEY", 403: "GLANEUR_LLM_KEY", 404: _("GLANEUR_LLM_URL and GLANEUR_LLM_MODEL")}
 
 
 class ChatMessage(BaseModel):
@@ -82,14 +84,21 @@ class Chat:
             try:
                 return Completion.model_validate_json(response.content)
             except ValidationError:
-                raise self.unavailable("does not speak the OpenAI chat API", "GLANEUR_LLM_URL") from None
+                raise self.unavailable(
+                    Message("not_the_chat_api", "does not speak the OpenAI chat API"), "GLANEUR_LLM_URL"
+                ) from None
         status, said = response.status_code, self._complaint(response)
-        if status == 413 or (status in (400, 422, 500) and PAGE_AT_FAULT.search(said)):
-            raise ReplyError(f"The model cannot take this page: {said}")
+        if status == 413 or (status in (400, 422, 500) and PAGE_AT_FAULT.search(str(said))):
+            raise ReplyError(
+                Message("page_refused_by_model", "The model cannot take this page: {cause}", cause=said)
+            )
         if status in (400, 422) and (named := {o for o in OPTIONS if o in response.text} - refused):
             self._refused |= named
             return self.complete(request)
-        error = self.unavailable(f"answered HTTP {status} ({said})", ADVICE.get(status, "the model's server"))
+        error = self.unavailable(
+            Message("model_status", "answered HTTP {status} ({cause})", status=status, cause=said),
+            ADVICE.get(status, _("the model's server")),
+        )
         raise RefusedError(error.message) if status in (400, 422) else error
 
     def call(self, method: str, path: str, missing_ok: bool = False, **options: Any) -> httpx.Response:
@@ -98,15 +107,24 @@ class Chat:
             response = self._send(method, path, **options)
         if response.is_success or (missing_ok and response.status_code == 404):
             return response
-        said = f"answered HTTP {response.status_code} to {path} ({self._complaint(response)})"
-        raise self.unavailable(said, "GLANEUR_LLM_KEY and GLANEUR_LLM_BATCH")
+        said = Message(
+            "model_status_at_path",
+            "answered HTTP {status} to {path} ({cause})",
+            status=response.status_code,
+            path=path,
+            cause=self._complaint(response),
+        )
+        raise self.unavailable(said, _("GLANEUR_LLM_KEY and GLANEUR_LLM_BATCH"))
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
         try:
             yield
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise self.unavailable(f"does not answer ({first_line(error)})", "GLANEUR_LLM_URL") from None
+            raise self.unavailable(
+                Message("model_silent", "does not answer ({cause})", cause=first_line(error)),
+                "GLANEUR_LLM_URL",
+            ) from None
 
     def adapted(self, request: dict[str, Any]) -> dict[str, Any]:
         body = {name: value for name, value in request.items() if name not in self._refused}
@@ -130,19 +148,28 @@ class Chat:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         return self._client.request(method, self.url.rstrip("/") + path, headers=headers, **options)
 
-    def _complaint(self, response: httpx.Response) -> str:
+    def _complaint(self, response: httpx.Response) -> Message:
         # Providers echo part of a wrong key, so what they say about one is never repeated.
         if response.status_code in (401, 403):
-            return "the key is refused"
+            return Message("key_refused", "the key is refused")
         found = re.search(
             r'"(?:message|error|detail)"\s*:\s*("(?:[^"\\]|\\["\\/nt]|\\u[0-9a-f]{4})*")', response.text
         )
         said = json.loads(found[1], strict=False) if found else response.reason_phrase
-        return " ".join(self._masked(said).split())[:200]
+        return quote(" ".join(self._masked(said).split())[:200])
 
     def _masked(self, text: str) -> str:
         return text.replace(self.key, "***") if self.key else text
 
-    def unavailable(self, what: str, check: str) -> ModelUnavailableError:
+    def unavailable(self, what: Message, check: str) -> ModelUnavailableError:
+        """Return the error that says `what` the model's server does, and which setting to `check`."""
         host = urlsplit(self.url).netloc.rpartition("@")[2]
-        return ModelUnavailableError(f"The model at {host} {self._masked(what)}. Check {check}.")
+        return ModelUnavailableError(
+            Message(
+                "model_unavailable",
+                "The model at {host} {what}. Check {check:translated}.",
+                host=host,
+                what=what.edited(self._masked),
+                check=check,
+            )
+        )

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from glaneur.errors import InputError, ModelUnavailableError, RefusedError, ReplyError, ServiceError
+from glaneur.messages import Message
 
 if TYPE_CHECKING:
     from glaneur.extract.chat import Chat, Completion
@@ -33,9 +34,19 @@ class Endpoint:
     @classmethod
     def from_settings(cls, settings: "Settings") -> Self:
         if not re.fullmatch(r"https?://([^/\s\[\]]+|\[[\w:]+\](:\d+)?)(/\S*)?", settings.llm_url or ""):
-            raise InputError("GLANEUR_LLM_URL must be an address such as http://localhost:11434/v1.")
+            raise InputError(
+                Message(
+                    "invalid_model_url",
+                    "GLANEUR_LLM_URL must be an address such as http://localhost:11434/v1.",
+                )
+            )
         if not settings.llm_model:
-            raise InputError("GLANEUR_LLM_URL is set, so GLANEUR_LLM_MODEL must name one of its models.")
+            raise InputError(
+                Message(
+                    "model_unnamed",
+                    "GLANEUR_LLM_URL is set, so GLANEUR_LLM_MODEL must name one of its models.",
+                )
+            )
         key = settings.llm_key.get_secret_value().strip() if settings.llm_key else None
         return cls(str(settings.llm_url), settings.llm_model, key)
 
@@ -153,7 +164,7 @@ class Model:
     @contextmanager
     def _unless_out(self) -> Iterator[None]:
         if self._outage:
-            raise ModelUnavailableError(str(self._outage))
+            raise ModelUnavailableError(self._outage.message)
         try:
             yield
         except ServiceError as error:
@@ -178,7 +189,7 @@ class Model:
                 completion = chat.complete(request)
             except RefusedError as error:
                 if self.trusted or self._has_answered:
-                    raise ReplyError(str(error)) from None
+                    raise ReplyError(error.message) from None
                 raise
             self._has_answered = True
             if self._meter:
@@ -197,12 +208,20 @@ class Model:
                     Usage(1, tokens.prompt_tokens, tokens.completion_tokens) if tokens else Usage(1)
                 )
             if choice.finish_reason == "length":
-                fault = "was cut at the length limit"
+                fault = Message("reply_cut", "was cut at the length limit")
             elif choice.message.refusal or choice.finish_reason == "content_filter":
-                fault = "was a refusal"
+                fault = Message("reply_refused", "was a refusal")
             else:
                 try:
                     return shape.model_validate_json(choice.message.content or "")
                 except ValidationError:
-                    fault = "was not the JSON asked for"
-        raise ReplyError(f"The reply of {self.name} {fault}, after {len(limits)} attempts.")
+                    fault = Message("reply_invalid", "was not the JSON asked for")
+        raise ReplyError(
+            Message(
+                "reply_failed",
+                "The reply of {model} {fault}, after {count} attempts.",
+                model=self.name,
+                fault=fault,
+                count=len(limits),
+            )
+        )

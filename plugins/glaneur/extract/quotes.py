@@ -11,6 +11,7 @@ from glaneur.capture.content import Capture
 from glaneur.capture.words import locate
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Evidence, Reading, Record
+from glaneur.language import _
 
 VERDICT = "relevant"
 LONGEST_QUOTE = 120
@@ -85,7 +86,9 @@ class Questionnaire:
             except ValueError:
                 continue
         made = record(dict.fromkeys(self.fields), stated)
-        return Reading((made,)) if made.evidence else Reading(discarded="The page states none of the fields.")
+        return (
+            Reading((made,)) if made.evidence else Reading(discarded=_("The page states none of the fields."))
+        )
 
 
 def declared(context: Context) -> dict[str, Stated]:

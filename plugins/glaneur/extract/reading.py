@@ -30,9 +30,15 @@ class Record:
     """Why a person should look at it. Each reason starts with its field's name and a colon."""
 
 
+def flag(field: str, reason: str) -> str:
+    """Return a flag for a record. It is stored in English, and a page looks `reason` up in the catalogue."""
+    return f"{field}: {reason}"
+
+
 @dataclass(frozen=True)
 class Reading:
     """The records of one capture, or the reason why it holds none."""
 
     records: tuple[Record, ...] = ()
     discarded: str | None = None
+    """It is stored in English, and a page looks it up in the catalogue."""

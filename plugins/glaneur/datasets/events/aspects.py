@@ -9,12 +9,11 @@ from glaneur.acquire.loose_addresses import page_identity
 from glaneur.capture.content import Capture
 from glaneur.capture.words import fold, locate, squeeze
 from glaneur.datasets.comparing import Aspect
+from glaneur.datasets.events.prices import FREE
 from glaneur.extract.amounts import find_amounts
 from glaneur.extract.dates import find_dates
 from glaneur.extract.reading import Fields
 from glaneur.extract.times import find_times
-
-FREE = re.compile(r"\b(?:gratuite?s?|entree libre|free|eintritt frei|kostenlos)\b")
 
 
 def words(text: str) -> list[str]:

@@ -10,6 +10,7 @@ from glaneur.capture.decoding import decode
 from glaneur.capture.words import fold
 from glaneur.errors import CaptureError, InputError
 from glaneur.extract.quotes import Stated
+from glaneur.messages import Message
 
 Categories = Mapping[str, Sequence[str]]
 
@@ -20,17 +21,44 @@ def load_categories(file: Path) -> dict[str, list[str]]:
     try:
         listed = tomllib.loads(decode(file.read_bytes()))
     except OSError as error:
-        raise InputError(f"GLANEUR_CATEGORIES: cannot read {file}: {error.strerror}.") from None
+        raise InputError(
+            Message(
+                "categories_unreadable",
+                "GLANEUR_CATEGORIES: cannot read {file}: {cause}.",
+                file=file,
+                cause=error.strerror,
+            )
+        ) from None
     except (CaptureError, tomllib.TOMLDecodeError) as error:
         raise InputError(
-            f"GLANEUR_CATEGORIES: {file} is not TOML: {str(error).rstrip('.')}. "
-            'Write lines such as "jeune public" = ["conte", "éveil"].'
+            Message(
+                "categories_not_toml",
+                "GLANEUR_CATEGORIES: {file} is not TOML: {cause}. Write lines such as {example}.",
+                file=file,
+                cause=str(error).rstrip("."),
+                example='"jeune public" = ["conte", "éveil"]',
+            )
         ) from None
     if not listed:
-        raise InputError(f"GLANEUR_CATEGORIES: {file} has no category. Write lines such as {EXAMPLE}.")
+        raise InputError(
+            Message(
+                "categories_empty",
+                "GLANEUR_CATEGORIES: {file} has no category. Write lines such as {example}.",
+                file=file,
+                example=EXAMPLE,
+            )
+        )
     for name, words in listed.items():
         if not isinstance(words, list) or not all(isinstance(one, str) and _pattern(one) for one in words):
-            raise InputError(f"GLANEUR_CATEGORIES: in {file}, give {name} a list of words: {EXAMPLE}.")
+            raise InputError(
+                Message(
+                    "category_without_words",
+                    "GLANEUR_CATEGORIES: in {file}, give {name} a list of words: {example}.",
+                    file=file,
+                    name=name,
+                    example=EXAMPLE,
+                )
+            )
     return listed
 
 

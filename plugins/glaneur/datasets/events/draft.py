@@ -8,6 +8,8 @@ from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
+from glaneur.extract.reading import flag
+from glaneur.language import _
 
 
 @dataclass
@@ -34,7 +36,7 @@ def draft_of(page: PageText) -> Draft:
     marked = [sitting for one in events if (sitting := schema_org.sitting(page, one))]
     draft = Draft(presentation.title(page, event), written, {}, {}, presentation.details(page, event))
     if events and not marked and written:
-        draft.doubts.append("start_date: the page's structured data gives another day")
+        draft.doubts.append(flag("start_date", _("the page's structured data gives another day")))
     if marked:
         draft.sittings = _completed(page, marked, written)
         timed = not page.times or all("start_time" in one for one in marked)

@@ -11,6 +11,8 @@ from glaneur.datasets.events.own_date import score
 from glaneur.datasets.events.place_names import KIND, LISTED, LOCATIVE, name_in
 from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import VERDICT, Answer, Stated
+from glaneur.extract.reading import flag
+from glaneur.language import _
 
 FIELDS = {"date": "start_date", "time": "start_time", "price": "price_min"}
 
@@ -29,7 +31,7 @@ def revise(page: PageText, draft: Draft, answer: Answer, trusted: frozenset[str]
     if "price" in quotes or "price" in erased:
         _reprice(page, draft, quotes.get("price", ""))
     draft.doubts += [
-        f"{FIELDS.get(name, name)}: the model's quote is not in the page"
+        flag(FIELDS.get(name, name), _("the model's quote is not in the page"))
         for name in sorted(trusted - {VERDICT} - answer.absent - answer.quotes.keys())
     ]
     if not trusted:

@@ -14,6 +14,7 @@ from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import VERDICT, Stated, declared, record
 from glaneur.extract.reading import Context, Reading
+from glaneur.language import _
 
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
@@ -33,11 +34,11 @@ def read_events(capture: Capture, context: Context, model: Model) -> Reading:
 
 def _read_one(page: PageText, draft: Draft, model: Model) -> Reading:
     if not draft.sittings and not page.dates:
-        return Reading(discarded="The page states no date.")
+        return Reading(discarded=_("The page states no date."))
     if not draft.settled and ((trusted := EXAM.trusted(model)) or _lacks_a_place(page, draft)):
         answer = QUESTIONS.ask(model, page.capture)
         if VERDICT in trusted and not answer.relevant and "date" not in draft.sure:
-            return Reading(discarded="The model says that the page is not about one event.")
+            return Reading(discarded=_("The model says that the page is not about one event."))
         revise(page, draft, answer, trusted)
     return _reading(page, draft)
 
@@ -49,9 +50,9 @@ def _lacks_a_place(page: PageText, draft: Draft) -> bool:
 
 def _reading(page: PageText, draft: Draft) -> Reading:
     if not draft.sittings:
-        return Reading(discarded="None of the page's dates reads as that of an event.")
+        return Reading(discarded=_("None of the page's dates reads as that of an event."))
     if not draft.title:
-        return Reading(discarded="The page has no title.")
+        return Reading(discarded=_("The page has no title."))
     shared = {name: one for name, one in declared(page.context).items() if name not in home.PLACE_FIELDS}
     shared |= draft.details | draft.price | home.completed(page, draft.place) | {"title": draft.title}
     # Among several sittings, a notice such as "sold out" does not say which one it is about.

@@ -7,7 +7,9 @@ from dataclasses import replace
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.addresses import town_key
 from glaneur.errors import InputError
-from glaneur.extract.reading import Fields, Reading
+from glaneur.extract.reading import Fields, Reading, flag
+from glaneur.language import _
+from glaneur.messages import Message
 
 Territory = Mapping[str, Sequence[str]]
 """The beginnings of its "postcodes", and its "towns"."""
@@ -15,6 +17,7 @@ Territory = Mapping[str, Sequence[str]]
 CORSICA = {"2a": ["200", "201"], "2b": ["202", "206"]}
 POSTCODE = re.compile(r"\d{2,5}|[a-z]{1,2}\d[a-z\d]?(?: ?\d[a-z][a-z\d])?")
 DISTRICT = re.compile(r"\bcedex\b.*| \d.*|\(.*|,.*")
+UNPLACED = _("unknown, so the event may be outside the territory")
 
 
 def parse_territory(setting: str) -> dict[str, list[str]]:
@@ -27,8 +30,12 @@ def parse_territory(setting: str) -> dict[str, list[str]]:
             towns.append(entry)
         else:
             raise InputError(
-                f"GLANEUR_TERRITORY: {entry!r} is not one postcode, department or town. "
-                "Put commas between them, as in: 01, 37, 41000, Saumur."
+                Message(
+                    "invalid_territory",
+                    "GLANEUR_TERRITORY: {given!r} is not one postcode, department or town. Put commas "
+                    "between them, as in: 01, 37, 41000, Saumur.",
+                    given=entry,
+                )
             )
     return {"postcodes": postcodes, "towns": towns}
 
@@ -43,8 +50,7 @@ def within(territory: Territory, reading: Reading) -> Reading:
         if any(verdicts.values()):
             kept.append(record)
         elif unknown := [field for field, inside in verdicts.items() if inside is None]:
-            flag = f"{unknown[0]}: unknown, so the event may be outside the territory"
-            kept.append(replace(record, flags=(*record.flags, flag)))
+            kept.append(replace(record, flags=(*record.flags, flag(unknown[0], UNPLACED))))
     if kept:
         return Reading(tuple(kept))
     place = " ".join(filter(None, map(reading.records[0].fields.get, ("postcode", "city"))))

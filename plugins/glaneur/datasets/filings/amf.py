@@ -15,7 +15,9 @@ from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import is_derivative
 from glaneur.errors import CaptureError
-from glaneur.extract.reading import Context, Record
+from glaneur.extract.reading import Context, Record, flag
+from glaneur.language import _
+from glaneur.messages import Message
 
 ASSOCIATED = re.compile(
     r",? (?:personne (?:morale |physique )?(?:etroitement )?liee? a"
@@ -36,13 +38,19 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
     for block in form["transactions"]:
         transaction = _transaction(filing.copy(), block)
         if not (fills := block["fills"] or block["totals"]):
-            raise CaptureError(f"The transaction of {block.get('date')} has no price and no volume.")
+            raise CaptureError(
+                Message(
+                    "amf_no_figures",
+                    "The transaction of {day} has no price and no volume.",
+                    day=block.get("date"),
+                )
+            )
         lines = [_fill(transaction.copy(), fill, number) for fill in fills]
         volumes = [number(fill.get("volume", "")) or 0 for fill in fills]
         totals = [number(total.get("volume", "")) for total in block["totals"]]
         for line in lines:
             if totals and totals != [sum(volumes)]:
-                line.flags.append("quantity: the volumes do not add up to the form's own total")
+                line.flags.append(flag("quantity", _("the volumes do not add up to the form's own total")))
             yield line.record(next(numbers))
 
 
@@ -114,5 +122,5 @@ def _number(written: str, english: bool) -> Decimal | None:
         thousands = english and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[0])
         return values.amount(found[0].replace(",", "") if thousands else found[0], ".,")
     if re.search(r"\d", written):
-        raise CaptureError(f"{written[:40]!r} is not an amount.")
+        raise CaptureError(Message("not_an_amount", "{given!r} is not an amount.", given=written[:40]))
     return None

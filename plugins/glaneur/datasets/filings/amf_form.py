@@ -6,6 +6,7 @@ from typing import Any
 
 from glaneur.capture.words import fold, tidy
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 # Folded, in French and in English. The form prints them in capitals, which tells them from what people type.
 LABELS = {
@@ -67,12 +68,21 @@ def parse_form(text: str) -> dict[str, Any]:
             amounts[-1][name] = value
         elif transactions and name in OF_A_TRANSACTION:
             if name in transactions[-1]:
-                raise CaptureError(f"Transaction {len(transactions)} of the form has its {name} twice.")
+                raise CaptureError(
+                    Message(
+                        "amf_field_twice",
+                        "Transaction {number} of the form has its {name} twice.",
+                        number=len(transactions),
+                        name=name,
+                    )
+                )
             transactions[-1][name] = value
         else:
             form.setdefault(name, value)
     if not transactions or not form.keys() & {"received", "comments"}:
-        raise CaptureError("The AMF's form is cut short, or its labels have changed.")
+        raise CaptureError(
+            Message("amf_cut_short", "The AMF's form is cut short, or its labels have changed.")
+        )
     return form
 
 

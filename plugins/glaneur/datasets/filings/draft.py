@@ -10,7 +10,9 @@ from glaneur.datasets.filings import taxonomy, values
 from glaneur.datasets.filings.schema import Nature, Owner, Transaction
 from glaneur.errors import CaptureError
 from glaneur.extract.quotes import Stated
-from glaneur.extract.reading import Record
+from glaneur.extract.reading import Record, flag
+from glaneur.language import _
+from glaneur.messages import Message
 
 
 @dataclass
@@ -31,7 +33,9 @@ class TransactionDraft:
         try:
             self.say(name, parse(quote) if quote else None, quote)
         except CaptureError as error:
-            raise CaptureError(f"{name}: {error}") from None
+            raise CaptureError(
+                Message("in_field", "{field}: {cause}", field=name, cause=error.message)
+            ) from None
 
     def declare(self, name: str, value: str | None) -> None:
         """For what holds for the whole source, or is in its listing."""
@@ -69,9 +73,19 @@ class TransactionDraft:
             )
         except ValidationError as error:
             problem = error.errors()[0]
-            cause = "it is not stated" if problem["type"] == "missing" else problem["msg"]
-            raise CaptureError(f"{problem['loc'][0]}, in line {number} of the filing: {cause}.") from None
+            cause = (
+                Message("not_stated", "it is not stated") if problem["type"] == "missing" else problem["msg"]
+            )
+            raise CaptureError(
+                Message(
+                    "in_filing_at_line",
+                    "{field}, in line {line} of the filing: {cause}.",
+                    field=problem["loc"][0],
+                    line=number,
+                    cause=cause,
+                )
+            ) from None
         if made.published_on and made.date > made.published_on:
-            self.flags.append("date: it is after the filing was published")
+            self.flags.append(flag("date", _("it is after the filing was published")))
         evidence = {name: one.evidence for name, one in self.stated.items()}
         return Record(made.model_dump(mode="json"), evidence, tuple(self.flags))

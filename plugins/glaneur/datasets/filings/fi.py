@@ -13,6 +13,7 @@ from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import is_derivative
 from glaneur.errors import CaptureError
 from glaneur.extract.reading import Context, Record
+from glaneur.messages import Message
 
 STATUSES = {
     **dict.fromkeys(("aktuell", "current"), "current"),
@@ -34,7 +35,14 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
         numbers = {id(line): number for number, line in enumerate(sorted(lines, key=_content), 1)}
         yield from (line.record(numbers[id(line)]) for line in lines)
     except CaptureError as error:
-        raise CaptureError(f"In the rows published at {form['rows'][0]['published']}, {error}") from None
+        raise CaptureError(
+            Message(
+                "in_rows",
+                "In the rows published at {published}, {cause}",
+                published=form["rows"][0]["published"],
+                cause=error.message,
+            )
+        ) from None
 
 
 def _content(line: TransactionDraft) -> list[tuple[Any, ...]]:
@@ -45,10 +53,8 @@ def _line(filing: str, row: Row) -> TransactionDraft:
     def cell(name: str) -> str:
         return row.get(name, "")
 
-    line, amount = (
-        TransactionDraft("structured"),
-        _swedish_amount if cell("language") == "sv" else values.amount,
-    )
+    line = TransactionDraft("structured")
+    amount = _swedish_amount if cell("language") == "sv" else values.amount
     line.declare("regulator", "fi")
     line.say("filing", filing, cell("published"))
     line.take("published_at", cell("published"), moment)
@@ -72,7 +78,13 @@ def _line(filing: str, row: Row) -> TransactionDraft:
     line.identify("currency", cell("currency"))
     line.say("amendment", cell("amendment").lower() in YES, cell("amendment") or cell("initial"))
     if (status := STATUSES.get(cell("status").lower())) is None:
-        raise CaptureError(f"status: {cell('status')[:40]!r} does not say whether the row still counts.")
+        raise CaptureError(
+            Message(
+                "unknown_row_status",
+                "status: {given!r} does not say whether the row still counts.",
+                given=cell("status")[:40],
+            )
+        )
     line.say("status", status, cell("status"))
     return line
 

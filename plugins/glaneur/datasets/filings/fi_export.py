@@ -16,6 +16,7 @@ from glaneur.capture.rows import read_csv
 from glaneur.capture.words import squeeze, tidy
 from glaneur.datasets.filings.values import day_first
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 TIMEZONE = "Europe/Stockholm"
 COLUMNS = {
@@ -56,7 +57,7 @@ Row = dict[str, str]
 class Export:
     filings: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     """The rows of each notification. The source gives no id, so one is made of time, issuer and owner."""
-    problems: dict[int, str] = field(default_factory=dict)
+    problems: dict[int, Message] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -80,7 +81,9 @@ def parse_export(raw: Raw) -> Export:
     text = decode(raw.body)
     if re.search(r"(?i)status;\r?\n", text[:3000]):
         text = BREAK_IN_A_CELL.sub(" ", text)
-    table = read_csv(text, _is_header, "the columns of Finansinspektionen's export")
+    table = read_csv(
+        text, _is_header, Message("swedish_columns", "the columns of Finansinspektionen's export")
+    )
     export = Export(problems=table.problems)
     names = {heading: COLUMNS.get(squeeze(heading)) for heading in set().union(*table.rows.values())}
     language = "sv" if "publiceringsdatum" in map(squeeze, names) else "en"
@@ -89,7 +92,7 @@ def parse_export(raw: Raw) -> Export:
         try:
             published = moment(row.get("published", ""))
         except CaptureError as error:
-            export.problems[number] = str(error)
+            export.problems[number] = error.message
             continue
         who = digest([squeeze(row.get(name, "")) for name in ("issuer", "notifier")])[:8]
         export.filings[f"{published:%Y%m%d-%H%M%S}-{who}"].append(row | {"language": language})
@@ -105,5 +108,11 @@ def moment(written: str) -> datetime:
     try:
         found = datetime.fromisoformat(day_first(written))
     except ValueError:
-        raise CaptureError(f"{written[:40]!r} is not a date as Finansinspektionen writes them.") from None
+        raise CaptureError(
+            Message(
+                "not_a_swedish_date",
+                "{given!r} is not a date as Finansinspektionen writes them.",
+                given=written[:40],
+            )
+        ) from None
     return found.replace(tzinfo=found.tzinfo or ZoneInfo(TIMEZONE))

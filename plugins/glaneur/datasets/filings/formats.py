@@ -14,9 +14,15 @@ from glaneur.datasets.filings.free_text import read_free_text
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Reading
+from glaneur.language import _
+from glaneur.messages import Message
 
 READERS = {"sec": sec.records, "amf": amf.records, "fi": fi.records}
-NAMES = {"sec": "an SEC ownership form", "amf": "an AMF notification", "fi": "Finansinspektionen's export"}
+NAMES = {
+    "sec": Message("sec_form", "an SEC ownership form"),
+    "amf": Message("amf_form", "an AMF notification"),
+    "fi": Message("swedish_export", "Finansinspektionen's export"),
+}
 WEB_PAGE = re.compile(r"(?i)<(?:!doctype html|html|body|div|table|p)[\s>]")
 # Markup, JSON, or three lines in a row that are each divided into cells.
 STRUCTURED = re.compile(
@@ -35,18 +41,27 @@ def capture(raw: Raw, expected: str | None = None) -> Capture:
     if raw.locator:
         rows = fi_export.parse_export(raw).filings.get(raw.locator)
         if not rows:
-            raise CaptureError(f"The export holds no notification {raw.locator}.")
+            raise CaptureError(
+                Message("notification_missing", "The export holds no notification {key}.", key=raw.locator)
+            )
         return Capture(url=raw.url, structured=[{"source": "fi", "filing": raw.locator, "rows": rows}])
     if not raw.body.strip():
-        raise CaptureError("The document is empty.")
+        raise CaptureError(Message("empty_document", "The document is empty."))
     if archives.is_zip(raw.body):
         content = Capture(url=raw.url, structured=list(_unpacked(raw)))
         if not content.structured:
-            raise CaptureError("The ZIP holds no filing in a known form.")
+            raise CaptureError(Message("zip_without_filing", "The ZIP holds no filing in a known form."))
     else:
         content = _single(raw)
     if expected and {form["source"] for form in content.structured} != {expected}:
-        raise CaptureError(f"Expected {NAMES[expected]}, and found: {content.shown[:80]!r}.")
+        raise CaptureError(
+            Message(
+                "unexpected_form",
+                "Expected {expected}, and found: {found!r}.",
+                expected=NAMES[expected],
+                found=content.shown[:80],
+            )
+        )
     return content
 
 
@@ -56,7 +71,7 @@ def read(content: Capture, context: Context, model: Model) -> Reading:
     records = tuple(
         record for form in content.structured for record in READERS[form["source"]](form, context)
     )
-    return Reading(records) if records else Reading(discarded="It reports no transaction.")
+    return Reading(records) if records else Reading(discarded=_("It reports no transaction."))
 
 
 def is_pdf(body: bytes) -> bool:
@@ -74,7 +89,7 @@ def _single(raw: Raw) -> Capture:
     if fi_export.is_export(text):
         export = fi_export.parse_export(raw)
         for line, problem in export.problems.items():
-            raise CaptureError(f"Line {line}: {problem}")
+            raise CaptureError(Message("at_line", "Line {line}: {cause}", line=line, cause=problem))
         forms = [{"source": "fi", "filing": name, "rows": rows} for name, rows in export.filings.items()]
         return Capture(url=raw.url, structured=forms)
     if WEB_PAGE.search(text[:5000]) and "<SEC-" not in text[:5000]:
@@ -83,7 +98,11 @@ def _single(raw: Raw) -> Capture:
         return _prose(capture_html(raw).model_copy(update={"structured": []}))
     if STRUCTURED.search(text[:5000]):
         raise UnknownFormatError(
-            f"This is structured data, which no model reads, and is none of: {', '.join(NAMES.values())}."
+            Message(
+                "unknown_structure",
+                "This is structured data, which no model reads, and is none of: {forms}.",
+                forms=list(NAMES.values()),
+            )
         )
     lines = list(filter(None, map(tidy, text.splitlines())))
     return _prose(Capture(url=raw.url, text=abridge(lines, 0) if lines else "", body="\n".join(lines)))
@@ -100,7 +119,7 @@ def _unpacked(raw: Raw) -> Iterator[Form]:
     for name, body in archives.members(raw.body):
         try:
             if archives.is_zip(body):
-                raise CaptureError("an archive inside an archive is not read.")
+                raise CaptureError(Message("nested_archive", "an archive inside an archive is not read."))
             if not body.strip() or re.search(r"(?i)\.(?:png|jpe?g|gif|ds_store)$", name):
                 continue
             for form in _single(replace(raw, body=body, url=name, content_type=None)).structured:
@@ -108,4 +127,6 @@ def _unpacked(raw: Raw) -> Iterator[Form]:
         except UnknownFormatError:
             continue
         except CaptureError as error:
-            raise CaptureError(f"{tidy(name)}, in the ZIP: {error}") from None
+            raise CaptureError(
+                Message("in_zip", "{file}, in the ZIP: {cause}", file=tidy(name), cause=error.message)
+            ) from None

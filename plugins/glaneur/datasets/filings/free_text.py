@@ -13,7 +13,8 @@ from glaneur.datasets.filings.taxonomy import is_derivative, nature_of
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.quotes import Questionnaire, declared
-from glaneur.extract.reading import Context, Reading
+from glaneur.extract.reading import Context, Reading, flag
+from glaneur.language import _
 
 QUESTIONS = Questionnaire(
     "a manager's transaction in the securities of their own company",
@@ -33,16 +34,20 @@ QUESTIONS = Questionnaire(
 NEEDED = ("issuer", "person", "date", "nature", "quantity")
 SECURITIES = r"shares?\b|actions?\b|titres\b|aktie|aandelen|options?\b|warrants?\b"
 COUNTS = r"volum?e|volym|quantit|number|nombre|antal|aantal"
-FLAG = "quantity: a model read it from free text, and gives only one transaction of a document"
+FLAG = flag("quantity", _("a model read it from free text, and gives only one transaction of a document"))
+NOT_A_TRANSACTION = _(
+    "The model says that the text is not about a manager's transaction in the securities "
+    "of their own company."
+)
 
 
 def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
     text = fold(tidy(capture.whole))
     if not (re.search(SECURITIES, text) and re.search(r"\d{4}", text)):
-        return Reading(discarded="The text names no securities, or no year.")
+        return Reading(discarded=_("The text names no securities, or no year."))
     answer = QUESTIONS.ask(model, capture)
     if not answer.relevant:
-        return Reading(discarded=f"The model says that the text is not about {QUESTIONS.subject}.")
+        return Reading(discarded=NOT_A_TRANSACTION)
     given = {name: one for name, one in declared(context).items() if name in Transaction.model_fields}
     line = TransactionDraft("text", given, [FLAG])
     quotes = dict.fromkeys(QUESTIONS.fields, "") | dict(answer.quotes)

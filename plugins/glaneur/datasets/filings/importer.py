@@ -7,6 +7,7 @@ from glaneur.capture.decoding import decode
 from glaneur.datasets.filings import archives, fi_export, formats
 from glaneur.datasets.importing import Contents, Problem
 from glaneur.errors import CaptureError
+from glaneur.messages import Message
 
 CONTENT_TYPE = "application/octet-stream"
 
@@ -20,5 +21,9 @@ def contents_of(raw: Raw) -> Contents:
             CONTENT_TYPE, {"": export.entries(raw.url, 0)} if export.filings else {}, problems=problems
         )
     if not (forms := formats.capture(raw).structured):
-        raise CaptureError("It is in no regulator's form. Free text is read only from a connector's links.")
+        raise CaptureError(
+            Message(
+                "not_a_form", "It is in no regulator's form. Free text is read only from a connector's links."
+            )
+        )
     return Contents(CONTENT_TYPE, {"": [Entry(raw.url, raw.url, "html", 0, "", digest(forms))]})

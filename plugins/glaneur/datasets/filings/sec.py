@@ -14,7 +14,9 @@ from glaneur.datasets.filings.draft import TransactionDraft
 from glaneur.datasets.filings.schema import Owner
 from glaneur.datasets.filings.taxonomy import SEC_CODES
 from glaneur.errors import CaptureError, first_line
-from glaneur.extract.reading import Context, Record
+from glaneur.extract.reading import Context, Record, flag
+from glaneur.language import _
+from glaneur.messages import Message
 
 TIMEZONE = "America/New_York"
 OPENING = re.compile(r"<((?:\w+:)?ownershipDocument)[\s>]")
@@ -48,13 +50,15 @@ def forms(text: str, address: str) -> Iterator[dict[str, Any]]:
         header = text[start : opening.start()]
         closing = re.compile(rf"</{opening[1]}\s*>").search(text, opening.end())
         if not closing:
-            raise CaptureError("The ownership XML is cut short.")
+            raise CaptureError(Message("sec_cut_short", "The ownership XML is cut short."))
         start = closing.end()
         # Any DTD is left behind, so no entity can be expanded or fetched.
         try:
             root = etree.fromstring(text[opening.start() : start], etree.XMLParser(remove_comments=True))
         except etree.XMLSyntaxError as error:
-            raise CaptureError(f"The ownership XML is damaged: {first_line(error)}.") from None
+            raise CaptureError(
+                Message("sec_damaged", "The ownership XML is damaged: {cause}.", cause=first_line(error))
+            ) from None
         found = {name: one[1] for name, pattern in HEADER.items() if (one := re.search(pattern, header))}
         if "accession" not in found and (named := ACCESSION.findall(address)):
             found["accession"] = "-".join(named[-1])
@@ -117,7 +121,9 @@ def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
             line.take("amendment_note", " ".join(why))
         on_price = " ".join(form["footnotes"].get(name, "") for name in row["price_notes"])
         if OTHER_CURRENCY.search(on_price) and not re.search("(?i)convert", on_price):
-            line.flags.append("currency: the price's footnote names another currency than the US dollar")
+            line.flags.append(
+                flag("currency", _("the price's footnote names another currency than the US dollar"))
+            )
         yield line.record(number)
 
 
@@ -151,4 +157,4 @@ def _instant(written: str) -> datetime:
     try:
         return datetime.strptime(written, "%Y%m%d%H%M%S").replace(tzinfo=ZoneInfo(TIMEZONE))
     except ValueError:
-        raise CaptureError(f"{written!r} is not a time.") from None
+        raise CaptureError(Message("not_a_time", "{given!r} is not a time.", given=written)) from None

@@ -9,6 +9,7 @@ from functools import cache
 from glaneur.capture.words import fold, squeeze
 from glaneur.errors import CaptureError
 from glaneur.extract.dates import find_dates
+from glaneur.messages import Message
 
 NUMBER = r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)|\d+)(?:[.,]\d+)*|\.\d+"
 SIGNS = {"€": "EUR", "£": "GBP", "US$": "USD"}
@@ -23,7 +24,13 @@ def amount(written: str, points: str = ".") -> Decimal:
         if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{group}]\d{{3}}|[{point}]\d+)", digits):
             return Decimal(digits.replace(group, "").replace(point, "."))
     if not re.fullmatch(rf"\d+(?:[{points}]\d*)?|[{points}]\d+", digits, re.ASCII):
-        raise CaptureError(f"{written[:40]!r} is not an amount that can be read without a guess.")
+        raise CaptureError(
+            Message(
+                "ambiguous_amount",
+                "{given!r} is not an amount that can be read without a guess.",
+                given=written[:40],
+            )
+        )
     return Decimal(digits.replace(",", "."))
 
 
@@ -38,7 +45,13 @@ def day(written: str) -> date:
     elif len(dates := find_dates(written)) == 1 and dates[0].year and re.search(r"[^\W\d_]{3}", written):
         found = dates[0].in_year(dates[0].year)
     if found is None:
-        raise CaptureError(f"{written[:40]!r} is not a date that can be read without a guess.")
+        raise CaptureError(
+            Message(
+                "ambiguous_date",
+                "{given!r} is not a date that can be read without a guess.",
+                given=written[:40],
+            )
+        )
     return found
 
 

@@ -7,6 +7,7 @@ from glaneur.datasets.importing import Problem
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields
+from glaneur.messages import quote
 from glaneur.operations.imports import Import
 
 
@@ -31,10 +32,10 @@ def read_rows(work: Import, model: Model) -> tuple[list[Row], list[Problem]]:
             try:
                 reading = format.read(format.capture(raw), context, model)
             except CaptureError as error:
-                problems.append(Problem(line, str(error)))
+                problems.append(Problem(line, error.message))
                 continue
             if not reading.records:
-                problems.append(Problem(line, reading.discarded or "It gives no record."))
+                problems.append(Problem(line, quote(reading.discarded or "It gives no record.")))
             url = entry.url if entry.url != work.raw.url else None
             rows += [Row(line, own_id or None, url, record.fields) for record in reading.records]
     return sorted(rows, key=lambda row: row.line), sorted(problems, key=lambda problem: problem.line)

@@ -8,6 +8,7 @@ from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema import DEFAULTS
 from glaneur.extract.quotes import declared, record
 from glaneur.extract.reading import Context, Reading, Record
+from glaneur.language import _
 
 OF_THE_VENUE = ("address", "postcode", "latitude", "longitude")
 
@@ -19,10 +20,10 @@ def reading_of(sittings: Iterable[Sitting], context: Context) -> Reading:
     records: dict[str, Record] = {}
     for sitting in sittings:
         if "title" not in sitting:
-            return Reading(discarded="It has no title.")
+            return Reading(discarded=_("It has no title."))
         at_home = squeeze(sitting["venue"].value) == home if "venue" in sitting else "address" not in sitting
         made = record(DEFAULTS, (usual if at_home else elsewhere) | sitting)
         records.setdefault(part(made.fields), made)
     if not records:
-        return Reading(discarded="It has no date to show.")
+        return Reading(discarded=_("It has no date to show."))
     return Reading(tuple(records[key] for key in sorted(records)))

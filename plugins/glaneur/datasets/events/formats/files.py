@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import asdict, replace
-from email.message import Message as Headers
+from email.message import EmailMessage
 from typing import Any
 
 import filetype
@@ -26,6 +26,7 @@ from glaneur.errors import CaptureError
 from glaneur.extract.calendars import calendar
 from glaneur.extract.dates import find_dates
 from glaneur.extract.reading import Context
+from glaneur.messages import Message
 
 CSV, JSON_LINES, CALENDAR = "text/csv", "application/jsonl", "text/calendar"
 DAY_LENGTH = len("2027-03-05")
@@ -37,13 +38,22 @@ IN_UTC = "Some times are in UTC. They stay so, unless the site has been given a 
 
 def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
     if kind := filetype.guess_extension(raw.body):
-        raise CaptureError(f"This is a file of type {kind}. Save it as CSV, JSON Lines or iCalendar.")
+        raise CaptureError(
+            Message(
+                "unsupported_file",
+                "This is a file of type {kind}. Save it as CSV, JSON Lines or iCalendar.",
+                kind=kind,
+            )
+        )
     start = decode(raw.body).lstrip()[:100]
     if start.upper().startswith("BEGIN:VCALENDAR"):
         return _calendar(replace(raw, content_type=CALENDAR), context)
     if re.match(r"\[\s*[{\]]|\{\s*\n", start):
         raise CaptureError(
-            "This is JSON, and not JSON Lines. Write one object a line, as `jq -c '.[]'` does."
+            Message(
+                "json_not_lines",
+                "This is JSON, and not JSON Lines. Write one object a line, as `jq -c '.[]'` does.",
+            )
         )
     kind = JSON_LINES if start.startswith("{") or raw.url.endswith((".jsonl", ".ndjson")) else CSV
     table = _table(replace(raw, content_type=kind))
@@ -59,10 +69,12 @@ def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
         source, own_id, title = (text(values.get(name)) for name in ("source", "id", "title"))
         try:
             if not title:
-                raise CaptureError("It has no title.")
+                raise CaptureError(Message("no_title", "It has no title."))
             first = {name: one.value for name, one in rows.dates_of(values, context, conventions)[0].items()}
         except CaptureError as error:
-            contents.problems.append(Problem(line, str(error), source, own_id * (ids[source, own_id] == 1)))
+            contents.problems.append(
+                Problem(line, error.message, source, own_id * (ids[source, own_id] == 1))
+            )
             continue
         if first.get("timezone") == "UTC" and "timezone" not in values and IN_UTC not in contents.notes:
             contents.notes.append(IN_UTC)
@@ -92,14 +104,16 @@ def _is_layout(row: dict[str, Any]) -> bool:
 
 def capture_row(raw: Raw) -> Capture:
     if not raw.locator:
-        raise CaptureError("A table holds many documents: give it to `glaneur import`.")
+        raise CaptureError(
+            Message("table_as_document", "A table holds many documents: give it to `glaneur import`.")
+        )
     table, conventions = _parsed(raw)
     return Capture(url=raw.url, structured=[table.rows[int(raw.locator)], conventions])
 
 
 @once_per_blob
 def _parsed(raw: Raw) -> tuple[Table, dict[str, Any]]:
-    header = Headers()
+    header = EmailMessage()
     header["content-type"] = raw.content_type or CSV
     conventions = {name: header.get_param(name) for name in asdict(Conventions())}
     return _table(replace(raw, content_type=header.get_content_type())), conventions
@@ -110,7 +124,9 @@ def _table(raw: Raw) -> Table:
     if raw.content_type == JSON_LINES:
         return read_json_lines(decode(raw.body))
     return read_csv(
-        decode(raw.body), columns.is_header, "a title and a date (title and start, titre and date)"
+        decode(raw.body),
+        columns.is_header,
+        Message("event_columns", "a title and a date (title and start, titre and date)"),
     )
 
 
@@ -143,9 +159,9 @@ def _calendar(raw: Raw, context: Context) -> Contents:
         try:
             capture = capture_series(replace(raw, locator=entry.locator))
             if not series.text("SUMMARY"):
-                raise CaptureError("It has no SUMMARY.")
+                raise CaptureError(Message("no_summary", "It has no SUMMARY."))
         except CaptureError as error:
-            contents.problems.append(Problem(series.line, str(error), key=series.text("UID")))
+            contents.problems.append(Problem(series.line, error.message, key=series.text("UID")))
             continue
         contents.entries.setdefault("", []).append(entry)
         contents.origins[entry.locator] = series.line, series.text("UID")

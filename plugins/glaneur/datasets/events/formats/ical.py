@@ -11,6 +11,7 @@ from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema_org import stated
 from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import Context, Reading
+from glaneur.language import _
 
 FIELDS = {
     "SUMMARY": "title",
@@ -32,7 +33,7 @@ def read_series(capture: Capture, context: Context, _model: object = None) -> Re
         one for one in capture.structured if one.get("CLASS", "").upper() not in ("PRIVATE", "CONFIDENTIAL")
     ]
     if capture.structured and not public:
-        return Reading(discarded="The calendar marks it as private.")
+        return Reading(discarded=_("The calendar marks it as private."))
     return reading_of(_sittings(public, capture.url, context), context)
 
 

@@ -18,6 +18,7 @@ from glaneur.datasets.events.schema_org import stated
 from glaneur.datasets.importing import Conventions
 from glaneur.errors import CaptureError
 from glaneur.extract.reading import Context, Reading
+from glaneur.messages import Message
 
 STATUSES = {"4": "postponed", "5": "sold out", "6": "cancelled"}
 FIELDS = {
@@ -74,7 +75,13 @@ def _sittings(timings: list[Any], zone: str | None, context: Context) -> list[Si
         stamps = [text(pick(timing, name)) for name in ("begin", "end")]
         start, end = map(moments.parse_stamp, stamps)
         if not isinstance(start, datetime):
-            raise CaptureError(f"Expected the moment at which a timing begins, and found {stamps[0][:60]!r}.")
+            raise CaptureError(
+                Message(
+                    "unreadable_timing",
+                    "Expected the moment at which a timing begins, and found {given!r}.",
+                    given=stamps[0][:60],
+                )
+            )
         spans.append((start, end, " / ".join(stamps)))
     # An offset is the place's own, unless it is UTC's.
     found = [

@@ -12,6 +12,7 @@ from glaneur.datasets.events.schema_org import stated
 from glaneur.datasets.importing import Conventions
 from glaneur.errors import CaptureError
 from glaneur.extract.reading import Context, Reading
+from glaneur.messages import Message
 
 DATE_FIELDS = ("start", "start_time", "end", "end_time")
 BLANKS = frozenset({"", "-", "n/a", "na", "null", "none", "nan", "#n/a"})
@@ -39,9 +40,15 @@ def values_of(row: Mapping[str, Any]) -> dict[str, Any]:
 def dates_of(values: Mapping[str, Any], context: Context, conventions: Conventions) -> list[Sitting]:
     said = {name: text(values.get(name)) for name in DATE_FIELDS}
     if not said["start"]:
-        raise CaptureError("It has no start date.")
+        raise CaptureError(Message("no_start_date", "It has no start date."))
     named = text(values.get("timezone"))
     if named and not moments.known_zone(named):
-        raise CaptureError(f"{named[:60]!r} is not a time zone. Use a name such as Europe/Paris.")
+        raise CaptureError(
+            Message(
+                "unknown_zone",
+                "{given!r} is not a time zone. Use a name such as Europe/Paris.",
+                given=named[:60],
+            )
+        )
     found = written_dates.sittings(said, named or context.timezone, context, conventions)
     return [one | {"timezone": stated(named)} for one in found] if named else found

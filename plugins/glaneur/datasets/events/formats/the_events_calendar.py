@@ -9,6 +9,7 @@ from glaneur.datasets.events.formats.values import stated_fields, text
 from glaneur.datasets.events.schema_org import stated
 from glaneur.errors import CaptureError
 from glaneur.extract.reading import Context, Reading
+from glaneur.messages import Message
 
 FIELDS = {
     "title": "title",
@@ -38,7 +39,9 @@ def read_event(capture: Capture, context: Context, _model: object = None) -> Rea
     # These are on the place's clock. A whole day runs from the site's cut-off hour, which is no start time.
     start, end = (moments.parse_stamp(stamp[:10] if event.get("all_day") else stamp) for stamp in stamps)
     if start is None:
-        raise CaptureError(f"Expected a start_date, and found {stamps[0][:60]!r}.")
+        raise CaptureError(
+            Message("unreadable_start", "Expected a start_date, and found {given!r}.", given=stamps[0][:60])
+        )
     ends_at_cut_off = bool(event.get("all_day")) and stamps[1][11:] < "12" and len(stamps[1]) > 10
     dates = moments.sitting(start, end, None, " / ".join(stamps), excluded=ends_at_cut_off)
     # Many sites leave the zone at an offset such as "UTC+0", which says nothing of the place.

@@ -19,6 +19,7 @@ from glaneur.extract.dates import WrittenDate, find_dates
 from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context
 from glaneur.extract.years import last_day
+from glaneur.messages import Message
 
 Span = tuple[date, date | None]
 
@@ -43,10 +44,21 @@ class Cell(PageText):
         found = find_dates(text, month_first=self._order == "mdy")
         if not self._order and found != find_dates(text, month_first=True):
             raise CaptureError(
-                f"{text[:60]!r} may have its day or its month first. Pass --date-order dmy or mdy."
+                Message(
+                    "date_order_unknown",
+                    "{given!r} may have its day or its month first. Pass --date-order dmy or mdy.",
+                    given=text[:60],
+                )
             )
         if self._order and order_shown(text) - {self._order}:
-            raise CaptureError(f"{text[:60]!r} is not in the order of the other dates ({self._order}).")
+            raise CaptureError(
+                Message(
+                    "date_order_differs",
+                    "{given!r} is not in the order of the other dates ({order}).",
+                    given=text[:60],
+                    order=self._order,
+                )
+            )
         # In "vendredi 5 à 20h et dimanche 7 mars à 17h", the month is given once.
         for lone in LONE_DAY.finditer(fold(text)):
             later = next((one for one in found if one.end > lone.start()), None)
@@ -68,20 +80,36 @@ def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: C
     quote = " ".join(said[name] for name in ("start", "start_time", "end", "end_time") if said.get(name))
     spans = _spans(said["start"], context.fetched_at, how)
     if not spans:
-        raise CaptureError(f"{said['start'][:60]!r} is not a date. Write it as 2027-03-05, or in words.")
+        raise CaptureError(
+            Message(
+                "not_a_date",
+                "{given!r} is not a date. Write it as 2027-03-05, or in words.",
+                given=said["start"][:60],
+            )
+        )
     closing, timetable = clocks(said.get("end_time", ""))[:1], said.get("start_time", "")
     if said.get("end") and len(spans) == 1:
         ending = _spans(said["end"], context.fetched_at, how, after=spans[0][0])
         closing = closing or ([] if ending else clocks(said["end"])[:1])
         if not ending and not closing:
-            raise CaptureError(f"The end, {said['end'][:60]!r}, is neither a date nor a time.")
+            raise CaptureError(
+                Message(
+                    "unreadable_end",
+                    "The end, {given!r}, is neither a date nor a time.",
+                    given=said["end"][:60],
+                )
+            )
         spans = [(spans[0][0], ending[-1][0])] if ending else spans
     if not clocks(timetable) and re.fullmatch(r"\d+[:h]\d+", timetable):
-        raise CaptureError(f"{timetable[:60]!r} is not a time of day.")
+        raise CaptureError(
+            Message("not_a_time_of_day", "{given!r} is not a time of day.", given=timetable[:60])
+        )
     found = []
     for start, end in spans:
         if end and _day(end) < _day(start) - timedelta(days=isinstance(end, datetime)):
-            raise CaptureError(f"It ends before it starts: {quote[:80]!r}.")
+            raise CaptureError(
+                Message("end_before_start", "It ends before it starts: {given!r}.", given=quote[:80])
+            )
         ranged = end is not None and _day(end) > _day(start)
         timed = isinstance(start, datetime) and start.time() != time(0)
         given = clocks(timetable, _day(start))
@@ -129,7 +157,13 @@ def _spans(words: str, seen_at: datetime, how: Conventions, after: date | None =
 def _holding(cell: Cell) -> list[WrittenDate]:
     """Return a cell's dates, less those that it rules out or that it has been moved from."""
     if cell.dates and ONLY_THE_END.fullmatch(cell.before(cell.dates[0].start)):
-        raise CaptureError(f"{cell.text[:60]!r} gives only the last day. Write the first too.")
+        raise CaptureError(
+            Message(
+                "only_last_day",
+                "{given!r} gives only the last day. Write the first too.",
+                given=cell.text[:60],
+            )
+        )
     moved = [one.start for one in cell.dates if notices.announces_new_day(cell.before(one.start))]
     dates = [one for one in cell.dates if one.start >= max(moved, default=0)]
     return [one for one in dates if one.until or not ALL_BUT.search(cell.folded[: one.start])]
@@ -156,7 +190,9 @@ def _zone(offset: re.Match[str]) -> time:
     try:
         return time.fromisoformat(f"00:00{sign}{hour:0>2}:{minute:0>2}")
     except ValueError:
-        raise CaptureError(f"{offset[0].strip()!r} is not an offset from UTC.") from None
+        raise CaptureError(
+            Message("not_an_offset", "{given!r} is not an offset from UTC.", given=offset[0].strip())
+        ) from None
 
 
 def _closed(start: date, end: date | None, until: time) -> datetime:

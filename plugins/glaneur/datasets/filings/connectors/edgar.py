@@ -13,6 +13,7 @@ from glaneur.acquire.connector import Connector, connector
 from glaneur.acquire.listed import Link
 from glaneur.acquire.site import Site
 from glaneur.errors import ConnectorError, FetchError, MissingError
+from glaneur.messages import Message
 from glaneur.settings import load_settings
 
 HEADER = re.compile(r"^CIK\|Company Name\|Form Type\|Date Filed\|File ?name\s+-+$", re.I | re.M)
@@ -33,7 +34,12 @@ def sec(origin: str = "https://www.sec.gov", overlap_days: int = 4) -> Connector
     )
     def forms(site: Site) -> Iterator[Link]:
         if "@" not in (load_settings().contact or ""):
-            raise ConnectorError("The SEC asks who is calling: set GLANEUR_CONTACT to your name and e-mail.")
+            raise ConnectorError(
+                Message(
+                    "contact_missing",
+                    "The SEC asks who is calling: set GLANEUR_CONTACT to your name and e-mail.",
+                )
+            )
         for day in site.days():
             for row in _index(site, archives, day):
                 if row["form"] in ("4", "4/A"):
@@ -55,9 +61,22 @@ def _index(site: Site, archives: str, day: date) -> Iterator[re.Match[str]]:
         return
     header = HEADER.search(text := body.decode("latin-1").replace("\r", ""))
     if not header:
-        raise ConnectorError(f"Expected EDGAR's daily index at {url}, and found no header.")
+        raise ConnectorError(
+            Message(
+                "not_an_edgar_index", "Expected EDGAR's daily index at {url}, and found no header.", url=url
+            )
+        )
     for line in filter(None, map(str.strip, text[header.end() :].split("\n"))):
         if row := ROW.fullmatch(line):
             yield row
         else:
-            site.gaps.append(ConnectorError(f"{url} has a line that is no filing: {line[:120]!r}."))
+            site.gaps.append(
+                ConnectorError(
+                    Message(
+                        "unreadable_index_line",
+                        "{url} has a line that is no filing: {given!r}.",
+                        url=url,
+                        given=line[:120],
+                    )
+                )
+            )

@@ -17,6 +17,7 @@ from glaneur.acquire.recognition import digest
 from glaneur.acquire.site import Site
 from glaneur.capture.json_entry import pick
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 
 TIMEZONE = "Europe/Paris"
 PAGE = 100
@@ -42,7 +43,9 @@ def amf(origin: str = "https://bdif.amf-france.org", overlap_days: int = 4) -> C
             page = site.get(f"{api}/informations", params={**query, "From": offset})
             found, total = pick(page.json, "result"), pick(page.json, "total")
             if not isinstance(total, int) or not isinstance(found := found or [], list):
-                raise ConnectorError(f"Expected a result and a total at {page.url}.")
+                raise ConnectorError(
+                    Message("not_an_amf_listing", "Expected a result and a total at {url}.", url=page.url)
+                )
             for entry in found:
                 yield from _links(api, entry)
             numbers = {entry["numero"] for entry in found}
@@ -52,7 +55,14 @@ def amf(origin: str = "https://bdif.amf-france.org", overlap_days: int = 4) -> C
             if numbers <= seen:
                 break
             seen |= numbers
-        raise ConnectorError(f"The AMF's listing ends after {len(seen):,} of its {total:,} notifications.")
+        raise ConnectorError(
+            Message(
+                "amf_listing_short",
+                "The AMF's listing ends after {count:,} of its {total:,} notifications.",
+                count=len(seen),
+                total=total,
+            )
+        )
 
     return notifications
 

@@ -12,6 +12,7 @@ from glaneur.acquire.connector import Connector, connector
 from glaneur.acquire.listed import Entry
 from glaneur.acquire.site import Site
 from glaneur.errors import ConnectorError
+from glaneur.messages import Message
 
 MOST_ROWS = 1000
 
@@ -46,8 +47,22 @@ def _days(site: Site, search: str, first: date, last: date) -> Iterator[Entry]:
         yield from _days(site, search, first, middle)
         return
     if export.size >= MOST_ROWS:
-        site.gaps.append(ConnectorError(f"The export of {first} alone is cut at {MOST_ROWS:,} rows."))
+        site.gaps.append(
+            ConnectorError(
+                Message(
+                    "export_cut_short",
+                    "The export of {day} alone is cut at {limit:,} rows.",
+                    day=first,
+                    limit=MOST_ROWS,
+                )
+            )
+        )
         # The cut may fall among the rows of the last notification.
         entries = entries[:-1]
-    site.gaps += [ConnectorError(f"{page.url}, line {at}: {why}") for at, why in export.problems.items()]
+    site.gaps += [
+        ConnectorError(
+            Message("in_export_at_line", "{url}, line {line}: {cause}", url=page.url, line=at, cause=why)
+        )
+        for at, why in export.problems.items()
+    ]
     yield from entries
