@@ -90,8 +90,8 @@ def chosen(db: "Db", wanted: tuple[str, ...]) -> list[int]:
 @by_option
 def ack(wanted: tuple[str, ...], by: str | None) -> None:
     """Stop an alert's reminders. It stays open, and its recovery is still told."""
+    from glaneur.monitor.alerts.responses import acknowledge
     from glaneur.store.decisions import local_user
-    from glaneur.store.incidents import acknowledge
 
     with reviewed() as (db, _):
         acknowledge(db, chosen(db, wanted), by or local_user())
@@ -112,12 +112,12 @@ def parse_duration(text: str) -> timedelta:
 @by_option
 def snooze(wanted: tuple[str, ...], duration: str, by: str | None) -> None:
     """Silence an alert for a time. If it is still open then, you are reminded."""
-    from glaneur.store import incidents
+    from glaneur.monitor.alerts import responses
     from glaneur.store.decisions import local_user
 
     until = datetime.now(UTC) + parse_duration(duration)
     with reviewed() as (db, _):
-        incidents.snooze(db, chosen(db, wanted), until, by or local_user())
+        responses.snooze(db, chosen(db, wanted), until, by or local_user())
     click.echo(f"Snoozed until {cell(until)}.")
 
 

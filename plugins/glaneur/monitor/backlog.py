@@ -6,6 +6,7 @@ from glaneur.messages import quote
 from glaneur.quality import onset
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
+from glaneur.store.site_watch import note_backlogs
 
 KIND = "stuck_backlog"
 # What is held or has failed waits for a person, and has an incident of its own.
@@ -20,14 +21,6 @@ WAITING = """
             from live_readings where document_id = documents.id order by id desc limit 1
         ))
     group by site, state
-"""
-NOTE = """
-    insert into site_watch as watch (site, backlog)
-    select name, coalesce(waiting, 0)
-    from sites left join unnest(%(busy)s::text[], %(counts)s::int[]) as counted (name, waiting) using (name)
-    where name = any(%(sites)s) order by name
-    on conflict (site) do update set backlog = excluded.backlog, backlog_since = now()
-    where excluded.backlog < watch.backlog or watch.backlog = 0 and excluded.backlog > 0
 """
 # A batch may take a day, and a site that runs once a week has its turn only then.
 STUCK = """
@@ -56,11 +49,9 @@ def review_backlogs(db: Db, sites: Sequence[str]) -> None:
     waiting: dict[str, dict[str, int]] = {}
     for row in db.execute(WAITING, (list(sites),)):
         waiting.setdefault(row["site"], {})[row["state"]] = row["count"]
-    counts = [sum(states.values()) for states in waiting.values()]
-    params = {"sites": list(sites), "busy": list(waiting), "counts": counts, "kind": KIND}
     with db.transaction():
-        db.execute(NOTE, params)
-        for row in db.execute(STUCK, params).fetchall():
+        note_backlogs(db, {site: sum(waiting.get(site, {}).values()) for site in sites})
+        for row in db.execute(STUCK, {"sites": list(sites), "kind": KIND}).fetchall():
             site, message = row["site"], None
             if row["stuck"] and (states := waiting.get(site)):
                 stages = ", ".join(f"{states[one]} {STAGES[one]}" for one in STAGES if one in states)

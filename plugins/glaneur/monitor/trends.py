@@ -9,6 +9,7 @@ from glaneur.monitor.silence import listings_of, silence
 from glaneur.monitor.slowness import slowness
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
+from glaneur.store.site_watch import note_review
 
 # Only a run brings news of a site, so one that has had none since it was last reviewed is passed over.
 WITH_NEWS = """
@@ -19,10 +20,6 @@ WITH_NEWS = """
     ) as last
     where name = any(%s) and not imported and (running or last.id is distinct from reviewed_run)
 """
-REVIEWED = """
-    insert into site_watch (site, reviewed_run) values (%s, %s)
-    on conflict (site) do update set reviewed_run = excluded.reviewed_run
-"""
 
 
 def review_sites(db: Db, sites: Sequence[str]) -> None:
@@ -30,8 +27,7 @@ def review_sites(db: Db, sites: Sequence[str]) -> None:
     for row in db.execute(WITH_NEWS, (list(sites),)).fetchall():
         site = row["name"]
         with db.transaction():
-            # It locks the row, so that two watches take turns.
-            db.execute(REVIEWED, (site, None if row["running"] else row["run_id"]))
+            note_review(db, site, None if row["running"] else row["run_id"])
             set_incident(
                 db,
                 "abnormal_duration",

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 
 from psycopg.rows import DictRow
 
-from glaneur.errors import InputError
 from glaneur.messages import Message, worded
 from glaneur.store.database import Db
 from glaneur.store.gist import gist
@@ -38,6 +37,13 @@ LATELY_TOLD = """
         and earlier.announced_at > now() - interval '7 days'
 """
 """SQL: what people have heard this week of the subject of this row of `incidents`."""
+# A site whose trouble only takes another name, as when a failed run freezes it, has not recovered.
+SUCCESSORS = """
+    select from incidents as next
+    where next.site = incidents.site and next.kind = any(%(failures)s) and next.closed_at is null
+        and next.opened_at > incidents.opened_at
+        and coalesce(next.announced_at, 'infinity') >= incidents.closed_at
+"""
 RESTING = f"""
     select id, message, array({LATELY_TOLD}) as told from incidents
     where (kind, subject) = (%s, %s) and flapping and closed_at is not null and settled_at is null
@@ -151,26 +157,86 @@ def incident_history(
     return rows
 
 
-def acknowledge(db: Db, ids: Sequence[int], by: str) -> None:
-    """Someone knows, so nobody is reminded. The recovery is still told."""
-    _change_open(db, ids, "acknowledged_at = now(), acknowledged_by = %s", mask(by))
+def unsettled_incidents(db: Db, failures: Sequence[str]) -> list[DictRow]:
+    """Return those that are open, or whose recovery is not yet told: the platform's first, then the oldest.
+
+    One that gave way to another of its site, of a kind among `failures`, has not recovered and is left out.
+    """
+    query = f"""
+        select incidents.*, array({LATELY_TOLD}) as told,
+            (
+                select finished_at from runs where site = incidents.site and kind = 'collect'
+                order by id desc limit 1
+            ) as last_run_at
+        from incidents
+        where closed_at is null
+            or announced_at is not null and settled_at is null and not exists ({SUCCESSORS})
+        order by site is not null, id
+    """
+    return db.execute(query, {"failures": list(failures)}).fetchall()
 
 
-def snooze(db: Db, ids: Sequence[int], until: datetime, by: str) -> None:
-    """Say nothing of the trouble until then, even if it goes and comes back. Then remind, if it lasts."""
+def settle_superseded(db: Db, failures: Sequence[str]) -> None:
+    """Give up the recovery notice of each incident whose successor has been announced."""
+    query = f"""
+        update incidents set settled_at = now()
+        where announced_at is not null and settled_at is null
+            and exists ({SUCCESSORS} and next.announced_at is not null)
+    """
+    db.execute(query, {"failures": list(failures)})
+
+
+def mark_told(db: Db, topic: str, ids: Sequence[int], *, leader: int, flapping: Sequence[int]) -> None:
+    """Record a notice about these incidents. `leader` is the first incident of their alert."""
+    joined = "announced_at = now(), leader_id = %(leader)s, flapping = id = any(%(flapping)s)"
+    change = {
+        "alert": f"{joined}, named_at = now()",
+        "joining": joined,
+        "reminder": "named_at = now(), reminders = reminders + 1",
+        "recovery": "settled_at = case when closed_at is not null then now() end",
+    }[topic]
+    values = {"ids": list(ids), "leader": leader, "flapping": list(flapping)}
+    db.execute(f"update incidents set {change} where id = any(%(ids)s)", values)
+
+
+def link_message(db: Db, ids: Sequence[int], message_id: int) -> None:
+    db.execute("insert into incident_messages select unnest(%s::bigint[]), %s", (list(ids), message_id))
+
+
+def share_messages(db: Db, source: int, ids: Sequence[int]) -> None:
+    """Link these incidents to the messages that were sent about `source`."""
+    db.execute(
+        "insert into incident_messages "
+        "select unnest(%s::bigint[]), message_id from incident_messages where incident_id = %s",
+        (list(ids), source),
+    )
+
+
+def share_response(db: Db, source: int, ids: Sequence[int]) -> None:
+    """Copy the acknowledgement or snooze of `source` to these incidents."""
+    columns = "acknowledged_at, acknowledged_by, snoozed_until, snoozed_by"
+    db.execute(
+        f"update incidents set ({columns}) = (select {columns} from incidents where id = %s) "
+        "where id = any(%s)",
+        (source, list(ids)),
+    )
+
+
+def set_acknowledged(db: Db, ids: Sequence[int], by: str) -> set[int]:
+    return _change_alerts(db, ids, "acknowledged_at = now(), acknowledged_by = %s", mask(by))
+
+
+def set_snoozed(db: Db, ids: Sequence[int], until: datetime, by: str) -> set[int]:
     change = "snoozed_until = %s, snoozed_by = %s, acknowledged_at = null, acknowledged_by = null"
-    _change_open(db, ids, change, until, mask(by))
+    return _change_alerts(db, ids, change, until, mask(by))
 
 
-def _change_open(db: Db, ids: Sequence[int], change: str, *values: object) -> None:
-    """What is said of an incident holds for the others of its alert."""
-    with db.transaction():
-        query = f"""
-            update incidents set {change} where closed_at is null and coalesce(leader_id, id) in (
-                select coalesce(leader_id, id) from incidents where id = any(%s::numeric[])
-            )
-            returning id, leader_id
-        """
-        changed = {number for row in db.execute(query, (*values, list(ids))) for number in row.values()}
-        if missing := sorted(set(ids) - changed):
-            raise InputError(f"No open alert has the number {missing[0]}. `glaneur alerts` lists them.")
+def _change_alerts(db: Db, ids: Sequence[int], change: str, *values: object) -> set[int]:
+    """Change every open incident that shares an alert with one of `ids`. Return the ids that name none."""
+    query = f"""
+        update incidents set {change} where closed_at is null and coalesce(leader_id, id) in (
+            select coalesce(leader_id, id) from incidents where id = any(%s::numeric[])
+        )
+        returning id, leader_id
+    """
+    return set(ids) - {number for row in db.execute(query, (*values, list(ids))) for number in row.values()}

@@ -6,6 +6,7 @@ from datetime import datetime
 from glaneur.messages import Message
 from glaneur.store.database import Db
 from glaneur.store.incidents import FAILED_RUN, carry_over, set_incident
+from glaneur.store.schedules import restart_schedule
 
 FROZEN = "frozen_site"
 
@@ -39,12 +40,7 @@ def set_paused(db: Db, site: str, paused: bool) -> None:
         "on conflict (name) do update set paused_at = excluded.paused_at",
         (site, paused),
     )
-    _owe_no_run(db, site)
-
-
-def _owe_no_run(db: Db, site: str) -> None:
-    """The runs that it skipped while paused or frozen were not missed."""
-    db.execute("update schedules set since = now() where site = %s", (site,))
+    restart_schedule(db, site)
 
 
 def add_doubt(db: Db, site: str) -> None:
@@ -63,7 +59,7 @@ def thaw(db: Db, site: str) -> None:
     with db.transaction():
         db.execute("update sites set frozen_version = null, doubts = 0 where name = %s", (site,))
         set_incident(db, FROZEN, site, None)
-        _owe_no_run(db, site)
+        restart_schedule(db, site)
 
 
 def imported_with_work(db: Db) -> list[str]:

@@ -14,7 +14,17 @@ from glaneur.quality.run_incidents import STEP_INCIDENTS
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.gist import gist
-from glaneur.store.incidents import BROKEN_CONNECTOR, FAILING_CHANNEL, LATELY_TOLD, STOPPED_SCHEDULER
+from glaneur.store.incidents import (
+    BROKEN_CONNECTOR,
+    FAILING_CHANNEL,
+    STOPPED_SCHEDULER,
+    link_message,
+    mark_told,
+    settle_superseded,
+    share_messages,
+    share_response,
+    unsettled_incidents,
+)
 from glaneur.store.notifications import post_message
 from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN
@@ -25,36 +35,6 @@ SHARED_RETRIES = timedelta(minutes=35)
 CHANNEL_RETRIES = timedelta(minutes=9)
 FAILURES = [*STEP_INCIDENTS, FROZEN, HELD, "failing_documents"]
 
-# A site whose trouble only takes another name, as when a failed run freezes it, has not recovered.
-SUCCESSORS = """
-    select from incidents as next
-    where next.site = incidents.site and next.kind = any(%(failures)s) and next.closed_at is null
-        and next.opened_at > incidents.opened_at
-        and coalesce(next.announced_at, 'infinity') >= incidents.closed_at
-"""
-SUPERSEDE = f"""
-    update incidents set settled_at = now()
-    where announced_at is not null and settled_at is null
-        and exists ({SUCCESSORS} and next.announced_at is not null)
-"""
-UNTOLD = f"""
-    select incidents.*, array({LATELY_TOLD}) as told,
-        (
-            select finished_at from runs where site = incidents.site and kind = 'collect'
-            order by id desc limit 1
-        ) as last_run_at
-    from incidents
-    where closed_at is null or announced_at is not null and settled_at is null and not exists ({SUCCESSORS})
-    order by site is not null, id
-"""
-JOINED = "announced_at = now(), leader_id = %(leader)s, flapping = id = any(%(flapping)s)"
-TOLD = {
-    "alert": f"{JOINED}, named_at = now()",
-    "joining": JOINED,
-    "reminder": "named_at = now(), reminders = reminders + 1",
-    "recovery": "settled_at = case when closed_at is not null then now() end",
-}
-
 
 def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timedelta | None = None) -> bool:
     """Return whether there was news. Call it under `Lock.ALERTS`. Nothing is said of `hidden` sites.
@@ -62,7 +42,7 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
     `gather` is given when the scheduler will look again soon: a site's news then waits that long for others'.
     """
     keys = {channel.key for channel in configured_channels(settings)}
-    rows = db.execute(UNTOLD, {"failures": FAILURES}).fetchall()
+    rows = unsettled_incidents(db, FAILURES)
     stopped = any(row["kind"] == STOPPED_SCHEDULER for row in rows)
     incidents = []
     for row in rows:
@@ -88,7 +68,7 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
         batch = list(same_topic)
         for together in [batch] if len(batch) > MOST_MESSAGES else [[notice] for notice in batch]:
             _tell(db, Wording(settings), together)
-    db.execute(SUPERSEDE, {"failures": FAILURES})
+    settle_superseded(db, FAILURES)
     return bool(due)
 
 
@@ -105,35 +85,25 @@ def _tell(db: Db, wording: Wording, together: Sequence[Notice]) -> None:
     with db.transaction():
         for notice in together:
             first = (notice.others or notice.incidents)[0]
-            values = {
-                "ids": [incident.id for incident in notice.incidents],
-                "leader": first.leader_id or first.id,
-                "flapping": [incident.id for incident in notice.incidents if incident.flapping],
-            }
-            db.execute(f"update incidents set {TOLD[topic]} where id = any(%(ids)s)", values)
+            mark_told(
+                db,
+                topic,
+                [incident.id for incident in notice.incidents],
+                leader=first.leader_id or first.id,
+                flapping=[incident.id for incident in notice.incidents if incident.flapping],
+            )
             if topic == "joining":
-                _share_fate(db, notice)
+                _join_alert(db, notice)
         if topic != "joining":
             subject, text = wording.message(together)
             about = incidents[0].subject if len(ids) == 1 and incidents[0].kind == FAILING_CHANNEL else None
             message = post_message(db, topic=topic, subject=subject, text=text, except_channel=about)
-            db.execute("insert into incident_messages select unnest(%s::bigint[]), %s", (ids, message))
+            link_message(db, ids, message)
 
 
-def _share_fate(db: Db, notice: Notice) -> None:
-    """They share the alert's messages. Where the cause is certain, what a person said of it holds too."""
+def _join_alert(db: Db, notice: Notice) -> None:
+    """Give the incidents the alert's messages and, if the cause is certain, what a person said of it."""
     first = notice.others[0]
-    db.execute(
-        """
-        insert into incident_messages
-        select unnest(%s::bigint[]), message_id from incident_messages where incident_id = %s
-        """,
-        ([incident.id for incident in notice.incidents], first.id),
-    )
+    share_messages(db, first.id, [incident.id for incident in notice.incidents])
     if first.cause.origin and (first.acknowledged_at or first.snoozed_until):
-        columns = "acknowledged_at, acknowledged_by, snoozed_until, snoozed_by"
-        db.execute(
-            f"update incidents set ({columns}) = (select {columns} from incidents where id = %s) "
-            "where id = any(%s)",
-            (first.id, [incident.id for incident in notice.incidents if incident.cause == first.cause]),
-        )
+        share_response(db, first.id, [one.id for one in notice.incidents if one.cause == first.cause])

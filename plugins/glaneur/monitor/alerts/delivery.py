@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from psycopg.rows import DictRow
 
-from glaneur.monitor.alerts.channel_health import channel_health, note_outcome, review_channels
+from glaneur.monitor.alerts.channel_health import channel_health, review_channels
 from glaneur.monitor.alerts.channels import Channel, configured_channels
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.settings import Settings
 from glaneur.store import notifications
+from glaneur.store.channels import note_outcome
 from glaneur.store.database import Db, Lock, locked
 
 ATTEMPTS_BEFORE_DOUBT = 3
@@ -45,7 +46,7 @@ def _send(db: Db, channel: Channel, message: DictRow, earlier_error: str | None)
     error = channel.send(message["topic"], message["subject"], message["text"], message["html"])
     with db.transaction():
         notifications.note_attempt(db, message["id"], channel.key, error)
-        note_outcome(db, channel, error or earlier_error, delivered=error is None)
+        note_outcome(db, channel.key, error or earlier_error, delivered=error is None)
     return error
 
 

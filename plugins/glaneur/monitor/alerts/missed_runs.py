@@ -13,6 +13,7 @@ from glaneur.messages import quote
 from glaneur.monitor.schedule import Schedule
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import MISSED_RUN, set_incident
+from glaneur.store.schedules import ExpectedRun, set_schedules
 
 UNSCHEDULED_SILENCE = timedelta(hours=36)
 """With no scheduler, only the user knows when `glaneur run` is called. Once a day is assumed."""
@@ -38,25 +39,8 @@ LAST_STARTS = """
 def expect(db: Db, connectors: Mapping[str, Connector | None]) -> None:
     """Note the sites that the scheduler has from now on, so that a new or resumed one owes no earlier run."""
     now = one(db, "select now()")["now"]
-    schedules = [Schedule.of(site, connector) for site, connector in connectors.items()]
-    db.execute("delete from schedules where site <> all(%s)", (list(connectors),))
-    db.execute(
-        """
-        insert into schedules as old (site, cron, timezone, next_run)
-        select * from unnest(%s::text[], %s::text[], %s::text[], %s::timestamptz[])
-        on conflict (site) do update set
-            cron = excluded.cron, timezone = excluded.timezone, next_run = excluded.next_run,
-            since = case when (old.cron, old.timezone) = (excluded.cron, excluded.timezone)
-                then old.since else now() end
-        where old.next_run <> excluded.next_run or old.cron <> excluded.cron
-        """,
-        (
-            list(connectors),
-            [schedule.cron for schedule in schedules],
-            [schedule.timezone for schedule in schedules],
-            [schedule.next_after(now) for schedule in schedules],
-        ),
-    )
+    schedules = {site: Schedule.of(site, connector) for site, connector in connectors.items()}
+    set_schedules(db, [ExpectedRun(site, *when, when.next_after(now)) for site, when in schedules.items()])
 
 
 def review_folder(db: Db, folder: Path) -> None:

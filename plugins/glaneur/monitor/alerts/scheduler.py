@@ -9,6 +9,8 @@ from psycopg.rows import DictRow
 from glaneur.messages import quote
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import STOPPED_SCHEDULER, set_incident
+from glaneur.store.scheduler import forget_scheduler, last_round, save_round
+from glaneur.store.schedules import set_schedules
 
 SILENCE = timedelta(minutes=15)
 """Three turns of the watch."""
@@ -26,16 +28,9 @@ class Processes:
 
 def leave_mark(db: Db, channels: Sequence[str]) -> tuple[datetime, datetime] | None:
     """Return the break that this mark ends, if there was one."""
-    last = db.execute("select seen_at, now() from scheduler").fetchone()
+    last = last_round(db)
     gap = (last["seen_at"], last["now"]) if last and last["now"] - last["seen_at"] > SILENCE else None
-    db.execute(
-        """
-        insert into scheduler (channels) values (%s) on conflict (only_row) do update
-        set seen_at = now(), channels = excluded.channels,
-            since = case when %s then now() else scheduler.since end
-        """,
-        (list(channels), gap is not None),
-    )
+    save_round(db, channels, after_a_break=gap is not None)
     set_incident(db, STOPPED_SCHEDULER, "airflow", None)
     return gap
 
@@ -43,7 +38,7 @@ def leave_mark(db: Db, channels: Sequence[str]) -> tuple[datetime, datetime] | N
 def review_scheduler(db: Db, processes: Processes | None) -> None:
     if processes and processes.dead:
         trouble = f"Sites are not being collected, since this has stopped: {', '.join(processes.dead)}."
-    elif mark := db.execute("select seen_at, now() from scheduler").fetchone():
+    elif mark := last_round(db):
         down = processes is not None and processes.started_at is None
         seen = max(filter(None, (mark["seen_at"], processes and processes.started_at)))
         trouble = f"The scheduler has not run since {mark['seen_at']:%Y-%m-%d %H:%M} UTC."
@@ -53,7 +48,9 @@ def review_scheduler(db: Db, processes: Processes | None) -> None:
                 return
             trouble = ""
         elif _taken_over(db, mark["seen_at"], timedelta(0) if down else TAKEN_OVER_AFTER):
-            db.execute("delete from scheduler; delete from schedules")
+            with db.transaction():
+                forget_scheduler(db)
+                set_schedules(db, [])
             trouble = ""
     else:
         trouble = ""

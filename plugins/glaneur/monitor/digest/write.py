@@ -11,17 +11,12 @@ from glaneur.monitor.digest.sanitize import cleaner
 from glaneur.monitor.status import NO_CHANNEL, verdict
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
+from glaneur.store.digests import add_digest, end_of_last_morning
 from glaneur.store.notifications import post_message
 from glaneur.store.workspace import Workspace
 
 DAY = timedelta(hours=24)
 LONGEST_PERIOD = timedelta(days=7)
-
-STORE = """
-    insert into digests (period_start, period_end, scheduled_for, language, ok, subject, body, model)
-    values (%(start)s, %(end)s, %(morning)s, %(language)s, %(ok)s, %(subject)s, %(body)s, %(model)s)
-    on conflict (scheduled_for) do nothing returning id
-"""
 
 
 @dataclass
@@ -50,8 +45,7 @@ def write_digest(workspace: Workspace, *, morning: date | None = None, send: boo
 
 def period(db: Db, scheduled: bool) -> tuple[datetime, datetime]:
     """A morning's digest reaches back to the one before, so that a late or lost morning leaves no gap."""
-    row = one(db, "select now(), max(period_end) as last from digests where scheduled_for is not null")
-    end, last = row["now"], row["last"] if scheduled else None
+    end, last = one(db, "select now()")["now"], end_of_last_morning(db) if scheduled else None
     return max(min(end - DAY, last or end), end - LONGEST_PERIOD), end
 
 
@@ -64,9 +58,16 @@ def activity_of(db: Db, settings: Settings, start: datetime, end: datetime) -> l
 def store(db: Db, written: Written, morning: date | None) -> int | None:
     digest = written.digest
     with db.transaction():
-        row = db.execute(STORE, {**vars(written), **vars(digest), "morning": morning}).fetchone()
-        if row:
-            post_message(
-                db, topic="digest", subject=digest.subject, text=digest.body, key=f"digest {row['id']}"
-            )
-    return row["id"] if row else None
+        number = add_digest(
+            db,
+            (written.start, written.end),
+            morning,
+            language=digest.language,
+            ok=digest.ok,
+            subject=digest.subject,
+            body=digest.body,
+            model=digest.model,
+        )
+        if number:
+            post_message(db, topic="digest", subject=digest.subject, text=digest.body, key=f"digest {number}")
+    return number

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, HTTPException, Response
 
 from glaneur.language import _
+from glaneur.monitor.alerts import responses
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.delivery import try_channels
 from glaneur.monitor.status import verdict
@@ -58,11 +59,11 @@ def act_on_alert(
 ) -> Response:
     with context.db.transaction():
         if action == "snooze":
-            incidents.snooze(
+            responses.snooze(
                 context.db, [number], datetime.now(UTC) + timedelta(days=days), context.user.name
             )
         else:
-            incidents.acknowledge(context.db, [number], context.user.name)
+            responses.acknowledge(context.db, [number], context.user.name)
         return context.back(context.record(action, number), "alerts")
 
 
