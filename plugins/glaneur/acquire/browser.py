@@ -1,4 +1,4 @@
-"""One Chromium for a run, started when a page first needs it. It has no network of its own."""
+"""Renders pages in one Chromium for each run, started on first need and with no network of its own."""
 
 import os
 import shutil
@@ -52,7 +52,7 @@ def find_chromium(settings: Settings) -> str:
 
 
 class Chromium:
-    """For one thread, which Playwright allows only one of these at a time. Several sites can share it."""
+    """A Chromium process, started on first use. Playwright allows one for each thread, and sites share it."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

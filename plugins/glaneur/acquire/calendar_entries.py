@@ -1,4 +1,4 @@
-"""The entries of an iCalendar feed or file."""
+"""Lists the entries of an iCalendar feed or file."""
 
 from collections import Counter
 from datetime import date
@@ -14,7 +14,10 @@ LONGEST_UID = 400
 
 
 def calendar_entries(raw: Raw, fetch_id: int, today: date) -> list[tuple[Series, Entry]]:
-    """Every key is provisional, since some servers make up their UIDs anew for each request."""
+    """Return each series of a calendar with its entry.
+
+    Every key is provisional, since some servers make up their UIDs anew for each request.
+    """
     calendar = parse_calendar(raw)
     uses = Counter(series.text("UID") for series in calendar)
     entries = []

@@ -1,4 +1,4 @@
-"""The part of a listing that belongs to each link: its card, or its row."""
+"""Finds the part of a listing that belongs to each link: its card, or its row."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,10 @@ def owners_of(links: Mapping[HtmlElement, str]) -> dict[HtmlElement, str | None]
 
 
 def cards_of(links: Mapping[HtmlElement, str]) -> dict[HtmlElement, HtmlElement]:
-    """`links` gives each element's document. A link whose card cannot be told is left out."""
+    """Return the card of each link.
+
+    `links` gives each element's document. A link whose card cannot be told is left out.
+    """
     owners = owners_of(links)
     own = {element: [element, *(up for up in element.iterancestors() if owners[up])] for element in links}
     # A link that is alone under its date or in its section takes no more than its fellows do.

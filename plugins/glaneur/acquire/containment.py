@@ -1,4 +1,4 @@
-"""An httpx transport that no page can aim at a private address, nor keep waiting for ever."""
+"""An httpx transport that refuses private addresses that were not named, and ends an exchange on time."""
 
 import ipaddress
 import socket
@@ -25,7 +25,7 @@ def is_public(address: str) -> bool:
 
 
 class NetworkGuard(httpcore.SyncBackend):
-    """Holds the bounds of the exchange under way. It connects to the very addresses that it checked."""
+    """Checks a host's addresses and connects to those very ones. It holds the current exchange's deadline."""
 
     private_allowed = False
     deadline = 0.0
@@ -62,7 +62,10 @@ class NetworkGuard(httpcore.SyncBackend):
 
 
 class TimedStream(httpcore.NetworkStream):
-    """httpx only limits each silence, so a server that drips its headers or body would never time out."""
+    """A stream whose reads stop at the guard's deadline.
+
+    httpx only limits each silence, so a server that drips its headers or body would never time out.
+    """
 
     def __init__(self, stream: httpcore.NetworkStream, guard: NetworkGuard) -> None:
         self._stream, self._guard = stream, guard

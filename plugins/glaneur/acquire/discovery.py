@@ -15,7 +15,10 @@ SITE_NAME = re.compile(r"[\w-]{1,200}")
 
 
 def site_names(folder: Path) -> list[str]:
-    """A site is named after its file. A file whose name starts with _ or . is switched off."""
+    """Return the names of the sites in a folder of connectors.
+
+    A site is named after its file. A file whose name starts with _ or . is switched off.
+    """
     return sorted(file.stem for file in folder.glob("[!_.]*.py"))
 
 

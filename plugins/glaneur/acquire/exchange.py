@@ -1,4 +1,4 @@
-"""One request and its answer, within the limits on size and time."""
+"""Sends one request and reads its answer, within the limits on size and time."""
 
 import errno
 import socket
@@ -26,7 +26,10 @@ _tls, _making_tls = cache(httpx.create_ssl_context), threading.Lock()
 
 
 def tls() -> ssl.SSLContext:
-    """Reading the certificates takes 30 ms, and the sites of a run all start at once."""
+    """Return the TLS context that all clients share.
+
+    Reading the certificates takes 30 ms, and the sites of a run all start at once.
+    """
     with _making_tls:
         return _tls()
 

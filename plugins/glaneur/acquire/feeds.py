@@ -1,4 +1,4 @@
-"""The addresses in a sitemap, and in an RSS or Atom feed."""
+"""Parses sitemaps and RSS or Atom feeds, and keeps a feed's path out of its errors."""
 
 import gzip
 import io

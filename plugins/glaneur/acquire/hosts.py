@@ -8,7 +8,10 @@ from glaneur.store.turns import Limits, Turn
 
 
 class Hosts(Protocol):
-    """`store.hosts.SharedHosts` holds this for every worker; `LocalHosts` for one with no database."""
+    """Each host's rate limit and robots.txt.
+
+    `store.hosts.SharedHosts` holds this for every worker; `LocalHosts` for one with no database.
+    """
 
     def turn(self, host: str, limits: Limits) -> AbstractContextManager[Turn]:
         """Wait for one of the host's connections, take its next slot, and count the request."""

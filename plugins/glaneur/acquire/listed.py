@@ -1,4 +1,4 @@
-"""What a connector yields."""
+"""What a connector yields: a link to fetch, or an entry of a feed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

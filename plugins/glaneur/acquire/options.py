@@ -28,7 +28,10 @@ class RequestOptions(TypedDict, total=False):
 
 
 def request_for(url: str, how: RequestOptions, browser: bool) -> Request:
-    """`browser` is the connector's choice, which holds for plain pages unless `how` says otherwise."""
+    """Return the request that a connector's options describe.
+
+    `browser` is the connector's choice, which holds for plain pages unless `how` says otherwise.
+    """
     if unknown := sorted(how.keys() - RequestOptions.__annotations__.keys()):
         raise ConnectorError(
             Message(

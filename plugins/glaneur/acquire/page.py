@@ -214,7 +214,10 @@ def _no_links(selector: str, url: str, elements: int, match: str) -> Message:
 
 
 def _href(element: HtmlElement) -> str:
-    """A card that a script makes clickable keeps its address in a data attribute."""
+    """Return the address that an element links to.
+
+    A card that a script makes clickable keeps its address in a data attribute.
+    """
     return str(element.get("href", element.get("data-href", element.get("data-url", "")))).strip()
 
 

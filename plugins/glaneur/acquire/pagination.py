@@ -1,4 +1,4 @@
-"""Tells the end of a listing from paging that has gone wrong."""
+"""Finds a listing's next page, and tells its end from paging that has gone wrong."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -21,7 +21,7 @@ def digest(content: object) -> str:
 
 
 def likenesses(name: str, day: str, hour: str, place: str) -> list[tuple[str, ...]]:
-    """All four values first, then what stays when one of them is corrected."""
+    """Return the tuples that identify an entry: all four values, then what stays if one is corrected."""
     name, place = squeeze(name), squeeze(place)
     return [
         (name, day, hour, place),

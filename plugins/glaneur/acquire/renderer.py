@@ -113,13 +113,16 @@ class Renderer:
                 return list(now)
 
     def _wait_for(self, condition: str) -> None:
-        """If it never comes, the page is kept all the same: the connector says what is missing."""
+        """Wait a while for a script's condition to hold.
+
+        If it never comes, the page is kept all the same: the connector says what is missing.
+        """
         began = self._active_time()
         while not self._evaluate(condition) and self._active_time() - began < RESTLESS_SECONDS:
             self._tick()
 
     def _active_time(self) -> float:
-        """A clock that stands still while a request waits for its turn."""
+        """Return the time on a clock that stands still while a request waits for its turn."""
         return time.monotonic() - self._relay.seconds_spent
 
     def _tick(self) -> None:

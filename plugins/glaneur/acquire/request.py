@@ -1,4 +1,4 @@
-"""One thing to ask of a site."""
+"""An HTTP request, and what a browser should do on its page."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

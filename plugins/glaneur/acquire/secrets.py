@@ -66,7 +66,7 @@ def with_secrets(request: Request, secrets: Iterable[Secret], reveal: Reveal) ->
 
 
 def without_secrets(text: str, secrets: Iterable[Secret]) -> str:
-    """Take their parameters out of every address in a text, since a site may echo them in its links."""
+    """Remove secret parameters from every address in a text, since a site may echo them in its links."""
     names = {(urlsplit(secret.origin).netloc, secret.param) for secret in secrets if secret.param}
 
     def clean(found: re.Match[str]) -> str:

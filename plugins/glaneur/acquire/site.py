@@ -1,4 +1,4 @@
-"""The one argument of a connector: its way to the site."""
+"""`Site`, the argument through which a connector fetches and pages through its listings."""
 
 import re
 from calendar import monthrange

@@ -32,7 +32,10 @@ def describe_page(found: Symptom) -> Message:
 
 
 def symptom(title: str, text: str) -> Symptom | None:
-    """Ask only about a page that gave nothing, since a show can be called "Erreur 404"."""
+    """Return what is wrong with a page, by its opening words, or None.
+
+    Ask only about a page that gave nothing, since a show can be called "Erreur 404".
+    """
     opening = f"{title} {text[:OPENING_CHARACTERS]}"
     if BLOCKED.search(opening):
         return "blocked"

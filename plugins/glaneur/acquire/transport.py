@@ -51,7 +51,10 @@ RETRYING = tenacity.Retrying(
 
 
 class Transport:
-    """For one thread. Private addresses are reached only at the origins of those that were `named`."""
+    """Sends requests politely, for one thread.
+
+    Private addresses are reached only at the origins of those that were `named`.
+    """
 
     def __init__(
         self,
@@ -204,7 +207,10 @@ def usable(target: str, base: str = "") -> str:
 
 
 def redirected(request: Request, response: Response) -> Request:
-    """A request's own headers may be secret, so they go no further than its origin."""
+    """Return the request that follows a redirect.
+
+    A request's own headers may be secret, so they go no further than its origin.
+    """
     url = usable(response.headers["location"], request.url)
     headers = request.headers if addresses.origin(url) == addresses.origin(request.url) else {}
     if response.status in (307, 308):

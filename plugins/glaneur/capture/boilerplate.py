@@ -1,4 +1,4 @@
-"""Which lines belong to the site and not to the page: menus, banners, footers, teasers of other pages."""
+"""Finds the lines that belong to the site and not to the page: menus, banners, footers and teasers."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""What is worth keeping of the site around a page: its postal address, its copyright and its edition."""
+"""Picks what is worth keeping around a page's content: the site's address, copyright and edition."""
 
 import re
 from collections.abc import Sequence

@@ -42,7 +42,7 @@ def parse_listing(raw: Raw, pointer: str | None = None) -> HtmlElement:
 
 
 def locator(positions: Sequence[int], pointer: str | None) -> str:
-    """An item is known by its place among the page's elements, then that of the heading above it."""
+    """Return an item's locator: its place among the page's elements, then that of the heading above it."""
     return ",".join(map(str, positions)) + ("" if pointer is None else f" {pointer}")
 
 
@@ -65,7 +65,7 @@ def extent(item: HtmlElement) -> list[HtmlElement]:
 
 
 def capture_item(parts: Sequence[HtmlElement], url: str) -> Capture:
-    """`parts` is the item, then the heading that it is listed under, if any."""
+    """Capture one item of a list. `parts` is the item, then the heading that it is listed under, if any."""
     root, body = Element("html"), Element("body")
     root.append(body)
     item = Element("div")

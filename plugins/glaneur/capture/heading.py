@@ -1,4 +1,4 @@
-"""Which line is the page's own heading, and which words are only the site's name."""
+"""Finds a page's own heading, and tells it from the site's name."""
 
 import re
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ def own_title(title: str, site: str) -> str:
 
 
 def _lower(text: str) -> str:
-    """Keep every offset: İ alone would become two characters."""
+    """Put a text in lower case and keep every offset. İ alone would become two characters."""
     return text.replace("İ", "i").lower()
 
 

@@ -34,7 +34,7 @@ BRANDS = XPath(
 
 
 def capture_html(raw: Raw) -> Capture:
-    """A link that promises a page may lead to a PDF, which is captured as well."""
+    """Capture a web page, or the PDF to which a link that promised one has led."""
     if binary_type(raw.body) == "application/pdf":
         from glaneur.capture.pdf import capture_pdf
 
@@ -103,7 +103,10 @@ def _published(meta: dict[str, str], structured: Sequence[dict[str, Any]]) -> st
 
 
 def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> list[int]:
-    """Above the heading, keep only the nearest lines, back to a box of facts if there is one."""
+    """Return the rows of the page's own content.
+
+    Above the heading, keep only the nearest lines, back to a box of facts if there is one.
+    """
     rows = [row for row in range(len(lines)) if not dropped[row]]
     rows = [row for row in rows if row <= heading or not is_imprint(lines[row])]
     # An address above the menu is the site's own.
@@ -115,7 +118,10 @@ def _own_rows(lines: Sequence[str], dropped: Sequence[bool], heading: int) -> li
 
 
 def _subheadings(lines: Sequence[Line]) -> dict[str, int]:
-    """A short line in bold is a heading too, below those that the markup has."""
+    """Return the headings with their depths.
+
+    A short line in bold is a heading too, below those that the markup has.
+    """
     marked = (line for line in lines if (line.level or line.bold) and not line.linked)
     return {line.text: line.level or 7 for line in marked if len(line.text) < 150}
 

@@ -94,7 +94,7 @@ def _check_size(text: str) -> None:
 
 
 def _with_sound_zones(text: str) -> str:
-    """Leave known zones to the time zone database, since feeds define them badly or for one year only.
+    """Drop the definitions of known time zones, which feeds write badly or for one year only.
 
     The parser remembers any other by its name, across calendars, so that name is made this calendar's own.
     """
@@ -109,7 +109,10 @@ def _with_sound_zones(text: str) -> str:
 
 
 def _gathered(alike: list[Series]) -> list[Series]:
-    """Events that share a UID are versions of one, unless nothing says which is the latest."""
+    """Merge the events that share a UID into series.
+
+    They are versions of one event, unless nothing says which is the latest.
+    """
     changes = [one.parts[0] for one in alike if "RECURRENCE-ID" in one.parts[0]]
     whole = [one for one in alike if "RECURRENCE-ID" not in one.parts[0]]
     if not whole:

@@ -1,4 +1,4 @@
-"""One walk of the tree, which gives the visible lines and the regions that hold them."""
+"""Lays an HTML tree out as its visible lines, and the regions that hold them."""
 
 import re
 from dataclasses import dataclass, field
@@ -82,7 +82,10 @@ class Layout:
 
 
 def lay_out(root: HtmlElement) -> Layout:
-    """One loop over local names, since a call for each element would double the time of a capture."""
+    """Return a tree's lines, regions, links and pictures.
+
+    It is one loop over local names, since a call for each element would double the time of a capture.
+    """
     layout = Layout()
     lines, regions = layout.lines, layout.regions
     pieces: list[str] = []

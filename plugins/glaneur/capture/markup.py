@@ -1,4 +1,4 @@
-"""From bytes to an HTML tree, and from its attributes to addresses."""
+"""Parses HTML, and resolves the addresses in its attributes."""
 
 import re
 from urllib.parse import urljoin, urlsplit

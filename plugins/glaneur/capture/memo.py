@@ -14,7 +14,10 @@ MOST_TEXTS = 20_000
 
 
 class Memo(dict[str, T]):
-    """`memo[text]` is `meaning(text)`. Unlike `lru_cache`, it keeps no long text, so its size is bounded."""
+    """A cache in which `memo[text]` is `meaning(text)`.
+
+    Unlike `lru_cache`, it keeps no long text, so its size is bounded.
+    """
 
     def __init__(self, meaning: Callable[[str], T]) -> None:
         self._meaning = meaning

@@ -25,7 +25,10 @@ TEXTS = (
 
 
 def locator(index: int, month: date) -> str:
-    """A rule may have no end, so an entry is a series as it is seen from one month."""
+    """Return the locator of a series.
+
+    A rule may have no end, so an entry is a series as it is seen from one month.
+    """
     return f"{index}@{month:%Y-%m}"
 
 
@@ -101,7 +104,10 @@ def _refuse_if_unsound(series: Series) -> None:
 
 
 def _ever_matches(rule: icalendar.vRecur, start: date) -> bool:
-    """The search for an occurrence gives up only in 9999, so it is tried from a like year just before."""
+    """Return whether a rule gives any occurrence.
+
+    The search for an occurrence gives up only in 9999, so it is tried from a like year just before.
+    """
     year = next(one for one in range(9970, 0, -1) if monthrange(one, 2) == monthrange(start.year, 2))
     endless = icalendar.vRecur({name: part for name, part in rule.items() if name not in ("UNTIL", "COUNT")})
     first = datetime(year, *start.timetuple()[1:6])  # noqa: DTZ001
@@ -109,7 +115,7 @@ def _ever_matches(rule: icalendar.vRecur, start: date) -> bool:
 
 
 def _without_early_end(part: icalendar.Component) -> icalendar.Component:
-    """An end before the start is a slip in the end. Left there, the two would be swapped."""
+    """Drop an end that is before the start. Left there, the two would be swapped."""
     with suppress(IndexError, TypeError):
         if values_of(part, "DTEND")[0].dt < values_of(part, "DTSTART")[0].dt:
             part = part.copy()

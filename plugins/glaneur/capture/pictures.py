@@ -1,4 +1,4 @@
-"""The real addresses of a page's pictures, the likeliest illustration first."""
+"""Finds the real addresses of a page's pictures, and ranks them as its illustration."""
 
 import re
 from collections.abc import Iterable
@@ -34,7 +34,10 @@ def rank_pictures(
     base: str,
     is_article: bool = False,
 ) -> list[str]:
-    """`placed` gives each picture's distance in lines from the heading; `shared` is from the metadata."""
+    """Return the pictures' addresses, the likeliest illustration first.
+
+    `placed` gives each picture's distance in lines from the heading; `shared` is from the metadata.
+    """
     scores: dict[str, tuple[float, str]] = {}
     telling = re.findall(r"[^\W\d_]{5,}", fold(heading))[:6]
     for distance, element in placed:

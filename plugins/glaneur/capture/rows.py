@@ -1,4 +1,4 @@
-"""The rows of a CSV or JSON Lines file, by the line on which each starts."""
+"""Reads the rows of a CSV or JSON Lines file, each under the line on which it starts."""
 
 import csv
 import json
@@ -48,7 +48,10 @@ def read_json_lines(text: str) -> Table:
 
 
 def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: Message) -> Table:
-    """Rows above the header are titles, and are passed over. `needs` says what makes a header."""
+    """Return the rows of a CSV text.
+
+    Rows above the header are titles, and are passed over. `needs` says what makes a header.
+    """
     table = Table()
     rows = _cells(text, table.problems)
     above: list[list[str]] = []
@@ -124,7 +127,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _check_size(rows: int, cells: int) -> None:
-    """Each costs far more memory than its bytes, so the file's size is no bound."""
+    """Refuse a table with too many rows or cells.
+
+    Each costs far more memory than its bytes, so the file's size is no bound.
+    """
     if rows > MAX_ROWS:
         raise CaptureError(
             Message("too_many_rows", "It goes past the limit of {limit:,} rows. Split it.", limit=MAX_ROWS)

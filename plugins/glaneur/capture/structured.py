@@ -36,7 +36,7 @@ def types_of(thing: dict[str, Any]) -> list[str]:
 
 
 def listed(value: Any) -> list[Any]:
-    """In schema.org, any property may hold one value or several."""
+    """Return a value as a list, since any schema.org property may hold one value or several."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from pydantic import BaseModel
 
 from glaneur.capture.content import Capture, Raw
-from glaneur.datasets.comparing import Comparison
+from glaneur.datasets.comparison import Comparison
 from glaneur.datasets.importing import Importer
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model

@@ -1,4 +1,4 @@
-"""What a dataset makes of a file that is imported."""
+"""The types through which a dataset reads a file for `glaneur import`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

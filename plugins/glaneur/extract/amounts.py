@@ -49,7 +49,7 @@ def find_amounts(text: str) -> list[Amount]:
 
 
 def parse_number(written: str) -> float:
-    """Three digits after a separator are thousands, and one or two are decimals."""
+    """Parse a number. Three digits after a separator are thousands, and one or two are decimals."""
     return float(re.sub(r"[ ,.'](?=\d{3})", "", written).replace(",", "."))
 
 

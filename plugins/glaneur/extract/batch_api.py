@@ -71,7 +71,10 @@ class BatchApi:
         return self._call(Upload, "POST", "/files", data={"purpose": "batch"}, files={"file": file}).id
 
     def start(self, file_id: str) -> str:
-        """This is the call that costs, and it is never repeated blindly: see `find`."""
+        """Start a batch from an uploaded file, and return its id.
+
+        This is the call that costs, and it is never repeated blindly: see `find`.
+        """
         order = {"input_file_id": file_id, "endpoint": ENDPOINT, "completion_window": "24h"}
         return self._call(Batch, "POST", "/batches", json=order).id
 

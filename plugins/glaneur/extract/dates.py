@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from glaneur.capture.words import fold
-from glaneur.extract.calendars import Calendar, any_of, calendar
+from glaneur.extract.date_names import Calendar, any_of, calendar
 
 LEAP_YEAR = 2000
 DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -73,7 +73,10 @@ def _patterns(names: Calendar) -> _Patterns:
 
 
 def find_dates(text: str, language: str = "", month_first: bool = False) -> list[WrittenDate]:
-    """`month_first` settles 03/04/2027 unless another date of the text, or a weekday, does."""
+    """Return the dates of a text.
+
+    `month_first` settles 03/04/2027 unless another date of the text, or a weekday, does.
+    """
     names, folded = calendar(language), fold(text)
     matches = list(_patterns(names).dates.finditer(folded))
     proofs = {int(m["b"]) > 12 for m in matches if m["y"] and (int(m["a"]) > 12) != (int(m["b"]) > 12)}
@@ -110,7 +113,10 @@ def _written(match: re.Match[str], names: Calendar, month_first: bool, floor: in
 
 
 def _means_a_day(match: re.Match[str], weekday: int | None) -> bool:
-    """Without a year, 10.11 may be a time or a price, and 1/2 a fraction."""
+    """Return whether two numbers are a day and a month.
+
+    Without a year, 10.11 may be a time or a price, and 1/2 a fraction.
+    """
     text, padded = match.string, len(match["b"]) == 2
     if re.match(r" ?(?:uhr|h\b|[ap]m\b|[€$£])", text[match.end() : match.end() + 5]):
         return False

@@ -1,4 +1,4 @@
-"""A model earns trust, field by field, on a few pages whose answers are known."""
+"""Tests a model on a few pages whose answers are known, to find the fields on which it can be trusted."""
 
 import hashlib
 from collections.abc import Mapping
@@ -37,7 +37,7 @@ class Exam:
 
     @cached_property
     def key(self) -> str:
-        """A result holds only for these very questions and answers."""
+        """A hash of the questions and answers, since a result holds only for these very ones."""
         pages = [(one.page.shown, one.answers) for one in self.pages]
         return hashlib.sha256(repr((self.questionnaire.instructions, pages)).encode()).hexdigest()
 

@@ -93,7 +93,7 @@ def request_key(request: dict[str, Any]) -> str:
 
 
 class Model:
-    """`connect` is called on first need only, since it may have to start the embedded model.
+    """A client of the language model. `connect` is called on first need, since it may have to start one.
 
     With `batched`, a question is answered by that function and not at once. Threads may share a model.
     """

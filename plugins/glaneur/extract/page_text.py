@@ -189,7 +189,10 @@ class PageText:
 
     @cached_property
     def _month_first(self) -> bool:
-        """Many sites declare American English by default, so the words count for more than the tag."""
+        """Whether the page's numeric dates put the month first.
+
+        Many sites declare American English by default, so the words count for more than the tag.
+        """
         if self.context.timezone and not self.context.timezone.startswith(("America/", "US/")):
             return False
         english, other = (len(words.findall(self.folded)) for words in (ENGLISH, OTHER_TONGUES))

@@ -1,4 +1,4 @@
-"""The year that a page means where it gives none."""
+"""Infers the year that a page means where it gives none."""
 
 from collections.abc import Collection, Iterable
 from datetime import date, timedelta
@@ -50,7 +50,10 @@ def day_of_edition(written: WrittenDate, editions: Iterable[WrittenDate]) -> dat
 
 
 def day_of_season(written: WrittenDate, first_year: int | None) -> date | None:
-    """A season runs from September to June. A summer's day may open it or close it."""
+    """Return the day that a date means in a season, or None if that is unclear.
+
+    A season runs from September to June. A summer's day may open it or close it.
+    """
     if not first_year or written.month in (7, 8):
         return None
     return next(iter(_fitting(written, [first_year + (written.month < 7)])), None)

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 import filetype
 
 from glaneur.acquire.addresses import canonical
+from glaneur.acquire.conditional import conditions
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.acquire.validators import conditions
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
 from glaneur.messages import Message
 from glaneur.operations.forget.guard import ForgottenError

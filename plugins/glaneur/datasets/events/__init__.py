@@ -5,7 +5,7 @@ from typing import Any
 
 from glaneur.bundled import bundled
 from glaneur.capture.content import Capture, Raw
-from glaneur.datasets.comparing import Comparison
+from glaneur.datasets.comparison import Comparison
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.datasets.events.categories import built_in, load_categories
 from glaneur.datasets.events.exports import EXPORTERS, FILTERS

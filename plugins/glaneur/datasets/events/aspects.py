@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 
-from glaneur.acquire.loose_addresses import page_identity
+from glaneur.acquire.page_identity import page_identity
 from glaneur.capture.content import Capture
 from glaneur.capture.words import fold, locate, squeeze
-from glaneur.datasets.comparing import Aspect
+from glaneur.datasets.comparison import Aspect
 from glaneur.datasets.events.prices import FREE
 from glaneur.extract.amounts import find_amounts
 from glaneur.extract.dates import find_dates
@@ -21,7 +21,7 @@ def words(text: str) -> list[str]:
 
 
 def same_place(one: str, other: str) -> bool:
-    """ "Le Petit Théâtre" is "Petit Théâtre, grande salle"."""
+    """Return whether two names are of one place: "Le Petit Théâtre" is "Petit Théâtre, grande salle"."""
     first, second = (
         {word for word in words(name) if len(word) > 3 or word.isdigit()} for name in (one, other)
     )
@@ -33,14 +33,14 @@ def days(event: Fields) -> tuple[str, str]:
 
 
 def _same_days(one: Fields, other: Fields) -> bool:
-    """An evening that ends after midnight is no range."""
+    """Return whether two events cover the same days. An evening that ends after midnight is no range."""
     gap = date.fromisoformat(days(one)[1]) - date.fromisoformat(days(other)[1])
     overnight = one["end_time"] or other["end_time"]
     return one["start_date"] == other["start_date"] and abs(gap.days) <= bool(overnight)
 
 
 def _lines(page: Capture) -> list[str]:
-    """An entry of a feed has only structured data."""
+    """Return the lines of a page's text, then of its structured data, which is all that a feed's entry has."""
     return [*page.whole.splitlines(), *json.dumps(page.structured, ensure_ascii=False, indent=0).splitlines()]
 
 

@@ -1,4 +1,4 @@
-"""Where to book: a link, a telephone number or an e-mail address."""
+"""Finds where to book: a link, a telephone number or an e-mail address."""
 
 import re
 from itertools import islice

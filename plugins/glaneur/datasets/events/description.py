@@ -1,4 +1,4 @@
-"""The page's own presentation of its event, without the practical notes around it."""
+"""Finds the page's description of its event, without the practical notes around it."""
 
 import re
 

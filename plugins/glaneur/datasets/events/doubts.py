@@ -1,4 +1,4 @@
-"""What a person should look at: values that were left null, and those that the page itself contradicts."""
+"""Flags what a person should look at: values left null, and those that the page itself contradicts."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What code alone makes of a page."""
+"""Drafts a page's event by rules alone, before any model is asked."""
 
 from dataclasses import dataclass, field
 
@@ -47,7 +47,10 @@ def draft_of(page: PageText) -> Draft:
 
 
 def _price(shown: dict[str, Stated], offered: dict[str, Stated]) -> dict[str, Stated]:
-    """The text wins. Offers that agree with it may still say which dollar it means."""
+    """Choose between the price in the text and that of the structured data.
+
+    The text wins. Offers that agree with it may still say which dollar it means.
+    """
     if shown and "currency" in offered and shown["price_min"].value == offered["price_min"].value:
         return shown if shown["currency"].value else shown | {"currency": offered["currency"]}
     return shown or offered

@@ -53,7 +53,10 @@ def _known_towns(page: PageText, place: Place) -> Iterator[Stated | None]:
 
 
 def _with_the_sites(page: PageText, found: Place) -> Place:
-    """A street and coordinates go with their venue only. A connector's town is that of its whole site."""
+    """Complete a place with the site's own, where they agree.
+
+    A street and coordinates go with their venue only. A connector's town is that of its whole site.
+    """
     stated = {name: one for name, one in declared(page.context).items() if name in PLACE_FIELDS}
     own = _of_the_site(page) | stated
     if _differ(found, own, "city"):

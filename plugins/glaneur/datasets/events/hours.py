@@ -1,4 +1,4 @@
-"""Which of a page's times go with one of its dates."""
+"""Finds which of a page's times go with one of its dates."""
 
 import re
 from collections.abc import Sequence

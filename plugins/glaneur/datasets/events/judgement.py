@@ -1,4 +1,4 @@
-"""How a model's checked quotes change code's draft. Code parses each of them."""
+"""Revises the rules' draft with a model's checked quotes. Code parses each of them."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,10 @@ FIELDS = {"date": "start_date", "time": "start_time", "price": "price_min"}
 
 
 def revise(page: PageText, draft: Draft, answer: Answer, trusted: frozenset[str]) -> None:
-    """A trusted model overrules code, and its null erases code's guesses. Any other only fills gaps."""
+    """Apply a model's answer to the draft.
+
+    A trusted model overrules code, and its null erases code's guesses. Any other only fills gaps.
+    """
     quotes = {name: quote for name, quote in answer.quotes.items() if name in trusted}
     erased = (answer.absent & trusted) - draft.sure
     if words := presentation.without_schedule(page, " ".join(quotes.get("title", "").split())):
@@ -80,7 +83,10 @@ def _relocate(page: PageText, draft: Draft, quotes: dict[str, str], erased: froz
 
 
 def _venue_in(quote: str, known: Stated | None) -> str | None:
-    """A quote may hold more than the name: "à la Grange Rouge", or the whole address."""
+    """Return the venue's name in a quote.
+
+    A quote may hold more than the name: "à la Grange Rouge", or the whole address.
+    """
     if known and quote.find(known.value) > len(known.value) / 2:
         return str(known.value)
     introduced = LOCATIVE.search(quote) if quote[:1].islower() and not KIND.match(fold(quote)) else None

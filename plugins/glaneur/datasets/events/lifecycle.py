@@ -15,7 +15,7 @@ def part(fields: Fields) -> str:
 
 
 def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
-    """Look again halfway to the next sitting, since changes gather near the date."""
+    """Return when to look again: halfway to the next sitting, since changes gather near the date."""
     waits = [
         _next_day(fields, fetched_at) - fetched_at.date()
         for fields in records
@@ -25,7 +25,10 @@ def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
 
 
 def retire(fields: Fields, now: datetime) -> Fields:
-    """Sites drop past events as a matter of course: only one that is still to come is withdrawn."""
+    """Return what an event becomes once no site lists it.
+
+    Sites drop past events as a matter of course: only one that is still to come is withdrawn.
+    """
     return {**fields, "status": "withdrawn"} if _upcoming(fields, now) else fields
 
 
@@ -45,5 +48,8 @@ def _upcoming(fields: Fields, now: datetime) -> bool:
 
 
 def listed_until(records: Sequence[Fields], first_listed: datetime) -> datetime:
-    """Some sites drop an event once it has begun. One that listed it later keeps it to its end."""
+    """Return until when a complete listing should hold these events.
+
+    Some sites drop an event once it has begun. One that listed it later keeps it to its end.
+    """
     return datetime.combine(max(_next_day(fields, first_listed) for fields in records), time(), UTC)

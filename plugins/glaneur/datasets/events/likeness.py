@@ -1,8 +1,8 @@
-"""Whether a row of another system's export and one of our events are the same event."""
+"""Decides whether a row of another system's export and one of our events are the same event."""
 
 from rapidfuzz import fuzz
 
-from glaneur.datasets.comparing import Clues, Comparison, Likeness
+from glaneur.datasets.comparison import Clues, Comparison, Likeness
 from glaneur.datasets.events.aspects import ASPECTS, days, same_place, words
 from glaneur.extract.reading import Fields
 

@@ -34,7 +34,10 @@ def rescheduled(page: PageText) -> bool:
 
 
 def of_the_page(page: PageText) -> dict[str, Stated]:
-    """A notice counts where it stands near the heading, or alone on its line, and sets no condition."""
+    """Return the status that a notice gives to the whole page.
+
+    A notice counts where it stands near the heading, or alone on its line, and sets no condition.
+    """
     for value, pattern in STATUSES.items():
         for match in pattern.finditer(page.folded):
             row, length = page.row(match.start()), len(page.lines[page.row(match.start())])

@@ -1,10 +1,10 @@
-"""Which of a page's dates is its event's own."""
+"""Chooses, among a page's dates, that of its event."""
 
 import re
 
 from glaneur.capture.words import fold
 from glaneur.datasets.events import hours, notices
-from glaneur.extract.calendars import calendar
+from glaneur.extract.date_names import calendar
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page_text import PageText, between
 

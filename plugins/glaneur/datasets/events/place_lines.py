@@ -1,4 +1,4 @@
-"""What one line of a page is, as far as places go: a label, a name, an address, or someone else's."""
+"""Classifies a line of a page as a place's label, name or address, or as someone else's address."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Where the event is, by labels, addresses, and the words that name a kind of place."""
+"""Finds where the event is, by labels, addresses, and the words that name a kind of place."""
 
 import re
 from collections.abc import Iterator
@@ -97,7 +97,10 @@ def around(page: PageText, venue: str, row: int | None = None) -> Place:
 
 
 def _is_a_town(page: PageText, match: re.Match[str]) -> bool:
-    """After a dash or a comma, several words are more often a room or an artist than a town."""
+    """Return whether the matched words are a town.
+
+    After a dash or a comma, several words are more often a room or an artist than a town.
+    """
     listed = match["listed"] or ""
     if " " in listed and not re.match(r"(?:l[ea]s?|sainte?|st)\b|.* (?:sur|en|sous|les?) ", fold(listed)):
         return bool(towns.introduced(page, listed))
@@ -159,7 +162,7 @@ def _in_prose(page: PageText, rows: list[int]) -> Iterator[Place]:
 
 
 def _before_a_town(page: PageText, rows: list[int]) -> Iterator[Place]:
-    """Beside the date, "Le Quai, Angers" is a place, whatever its name."""
+    """Yield the names that come before a town, beside the date, as in "Le Quai, Angers"."""
     for row in rows[:5]:
         line = page.lines[row]
         for start, town in towns.named_in(page, line if len(line) < 120 and row != page.heading_row else ""):
@@ -186,7 +189,7 @@ def _in_the_open(page: PageText, rows: list[int]) -> Iterator[Place]:
 
 
 def _of_the_contact(page: PageText, rows: list[int]) -> Iterator[Place]:
-    """A tourist office gives the venue as the contact. One that is named like a place is taken for it."""
+    """Yield a contact that is named like a place, since a tourist office gives the venue as the contact."""
     for row in rows:
         name = standing_name(page, row + 1) if fold(page.lines[row]) == "contact" else None
         if name and KIND.search(fold(name)) and not OFFICE.search(fold(name)):

@@ -1,4 +1,4 @@
-"""How a page presents its event: its title, picture, category and audience."""
+"""Finds an event's title, picture, category and audience."""
 
 import re
 
@@ -68,7 +68,7 @@ def without_schedule(page: PageText, line: str) -> str:
 
 
 def _is_in_the_name(line: str, written: WrittenDate) -> bool:
-    """So is a day in history, and that of "Cérémonie du 11 novembre"."""
+    """Return whether a date is part of the title, as a day in history or in "Cérémonie du 11 novembre"."""
     if written.year:
         return written.year < 2000
     ends_it = written.end == len(line) and line.endswith(" du ", 0, written.start)
@@ -101,7 +101,10 @@ def _image(page: PageText, event: Thing) -> Stated | None:
 
 
 def _category(page: PageText, event: Thing, description: Stated | None) -> Stated | None:
-    """Look at the schema.org type, the title, a label, the tags beside the heading, then the first words."""
+    """Return the event's category.
+
+    Look at the schema.org type, the title, a label, the tags beside the heading, then the first words.
+    """
     categories = page.context.settings.get("categories") or built_in()
     if marked := announced(categories, types_of(event)):
         return stated(marked.value, marked.quote)

@@ -1,4 +1,4 @@
-"""What it costs to get in. "Free" counts only where it is said of everyone's entry."""
+"""Finds the price of entry. "Free" counts only where it is said of everyone's entry."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -95,7 +95,10 @@ def from_quote(page: PageText, quote: str) -> dict[str, Stated]:
 
 
 def from_offers(event: Thing) -> dict[str, Stated]:
-    """A price of zero is often a template's default, so it needs the page's word or the explicit flag."""
+    """Return the price fields that an event's schema.org offers state.
+
+    A price of zero is often a template's default, so it needs the page's word or the explicit flag.
+    """
     offers = [offer for offer in listed(event.get("offers")) if isinstance(offer, dict)]
     values = []
     for written in (
@@ -139,7 +142,10 @@ def _is_for_all(mention: re.Match[str]) -> bool:
 
 
 def _free_tier(page: PageText, first: Amount) -> dict[str, Stated]:
-    """In "Free - $20", the lowest price is nothing and the event is not free."""
+    """Return a lowest price of zero where a range starts with "free".
+
+    In "Free - $20", the lowest price is nothing and the event is not free.
+    """
     tier = re.compile(r"^(?:free|gratuit) ?(?:-|to|a) ?$", re.M).search(
         page.folded, page.offset(page.row(first.start)), first.start
     )

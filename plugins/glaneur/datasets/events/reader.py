@@ -44,7 +44,7 @@ def _read_one(page: PageText, draft: Draft, model: Model) -> Reading:
 
 
 def _lacks_a_place(page: PageText, draft: Draft) -> bool:
-    """That is all that a model which failed its exam may add, so it is asked for no other page."""
+    """Return whether the venue or town is missing, which is all that a model that failed its exam may add."""
     return bool(draft.sittings) and not {"venue", "city"} <= home.completed(page, draft.place).keys()
 
 

@@ -104,7 +104,7 @@ def _listed_together(page: PageText, first: WrittenDate, second: WrittenDate) ->
 
 
 def _as_range(found: list[Sitting]) -> list[Sitting]:
-    """Consecutive days with no time, as in "10 et 11 octobre", are one event."""
+    """Join consecutive days with no time, as in "10 et 11 octobre", into one event."""
     days = [date.fromisoformat(one["start_date"].value) for one in found]
     consecutive = len(days) > 1 and days == [days[0] + timedelta(days=n) for n in range(len(days))]
     if consecutive and not any("start_time" in one for one in found):

@@ -123,7 +123,10 @@ def _events(value: Any) -> Iterator[Thing]:
 
 
 def _moments(stamp: str, timezone: str | None) -> list[tuple[date, time | None]]:
-    """Offsets are often wrong, so a stamp means what it spells. One in UTC may also mean what it should."""
+    """Return the days and times that a stamp may mean.
+
+    Offsets are often wrong, so a stamp means what it spells. One in UTC may also mean what it should.
+    """
     found: list[tuple[date, time | None]] = []
     with suppress(ValueError, OverflowError):
         if parts := STAMP.match(stamp):

@@ -1,4 +1,4 @@
-"""A page that announces several different events, each under a heading of its own."""
+"""Divides a page that announces several events, each under a heading of its own."""
 
 import re
 from itertools import pairwise
@@ -74,7 +74,10 @@ def _is_dated(part: PageText) -> bool:
 
 
 def _events_name(part: PageText) -> str | None:
-    """Under the name of a place, a date is a stop of one event's tour."""
+    """Return a section's title if it names an event.
+
+    Under the name of a place, a date is a stop of one event's tour.
+    """
     title = presentation.title(part, {})
     if not title or RUBRIC.match(fold(title.value)) or find_address(title.value):
         return None

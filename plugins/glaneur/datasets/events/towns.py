@@ -71,7 +71,7 @@ def closing(page: PageText, line: str) -> Stated | None:
 
 
 def _language(page: PageText) -> str:
-    """The words count, since many sites declare English by default."""
+    """Return the page's language. The words count, since many sites declare English by default."""
     start = page.folded[:2000]
     counts = Counter({name: len(re.findall(rf"\b(?:{words})\b", start)) for name, words in ARTICLES.items()})
     counts[page.capture.language[:2]] += 1

@@ -50,7 +50,7 @@ def _owned_by(line: Fields, wanted: str) -> bool:
 
 
 def _names(name: str, wanted: str) -> bool:
-    """In any order, since the SEC puts the surname first."""
+    """Return whether a name holds all the wanted words, in any order: the SEC puts the surname first."""
     return set(map(squeeze, wanted.split())) <= set(map(squeeze, name.split()))
 
 

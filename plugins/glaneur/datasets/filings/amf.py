@@ -80,7 +80,10 @@ def _filing(form: dict[str, Any], context: Context) -> TransactionDraft:
 
 
 def _owner(written: str) -> Owner:
-    """The form prints "NAME, position", or "NAME personne liée à MANAGER, position"."""
+    """Return the owner that the form names.
+
+    The form prints "NAME, position", or "NAME personne liée à MANAGER, position".
+    """
     link = ASSOCIATED.search(fold(written))
     manager, _, role = (part.strip() for part in written[link.end() if link else 0 :].partition(","))
     if link:
@@ -117,7 +120,10 @@ def _day(written: str) -> date:
 
 
 def _number(written: str, english: bool) -> Decimal | None:
-    """The comma of "1,172" marks decimals in French, and thousands in English."""
+    """Parse an amount in the form's language.
+
+    The comma of "1,172" marks decimals in French, and thousands in English.
+    """
     if found := re.match(values.NUMBER, written):
         thousands = english and re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[0])
         return values.amount(found[0].replace(",", "") if thousands else found[0], ".,")

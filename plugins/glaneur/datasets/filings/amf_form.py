@@ -44,7 +44,10 @@ def is_form(text: str) -> bool:
 
 
 def parse_form(text: str) -> dict[str, Any]:
-    """Only the first copy is read, since recent filings repeat the whole form in English."""
+    """Return the form's fields and transactions.
+
+    Only the first copy is read, since recent filings repeat the whole form in English.
+    """
     transactions: list[dict[str, Any]] = []
     issuer_section = re.search(LABELS["issuer_section"], fold(text := tidy(text)))
     language = "en" if issuer_section and issuer_section[0].endswith("issuer") else "fr"

@@ -29,7 +29,10 @@ class TransactionDraft:
             self.stated[name] = Stated(value, quote, self.source)
 
     def take(self, name: str, quote: str, parse: Callable[[str], Any] = str) -> None:
-        """An empty quote leaves the field unknown. One that cannot be parsed fails the document."""
+        """Set a field by parsing its quote.
+
+        An empty quote leaves the field unknown. One that cannot be parsed fails the document.
+        """
         try:
             self.say(name, parse(quote) if quote else None, quote)
         except CaptureError as error:
@@ -38,12 +41,12 @@ class TransactionDraft:
             ) from None
 
     def declare(self, name: str, value: str | None) -> None:
-        """For what holds for the whole source, or is in its listing."""
+        """Set a field that holds for the whole source, or that its listing states."""
         if value:
             self.stated[name] = Stated(value, value, "connector")
 
     def identify(self, name: Literal["isin", "instrument_isin", "lei", "currency"], quote: str) -> None:
-        """People mistype these, so a wrong one is left out and flagged."""
+        """Set an identifier or a currency. People mistype these, so a wrong one is left out and flagged."""
         parse = {"lei": values.lei, "currency": values.currency}.get(name, values.isin)
         if quote and (code := parse(quote)):
             self.say(name, code, quote)
@@ -51,7 +54,10 @@ class TransactionDraft:
             self.flags.append(f"{name}: {quote[:60]!r} is not valid, and is left out")
 
     def classify(self, code: str, nature: Nature | None = None) -> None:
-        """Without `nature`, the code is in words, which also give the direction."""
+        """Set the transaction's code, nature and kind.
+
+        Without `nature`, the code is in words, which also give the direction.
+        """
         if nature is None:
             nature = taxonomy.nature_of(code)
             self.say("direction", taxonomy.direction_of(code), code)

@@ -29,7 +29,10 @@ LINE_ORDER = ("date", "isin", "instrument", "direction", "quantity", "price", "n
 
 
 def records(form: dict[str, Any], context: Context) -> Iterator[Record]:
-    """Lines are numbered by their content, so that they keep their numbers in whatever order they come."""
+    """Yield the transactions of a notification.
+
+    Lines are numbered by their content, so that they keep their numbers in whatever order they come.
+    """
     try:
         lines = [_line(form["filing"], row) for row in form["rows"]]
         numbers = {id(line): number for number, line in enumerate(sorted(lines, key=_content), 1)}
@@ -90,5 +93,8 @@ def _line(filing: str, row: Row) -> TransactionDraft:
 
 
 def _swedish_amount(written: str) -> Decimal:
-    """The export has decimal commas. In a copy that was saved again, "28.227" could mean either."""
+    """Parse an amount of the Swedish export.
+
+    It has decimal commas. In a copy that was saved again, "28.227" could mean either.
+    """
     return values.amount(written, "," if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written) else ".,")

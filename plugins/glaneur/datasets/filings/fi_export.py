@@ -104,7 +104,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def moment(written: str) -> datetime:
-    """The Swedish export has ISO dates, and the English one puts the day first."""
+    """Parse a date and time. The Swedish export has ISO dates, and the English one puts the day first."""
     try:
         found = datetime.fromisoformat(day_first(written))
     except ValueError:

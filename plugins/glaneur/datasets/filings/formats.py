@@ -33,11 +33,14 @@ Form = dict[str, Any]
 
 
 class UnknownFormatError(CaptureError):
-    """It is no filing, rather than a damaged one."""
+    """The document is no filing at all, rather than a damaged one."""
 
 
 def capture(raw: Raw, expected: str | None = None) -> Capture:
-    """With `expected`, anything but that regulator's form is refused, such as a block page."""
+    """Capture a filing in any known format.
+
+    With `expected`, anything but that regulator's form is refused, such as a block page.
+    """
     if raw.locator:
         rows = fi_export.parse_export(raw).filings.get(raw.locator)
         if not rows:
@@ -115,7 +118,10 @@ def _prose(content: Capture) -> Capture:
 
 
 def _unpacked(raw: Raw) -> Iterator[Form]:
-    """What is no filing, such as a README or a logo, is passed over. A damaged filing fails the archive."""
+    """Yield the forms in a ZIP.
+
+    What is no filing, such as a README or a logo, is passed over. A damaged filing fails the archive.
+    """
     for name, body in archives.members(raw.body):
         try:
             if archives.is_zip(body):

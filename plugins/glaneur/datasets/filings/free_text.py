@@ -1,4 +1,4 @@
-"""A notice in no known form. The model quotes it, and code keeps the quotes that it holds and that parse."""
+"""Reads a notice in no known form. A model quotes it, and code keeps the quotes that check out."""
 
 import re
 from contextlib import suppress
@@ -75,7 +75,10 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
 
 
 def _nature(quote: str, text: str) -> str:
-    """A quote that names no nature is set aside for the text's own word, if all such words agree."""
+    """Return the words that state the transaction's nature.
+
+    A quote that names no nature is set aside for the text's own word, if all such words agree.
+    """
     if nature_of(quote) != "other":
         return quote
     words = {nature_of(word): word for word in re.findall(r"\w+", text)}

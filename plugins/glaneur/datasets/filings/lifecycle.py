@@ -25,7 +25,10 @@ def retire(line: Fields, now: datetime) -> Fields:
 
 
 def public_at(line: Fields, moment: datetime) -> bool:
-    """A line that stopped counting at a time which its source does not give is left out."""
+    """Return whether a transaction was public and in force at a moment.
+
+    A line that stopped counting at a time which its source does not give is left out.
+    """
     since = line["published_at"] or (line["published_on"] and f"{line['published_on']}T23:59:59Z")
     if not since or datetime.fromisoformat(since) > moment:
         return False

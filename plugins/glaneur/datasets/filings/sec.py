@@ -87,7 +87,10 @@ def _form(root: etree._Element) -> dict[str, Any]:
 
 
 def _leaves(element: etree._Element) -> dict[str, str]:
-    """Names are unique within a row or an owner. An owner's address is of no use, and is not kept."""
+    """Return the texts under an element, by tag name.
+
+    Names are unique within a row or an owner. An owner's address is of no use, and is not kept.
+    """
     leaves = {}
     for leaf in element.iter("{*}*"):
         if leaf.text and (text := leaf.text.strip()) and (parent := leaf.getparent()) is not None:

@@ -69,7 +69,7 @@ def nature_of(words: str) -> Nature:
 
 
 def direction_of(words: str) -> Direction | None:
-    """None where the words do not say, as for a pledge or a bare "Donation"."""
+    """Return the direction that the words give, or None, as for a pledge or a bare "Donation"."""
     if usual := USUAL.get(nature_of(words)):
         return usual
     acquired, disposed = (bool(re.search(pattern, fold(words))) for pattern in (ACQUIRED, DISPOSED))
@@ -77,6 +77,9 @@ def direction_of(words: str) -> Direction | None:
 
 
 def is_derivative(instrument: str) -> bool | None:
-    """The head of the description decides: "Actions issues de stock-options" are shares."""
+    """Return whether an instrument is a derivative, or None if its description does not say.
+
+    The head of the description decides: "Actions issues de stock-options" are shares.
+    """
     head = re.split(r" (?:issues?|suite|resultant|provenant|from) ", fold(instrument))[0]
     return True if re.search(DERIVATIVES, head) else False if re.search(SECURITIES, head) else None

@@ -18,7 +18,10 @@ NAMES = {"dollarus": "USD", "dollaramericain": "USD", "poundsterling": "GBP", "y
 
 
 def amount(written: str, points: str = ".") -> Decimal:
-    """`points` holds what may come before the decimals. Another mark must be unmistakably a thousands'."""
+    """Parse an amount, or raise where it could be read two ways.
+
+    `points` holds what may come before the decimals. Another mark must be unmistakably a thousands'.
+    """
     digits = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", written.strip().removeprefix("+"))
     for group, point in ((",", "."), (".", ",")):
         if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{group}]\d{{3}}|[{point}]\d+)", digits):
@@ -35,7 +38,7 @@ def amount(written: str, points: str = ".") -> Decimal:
 
 
 def day(written: str) -> date:
-    """Take an ISO date, or one that names its month."""
+    """Parse an ISO date, or one that names its month."""
     found: date | None = None
     if iso := re.match(r"(\d{4})-?(\d\d)-?(\d\d)", written):
         try:
@@ -61,7 +64,7 @@ def day_first(written: str) -> str:
 
 
 def currency(written: str) -> str | None:
-    """Take a code, a sign that only one currency has, or a name in French or English."""
+    """Return the ISO code for a code, a sign that only one currency has, or a name in French or English."""
     name = re.sub(r"\(.*", "", written).strip()
     # Markets write GBp for pence and ZAc for cents, which are a hundredth of the code that they resemble.
     if re.fullmatch(r"[A-Z]{2}[a-z]", name):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from glaneur.datasets.comparing import Aspect, Comparison
+from glaneur.datasets.comparison import Aspect, Comparison
 from glaneur.extract.reading import Fields
 from glaneur.operations.compare import pages
 from glaneur.operations.compare.pairing import Pairing

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from glaneur.acquire.loose_addresses import page_identity
+from glaneur.acquire.page_identity import page_identity
 from glaneur.capture.content import Capture
-from glaneur.datasets.comparing import Aspect
+from glaneur.datasets.comparison import Aspect
 from glaneur.extract.reading import Evidence, Fields
 from glaneur.messages import worded
 from glaneur.store.blobs import blob_key

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from glaneur.acquire.loose_addresses import page_identity
-from glaneur.datasets.comparing import Clues, Comparison
+from glaneur.acquire.page_identity import page_identity
+from glaneur.datasets.comparison import Clues, Comparison
 from glaneur.extract.reading import Fields
 from glaneur.operations.compare.rows import Row
 

@@ -54,5 +54,8 @@ def _component(event: Item) -> icalendar.Event:
 
 
 def _in_utc(moment: date) -> date:
-    """UTC needs no VTIMEZONE. With no zone, a time floats, and reads the same in every calendar."""
+    """Convert a moment to UTC if it has a zone.
+
+    UTC needs no VTIMEZONE. With no zone, a time floats, and reads the same in every calendar.
+    """
     return moment.astimezone(UTC) if isinstance(moment, datetime) and moment.tzinfo else moment

@@ -28,13 +28,13 @@ def span(event: Fields) -> tuple[date, date | None]:
 
 
 def web_address(text: str | None) -> str | None:
-    """Only what a reader may safely follow: an imported row's address can be anything."""
+    """Return the address if it is http(s) and safe to follow. An imported row's can be anything."""
     is_web = text and text.lower().startswith(("http://", "https://")) and text.isprintable()
     return text.replace(" ", "%20") if text and is_web else None
 
 
 def page_of(event: Fields) -> str | None:
-    """Prefer the page of the site that gave the title."""
+    """Return a source's public page, if any has one, preferring the site that gave the title."""
     best = (event["field_sources"] or {}).get("title")
     sources = sorted(event["sources"], key=lambda source: source["site"] != best)
     return next(filter(None, (web_address(source["url"]) for source in sources)), None)

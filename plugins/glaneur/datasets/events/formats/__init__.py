@@ -18,7 +18,10 @@ _resolved = cache(resolve_name)
 
 
 def _later(name: str) -> Callable[..., Any]:
-    """Most commands load this dataset and read no feed, so each function is imported when it is called."""
+    """Return a function that imports the named one when it is called.
+
+    Most commands load this dataset and read no feed.
+    """
     home = "glaneur" if name.startswith("capture.") else __name__
     return lambda *arguments: _resolved(f"{home}.{name}")(*arguments)
 

@@ -1,4 +1,4 @@
-"""Which field a column holds, by the names that people give it in English, French and German."""
+"""Maps a table's columns to fields, by the names that people give them in English, French and German."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -88,7 +88,10 @@ PARTS_OF_A_DAY = (("mois", "month", "monat"), ("annee", "year", "jahr"))
 
 @lru_cache(maxsize=4096)
 def plain_name(heading: str) -> str:
-    """ "Date de début (JJ/MM/AAAA)" is "datedebut", "Lieux" is "lieu", and so is "Lieu / Salle"."""
+    """Reduce a heading to the form in which names are listed.
+
+    "Date de début (JJ/MM/AAAA)" is "datedebut", "Lieux" is "lieu", and so is "Lieu / Salle".
+    """
     whole = re.sub(r"\(.*?\)|\[.*?]", "", fold(tidy(heading)))
     singular = re.sub(r"\B(?<!place)[sx]\b", "", whole)  # "Places" are seats.
     names = [_joined(whole), _joined(singular), _joined(whole.partition("/")[0])]
@@ -130,7 +133,7 @@ def by_field(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _flattened(row: Mapping[str, Any], depth: int = 2) -> Iterator[tuple[str, Any]]:
-    """{"location": {"city": …}} holds a column called "location city"."""
+    """Yield a row's cells, with nested ones such as {"location": {"city": …}} named "location city"."""
     for heading, value in row.items():
         if not isinstance(value, dict):
             yield heading, value

@@ -23,7 +23,7 @@ from glaneur.datasets.events.formats.ical import read_series
 from glaneur.datasets.events.formats.values import text, web_address
 from glaneur.datasets.importing import Contents, Conventions, Problem
 from glaneur.errors import CaptureError
-from glaneur.extract.calendars import calendar
+from glaneur.extract.date_names import calendar
 from glaneur.extract.dates import find_dates
 from glaneur.extract.reading import Context
 from glaneur.messages import Message

@@ -12,7 +12,10 @@ def read_item(capture: Capture, context: Context, model: Model) -> Reading:
 
 
 def _titled(capture: Capture, context: Context) -> Capture:
-    """An item often leads with its date, in the markup of a heading. Its name is then what follows."""
+    """Return the capture with the item's name as its heading.
+
+    An item often leads with its date, in the markup of a heading. Its name is then what follows.
+    """
     page = PageText(capture, context)
     letters = list(page.text)
     for spans in (page.dates, page.times, page.amounts):

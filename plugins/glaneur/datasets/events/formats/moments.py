@@ -1,4 +1,4 @@
-"""From a start and an end, as programs write them, to the days and times of a sitting."""
+"""Turns a start and an end, as programs write them, into the days and times of a sitting."""
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
@@ -32,7 +32,10 @@ def parse_stamp(text: str) -> date | None:
 def sitting(
     start: date, end: date | None, zone: str | None, quote: str, *, excluded: bool = False
 ) -> Sitting:
-    """A moment with an offset is told in `zone`. `excluded` says that a bare end day is the day after."""
+    """Return the date and time fields of a sitting.
+
+    A moment with an offset is told in `zone`. `excluded` says that a bare end day is the day after.
+    """
     first, last = _local(start, zone), _local(end or start, zone)
     timed_end = isinstance(end, datetime)
     # Programs fill in midnight where no time was given.

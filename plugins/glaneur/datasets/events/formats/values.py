@@ -1,4 +1,4 @@
-"""From what a feed or a cell says to the fields of an event, other than its dates."""
+"""Turns what a feed or a cell says into the fields of an event, other than its dates."""
 
 import html
 import re
@@ -50,7 +50,10 @@ def web_address(written: str, base: str) -> str | None:
 
 
 def stated_fields(values: Mapping[str, object], base: str, context: Context) -> dict[str, Stated]:
-    """`values` is by field, and may also hold `coordinates`, as "latitude, longitude"."""
+    """Return the fields that an entry's values state.
+
+    `values` is by field, and may also hold `coordinates`, as "latitude, longitude".
+    """
     said = {name: words for name, value in values.items() if (words := text(value))}
     found = {name: stated(said[name]) for name in PLAIN if name in said}
     for name in said.keys() & {"image", "booking_url"}:
@@ -60,7 +63,10 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
 
 
 def _status(said: Mapping[str, str]) -> dict[str, Stated]:
-    """Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)"."""
+    """Return the status that an entry states.
+
+    Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)".
+    """
     if fold(flagged := said.get("cancelled", "")) in YES:
         return {"status": stated("cancelled", flagged)}
     pieces = re.split(r"[()\[\]:*|!/]| [-–—] ", said.get("title", ""))
@@ -74,7 +80,10 @@ def _status(said: Mapping[str, str]) -> dict[str, Stated]:
 
 
 def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
-    """A place is often given on one line: "Town Hall, 1 Main Street, Salem, OR 97301"."""
+    """Split a place into its venue, address, postcode and town.
+
+    A place is often given on one line: "Town Hall, 1 Main Street, Salem, OR 97301".
+    """
     line = found.pop("venue").value if "venue" in found else ""
     if PLACEHOLDER.fullmatch(line) or line.startswith(("#_", "http://", "https://")):
         line = ""

@@ -76,7 +76,10 @@ def order_shown(words: str) -> set[str]:
 
 
 def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: Conventions) -> list[Sitting]:
-    """`said` holds the row's `start`, and any of `start_time`, `end` and `end_time`."""
+    """Return the sittings of a row.
+
+    `said` holds the row's `start`, and any of `start_time`, `end` and `end_time`.
+    """
     quote = " ".join(said[name] for name in ("start", "start_time", "end", "end_time") if said.get(name))
     spans = _spans(said["start"], context.fetched_at, how)
     if not spans:

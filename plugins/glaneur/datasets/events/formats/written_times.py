@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import hours
-from glaneur.extract.calendars import any_of, calendar
+from glaneur.extract.date_names import any_of, calendar
 from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context
 from glaneur.extract.times import WrittenTime
@@ -55,7 +55,10 @@ def _weekday_runs() -> re.Pattern[str]:
 
 
 def _labels(folded: str, times: list[WrittenTime]) -> list[set[int]]:
-    """Days are named before their times ("dim. 17h"), or else all after them ("17h le dimanche")."""
+    """Return the weekdays that go with each time.
+
+    Days are named before their times ("dim. 17h"), or else all after them ("17h le dimanche").
+    """
     edges = [0, *(edge for one in times for edge in (one.start, one.end)), len(folded)]
     gaps = [folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     trailing = bool(weekdays(gaps[-1])) and not weekdays(gaps[0])

@@ -68,7 +68,10 @@ def amf(origin: str = "https://bdif.amf-france.org", overlap_days: int = 4) -> C
 
 
 def _links(api: str, entry: dict[str, Any]) -> Iterator[Link]:
-    """A withdrawn notification stays in the listing, with no accessible document."""
+    """Yield the link to a notification's document, a PDF if there is one.
+
+    A withdrawn notification stays in the listing, with no accessible document.
+    """
     files = [one for one in entry["documents"] or () if one.get("accessible", True)]
     for file in sorted(files, key=lambda one: not one["path"].lower().endswith(".pdf"))[:1]:
         link = Link(f"{api}/documents/{file['path']}", entry["numero"], "amf")

@@ -1,4 +1,4 @@
-"""Asks a site whether a page has changed, and not for the page."""
+"""Builds conditional requests, which ask a site whether a page has changed."""
 
 from collections.abc import Mapping
 from datetime import timedelta

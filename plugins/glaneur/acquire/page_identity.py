@@ -1,4 +1,4 @@
-"""What is left of an address once another system has stored it."""
+"""Recognises a page by its address, however another system has stored it."""
 
 import re
 from functools import lru_cache
@@ -8,5 +8,5 @@ from glaneur.acquire.addresses import canonical, resolve
 
 @lru_cache(maxsize=4096)
 def page_identity(url: str) -> str:
-    """Looser than a document's key: the scheme, `www.` and a final slash do not count."""
+    """Return a form of the address in which the scheme, `www.` and a final slash do not count."""
     return re.sub(r"^https?://(www\.)?|/(?=\?|$)", "", canonical(url) if resolve(url) else url)

@@ -1,4 +1,4 @@
-"""How a dataset's items are held against another system's, for `glaneur compare`."""
+"""What a dataset tells `glaneur compare` about matching its items with another system's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
