@@ -389,9 +389,7 @@ def test_a_sites_text_is_only_ever_a_literal(text, name):
 
 
 @pytest.mark.parametrize("linked", [False, True])
-def test_a_calendars_secret_address_is_in_the_connectors_code_and_not_in_its_name_or_docstring(
-    web, tmp_path, linked
-):
+def test_a_calendars_secret_address_is_only_in_the_connectors_code(web, tmp_path, linked):
     path = "/calendar/ical/x/private-9f2c41/basic.ics"
     web.pages[path] = calendar(*(event(UID=n, SUMMARY=title) for n, title in enumerate(NAMES)))
     web.pages["/saison"] = site_page(f'<a href="{path}">iCal</a>')
@@ -400,6 +398,7 @@ def test_a_calendars_secret_address_is_in_the_connectors_code_and_not_in_its_nam
         ["add", web.url + ("/saison" if linked else path), "--json"],
         env={"GLANEUR_CONNECTORS": str(tmp_path), "GLANEUR_REQUESTS_PER_SECOND": "1000"},
     )
+    assert "9f2c41" not in result.output
     answer = json.loads(result.stdout)
     assert (answer["site"], answer["found"]) == ("site_127_0_0_1", len(NAMES))
     source = (tmp_path / "site_127_0_0_1.py").read_text()
@@ -407,3 +406,9 @@ def test_a_calendars_secret_address_is_in_the_connectors_code_and_not_in_its_nam
     assert [line.strip() for line in source.splitlines() if "9f2c41" in line] == [
         f'yield from icalendar(site, "{web.url}{path}")'
     ]
+
+
+def test_a_relative_link_in_an_entry_with_no_page_is_resolved_against_the_feeds_host(add, web):
+    web.pages["/private-9f2c41/basic.ics"] = calendar(event(IMAGE="/affiche.jpg"))
+    (preview,) = add("/private-9f2c41/basic.ics")["preview"]
+    assert preview["record"]["image"] == f"{web.url}/affiche.jpg"
