@@ -19,6 +19,7 @@ from typing import Any
 import click
 
 from glaneur.datasets import load_dataset
+from glaneur.datasets.dbt import Project
 from glaneur.local.services import ensure, stop
 from glaneur.pipeline import normalise
 from glaneur.publish.commit import commit_items
@@ -122,7 +123,7 @@ def sql_seconds(db: Db) -> float:
 
 def timed_build(db: Db, settings: Settings) -> dict[str, Any]:
     dataset = load_dataset("events", settings)
-    project = normalise.Project.of(dataset, settings)
+    project = Project.of(dataset, settings)
     log = project.folder / "dbt.log"
     before = len(log.read_text()) if log.exists() else 0
     db.execute("vacuum analyze")

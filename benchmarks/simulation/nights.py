@@ -12,8 +12,9 @@ from glaneur.errors import CheckError, ConnectorError, FrozenError, ModelUnavail
 from glaneur.extract.model import Endpoint
 from glaneur.messages import worded
 from glaneur.monitor.trends import review_sites
-from glaneur.pipeline import runner
-from glaneur.pipeline.opening import open_job
+from glaneur.pipeline.job.opening import open_job
+from glaneur.pipeline.job.steps import Steps
+from glaneur.pipeline.runner import run_stages
 from glaneur.quality.run_incidents import finish_run
 from glaneur.store.database import Db, one
 from glaneur.store.runs import verdicts
@@ -107,15 +108,15 @@ def scheduled_run(workspace: Workspace, network: Network, watch: Callable[[], ob
     interval = Interval(clock.now - timedelta(days=1), clock.now)
     while True:
         with open_job(workspace, network.site.name, interval, f"night {network.night}") as job:
-            busy = runner.collect(job, interval)
-            if job.waits and max(job.waits) < interval.end + LONGEST_WAIT:
-                clock.set(max(job.waits))
+            steps = Steps(job.run)
+            busy = run_stages(job, steps, interval, no_model, until="capture")
+            if steps.waits and max(steps.waits) < interval.end + LONGEST_WAIT:
+                clock.set(max(steps.waits))
                 continue
-            if busy and not job.failures:
-                runner.extract(job, no_model)
-                runner.check(job)
+            if busy and not steps.failures:
+                run_stages(job, steps, interval, no_model, start="extract")
             hopeless = (CheckError, ConnectorError, FrozenError)
-            again = bool(retries and job.failures and not isinstance(job.failures[0], hopeless))
+            again = bool(retries and steps.failures and not isinstance(steps.failures[0], hopeless))
             finish_run(job.run, may_retry=again)
         if not again:
             return

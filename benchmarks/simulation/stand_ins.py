@@ -15,8 +15,9 @@ from glaneur.acquire import transport
 from glaneur.acquire.hosts import LocalHosts
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.pipeline import admission, fetch, opening, outcomes, windows
+from glaneur.pipeline import fetch
 from glaneur.pipeline import list as list_stage
+from glaneur.pipeline.job import admission, opening, outcomes
 from glaneur.quality import reports
 from glaneur.store.database import SCHEMA, Db
 from glaneur.store.workspace import Workspace
@@ -25,7 +26,7 @@ from .faults import Fault
 from .serving import BLOCK_PAGES, FIRST_NIGHT, Answer, answer
 from .world import Site
 
-CLOCK_READERS = (admission, fetch, list_stage, outcomes, transport, windows)
+CLOCK_READERS = (admission, fetch, list_stage, outcomes, transport)
 FAILING_REQUESTS = 0.02
 NIGHTS_WITH = {"outage": 0.02, "block": 0.005, "slowness": 0.02}
 

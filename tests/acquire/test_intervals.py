@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.acquire.intervals import WINDOW_DAYS, Interval, as_windows, midnight
+from glaneur.acquire.periods import Period, scheduled
 from glaneur.acquire.site import Site
-from glaneur.pipeline.periods import Period, scheduled
 
 # Santiago's clocks skip midnight, and Havana's repeat it.
 ZONES = ("UTC", "Europe/Paris", "America/Santiago", "America/Havana", "Pacific/Kiritimati")

@@ -19,16 +19,16 @@ from glaneur.store.blobs import Blobs
 
 # A stage is known by a function, or else a file, on the stack.
 MARKS = {
-    "pipeline/listing.py": "list",
+    "pipeline/list.py": "list",
     "fetch_images": "images",
-    "pipeline/fetching.py": "fetch",
-    "pipeline/capturing.py": "capture",
-    "pipeline/extracting.py": "extract",
-    "pipeline/checking.py": "check",
-    "pipeline/normalising.py": "normalise",
+    "pipeline/fetch.py": "fetch",
+    "pipeline/capture.py": "capture",
+    "pipeline/extract.py": "extract",
+    "pipeline/check.py": "check",
+    "pipeline/normalise.py": "normalise",
     "publish/commit.py": "commit",
-    "pipeline/feeding.py": "feeds",
-    "pipeline/delivering.py": "webhooks",
+    "publish/feeds.py": "feeds",
+    "publish/delivery.py": "webhooks",
     "alerts/watch.py": "alerts",
 }
 

@@ -6,8 +6,8 @@ import json
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
+from glaneur.datasets.dbt import Project, run_dbt
 from glaneur.datasets.filings import DATASET
-from glaneur.pipeline.normalise import Project, run_dbt
 from tests.filings.documents import Filing, Trade, fi_export, fi_rows, sec_submission
 from tests.filings.regulators import Amf, Fi, Sec
 from tests.publish.receiver import SECRET, Receiver

@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from glaneur.datasets import load_dataset
-from glaneur.pipeline.normalise import Project, run_dbt
+from glaneur.datasets.dbt import Project, run_dbt
 from tests.merging.agenda import keys_of
 from tests.project import SHARED
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from glaneur.acquire.connector import Connector
-from glaneur.pipeline.admission import reason_to_skip
+from glaneur.pipeline.job.admission import reason_to_skip
 from glaneur.store.sites import SiteState
 from tests.web import Reply, listing
 

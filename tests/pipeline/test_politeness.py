@@ -84,7 +84,7 @@ def test_the_user_agent_names_glaneur_and_its_contact(town, web):
 
 
 def test_the_days_quota_goes_to_the_higher_priority_and_the_rest_waits(town, web, other_web, monkeypatch):
-    monkeypatch.setattr("glaneur.pipeline.now.SITES_AT_ONCE", 1)
+    monkeypatch.setattr("glaneur.pipeline.runner.SITES_AT_ONCE", 1)
     other_web.pages |= {"/": listing("/1"), "/1": {"reference": "U1"}}
     town.connector("urgent", links_of(other_web.url), f"{NOTICES}, priority=5")
     town.environment["GLANEUR_REQUESTS_PER_DAY"] = "6"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.errors import CaptureError
-from glaneur.pipeline.outcomes import LAST_RETRY, retry_delay
+from glaneur.pipeline.job.outcomes import LAST_RETRY, retry_delay
 from glaneur.store.blobs import blob_key
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.migrate import MIGRATIONS, revisions

@@ -19,7 +19,9 @@ FEED = "feed:"
 PATH_OF_AN_ADDRESS = re.compile(
     r"""\b((?:https?|webcals?)://[^/?#\s"'<>]+)[/?][^\s"<>]*[^\s"'<>.,:;)]""", re.I
 )
-SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
+# Not `sessionId` and its like, which are as often a cinema's screening.
+SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"
+SESSION_IN_PATH = re.compile(rf";{SESSION_NAME}=[^/?#]*|/\(S\(\w+\)\)", re.I)
 
 
 def resolve(href: str, base: str = "") -> str | None:

@@ -71,6 +71,14 @@ def load_connector(folder: Path, site: str) -> Connector:
     return found[0]
 
 
+def loadable_connector(folder: Path, site: str) -> Connector | None:
+    """Return the site's connector, or None if it does not load."""
+    try:
+        return load_connector(folder, site)
+    except ConnectorError:
+        return None
+
+
 def describe_failure(error: BaseException, file: Path) -> Message:
     """Say in one line what went wrong, and at which line of the connector."""
     lines = [

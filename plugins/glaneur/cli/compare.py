@@ -60,8 +60,8 @@ def compare(
     from glaneur.datasets.importing import Conventions
     from glaneur.operations.compare.comparison import compare_file
     from glaneur.operations.compare.report import write_report
-    from glaneur.pipeline.exporting import selection
     from glaneur.pipeline.publish import publish_datasets
+    from glaneur.publish.selection import selection
     from glaneur.settings import load_settings
 
     report = (report or Path(f"{file.stem}.comparison.html")).absolute()

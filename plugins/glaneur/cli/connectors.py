@@ -91,7 +91,7 @@ def try_site(site: str, as_json: bool) -> None:
     from glaneur.authoring.sample import take_sample
     from glaneur.authoring.trial import Trial
     from glaneur.local.services import ensure
-    from glaneur.pipeline.opening import load_site
+    from glaneur.pipeline.job.opening import load_site
     from glaneur.settings import load_settings
     from glaneur.store.workspace import prepare
 

@@ -97,7 +97,7 @@ def export(
       glaneur export filings --as-of 2027-03-05T09:00
     """
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.exporting import exporter_for, open_items, selection
+    from glaneur.publish.selection import exporter_for, open_items, selection
     from glaneur.settings import load_settings
 
     if first and last and first > last:

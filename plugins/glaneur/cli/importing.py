@@ -8,7 +8,7 @@ import click
 
 from glaneur.cli.run import report
 from glaneur.cli.terminal import json_option, note, progress_bars
-from glaneur.pipeline.stages import STAGES, reaches
+from glaneur.pipeline import STAGES, reaches
 
 PROBLEMS_SHOWN = 50
 

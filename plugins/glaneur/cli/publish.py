@@ -72,7 +72,7 @@ def publish(full_refresh: bool, allowed: tuple[str, ...], as_json: bool) -> None
 def lineage(name: str, file: Path) -> None:
     """Write dbt's documentation of a dataset to FILE, a web page that needs no network."""
     from glaneur.datasets import load_dataset
-    from glaneur.pipeline.normalise import Project, document
+    from glaneur.datasets.dbt import Project, document
 
     workspace = open_workspace()
     project = Project.of(load_dataset(name, workspace.settings), workspace.settings)

@@ -13,7 +13,7 @@ import click
 from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
 from glaneur.errors import InputError, ModelUnavailableError, ServiceError
 from glaneur.messages import Message
-from glaneur.pipeline.stages import STAGES, reaches
+from glaneur.pipeline import STAGES, reaches
 
 if TYPE_CHECKING:
     from glaneur.pipeline.publish import Publication
@@ -57,12 +57,13 @@ def run(
       glaneur run petit_theatre --until capture
       glaneur run sec --since 2026-06-01 --before 2026-06-11
     """
+    from glaneur.acquire.periods import Days
     from glaneur.extract import batches
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
-    from glaneur.pipeline.now import admit, dated_sites, run_sites
-    from glaneur.pipeline.periods import Days
+    from glaneur.pipeline.job.admission import admit, dated_sites
     from glaneur.pipeline.publish import publish_datasets
+    from glaneur.pipeline.runner import run_sites
     from glaneur.settings import load_settings
 
     if before and not since:

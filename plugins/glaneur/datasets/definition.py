@@ -1,10 +1,10 @@
 """All that the pipeline needs to know about one kind of thing to collect."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -14,10 +14,8 @@ from glaneur.datasets.importing import Importer
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
-from glaneur.publish.export import Item
+from glaneur.publish.dataset import Exporter
 from glaneur.settings import Settings
-
-Exporter = Callable[[Iterable[Item], TextIO], None]
 
 
 @dataclass(frozen=True)

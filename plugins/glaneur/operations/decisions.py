@@ -13,8 +13,8 @@ from glaneur.datasets.definition import Dataset
 from glaneur.errors import InputError, first_line
 from glaneur.messages import Message
 from glaneur.operations.items import get_item
-from glaneur.pipeline.exporting import columns_of, exporters_of
 from glaneur.publish.export import shaped
+from glaneur.publish.selection import columns_of, exporters_of
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.decisions import add_decision, matches, undo_decision

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -23,13 +22,15 @@ from glaneur.datasets.importing import Contents, Conventions, Problem
 from glaneur.errors import CaptureError, InputError
 from glaneur.extract.reading import Context
 from glaneur.messages import Message
-from glaneur.pipeline import runner
+from glaneur.pipeline import reaches
 from glaneur.pipeline.capture import capture_documents
 from glaneur.pipeline.check import check_run
-from glaneur.pipeline.job import Job, PartialError
-from glaneur.pipeline.navigating import as_listed
-from glaneur.pipeline.opening import imported_connector, open_job
-from glaneur.pipeline.stages import reaches
+from glaneur.pipeline.extract import extract_documents
+from glaneur.pipeline.fetch import keep
+from glaneur.pipeline.job import Job
+from glaneur.pipeline.job.opening import imported_connector, open_job
+from glaneur.pipeline.job.steps import PartialError, Steps
+from glaneur.pipeline.list import as_listed
 from glaneur.progress import Progress
 from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
@@ -39,7 +40,6 @@ from glaneur.store.runs import Summary
 from glaneur.store.workspace import Workspace
 
 MAX_FILE_BYTES = 100_000_000
-MAX_CALENDAR_EVENTS = 100_000
 MAX_SITES = 500
 
 
@@ -79,7 +79,7 @@ def open_file(file: Path, dataset: Dataset, timezone: str | None, how: Conventio
 def read_file(
     file: Path, settings: Settings, dataset: Dataset, site: str | None, timezone: str | None, how: Conventions
 ) -> Import:
-    """Needs no service, so that a wrong file is refused before any is started."""
+    """Read a file into entries by site. It needs no service, so a wrong file is refused before any starts."""
     if site is not None and not SITE_NAME.fullmatch(site):
         raise InputError(f"Name the site with letters, digits, _ and -, such as {site_name(site)!r}.")
     work = open_file(file, dataset, timezone, how)
@@ -106,9 +106,10 @@ def read_file(
 
 
 def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
-    """Images are left for the site's next run, so that importing asks nothing of any server."""
+    """Run the stages on the file. Images are left for the next run, so that no server is asked anything."""
     now, summaries = datetime.now(UTC), list[Summary]()
-    workspace = _sending_once(workspace)
+    # All the sites that a file names share its blob.
+    put_blob, get_blob = lru_cache(1)(workspace.blobs.put), lru_cache(1)(workspace.blobs.get)
     for site, entries in sorted(work.contents.entries.items()):
         progress("sites", len(summaries), len(work.contents.entries))
         with workspace.database() as db:
@@ -119,31 +120,25 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
         problems = [one for one in work.contents.problems if one.source in (site, "")]
         connector = imported_connector(headers)
         with open_job(workspace, site, Interval(now, now), progress=progress, imported=connector) as job:
-            with runner.step(job, "list"):
-                _list(job, response, entries, problems)
+            steps = Steps(job.run)
+            with steps.trace("list"):
+                _list(job, keep(job, response, "listing", put_blob), work, entries, problems)
             if reaches(until, "capture"):
-                with runner.step(job, "capture"):
-                    capture_documents(job)
+                with steps.trace("capture"):
+                    capture_documents(job, get_blob=get_blob)
             if reaches(until, "extract"):
-                runner.extract(job, no_model)
+                with steps.trace("extract"):
+                    extract_documents(job, no_model)
             if reaches(until, "check"):
-                with runner.step(job, "check"):
+                with steps.trace("check"):
                     check_run(job)
             summaries.append(finish_run(job.run))
     progress("sites", len(summaries), len(summaries))
     return summaries
 
 
-def _sending_once(workspace: Workspace) -> Workspace:
-    """Each of the sites that a file names would send it to the bucket, and read it back."""
-    own, blobs = copy(workspace), copy(workspace.blobs)
-    vars(blobs).update(put=lru_cache(maxsize=1)(blobs.put), get=lru_cache(maxsize=1)(blobs.get))
-    own.blobs = blobs
-    return own
-
-
-def _list(job: Job, response: Response, entries: list[Entry], problems: list[Problem]) -> None:
-    fetch_id, known = job.keep(response, "listing"), known_entries(job.db, job.run.site)
+def _list(job: Job, fetch_id: int, work: Import, entries: list[Entry], problems: list[Problem]) -> None:
+    known = known_entries(job.db, job.run.site)
     # With another time zone, the same row says something else.
     zone = digest(job.connector.timezone)[:8]
     entries = [replace(entry, fetch_id=fetch_id, content_hash=entry.content_hash + zone) for entry in entries]
@@ -157,7 +152,7 @@ def _list(job: Job, response: Response, entries: list[Entry], problems: list[Pro
                 "unreadable_rows",
                 "{count} of the rows of {file} could not be read, first at line {line}: {cause}",
                 count=len(problems),
-                file=response.url.removeprefix("file:"),
+                file=work.raw.url.removeprefix("file:"),
                 line=problems[0].line,
                 cause=problems[0].message,
             )
@@ -174,6 +169,4 @@ def _bytes_of(file: Path) -> bytes:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     if not body.strip():
         raise InputError(f"{file} is empty.")
-    if body.count(b"BEGIN:VEVENT") > MAX_CALENDAR_EVENTS:
-        raise InputError(f"{file} goes past the limit of {MAX_CALENDAR_EVENTS:,} events. Split it.")
     return body

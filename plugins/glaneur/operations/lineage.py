@@ -3,7 +3,7 @@
 import io
 
 from glaneur.datasets import load_dataset
-from glaneur.pipeline.normalise import Project, document
+from glaneur.datasets.dbt import Project, document
 from glaneur.pipeline.publish import publication_waits
 from glaneur.store.database import Db
 from glaneur.store.replays import nights_at_work

@@ -8,11 +8,11 @@ from glaneur import queues
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import SITE_NAME, load_connector, site_names
 from glaneur.acquire.intervals import midnight
+from glaneur.acquire.periods import EARLIEST
 from glaneur.errors import ConnectorError
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import ACCEPTED_READINGS, MODEL_POOL, site_dag_id
 from glaneur.orchestration.deadlines import site_deadline
-from glaneur.pipeline.periods import EARLIEST
 from glaneur.settings import Settings, load_settings
 
 START = datetime(2025, 1, 1, tzinfo=UTC)

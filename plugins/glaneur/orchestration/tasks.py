@@ -1,10 +1,10 @@
-"""What each task does: call a phase of the pipeline, and tell Airflow how it went."""
+"""What each task does: run its stages of the pipeline, and tell Airflow how it went."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 import psycopg
@@ -17,20 +17,20 @@ from airflow.sdk.exceptions import (
     AirflowSkipException,
 )
 
+from glaneur.acquire.discovery import loadable_connector
 from glaneur.acquire.intervals import Interval, day_before
+from glaneur.acquire.periods import Period, scheduled
 from glaneur.errors import CheckError, ConnectorError, FrozenError, GlaneurError, InputError
 from glaneur.extract import batches
 from glaneur.extract.model import Endpoint
 from glaneur.messages import Message, joined
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import CONNECTION
-from glaneur.pipeline import runner
-from glaneur.pipeline.admission import connector_if_sound, reason_to_skip
-from glaneur.pipeline.job import Job
-from glaneur.pipeline.now import admit, run_sites
-from glaneur.pipeline.opening import open_job
-from glaneur.pipeline.periods import Period, scheduled
+from glaneur.pipeline.job.admission import admit, reason_to_skip
+from glaneur.pipeline.job.opening import open_job
+from glaneur.pipeline.job.steps import Steps
 from glaneur.pipeline.publish import publish_datasets
+from glaneur.pipeline.runner import run_sites, run_stages
 from glaneur.quality.run_incidents import cancel_abandoned, finish_run
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
@@ -59,9 +59,9 @@ def workspace() -> Workspace:
     return Workspace(settings, connect, reveal)
 
 
-def occasion(site: str) -> Period | None:
-    """A run that was triggered by hand with no date stands for the day before it."""
-    run, connector = get_current_context()["dag_run"], connector_if_sound(load_settings(), site)
+def period_of(site: str) -> Period | None:
+    """Return what this DAG run collects. One triggered by hand with no date stands for the day before it."""
+    run, connector = get_current_context()["dag_run"], loadable_connector(load_settings().connectors, site)
     end = run.data_interval_end or run.run_after
     interval = Interval(run.data_interval_start or day_before(end).start, end)
     next_due = Schedule.of(site, connector).next_after(end)
@@ -70,24 +70,25 @@ def occasion(site: str) -> Period | None:
     return scheduled(by_date, run.run_type, interval, run.start_date or run.run_after, next_due)
 
 
-def finish(job: Job) -> Summary:
+def finish(steps: Steps) -> Summary:
     attempt = get_current_context()["ti"]
-    hopeful = bool(job.failures) and not isinstance(job.failures[0], HOPELESS)
-    return finish_run(job.run, may_retry=hopeful and attempt.try_number <= attempt.max_tries)
+    hopeful = bool(steps.failures) and not isinstance(steps.failures[0], HOPELESS)
+    return finish_run(steps.run, may_retry=hopeful and attempt.try_number <= attempt.max_tries)
 
 
 @contextmanager
-def site_job(site: str) -> Iterator[Job]:
-    """Fail the task if one of its steps fails, with a retry only where waiting can help."""
-    if not (found := occasion(site)):
+def site_task(site: str) -> Iterator[tuple[Steps, Callable[..., bool]]]:
+    """Yield the task's steps, and what runs stages. A failed step fails it, with a retry if that can help."""
+    if not (found := period_of(site)):
         raise AirflowSkipException(NO_PAST)
     kind, interval = found
     try:
         with open_job(workspace(), site, interval, get_current_context()["run_id"], kind=kind) as job:
-            yield job
-            if job.failures:
-                finish(job)
-                raise job.failures[0]
+            steps, connect_model = Steps(job.run), partial(Endpoint.from_settings, job.workspace.settings)
+            yield steps, partial(run_stages, job, steps, interval, connect_model)
+            if steps.failures:
+                finish(steps)
+                raise steps.failures[0]
     except HOPELESS as error:
         raise AirflowFailException(mask(str(error))) from None
     except GlaneurError as error:
@@ -96,51 +97,53 @@ def site_job(site: str) -> Iterator[Job]:
 
 def collect(site: str) -> bool:
     run, services = get_current_context()["dag_run"], workspace()
-    if not (found := occasion(site)):
+    if not (found := period_of(site)):
         logger.info(NO_PAST)
         return False
-    kind, interval = found
+    kind = found.kind
     with services.database() as db:
         cancel_abandoned(db)
         state = site_state(db, site)
     if run.run_type == "manual" or kind == "backfill":
         state = replace(state, probed_at=None)
-    if reason := reason_to_skip(state, connector_if_sound(services.settings, site), scheduled=True):
+    if reason := reason_to_skip(
+        state, loadable_connector(services.settings.connectors, site), scheduled=True
+    ):
         logger.info("%s is skipped: %s.", site, reason)
         with services.database() as db:
             cancel_scheduled(db, site, run.run_id)
         if kind == "backfill":
             raise AirflowFailException(f"These days of {site} are not collected: {reason}.")
         return False
-    with site_job(site) as job:
-        busy = runner.collect(job, interval)
+    with site_task(site) as (steps, stages):
+        busy = stages(until="capture")
         # The worker is given back meanwhile. After too long a wait, the next run takes up what is left.
         # A backfill has no next run.
         latest = (run.start_date or run.run_after) + LONGEST_WAIT
-        if job.waits and (max(job.waits) < latest or kind == "backfill"):
-            raise AirflowRescheduleException(max(job.waits))  # type: ignore[no-untyped-call]
+        if steps.waits and (max(steps.waits) < latest or kind == "backfill"):
+            raise AirflowRescheduleException(max(steps.waits))  # type: ignore[no-untyped-call]
         if not busy:
-            finish(job)
+            finish(steps)
     return busy
 
 
 def extract(site: str) -> None:
-    with site_job(site) as job:
-        runner.extract(job, lambda: Endpoint.from_settings(job.workspace.settings))
+    with site_task(site) as (_steps, stages):
+        stages(start="extract", until="extract")
 
 
 def check(site: str) -> None:
-    with site_job(site) as job:
-        if not ever_listed(job.db, site, get_current_context()["run_id"]):
-            with runner.step(job, "list"):
+    with site_task(site) as (steps, stages):
+        if not ever_listed(steps.run.db, site, get_current_context()["run_id"]):
+            with steps.trace("list"):
                 raise ConnectorError(
                     Message(
                         "never_listed",
                         "The collect task failed before it could list the site. Its log says why.",
                     )
                 )
-        runner.check(job)
-        summary = finish(job)
+        stages(start="check")
+        summary = finish(steps)
     if summary.status == "failed":
         # Airflow gives a DAG run the state of its last task.
         raise AirflowFailException(str(joined(summary.errors)))
@@ -155,7 +158,7 @@ def submit_batches() -> None:
 def follow_up_batches() -> None:
     services = workspace()
     sites, _ = admit(services, batches.follow_up(services))
-    summaries = run_sites(services, sites, lambda: Endpoint.from_settings(services.settings), collect=False)
+    summaries = run_sites(services, sites, lambda: Endpoint.from_settings(services.settings), start="extract")
     if not any(summary.counters["accepted"] for summary in summaries):
         raise AirflowSkipException("No record changed, so there is nothing to publish.")
 

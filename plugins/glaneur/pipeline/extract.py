@@ -17,8 +17,8 @@ from glaneur.extract.reading import Context, Reading
 from glaneur.language import _
 from glaneur.messages import Message, joined
 from glaneur.pipeline.job import Job
-from glaneur.pipeline.outcomes import settled
-from glaneur.pipeline.work_queue import Handle, work_through
+from glaneur.pipeline.job.outcomes import settled
+from glaneur.pipeline.job.work_queue import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.fetches import get_fetch
@@ -80,7 +80,9 @@ def read_capture(
     before, asked_before = model.usage, model.asker.consultations
     try:
         with asking_about(document.id):
-            reading = job.credentials.taken_from(job.format_of(document).read(capture, context, model))
+            reading = job.credentials.taken_from(
+                job.format_named(document.format).read(capture, context, model)
+            )
     finally:
         spent = model.usage - before
         if spent.calls:
@@ -116,7 +118,7 @@ def reading_move(
         )
     ]
     discarded = None if records else reading.discarded or _("It holds no record.")
-    recipe = job.recipe(document) | {"model": model}
+    recipe = job.recipe(document.format) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}
     move = settled(dataset, document, fields, discarded)
     return replace(

@@ -1,30 +1,37 @@
 """The list stage: run the connector, and make a document of each thing that it finds."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from glaneur.acquire.addresses import canonical
+from glaneur.acquire.addresses import canonical, without_paths
 from glaneur.acquire.discovery import connector_file, describe_failure
-from glaneur.acquire.intervals import Interval
+from glaneur.acquire.intervals import Interval, as_windows
+from glaneur.acquire.listed import Entry, Link
+from glaneur.acquire.navigation import walk_in_time
+from glaneur.acquire.recognition import recognise
+from glaneur.acquire.request import Request
+from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
+from glaneur.acquire.site import Download
 from glaneur.acquire.symptoms import describe_page
 from glaneur.capture.content import Raw
 from glaneur.errors import (
     CaptureError,
     ConnectorError,
-    DoubtfulPageError,
     FetchError,
     FrozenError,
     TransientFetchError,
     WaitError,
 )
 from glaneur.messages import Message, joined
-from glaneur.pipeline.job import OUTAGES, Job, PartialError
-from glaneur.pipeline.navigating import navigate
-from glaneur.pipeline.windows import plan_windows
+from glaneur.pipeline import fetch
+from glaneur.pipeline.job import OUTAGES, Job
+from glaneur.pipeline.job.steps import PartialError, SecondLookError
 from glaneur.quality.diagnosis import Look, Past, diagnose, look_at
 from glaneur.quality.onset import listing_change
 from glaneur.store import fetches, history, sites, windows
+from glaneur.store.entries import has_feed, known_entries
 from glaneur.store.listings import Coverage, Listed, keep_listing, name_origins
 
 MAX_DOCUMENTS = 2_000_000
@@ -36,7 +43,7 @@ def list_documents(job: Job, interval: Interval) -> None:
 
 
 def list_present(job: Job, interval: Interval) -> None:
-    """For a frozen site this is the probe: it stops at the first page, unless the site is well again."""
+    """List what the site shows now. For a frozen site this is the probe, which thaws it if it works."""
     db, site = job.db, job.run.site
     state = sites.site_state(db, site)
     if state.frozen_version not in (None, job.connector.version):
@@ -57,7 +64,7 @@ def list_present(job: Job, interval: Interval) -> None:
 
 
 def list_past(job: Job, interval: Interval) -> None:
-    """Old days say nothing of the site's health. No night makes up for them, so a part is a failure."""
+    """List past days. They say nothing of the site's health, and a part is a failure: no night redoes it."""
     found, whole, failure = explore(job, plan_windows(job, interval))
     if found or whole or not failure:
         keep(job, found, whole, failure)
@@ -66,6 +73,19 @@ def list_past(job: Job, interval: Interval) -> None:
     if failure:
         kind = TransientFetchError if isinstance(failure, TransientFetchError) else ConnectorError
         raise kind(describe(job, failure)) from failure
+
+
+def plan_windows(job: Job, interval: Interval) -> list[Interval]:
+    """Choose the windows to list. A night adds to its interval the overlap, and what earlier nights left."""
+    end = min(interval.end, datetime.now(UTC))
+    wanted = [Interval(interval.start, end)]
+    if job.run.kind == "collect":
+        overlap = timedelta(days=job.connector.overlap_days)
+        wanted = [Interval(interval.start - overlap, end)]
+        wanted += [Interval(*gap) for gap in windows.owed(job.run, end, overlap)]
+    planned = as_windows(wanted, job.connector.zone)
+    windows.note_asked(job.run, planned)
+    return planned
 
 
 def keep(job: Job, found: Sequence[Listed], whole: Sequence[Interval], failure: BaseException | None) -> None:
@@ -89,10 +109,10 @@ def explore(
     whole: list[Interval] = []
     failure: BaseException | None = None
     remembered, job.transport.named = job.transport.named, set()
-    job.kept_pages.update(fetches.resume_listing(job.db, job.run.site, job.connector.version))
+    download = resuming_download(job)
     try:
         for interval in intervals:
-            gather(job, interval, found)
+            gather(job, interval, download, found)
             whole.append(interval)
     except OUTAGES:
         raise
@@ -105,8 +125,25 @@ def explore(
     return list(found.values()), whole, failure
 
 
-def gather(job: Job, interval: Interval, found: dict[str, Listed]) -> None:
-    for listed in navigate(job, interval):
+def resuming_download(job: Job) -> Download:
+    """Return what gets the listing's pages. Those of a listing that was cut short are not asked for again."""
+    kept_pages = fetches.resume_listing(job.db, job.run.site, job.connector.version)
+
+    def download(request: Request) -> tuple[Response, int]:
+        if not (fetch_id := kept_pages.pop(fetch.request_key(request), None)):
+            return fetch.download(job, request, "listing")
+        kept = fetches.get_fetch(job.db, fetch_id)
+        body = job.workspace.blobs.get(kept.sha256)
+        return Response(
+            request, kept.final_url, kept.status, kept.headers, body, kept.fetched_at, 0
+        ), fetch_id
+
+    return download
+
+
+def gather(job: Job, interval: Interval, download: Download, found: dict[str, Listed]) -> None:
+    """Add what the connector yields to `found`, which keeps it even if the connector then fails."""
+    for listed in navigate(job, interval, download):
         if len(found) >= MAX_DOCUMENTS:
             raise ConnectorError(
                 Message(
@@ -122,8 +159,42 @@ def gather(job: Job, interval: Interval, found: dict[str, Listed]) -> None:
         found.setdefault(listed.key, listed)
 
 
+def navigate(job: Job, interval: Interval, download: Download) -> Iterator[Listed]:
+    """Yield what the connector finds. Entries with no lasting id come last, to be recognised together."""
+    nameless: list[Entry] = []
+    failure = None
+    try:
+        for thing, found_in in walk_in_time(job.connector, interval, download, job.transport.name):
+            if isinstance(thing, Entry) and thing.provisional:
+                nameless.append(thing)
+            else:
+                yield dated(job, as_listed(thing), found_in)
+    except OUTAGES:
+        raise
+    except Exception as error:
+        failure = error
+    if nameless:
+        for entry in recognise(nameless, known_entries(job.db, job.run.site)):
+            yield dated(job, as_listed(entry), interval.told_in(job.connector.zone))
+    if failure:
+        raise failure
+
+
+def dated(job: Job, listed: Listed, window: Interval) -> Listed:
+    if not job.connector.by_date:
+        return listed
+    return listed._replace(as_of=window.on(window.first_day).end, window_end=window.end)
+
+
+def as_listed(thing: Link | Entry) -> Listed:
+    listed = Listed(thing.key, thing.url, thing.format, content_hash=thing.content_hash)
+    if isinstance(thing, Entry):
+        return listed._replace(fetch_id=thing.fetch_id, locator=thing.locator)
+    return listed._replace(declared=json.dumps(dict(thing.declared))) if thing.declared else listed
+
+
 def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
-    """Return only if the site really has nothing to list."""
+    """Raise what a failed listing means, and freeze the site if need be. Return if it is only empty."""
     site, page = job.run.site, last_page(job, job.run.id)
     diagnosis = diagnose(failure, page, past_of(job))
     if diagnosis == "empty":
@@ -136,9 +207,8 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
         cause = joined([cause, describe_page(page.symptom)])
     if diagnosis == "ambiguous" and not doubted:
         sites.add_doubt(job.db, site)
-        job.waits.append(datetime.now(UTC) + SECOND_LOOK)
         again = Message("second_look", "It will be read again before anything is concluded.")
-        raise DoubtfulPageError(joined([cause, again])) from failure
+        raise SecondLookError(joined([cause, again]), datetime.now(UTC) + SECOND_LOOK) from failure
     frozen = Message(
         "frozen",
         "The site is frozen, and probed once a day. "
@@ -150,20 +220,20 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
 
 
 def describe(job: Job, failure: BaseException) -> Message:
-    return describe_failure(failure, connector_file(job.workspace.settings.connectors, job.run.site))
+    """Say what stopped the connector, and at which line. A feed's path is left out, as it may be its key."""
+    site = job.run.site
+    message = describe_failure(failure, connector_file(job.workspace.settings.connectors, site))
+    return message.edited(without_paths) if has_feed(job.db, site) else message
 
 
 def last_page(job: Job, run_id: int) -> Look | None:
-    fetch = fetches.last_listing_page(job.db, run_id)
+    if not (page := fetches.last_listing_page(job.db, run_id)):
+        return None
     try:
-        body = job.workspace.blobs.get(fetch.sha256) if fetch else None
+        body = job.workspace.blobs.get(page.sha256)
     except CaptureError:
         return None
-    return (
-        look_at(Raw(body, fetch.final_url, fetch.headers.get("content-type")))
-        if fetch and body is not None
-        else None
-    )
+    return look_at(Raw(body, page.final_url, page.headers.get("content-type")))
 
 
 def past_of(job: Job) -> Past | None:

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from glaneur.datasets import load_dataset
+from glaneur.datasets.dbt import Project
 from glaneur.errors import GlaneurError, message_of
 from glaneur.messages import Message, joined
-from glaneur.pipeline import normalise
-from glaneur.pipeline.stages import reaches
-from glaneur.progress import Progress
+from glaneur.pipeline import normalise, reaches
+from glaneur.progress import Progress, no_progress
 from glaneur.publish.commit import commit_items
 from glaneur.publish.delivery import deliver
 from glaneur.publish.feeds import write_feeds
@@ -32,7 +32,7 @@ class Publication:
 def publish_datasets(
     workspace: Workspace,
     until: str = "publish",
-    progress: Progress = lambda label, done, total: None,
+    progress: Progress = no_progress,
     *,
     full_refresh: bool = False,
     allow_withdrawals: Collection[str] = (),
@@ -91,7 +91,7 @@ def _publish(
 ) -> None:
     name = publication.dataset
     dataset = load_dataset(name, settings)
-    project = normalise.Project.of(dataset, settings)
+    project = Project.of(dataset, settings)
     # Read before the build: a run accepted during it raises the revision, and so asks for another.
     state = one(db, "select * from datasets where name = %s", (name,))
     wanted = f"{state['revision']}:{project.fingerprint}"

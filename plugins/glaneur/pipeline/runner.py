@@ -1,60 +1,164 @@
-"""A run of one site, in the three phases that a command and a DAG both call."""
+"""Runs sites. `run_stages` calls the stages in order, for a command and for a DAG's tasks alike."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
 
-from glaneur.acquire.site import Interval
-from glaneur.errors import GlaneurError, WaitError, message_of
+from glaneur.acquire.discovery import load_connector
+from glaneur.acquire.intervals import Interval, day_before
+from glaneur.acquire.periods import Days, Period
 from glaneur.extract.model import Endpoint
 from glaneur.messages import Message
-from glaneur.pipeline.capture import capture_documents
+from glaneur.pipeline import reaches
+from glaneur.pipeline.capture import EarlyCaptures, capture_documents
 from glaneur.pipeline.check import check_run
 from glaneur.pipeline.extract import extract_documents
 from glaneur.pipeline.fetch import fetch_documents, fetch_images
-from glaneur.pipeline.job import Job, PartialError
+from glaneur.pipeline.job import Job
+from glaneur.pipeline.job.opening import BrokenConnectorError, open_job
+from glaneur.pipeline.job.steps import Steps
 from glaneur.pipeline.list import list_documents
-from glaneur.pipeline.stages import reaches
-from glaneur.quality.run_incidents import clear_steps, fail_step
+from glaneur.pool import WaitingThreads, run_in_pool
+from glaneur.progress import Progress, no_progress
+from glaneur.quality.run_incidents import cancel_abandoned, clear_steps, finish_run
 from glaneur.store import batches, documents, images, sites
+from glaneur.store.database import Db, one
 from glaneur.store.documents import absences, revisits
 from glaneur.store.listings import accept_window, has_listing, verdict_on_same_listing
-from glaneur.store.runs import logger, verdicts
+from glaneur.store.runs import Summary, verdicts
+from glaneur.store.workspace import Workspace
+
+SITES_AT_ONCE = 50
+READERS_AT_ONCE = 8
 
 
-@contextmanager
-def step(job: Job, name: str) -> Iterator[None]:
-    """Trace a step. Its failure is recorded and not raised, since later steps may have work of their own."""
+def run_stages(
+    job: Job,
+    steps: Steps,
+    interval: Interval,
+    connect_model: Callable[[], Endpoint],
+    *,
+    start: str = "list",
+    until: str = "check",
+    revisit: bool = False,
+    model_turn: AbstractContextManager[object] | None = None,
+) -> bool:
+    """Take one site from `start` (list, extract or check) to `until`. Return False if it had nothing to do.
+
+    The last two stages, normalise and publish, are for all sites at once: see `publish_datasets`.
+    """
     run = job.run
-    run.begin_step(name)
-    try:
-        yield
-    except PartialError as error:
-        run.end_step("partial", error.message)
-    except WaitError as error:
-        job.waits.append(error.until)
-        run.end_step("partial", error.message)
-    except GlaneurError as error:
-        job.failures.append(error)
-        fail_step(run, error)
-    except Exception as error:
-        if run.db.closed:
-            raise
-        job.failures.append(error)
-        logger.exception("The %s step of %s crashed.", name, run.site)
-        run.end_step(
-            "failed",
-            Message(
-                "step_crashed",
-                "The {step:translated} step crashed: {cause}",
-                step=name,
-                cause=message_of(error),
-            ),
-        )
+    if start == "list":
+        imported = sites.site_state(job.db, run.site).imported
+        # A task that comes back after a wait has its listing already.
+        if not imported and not has_listing(run, whole=True):
+            with steps.trace("list"):
+                list_documents(job, interval)
+
+        early = EarlyCaptures(job)
+        # If the site gave no listing, its pages would only fail in turn.
+        if imported or has_listing(run):
+            reopen_documents(job, revisit)
+            if reaches(until, "fetch"):
+                with steps.trace("fetch"):
+                    fetch_documents(job, on_page=early.add if reaches(until, "capture") else None)
+
+        if reaches(until, "capture"):
+            with steps.trace("capture"):
+                capture_documents(job, early)
+
+        batches.wake_documents(job.db, run.site, everything=not job.workspace.settings.batch_mode)
+        if not has_work(job):
+            if not steps.waits and not steps.failures:
+                pass_quietly(job)
+            return False
+
+    if start != "check" and reaches(until, "extract"):
+        with model_turn or nullcontext(), steps.trace("extract"):
+            extract_documents(job, connect_model)
+
+    if reaches(until, "check") and has_work(job):
+        with steps.trace("images"):
+            fetch_images(job)
+        with steps.trace("check"):
+            check_run(job)
+    return True
+
+
+def run_sites(
+    workspace: Workspace,
+    names: Sequence[str],
+    connect_model: Callable[[], Endpoint],
+    *,
+    start: str = "list",
+    until: str = "check",
+    revisit: bool = False,
+    days: Days | None = None,
+    progress: Progress = no_progress,
+) -> list[Summary]:
+    """Run these sites now, side by side in this process: for the present, or else for `days`."""
+    settings, present = workspace.settings, [Period("collect", day_before(datetime.now(UTC)))]
+    periods = {
+        site: days.periods(site, load_connector(settings.connectors, site)) if days else present
+        for site in names
+    }
+    # The embedded model answers one question at a time. The meter shares out the turns at any other.
+    model_turn = threading.Semaphore(READERS_AT_ONCE if settings.llm_url else 1)
+    threads = WaitingThreads()
+
+    def run_period(db: Db, site: str, period: Period) -> Summary:
+        kind, interval = period
+        try:
+            with open_job(
+                workspace, site, interval, progress=progress, kind=kind, session=db, waiting=threads.waiting
+            ) as job:
+                run_stages(
+                    job,
+                    Steps(job.run),
+                    interval,
+                    connect_model,
+                    start=start,
+                    until=until,
+                    revisit=revisit,
+                    model_turn=model_turn,
+                )
+                return finish_run(job.run)
+        except BrokenConnectorError as error:
+            return error.summary
+
+    def run_site(db: Db, site: str) -> list[Summary]:
+        runs = []
+        for period in periods[site]:
+            runs.append(run_period(db, site, period))
+            if runs[-1].status == "failed":
+                break
+        return runs
+
+    with workspace.database() as db:
+        cancel_abandoned(db)
+        # Each site at work holds a session, and Airflow needs its share of them too.
+        most = min(SITES_AT_ONCE, int(one(db, "show max_connections")["max_connections"]) // 4 or 1)
+    summaries = []
+    progress("sites", 0, len(names))
+    for done, runs in enumerate(run_in_pool(names, run_site, workspace.database, most, threads), start=1):
+        summaries += runs
+        progress("sites", done, len(names))
+    return sorted(summaries, key=lambda summary: summary.site)
+
+
+def reopen_documents(job: Job, everything: bool) -> None:
+    """Send back to work the known documents that this run should look at again."""
+    if job.run.kind == "backfill":
+        revisits.reopen_listed(job.run, everything)
+    elif everything:
+        revisits.reopen_all(job.run)
     else:
-        run.end_step("success")
+        revisits.reopen_due(job.run, job.workspace.settings.revisits_per_night)
 
 
 def has_work(job: Job) -> bool:
+    """Return whether anything waits to be read or checked."""
     site, counters = job.run.site, job.run.summary().counters
     as_before = verdict_on_same_listing(job.run)
     return (
@@ -67,35 +171,8 @@ def has_work(job: Job) -> bool:
     )
 
 
-def collect(job: Job, interval: Interval, *, revisit: bool = False, until: str = "capture") -> bool:
-    """List, fetch and capture. Return whether the other phases have anything to do."""
-    imported = sites.site_state(job.db, job.run.site).imported
-    # A task that comes back after a wait has its listing already.
-    if not imported and not has_listing(job.run, whole=True):
-        with step(job, "list"):
-            list_documents(job, interval)
-    # If the site gave no listing, its pages would only fail in turn.
-    reachable = imported or has_listing(job.run)
-    if reachable and job.run.kind == "backfill":
-        revisits.reopen_listed(job.run, everything=revisit)
-    elif reachable and revisit:
-        revisits.reopen_all(job.run)
-    elif reachable:
-        revisits.reopen_due(job.run, job.workspace.settings.revisits_per_night)
-    if reachable and reaches(until, "fetch"):
-        with step(job, "fetch"):
-            fetch_documents(job)
-    if reaches(until, "capture"):
-        with step(job, "capture"):
-            capture_documents(job)
-    batches.wake_documents(job.db, job.run.site, everything=not job.workspace.settings.batch_mode)
-    busy = has_work(job)
-    if not busy and not job.waits and not job.failures:
-        pass_quietly(job)
-    return busy
-
-
 def pass_quietly(job: Job) -> None:
+    """Give a run that found nothing new its verdict, without a check."""
     if job.connector.by_date and has_listing(job.run):
         job.run.log("info", Message("quiet_days", "These days hold nothing new, and nothing waits."))
         accept_window(job.run)
@@ -105,17 +182,3 @@ def pass_quietly(job: Job) -> None:
     else:
         return
     clear_steps(job.run, "extract", "images", "check")
-
-
-def extract(job: Job, connect_model: Callable[[], Endpoint]) -> None:
-    with step(job, "extract"):
-        extract_documents(job, connect_model)
-
-
-def check(job: Job) -> None:
-    if not has_work(job):
-        return
-    with step(job, "images"):
-        fetch_images(job)
-    with step(job, "check"):
-        check_run(job)

@@ -9,12 +9,12 @@ from typing import Any
 
 import httpx
 
-from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
-from glaneur.pipeline.exporting import columns_of
 from glaneur.progress import Progress
+from glaneur.publish.dataset import Published
 from glaneur.publish.export import shaped
+from glaneur.publish.selection import columns_of
 from glaneur.publish.webhooks import PATIENCE, Receiver, ReceiverDownError, RefusalError
 from glaneur.store import outbox
 from glaneur.store.database import Db
@@ -33,7 +33,7 @@ KEPT_IMAGE = """
 """
 
 
-def deliver(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) -> None:
+def deliver(workspace: Workspace, db: Db, dataset: Published, progress: Progress) -> None:
     """Raise if the receiver is down. A message that it refuses only keeps an incident open."""
     url, secret = workspace.settings.webhook_url, workspace.settings.webhook_secret
     if url and secret and (waiting := outbox.waiting_ids(db, dataset.name)):
@@ -88,7 +88,12 @@ def deliver(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) 
 
 
 def _send_all(
-    workspace: Workspace, db: Db, dataset: Dataset, receiver: Receiver, waiting: list[int], progress: Progress
+    workspace: Workspace,
+    db: Db,
+    dataset: Published,
+    receiver: Receiver,
+    waiting: list[int],
+    progress: Progress,
 ) -> None:
     held_back: set[str] = set()
     breakdowns = 0
@@ -111,7 +116,7 @@ def _send_all(
             breakdowns = 0
 
 
-def _payload(workspace: Workspace, db: Db, dataset: Dataset, message: outbox.Change) -> Mapping[str, Any]:
+def _payload(workspace: Workspace, db: Db, dataset: Published, message: outbox.Change) -> Mapping[str, Any]:
     images = [
         {"field": name, **image, "url": workspace.blobs.link(image["sha256"])}
         for name in dataset.image_fields

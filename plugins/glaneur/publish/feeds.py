@@ -4,9 +4,9 @@ import io
 from contextlib import closing
 from tempfile import TemporaryFile
 
-from glaneur.datasets.definition import Dataset
-from glaneur.pipeline.exporting import exporters_of, items_of, selection
 from glaneur.progress import Progress
+from glaneur.publish.dataset import Published
+from glaneur.publish.selection import exporters_of, items_of, selection
 from glaneur.store.database import Db, one
 from glaneur.store.workspace import Workspace
 
@@ -18,7 +18,7 @@ MEDIA_TYPES = {
 }
 
 
-def write_feeds(workspace: Workspace, db: Db, dataset: Dataset, progress: Progress) -> None:
+def write_feeds(workspace: Workspace, db: Db, dataset: Published, progress: Progress) -> None:
     """Do nothing unless an item has changed since they were last all written."""
     state = one(db, "select edition, fed from datasets where name = %s", (dataset.name,))
     if state["fed"] == state["edition"]:

@@ -14,6 +14,12 @@ def known_entries(db: Db, site: str) -> dict[str, str]:
     return {row["key"]: row["content_hash"] for row in rows}
 
 
+def has_feed(db: Db, site: str) -> bool:
+    """Return whether the site reads a calendar, or another feed whose entries have no page."""
+    query = "select from documents where site = %s and (format = 'ical' or url ^@ 'feed:') limit 1"
+    return bool(db.execute(query, (site,)).rowcount)
+
+
 def last_listing_fetches(db: Db, site: str) -> list[Fetch]:
     """Return the listing pages of the latest run that kept any."""
     rows = db.execute(

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from glaneur.datasets import dataset_names, load_dataset
 from glaneur.errors import InputError
 from glaneur.operations.items import get_item as item_named
-from glaneur.pipeline.exporting import columns_of
 from glaneur.publish.export import shaped
+from glaneur.publish.selection import columns_of
 from glaneur.web.context import CurrentContext
 from glaneur.web.item_search import dataset_named, find_items
 

@@ -17,8 +17,8 @@ from glaneur.local.services import ensure
 from glaneur.monitor.digest.write import write_digest
 from glaneur.names import PUBLISH_DAG, site_dag_id
 from glaneur.operations.lineage import undocumented
-from glaneur.pipeline.exporting import open_items
 from glaneur.progress import Progress
+from glaneur.publish.selection import open_items
 from glaneur.settings import Settings
 from glaneur.store.database import one
 from glaneur.store.workspace import prepare

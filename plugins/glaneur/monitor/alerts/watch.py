@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import httpx
 
+from glaneur.acquire.discovery import loadable_connector
 from glaneur.messages import quote
 from glaneur.monitor.alerts import delivery, missed_runs
 from glaneur.monitor.alerts.announce import announce
@@ -14,7 +15,6 @@ from glaneur.monitor.alerts.review import deadline_of, hidden_sites, review, wat
 from glaneur.monitor.alerts.scheduler import Processes, leave_mark
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.monitor.trends import review_sites
-from glaneur.pipeline.admission import connector_if_sound
 from glaneur.quality.run_incidents import report_dead_worker
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one
@@ -110,7 +110,10 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
         return
     if failed:
         report_dead_worker(db, site)
-    elif missed_runs.time_allowed(connector_if_sound(settings, site), queued, deadline) == queued + deadline:
+    elif (
+        missed_runs.time_allowed(loadable_connector(settings.connectors, site), queued, deadline)
+        == queued + deadline
+    ):
         set_incident(db, MISSED_RUN, site, quote(missed_runs.overdue(site, queued + deadline)), site=site)
     tell(db, settings, _gather(db))
 

@@ -14,8 +14,8 @@ from glaneur.operations.compare.findings import findings
 from glaneur.operations.compare.pairing import pair
 from glaneur.operations.compare.rows import read_rows
 from glaneur.operations.imports import open_file
-from glaneur.pipeline.exporting import items_of
 from glaneur.publish.export import Item
+from glaneur.publish.selection import items_of
 from glaneur.store.workspace import Workspace
 
 # Exports often give times in UTC, and items give them as they are in the place.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from psycopg import sql
 
-from glaneur.acquire.addresses import canonical
+from glaneur.acquire.addresses import comparable
 from glaneur.operations.forget.targets import Target
 from glaneur.store.database import Db
 from glaneur.store.items.proposals import DBT_SCHEMA
@@ -61,13 +61,13 @@ def own_pictures(db: Db, document_ids: Sequence[int]) -> list[str]:
 
 def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
     """Error pages, and looks that found nothing new, are tied to a document by their address alone."""
-    pages = {mask(canonical(one["url"])) for one in target.documents if one["locator"] is None}
+    pages = {comparable(one["url"]) for one in target.documents if one["locator"] is None}
     asked = db.cursor().stream(
         "select fetches.id, url from fetches join runs on runs.id = run_id "
         "where site = any(%s) and purpose = 'document'",
         ([one["site"] for one in target.documents],),
     )
-    looks = [row["id"] for row in asked if mask(canonical(row["url"])) in pages]
+    looks = [row["id"] for row in asked if comparable(row["url"]) in pages]
     rows = db.execute(
         """
         select fetch_id as id from documents where id = any(%(ids)s) and fetch_id is not null

@@ -8,13 +8,14 @@ from psycopg.types.json import Jsonb
 from pydantic_core import to_json
 
 from glaneur.datasets import load_dataset
+from glaneur.datasets.dbt import Project
 from glaneur.datasets.definition import Dataset
 from glaneur.messages import Message
 from glaneur.operations.replay import differences
 from glaneur.operations.replay.check import Judgement, judge, last_listing
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.pipeline import normalise
-from glaneur.pipeline.normalise import SCRATCH_SCHEMA, Project
+from glaneur.pipeline.normalise import SCRATCH_SCHEMA
 from glaneur.publish.commit import commit_items
 from glaneur.publish.withdrawals import MassWithdrawalError
 from glaneur.quality.failing_documents import review_failures

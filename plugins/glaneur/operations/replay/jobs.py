@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NoReturn
 
-from glaneur.acquire.addresses import canonical
+from glaneur.acquire.addresses import comparable
 from glaneur.acquire.browser import Browser, Chromium
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import connector_file
@@ -18,7 +18,7 @@ from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, FetchError
 from glaneur.messages import Message
 from glaneur.pipeline.job import Job
-from glaneur.pipeline.opening import imported_connector, load_site
+from glaneur.pipeline.job.opening import imported_connector, load_site
 from glaneur.progress import Progress
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
@@ -26,7 +26,6 @@ from glaneur.store.database import Db
 from glaneur.store.entries import last_import, last_listing_fetches
 from glaneur.store.hosts import SharedHosts
 from glaneur.store.listings import named_origins
-from glaneur.store.masking import mask
 from glaneur.store.replays import Replay, run_of
 from glaneur.store.sites import site_state
 from glaneur.store.workspace import Workspace
@@ -69,7 +68,7 @@ class Jobs(ExitStack):
         """Return the addresses of its listing, to which a page that has been taken down may redirect."""
         if site not in self._listings:
             fetches = last_listing_fetches(self.db, site)
-            self._listings[site] = {mask(canonical(one.final_url)) for one in fetches}
+            self._listings[site] = {comparable(one.final_url) for one in fetches}
         return self._listings[site]
 
     def has_connector(self, site: str) -> bool:

@@ -7,24 +7,22 @@ from functools import partial
 from typing import Any
 
 from psycopg.types.json import Jsonb
+from pydantic_core import to_json
 
-from glaneur.acquire.listed import Entry, Link
-from glaneur.acquire.navigation import walk
-from glaneur.acquire.recognition import recognise
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.acquire.secrets import without_secrets
 from glaneur.acquire.site import Download, Interval
 from glaneur.authoring.trial import kept_answers
 from glaneur.errors import ConnectorError, FetchError, WaitError
 from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.worker import give_way
+from glaneur.pipeline import fetch
 from glaneur.pipeline.job import OUTAGES, Job
-from glaneur.pipeline.list import MAX_DOCUMENTS, describe
-from glaneur.pipeline.navigating import as_listed
-from glaneur.store.entries import known_entries, run_intervals
+from glaneur.pipeline.list import describe, gather
+from glaneur.store.entries import run_intervals
 from glaneur.store.fetches import get_fetches
+from glaneur.store.listings import Listed
 
 FORGOTTEN = Message("holds_forgotten", "It holds something that was forgotten.")
 KEPT_LISTINGS = """
@@ -142,7 +140,7 @@ def relist_feeds(jobs: Jobs) -> Iterator[Message]:
         give_way(jobs)
         run_ids = feed["run_ids"] if job.connector.by_date else [job.run.id]
         intervals = sorted({one for run in run_ids for one in run_intervals(job.db, run)}, reverse=True)
-        things, failure = _found(job, intervals, partial(job.download, purpose="listing"))
+        things, failure = _found(job, intervals, partial(fetch.download, job, purpose="listing"))
         if failure:
             raise FetchError(
                 Message(
@@ -163,28 +161,17 @@ def _good(answer: Download, request: Request) -> tuple[Response, int]:
 def _found(
     job: Job, intervals: Sequence[tuple[datetime, datetime]], download: Download
 ) -> tuple[list[dict[str, Any]], Message | None]:
-    things: dict[str, Link | Entry] = {}
+    """Return the documents of all these intervals as JSON, and the first failure."""
+    found: dict[str, Listed] = {}
     failure = None
     for interval in intervals:
         try:
-            for thing in walk(job.connector, Interval(*interval), download, job.transport.name):
-                if len(things) >= MAX_DOCUMENTS:
-                    raise ConnectorError(
-                        f"The listing goes on past the limit of {MAX_DOCUMENTS:,} documents."
-                    )
-                things.setdefault(thing.key, thing)
+            gather(job, Interval(*interval), download, found)
         except (*OUTAGES, WaitError):
             raise
         except (Exception, SystemExit) as error:
             failure = failure or describe(job, error)
-    if nameless := [thing for thing in things.values() if isinstance(thing, Entry) and thing.provisional]:
-        known = recognise(nameless, known_entries(job.db, job.run.site))
-        things |= {old.key: new for old, new in zip(nameless, known, strict=True)}
-    rows = [as_listed(thing)._asdict() for thing in things.values()]
-    for row in rows:
-        row["declared"] = json.loads(row["declared"])
-        row |= {name: without_secrets(row[name], job.connector.secrets) for name in ("key", "url")}
-    return list({row["key"]: row for row in rows}.values()), failure
+    return [one._asdict() | {"declared": json.loads(one.declared)} for one in found.values()], failure
 
 
 def _write(jobs: Jobs, site: str, things: list[dict[str, Any]], *statements: str) -> None:
@@ -192,4 +179,6 @@ def _write(jobs: Jobs, site: str, things: list[dict[str, Any]], *statements: str
         # As a night's listing does, so that the two never add the same document.
         jobs.db.execute("select from sites where name = %s for no key update", (site,))
         for statement in statements:
-            jobs.db.execute(statement, {"found": Jsonb(things), "site": site, "replay": jobs.replay.id})
+            jobs.db.execute(
+                statement, {"found": Jsonb(things, dumps=to_json), "site": site, "replay": jobs.replay.id}
+            )

@@ -1,8 +1,7 @@
 """Fills a replay's queue with the documents that it selects, those of recent days first."""
 
 from datetime import datetime, time
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from psycopg.types.json import Jsonb
 
@@ -12,7 +11,6 @@ from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.request import READING_STAGES, Selection
 from glaneur.settings import Settings
 from glaneur.store.database import Db
-from glaneur.store.documents import Document
 from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
 
@@ -96,4 +94,4 @@ def _recipes(jobs: Jobs, site: str) -> dict[str, object]:
         job = jobs.of(site)
     except ConnectorError:
         return {}
-    return {name: job.recipe(cast(Document, SimpleNamespace(format=name))) for name in job.dataset.formats}
+    return {name: job.recipe(name) for name in job.dataset.formats}

@@ -15,7 +15,7 @@ from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.reread import Rereader
 from glaneur.pipeline.job import OUTAGES
-from glaneur.pipeline.outcomes import document_failed
+from glaneur.pipeline.job.outcomes import document_failed
 from glaneur.store.fetches import get_fetches
 from glaneur.store.replays import nights_at_work, queue, run_of
 from glaneur.store.replays.queue import Result, Task

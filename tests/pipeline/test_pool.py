@@ -7,22 +7,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.errors import ServiceError
-from glaneur.pipeline.now import run_sites
-from glaneur.pipeline.pool import FEWEST, share_out
+from glaneur.pipeline.runner import run_sites
+from glaneur.pool import FEWEST, run_in_pool
 from tests.web import listing
 
 
 @given(st.lists(st.integers(), max_size=30), st.integers(1, 6))
-def test_each_task_is_done_once_and_each_tool_is_given_back(tasks, most):
+def test_each_task_is_done_once_and_each_session_is_closed(tasks, most):
     lent, returned = [], []
 
     @contextmanager
-    def equip():
+    def open_session():
         lent.append(None)
         yield 1
         returned.append(None)
 
-    outcomes = share_out(tasks, lambda tool, task: task + tool, equip, most, ())
+    outcomes = run_in_pool(tasks, lambda session, task: task + session, open_session, most, ())
     assert sorted(outcomes) == sorted(task + 1 for task in tasks)
     assert len(returned) == len(lent) <= min(most, len(tasks))
 
@@ -42,7 +42,7 @@ def test_more_sites_are_taken_on_while_those_at_work_give_no_answer(project, web
 
 
 def test_no_thread_is_added_for_another_wait():
-    threads = share_out(range(8), lambda *_: time.sleep(0.15) or threading.get_ident(), nullcontext, 50, ())
+    threads = run_in_pool(range(8), lambda *_: time.sleep(0.15) or threading.get_ident(), nullcontext, 50, ())
     assert len(set(threads)) <= FEWEST
 
 
@@ -50,13 +50,13 @@ def test_no_thread_is_added_for_another_wait():
 def test_one_session_is_enough(sessions):
     free = [nullcontext()] * sessions
 
-    def equip():
+    def open_session():
         if not free:
             raise ServiceError("too many connections")
         return free.pop()
 
     with nullcontext() if sessions else pytest.raises(ServiceError):
-        assert list(share_out(range(5), lambda _, task: time.sleep(0.01) or task, equip, 8, ())) == [
+        assert list(run_in_pool(range(5), lambda _, task: time.sleep(0.01) or task, open_session, 8, ())) == [
             0,
             1,
             2,
@@ -67,11 +67,11 @@ def test_one_session_is_enough(sessions):
 
 def test_an_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(share_out([1, 0, 2], lambda _, task: 1 / task, nullcontext, 1, ()))
+        list(run_in_pool([1, 0, 2], lambda _, task: 1 / task, nullcontext, 1, ()))
 
 
 def test_a_session_keeps_no_lock_of_the_site_that_it_has_done(project, web, monkeypatch):
-    monkeypatch.setattr("glaneur.pipeline.now.SITES_AT_ONCE", 1)
+    monkeypatch.setattr("glaneur.pipeline.runner.SITES_AT_ONCE", 1)
     locks = []
 
     def page():

@@ -35,8 +35,8 @@ class Days(NamedTuple):
     since: date
     before: date | None = None
 
-    def occasions(self, site: str, connector: Connector) -> list[Period]:
-        """A run for each month of them, so that each is checked and kept before the next is begun."""
+    def periods(self, site: str, connector: Connector) -> list[Period]:
+        """Return a period for each month, so that each is checked and kept before the next is begun."""
         now, zone = datetime.now(UTC), connector.zone
         today = now.astimezone(zone).date()
         if not connector.by_date:

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from w3lib.url import url_query_cleaner
 
+from glaneur.acquire.addresses import SESSION_IN_PATH, SESSION_NAME
 from glaneur.acquire.secrets import ADDRESS, Reveal, Secret
 from glaneur.extract.reading import Reading, Record
 from glaneur.store.masking import MASK
@@ -22,12 +23,9 @@ MASKED_LISTINGS = """
     select distinct url from fetches join runs on runs.id = run_id
     where site = %s and purpose = 'listing' and strpos(url, %s) > 0
 """
-SERVERS_OWN = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"
-# Not `sessionId` and its like, which are as often a cinema's screening.
-SESSION = re.compile(rf"[?&]({SERVERS_OWN})=", re.I)
+SESSION = re.compile(rf"[?&]({SESSION_NAME})=", re.I)
 # Under a name this plain, a short word or a file's name is the page's own.
 HARMLESS = re.compile(r"[?&](key|sig|auth)=(?![\w-]{16,}(?:[&#]|$))", re.I)
-SESSION_IN_PATH = re.compile(rf";{SERVERS_OWN}=[^/?#]*|/\(S\(\w+\)\)", re.I)
 
 
 class Credentials:

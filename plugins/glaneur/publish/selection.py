@@ -1,4 +1,4 @@
-"""A dataset's published items, in one of its formats."""
+"""Chooses what an export holds: its items, its columns and its format."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from glaneur.capture.words import fold
-from glaneur.datasets.definition import Dataset, Exporter
 from glaneur.errors import InputError
+from glaneur.publish.dataset import Exporter, Published
 from glaneur.publish.export import HISTORY_COLUMNS, Item, published_items, write_csv, write_jsonl
 from glaneur.store.database import Db
 from glaneur.store.workspace import Workspace
@@ -18,16 +18,16 @@ OPTIONS = ("site", "from", "to", "date", "town", "category", "public-at")
 """The filters that `glaneur export` has an option for."""
 
 
-def columns_of(dataset: Dataset) -> tuple[str, ...]:
+def columns_of(dataset: Published) -> tuple[str, ...]:
     return (*dataset.schema.model_fields, *dataset.derived_fields)
 
 
-def exporters_of(dataset: Dataset, history: bool = False) -> dict[str, Exporter]:
+def exporters_of(dataset: Published, history: bool = False) -> dict[str, Exporter]:
     csv = partial(write_csv, columns=(*HISTORY_COLUMNS * history, *columns_of(dataset)))
     return {"jsonl": write_jsonl, "csv": csv, **({} if history else dataset.exporters)}
 
 
-def exporter_for(dataset: Dataset, format: str, history: bool = False) -> Exporter:
+def exporter_for(dataset: Published, format: str, history: bool = False) -> Exporter:
     exporters = exporters_of(dataset, history)
     if format.lower() not in exporters:
         what = f"The history of {dataset.name}" if history else dataset.name
@@ -36,9 +36,9 @@ def exporter_for(dataset: Dataset, format: str, history: bool = False) -> Export
 
 
 def selection(
-    dataset: Dataset, wanted: Mapping[str, Sequence[Any]], everything: bool = False
+    dataset: Published, wanted: Mapping[str, Sequence[Any]], everything: bool = False
 ) -> Callable[[Item], bool]:
-    """An item must pass each filter, for any one of that filter's values. Every field is a filter too.
+    """Return the test of an item. It must pass each filter for one of its values, and any field is one.
 
     It must also be in force, unless `everything` is wanted or a filter asks about that itself.
     """
@@ -61,7 +61,7 @@ def selection(
 
 
 def items_of(
-    db: Db, dataset: Dataset, as_of: datetime | None = None, history: bool = False
+    db: Db, dataset: Published, as_of: datetime | None = None, history: bool = False
 ) -> Generator[Item, None, None]:
     columns = (*HISTORY_COLUMNS * history, *columns_of(dataset))
     return published_items(db, dataset.name, columns, dataset.order, as_of, history)
@@ -69,7 +69,7 @@ def items_of(
 
 @contextmanager
 def open_items(
-    workspace: Workspace, dataset: Dataset, as_of: datetime | None = None, history: bool = False
+    workspace: Workspace, dataset: Published, as_of: datetime | None = None, history: bool = False
 ) -> Iterator[Iterator[Item]]:
     with workspace.database() as db, closing(items_of(db, dataset, as_of, history)) as items:
         yield items
@@ -80,7 +80,7 @@ def _listed_by(item: Mapping[str, Any], site: str) -> bool:
 
 
 def _equals(name: str, item: Mapping[str, Any], wanted: object) -> bool:
-    """Text is compared whatever its case and accents, and a number by its value. Nothing asks for unknown."""
+    """Compare text whatever its case and accents, and a number by its value. Empty text asks for null."""
     value = item[name]
     if type(value) in (int, float):
         with suppress(ArithmeticError):

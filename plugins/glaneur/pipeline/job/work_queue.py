@@ -9,8 +9,9 @@ from multiprocessing.pool import ThreadPool
 import psycopg
 
 from glaneur.errors import WaitError
-from glaneur.pipeline.job import OUTAGES, Job, PartialError
-from glaneur.pipeline.outcomes import failed
+from glaneur.pipeline.job import OUTAGES, Job
+from glaneur.pipeline.job.outcomes import failed
+from glaneur.pipeline.job.steps import PartialError
 from glaneur.quality.failing_documents import widely_missing
 from glaneur.store import documents
 from glaneur.store.documents import Document, State

@@ -1,7 +1,7 @@
 """Opens a run of a site, and gathers what its stages need."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
@@ -16,7 +16,7 @@ from glaneur.datasets.definition import Dataset
 from glaneur.errors import ConnectorError, InputError
 from glaneur.messages import Message
 from glaneur.pipeline.job import Job
-from glaneur.progress import Progress
+from glaneur.progress import Progress, no_progress
 from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
@@ -69,12 +69,16 @@ def open_job(
     site: str,
     interval: Interval,
     scheduler_key: str | None = None,
-    progress: Progress = lambda label, done, total: None,
+    progress: Progress = no_progress,
     imported: Connector | None = None,
     kind: str = "collect",
     session: Db | None = None,
+    waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Iterator[Job]:
-    """`session` is one that does nothing else meanwhile. Without it, the job opens its own."""
+    """Start or take up a run of the site, and yield its job.
+
+    `session` is one that does nothing else meanwhile. `waiting` is entered while a request waits.
+    """
     with (
         nullcontext(session) if session else workspace.database() as db,
         open_run(db, site, interval, scheduler_key, kind) as run,
@@ -96,7 +100,7 @@ def open_job(
         run.describe(dataset.name, connector.version)
         with (
             Transport(
-                settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal
+                settings, named_origins(db, site), SharedHosts(db), connector, workspace.reveal, waiting
             ) as transport,
             Chromium(settings) as chromium,
             closing(Worker(db)) as worker,
