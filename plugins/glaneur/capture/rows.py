@@ -148,7 +148,8 @@ def _no_header(rows: list[list[str]], needs: Message) -> CaptureError:
         return CaptureError(
             Message("no_rows", "Expected a header with {needs}, and found: nothing.", needs=needs)
         )
-    found = ", ".join(max(rows, key=len))[:300]
+    widest = max(rows, key=len)
+    found = ", ".join(widest)[:300]
     return CaptureError(
         Message("no_header", "Expected a header with {needs}, and found: {found}.", needs=needs, found=found)
     )

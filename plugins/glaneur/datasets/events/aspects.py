@@ -40,7 +40,7 @@ def _same_days(one: Fields, other: Fields) -> bool:
 
 
 def _lines(page: Capture) -> list[str]:
-    """Return the lines of a page's text, then of its structured data, which is all that a feed's entry has."""
+    """Return the lines of a page's text, then of its structured data, which is all that an entry has."""
     return [*page.whole.splitlines(), *json.dumps(page.structured, ensure_ascii=False, indent=0).splitlines()]
 
 
