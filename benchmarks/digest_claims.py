@@ -147,7 +147,8 @@ def nights(folder: Path) -> None:
             night({}, "--revisit")
             night({})
             night(faults, "--revisit")
-            activity, say = write.activity_of(db, settings, *write.period(db, False)), Phrases(language)
+            reader = settings.model_copy(update={"language": language})
+            activity, say = write.activity_of(db, reader, *write.period(db, False)), Phrases(language)
             asked = prompt.question(totals_of(activity), prompt.exhibits_of(find(activity), say), say)
             schema = json.dumps(prompt.Report.model_json_schema())
             (folder / f"{name}.txt").write_text(

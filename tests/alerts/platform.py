@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from pydantic import SecretStr
 
-from glaneur.messages import quote
+from glaneur.messages import Message, quote
 from glaneur.monitor.alerts.watch import keep_watch, look_and_tell
 from glaneur.store.incidents import set_incident
 from tests.web import listing
@@ -20,6 +20,16 @@ TABLES = (
     "steps",
     "sites",
 )
+
+
+def answered(url, status=503):
+    return Message("http_status", "{url} answered HTTP {status}.", url=url, status=status)
+
+
+def at_line(site, line, cause):
+    return Message(
+        "in_connector", "{file}, line {line}: {cause}", file=f"/c/{site}.py", line=line, cause=cause
+    )
 
 
 class Platform:

@@ -7,11 +7,13 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from glaneur.errors import TransientFetchError
+from glaneur.messages import quote
 from glaneur.quality.run_incidents import fail_step, finish_run
 from glaneur.store.runs import open_run
+from tests.alerts.platform import answered
 from tests.web import Reply, listing, prose_site
 
-DOWN = "https://{0}.example/agenda answered HTTP 503."
+DOWN = answered("https://town.example/agenda")
 BLOCK_PAGE = "<html><title>Just a moment...</title><body>Checking your browser"
 
 
@@ -57,9 +59,9 @@ def test_fifty_sites_that_fail_in_one_run_are_one_message(platform, web, mailbox
 @pytest.mark.parametrize(
     ("kind", "message"),
     [
-        ("model_error", "The model at llm:80 does not answer."),
-        ("failed_run", "https://platform.example/{0} answered HTTP 503."),
-        ("failed_run", DOWN),
+        ("model_error", quote("The model at llm:80 does not answer.")),
+        ("failed_run", answered("https://platform.example/{0}")),
+        ("failed_run", answered("https://{0}.example/agenda")),
     ],
 )
 def test_one_cause_through_a_staggered_night_is_one_message_and_one_recovery(
@@ -76,7 +78,7 @@ def test_one_cause_through_a_staggered_night_is_one_message_and_one_recovery(
     assert mailbox.subjects() == ["Test"]
     for state in (message, None):
         for name in names:
-            platform.incident(name, state and state.format(name), kind)
+            platform.incident(name, state and state.edited(lambda text, name=name: text.format(name)), kind)
             platform.watch()
             platform.wait(minutes=10, watched=True)
         assert len(mailbox.take()) == 1
@@ -84,8 +86,9 @@ def test_one_cause_through_a_staggered_night_is_one_message_and_one_recovery(
 
 
 def test_another_cause_is_another_message_and_so_is_a_second_site_that_may_fail_by_chance(platform, mailbox):
-    for site, message in (("a", DOWN), ("b", "The selector 'li a' finds nothing."), ("c", DOWN), ("d", DOWN)):
-        platform.incident(site, message.format(site))
+    for site in "abcd":
+        down = answered(f"https://{site}.example/agenda")
+        platform.incident(site, "The selector 'li a' finds nothing." if site == "b" else down)
         platform.tell()
     assert mailbox.subjects() == ["a: failed run", "b: failed run", "c: failed run"]
     platform.wait(hours=31)
@@ -291,7 +294,7 @@ def test_storage_that_refuses_a_run_before_it_starts_is_told(platform, web, mail
 
 def test_a_message_is_in_the_users_language_and_time_zone(platform, mailbox):
     platform.set(language="fr", timezone=ZoneInfo("Asia/Tokyo"))
-    platform.incident("town", DOWN.format("town"))
+    platform.incident("town", DOWN)
     platform.tell()
     ((subject, text),) = mailbox.take()
     assert subject == "[Glaneur] town : collecte en échec"

@@ -1,8 +1,6 @@
 """The pure rules: causes, notices, schedules, addresses and durations."""
 
-import tomllib
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,36 +8,73 @@ from hypothesis import strategies as st
 
 from glaneur.cli.alerts import LONGEST_SNOOZE, parse_duration
 from glaneur.errors import InputError
-from glaneur.monitor.alerts import wording
-from glaneur.monitor.alerts.causes import Cause, cause_of
+from glaneur.messages import Message, joined, quote
+from glaneur.monitor.alerts.causes import OURS, Cause, Trouble, causes_of
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.notices import Incident, notices
 from glaneur.monitor.schedule import Schedule
 from glaneur.settings import Settings
+from glaneur.storage_errors import s3_failed
+from glaneur.store.symptoms import same_symptom, symptom
+from tests.alerts.platform import answered, at_line
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 moments = st.integers(-400, 100).map(lambda hours: NOW + timedelta(hours=hours))
 past = st.integers(0, 400).map(lambda hours: NOW - timedelta(hours=hours))
 
 
+def missed(site, version, field):
+    connector = Message("connector_version", "{site} version {version}", site=site, version=version)
+    return Message("missed", "Connector {connector} has missed `{field}`.", connector=connector, field=field)
+
+
+def s3(cause):
+    return s3_failed("http://s3.example", "glaneur", cause).message
+
+
+def causes(one, other):
+    return causes_of([Trouble("failed_run", "a", "a", one), Trouble("failed_run", "b", "b", other)])
+
+
 @pytest.mark.parametrize(
     ("one", "other", "same"),
     [
+        (at_line("a", 5, answered("https://a.example/x")), answered("https://b.example"), True),
+        (answered("https://a.example"), answered("https://a.example", 404), False),
+        (missed("a", 2, "price"), missed("b", 12, "price"), True),
+        (missed("a", 2, "price"), missed("b", 2, "venue"), False),
+        (s3("timeout"), s3("connection refused"), True),
         (
-            "/c/a.py, line 5: https://a.fr/x answered HTTP 503.",
-            "/c/b.py: https://b.fr answered HTTP 503.",
+            joined([missed("a", 1, "price"), quote("Last good blob: blobs/ab12.")]),
+            missed("b", 1, "price"),
             True,
         ),
-        ("https://a.fr answered HTTP 503.", "https://a.fr answered HTTP 404.", False),
-        ("Connector a version 2 has missed `price`.", "Connector b version 12 has missed `price`.", True),
-        ("Connector a version 2 has missed `price`.", "Connector b version 2 has missed `venue`.", False),
-        ("S3 at http://s3: timeout.", "S3 at http://s3: connection refused.", True),
-        ("It broke. Last good blob: blobs/ab12.", "It broke.", True),
+        (quote("a has 3 rows at https://a.example/x."), quote("b has 14 rows at https://b.example."), True),
+        (quote("It is red."), quote("It is green."), False),
+        (quote(answered("https://a.example")), answered("https://b.example"), True),
+        (quote(answered("https://a.example", 404)), answered("https://b.example"), False),
     ],
 )
 def test_a_symptom_leaves_out_what_is_particular_to_its_site(one, other, same):
-    causes = [cause_of("failed_run", site, site, text, False) for site, text in (("a", one), ("b", other))]
-    assert (causes[0].symptom == causes[1].symptom) == same
+    first, second = causes(one, other)
+    assert (first.symptom == second.symptom) == same
+
+
+def test_the_origin_is_our_service_or_network_or_else_the_host_that_failed():
+    offline = Message("no_network", "{url} did not answer.", url="https://a.example")
+    found = causes(at_line("a", 5, offline), at_line("b", 5, answered("https://b.example:81/x")))
+    assert [cause.origin for cause in found] == [OURS, "b.example:81"]
+    assert causes(quote(s3("timeout")), s3("timeout")) == [Cause("s3", OURS)] * 2
+
+
+@given(
+    st.text(), st.integers(1, 999), st.integers(400, 599), st.from_regex(r"[a-z0-9/]{0,20}", fullmatch=True)
+)
+def test_a_symptom_depends_on_no_wording_and_survives_storage(template, line, status, path):
+    reworded = Message("http_status", template, url=f"https://b.example/{path}", status=status)
+    stored = Message.load(at_line("b", line, reworded).stored())
+    assert symptom(stored, "b") == symptom(answered("https://a.example", status), "a")
+    assert not same_symptom(stored, answered("https://b.example", status + 1), "b")
 
 
 @st.composite
@@ -49,7 +84,7 @@ def incidents(draw):
         announced = draw(st.none() | past)
         found.append(
             Incident(
-                *(number, "failed_run", "", f"site{number}", ""),
+                *(number, "failed_run", "", f"site{number}", quote("")),
                 Cause(draw(st.sampled_from("xy")), draw(st.sampled_from((None, "ours", "a.fr")))),
                 opened_at=draw(past),
                 due_at=draw(moments),
@@ -105,9 +140,3 @@ def test_a_duration_is_within_its_limit_or_refused(text):
     except InputError:
         return
     assert timedelta(0) < span <= LONGEST_SNOOZE
-
-
-def test_both_languages_have_every_phrase():
-    words = tomllib.loads(Path(wording.__file__).with_suffix(".toml").read_text("utf-8"))
-    assert words["en"].keys() == words["fr"].keys()
-    assert words["en"]["kinds"].keys() == words["fr"]["kinds"].keys()

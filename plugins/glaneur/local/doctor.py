@@ -48,7 +48,7 @@ def examine(settings: Settings, say: Say) -> Iterator[Finding]:
         yield _tried("scheduler", lambda: _scheduler(db, settings))
         for channel in try_channels(db, settings):
             yield Finding(channel["name"], channel["ok"], channel["error"] or "It took a test message.")
-        alerts = {alert["kind"]: alert["message"] for alert in verdict(db, settings)["alerts"]}
+        alerts = {alert["kind"]: str(alert["message"]) for alert in verdict(db, settings)["alerts"]}
     if NO_CHANNEL in alerts:
         yield Finding("channels", False, alerts[NO_CHANNEL])
     # Neither is called here: a heartbeat would vouch for the scheduler, and a webhook takes only items.
@@ -147,7 +147,7 @@ def _channels_alone(settings: Settings) -> Iterator[Finding]:
     """Send a test straight to each channel, for when there is no database and so no outbox."""
     channels = configured_channels(settings)
     for channel in channels:
-        error = channel.send("test", *Wording(settings).test(channel.name), None)
+        error = channel.send("test", *Wording(settings).test(channel), None)
         yield Finding(channel.name, not error, error or "It took a test message.")
     if not channels:
-        yield Finding("channels", False, NONE_SET)
+        yield Finding("channels", False, str(NONE_SET))

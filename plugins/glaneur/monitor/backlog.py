@@ -1,8 +1,11 @@
 """Notices documents that wait night after night. A long backlog that shrinks is no fault."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from glaneur.messages import quote
+from psycopg.rows import DictRow
+
+from glaneur.language import _
+from glaneur.messages import Message, joined
 from glaneur.quality import onset
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_incident
@@ -37,11 +40,11 @@ STUCK = """
     ))
 """
 STAGES = {
-    "listed": "to be fetched",
-    "fetched": "to be captured",
-    "captured": "to be read",
-    "submitted": "for the model's batch",
-    "extracted": "to be checked and published",
+    "listed": _("to be fetched"),
+    "fetched": _("to be captured"),
+    "captured": _("to be read"),
+    "submitted": _("for the model's batch"),
+    "extracted": _("to be checked and published"),
 }
 
 
@@ -52,12 +55,29 @@ def review_backlogs(db: Db, sites: Sequence[str]) -> None:
     with db.transaction():
         note_backlogs(db, {site: sum(waiting.get(site, {}).values()) for site in sites})
         for row in db.execute(STUCK, {"sites": list(sites), "kind": KIND}).fetchall():
-            site, message = row["site"], None
-            if row["stuck"] and (states := waiting.get(site)):
-                stages = ", ".join(f"{states[one]} {STAGES[one]}" for one in STAGES if one in states)
-                message = (
-                    f"The backlog of {site} has not shrunk {onset.since(row['backlog_since'], row['now'])} "
-                    f"({row['backlog']} documents then, {sum(states.values())} now). They wait: {stages}. "
-                    f"Run `glaneur run {site}`, which says what stops them."
-                )
-            set_incident(db, KIND, site, quote(message) if message else None, site=site)
+            site = row["site"]
+            message = _stuck(row, waiting[site]) if row["stuck"] and site in waiting else None
+            set_incident(db, KIND, site, message, site=site)
+
+
+def _stuck(row: DictRow, waiting: Mapping[str, int]) -> Message:
+    stages = [
+        Message("backlog_stage", "{count} {stage:translated}", count=waiting[state], stage=stage)
+        for state, stage in STAGES.items()
+        if state in waiting
+    ]
+    stuck = Message(
+        "backlog_stuck",
+        "The backlog of {site} has not shrunk {since} ({before} documents then, {now} now).",
+        site=row["site"],
+        since=onset.since(row["backlog_since"], row["now"]),
+        before=row["backlog"],
+        now=sum(waiting.values()),
+    )
+    advice = Message(
+        "backlog_advice",
+        "They wait: {stages}. Run `glaneur run {site}`, which says what stops them.",
+        stages=stages,
+        site=row["site"],
+    )
+    return joined([stuck, advice])

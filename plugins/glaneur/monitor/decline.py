@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from statistics import median
 
+from glaneur.messages import Message, joined
 from glaneur.monitor.silence import DAY, Listing
 from glaneur.quality import onset
 from glaneur.store import judged
@@ -14,7 +15,8 @@ FEWEST_READ = 15
 FORTNIGHT = 14 * DAY
 
 
-def decline(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
+def decline(db: Db, site: str, listings: Sequence[Listing]) -> Message | None:
+    """Describe the site's slow loss, if it has one."""
     if not listings or listings[-1].at - listings[0].at < FORTNIGHT:
         return None
     loss = (
@@ -23,16 +25,17 @@ def decline(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
         or capped(db, listings)
         or fading_field(db, site)
     )
-    return loss and f"Connector {loss} Compare the site with `glaneur try {site}`."
+    advice = Message("decline_advice", "Compare the site with `glaneur try {site}`.", site=site)
+    return joined([loss, advice]) if loss else None
 
 
 def leave_too_often(lost: int, kept: int, lost_before: int) -> bool:
-    """Both losses are over three weeks. A programme that runs out loses nothing before its date."""
+    """Return whether too many documents left the listing before their date. Each loss is over three weeks."""
     many = lost >= max(5, 0.15 * (lost + kept)) or lost >= max(3, (lost + kept) / 3)
     return many and lost >= 3 * lost_before
 
 
-def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
+def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> Message | None:
     query = """
         with dated as (
             select listed_until, absences > 0 as absent, coalesce(gone_at, now()) as left_at
@@ -50,12 +53,17 @@ def early_leavers(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     # A loss on one night is the checks' to judge, and a person may have released it.
     if row["days"] < 3 or not leave_too_often(row["lost"], row["kept"], row["lost_before"]):
         return None
-    return worded(
+    return _loss(
         db,
         listings,
         listings[-1].at - row["first"] + 3 * DAY,
-        "has been losing documents before their date",
-        f"{row['lost']} left its listing, {row['kept']} are still to come",
+        Message("losing_documents", "has been losing documents before their date"),
+        Message(
+            "lost_and_kept",
+            "{lost} left its listing, {kept} are still to come",
+            lost=row["lost"],
+            kept=row["kept"],
+        ),
     )
 
 
@@ -75,8 +83,8 @@ def volumes(listings: Sequence[Listing]) -> tuple[float, float] | None:
     return volume(before), volume(lately)
 
 
-def shrinking(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
-    """Where documents have dates, a shorter listing may be the end of a season, and is not judged here."""
+def shrinking(db: Db, site: str, listings: Sequence[Listing]) -> Message | None:
+    """Describe a listing that dwindles. One with dates is not judged, since its season may be ending."""
     query = """
         select exists (select from documents where site = %(site)s and listed_until is not null) as dated,
             (select max(id) from runs where site = %(site)s and released_at is not null) as released
@@ -88,12 +96,18 @@ def shrinking(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
     (before, lately), window = sizes, listings[-1].window
     if before < (3 if window else 20) or lately >= before / (4 if window else 2) or not lately:
         return None
-    figures = f"{before:.0f}{' a day' if window else ''} before, {lately:.0f} now"
-    return worded(db, listings, 2 * FORTNIGHT, "has listed fewer and fewer documents", figures)
+    rounded = {"before": round(before), "now": round(lately)}
+    figures = (
+        Message("daily_sizes", "{before} a day before, {now} now", **rounded)
+        if window
+        else Message("listing_sizes", "{before} before, {now} now", **rounded)
+    )
+    fewer = Message("fewer_documents", "has listed fewer and fewer documents")
+    return _loss(db, listings, 2 * FORTNIGHT, fewer, figures)
 
 
-def capped(db: Db, listings: Sequence[Listing]) -> str | None:
-    """A window may be of any size. But three that fill one page and stop there have lost their paging."""
+def capped(db: Db, listings: Sequence[Listing]) -> Message | None:
+    """Describe lost paging: three windows that fill one page and stop there, where others ran on."""
     windows = [listing for listing in listings[-60:] if listing.window]
     one_page = max((window.size for window in windows if window.pages == 1), default=0)
     paged = [index for index, window in enumerate(windows) if window.size > one_page]
@@ -102,15 +116,31 @@ def capped(db: Db, listings: Sequence[Listing]) -> str | None:
     full = [window for window in windows[paged[-1] :] if window.size == one_page]
     if len(full) < 3:
         return None
-    figures = f"up to {max(window.size for window in windows)} before, never over {one_page} now"
-    return worded(db, listings, listings[-1].at - full[0].at, "has stopped at its first page", figures)
+    largest = max(window.size for window in windows)
+    figures = Message(
+        "page_sizes", "up to {before} before, never over {now} now", before=largest, now=one_page
+    )
+    stopped = Message("lost_paging", "has stopped at its first page")
+    return _loss(db, listings, listings[-1].at - full[0].at, stopped, figures)
 
 
-def worded(db: Db, listings: Sequence[Listing], span: timedelta, what: str, figures: str) -> str:
+def _loss(db: Db, listings: Sequence[Listing], span: timedelta, what: Message, figures: Message) -> Message:
+    """Describe a loss that began `span` ago, with the listings' blobs on either side of that moment."""
     first = next(at for at, listing in enumerate(listings) if listings[-1].at - listing.at <= span)
     good, bad = listings[max(first, 1) - 1], listings[max(first, 1) if len(listings) > 1 else 0]
-    connector, when = onset.change_at(db, listings[-1].run_id)[0], onset.change_at(db, bad.run_id)[1]
-    return f"{connector} {what} {when} ({figures}).{onset.listing_blobs(db, good.run_id, bad.run_id)}"
+    change = _change(db, listings[-1].run_id, bad.run_id, what, figures)
+    return joined([change, *onset.listing_blobs(db, good.run_id, bad.run_id)])
+
+
+def _change(db: Db, last_run: int, first_bad_run: int, what: Message, figures: Message) -> Message:
+    return Message(
+        "site_declines",
+        "Connector {connector} {what} {since} ({figures}).",
+        connector=onset.change_at(db, last_run)[0],
+        what=what,
+        since=onset.change_at(db, first_bad_run)[1],
+        figures=figures,
+    )
 
 
 def fading(runs: Sequence[Filled]) -> int | None:
@@ -133,7 +163,7 @@ def fading(runs: Sequence[Filled]) -> int | None:
     return None
 
 
-def fading_field(db: Db, site: str) -> str | None:
+def fading_field(db: Db, site: str) -> Message | None:
     for name, runs in sorted(recent_completeness(db, site).items()):
         if count := fading(runs):
             first = next(run for run in reversed(runs[:count]) if run.filled < run.documents)
@@ -141,8 +171,9 @@ def fading_field(db: Db, site: str) -> str | None:
             fetches = {
                 any(record.get(name) is not None for record in read.records): read.fetch_id for read in reads
             }
-            connector, when = onset.change_at(db, runs[0].run_id)[0], onset.change_at(db, first.run_id)[1]
-            figures = f"{share_of(runs[count:]):.0%} before, {share_of(runs[:count]):.0%} now"
-            blobs = onset.blobs_around(db, fetches.get(True), fetches.get(False))
-            return f"{connector} has been missing `{name}` {when} ({figures}).{blobs}"
+            before, now = share_of(runs[count:]), share_of(runs[:count])
+            figures = Message("field_shares", "{before:.0%} before, {now:.0%} now", before=before, now=now)
+            missing = Message("field_fades", "has been missing `{field}`", field=name)
+            change = _change(db, runs[0].run_id, first.run_id, missing, figures)
+            return joined([change, *onset.blobs_around(db, fetches.get(True), fetches.get(False))])
     return None

@@ -24,7 +24,7 @@ BARE_KEY = re.compile(
 
 
 def redactor(settings: Settings, longest: int) -> Callable[[str], str]:
-    """The function that this returns also cuts its text, at about `longest` characters."""
+    """Return a function that masks the secrets in a text, and cuts it at about `longest` characters."""
     known = {form for secret in secrets_of(settings) for form in (secret, quote(secret), quote_plus(secret))}
     # To mask a password that is the command's own name would garble the advice, and give it away.
     worth_hiding = (one for one in known if len(one) >= SHORTEST_SECRET and one != "glaneur")

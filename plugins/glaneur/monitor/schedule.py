@@ -16,7 +16,7 @@ class Schedule(NamedTuple):
 
     @classmethod
     def of(cls, site: str, connector: Connector | None) -> "Schedule":
-        """A connector that does not load still has its night, on which its run fails with the cause."""
+        """Return the site's schedule. One whose connector does not load is still run at night."""
         cron, timezone = (connector.schedule, connector.timezone) if connector else (None, None)
         return cls(cron or night_schedule(site), timezone or "UTC")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
+from glaneur.messages import Message, joined
 from glaneur.quality import onset
 from glaneur.store.database import Db, one
 from glaneur.store.history import PAGES
@@ -56,7 +57,7 @@ def listings_of(db: Db, site: str) -> list[Listing]:
     return [Listing(**row) for row in db.execute(query, (site,))]
 
 
-def signs_of_life(listings: Sequence[Listing]) -> list[Listing]:
+def changes_among(listings: Sequence[Listing]) -> list[Listing]:
     """Return the first listing and those that differ from the one before. An empty window says nothing."""
     return [
         *listings[:1],
@@ -69,7 +70,7 @@ def signs_of_life(listings: Sequence[Listing]) -> list[Listing]:
 
 
 def is_silent(quiet: timedelta, pauses: Sequence[timedelta], dates: Dates | None) -> bool:
-    """`pauses` are the site's earlier times without a change, oldest first."""
+    """Return whether `quiet` is too long. `pauses` are the earlier times without a change, oldest first."""
     if dates and dates.long_overdue >= 2 and dates.dropped_before == dates.passed_before >= 2:
         return True
     if len(pauses) < 3:
@@ -115,34 +116,49 @@ def dates_of(db: Db, site: str, changed: Listing, last: Listing) -> Dates | None
     return Dates(**row) if row.pop("dated") else None
 
 
-def silence(db: Db, site: str, listings: Sequence[Listing]) -> str | None:
-    lives = signs_of_life(listings)
-    if not lives or (quiet := listings[-1].at - lives[-1].at) < 3 * DAY:
+def silence(db: Db, site: str, listings: Sequence[Listing]) -> Message | None:
+    """Describe the site's silence, if it is silent."""
+    changes = changes_among(listings)
+    if not changes or (quiet := listings[-1].at - changes[-1].at) < 3 * DAY:
         return None
-    changed, last = lives[-1], listings[-1]
-    pauses = [later.at - earlier.at for earlier, later in pairwise(lives)]
+    changed, last = changes[-1], listings[-1]
+    pauses = [later.at - earlier.at for earlier, later in pairwise(changes)]
     dates = dates_of(db, site, changed, last)
     # Nights on which the site was not asked are no part of its silence.
     unchanged = [listing for listing in listings if listing.run_id > changed.run_id]
     if len(unchanged) < 3 or not (is_silent(quiet, pauses, dates) or was_silent(db, site, changed)):
         return None
     connector, when = onset.change_at(db, changed.run_id)
-    what = f"the same {last.size} documents" if last.size else "nothing"
-    rhythm = f", where it usually changes every {days(sorted(pauses)[len(pauses) // 2])}" if pauses else ""
-    past = (
-        f" {dates.overdue} of them have passed since, and are still listed."
-        if dates and dates.overdue
-        else ""
+    span = Message("day_count", "{count} days", count=round(quiet / DAY))
+    if pauses:
+        usual = sorted(pauses)[len(pauses) // 2]
+        span = Message(
+            "usual_rhythm", "{span}, where it usually changes {rhythm}", span=span, rhythm=every(usual)
+        )
+    facts = {"connector": connector, "since": when, "span": span}
+    silent = (
+        Message(
+            "same_listing",
+            "Connector {connector} has listed the same {count} documents {since} ({span}).",
+            count=last.size,
+            **facts,
+        )
+        if last.size
+        else Message("empty_listing", "Connector {connector} has listed nothing {since} ({span}).", **facts)
     )
-    return (
-        f"Connector {connector} has listed {what} {when} ({days(quiet)}{rhythm}).{past}"
-        f"{onset.listing_blobs(db, changed.run_id, unchanged[0].run_id)} "
-        f"Its address may be out of date, or a cache stale: compare the site with `glaneur try {site}`."
+    passed = dates.overdue if dates else 0
+    stale = Message("still_listed", "{count} of them have passed since, and are still listed.", count=passed)
+    advice = Message(
+        "silence_advice",
+        "Its address may be out of date, or a cache stale: compare the site with `glaneur try {site}`.",
+        site=site,
     )
+    blobs = onset.listing_blobs(db, changed.run_id, unchanged[0].run_id)
+    return joined([silent, stale if passed else None, *blobs, advice])
 
 
 def was_silent(db: Db, site: str, changed: Listing) -> bool:
-    """Only a change ends a silence, however its evidence ages."""
+    """Return whether this silence is already reported. Only a change ends it, however its evidence ages."""
     query = """
         select from incidents
         where (kind, subject) = ('silent_site', %s) and closed_at is null and opened_at > %s
@@ -150,5 +166,7 @@ def was_silent(db: Db, site: str, changed: Listing) -> bool:
     return bool(db.execute(query, (site, changed.at)).rowcount)
 
 
-def days(span: timedelta) -> str:
-    return f"{round(span / DAY)} days" if span >= 1.5 * DAY else "day"
+def every(span: timedelta) -> Message:
+    if span < 1.5 * DAY:
+        return Message("every_day", "every day")
+    return Message("every_few_days", "every {count} days", count=round(span / DAY))

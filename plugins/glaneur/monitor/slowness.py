@@ -1,10 +1,12 @@
-"""Abnormal durations. A step is timed against its work, so a season launch is not slow for being long."""
+"""Notices abnormal durations. A step is timed against its work, so a long one need not be slow."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from glaneur.language import _
+from glaneur.messages import Message, joined
 from glaneur.quality import onset
 from glaneur.store.database import Db
 
@@ -35,7 +37,7 @@ STEPS = f"""
     where steps.status = 'success' or steps.status = 'running' and runs.status = 'running'
     order by runs.id desc
 """
-PIECES = {"list": "listing pages", "fetch": "pages", "extract": "model calls", "images": "images"}
+PIECES = {"list": _("listing pages"), "fetch": _("pages"), "extract": _("model calls"), "images": _("images")}
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ def slow_runs(timings: Sequence[Timing]) -> tuple[list[Timing], float]:
     return slow if grave or len(slow) >= 2 else [], pace
 
 
-def slowness(db: Db, site: str) -> str | None:
+def slowness(db: Db, site: str) -> Message | None:
+    """Describe the site's first step that is abnormally slow, if one is."""
     steps: dict[str, list[Timing]] = defaultdict(list)
     for row in db.execute(STEPS, (site,)):
         steps[row.pop("name")].append(Timing(**row))
@@ -74,17 +77,47 @@ def slowness(db: Db, site: str) -> str | None:
         if slow and slow[0] in timings[:7]:
             last, first = slow[0], slow[-1]
             connector, when = onset.change_at(db, first.run_id)
-            work = f" for {last.pieces} {PIECES[name]}" if last.pieces else ""
-            usual = f", where {spoken(pace * max(last.pieces, 1))} is usual" if pace else ""
             good = next((timing.run_id for timing in timings if timing.run_id < first.run_id), None)
-            return (
-                f"Connector {connector} has been slow {when}: the {name} step of run {last.run_id} "
-                f"{'has run for' if last.running else 'took'} {spoken(last.seconds)}{work}{usual}."
-                f"{onset.listing_blobs(db, good, first.run_id) if name == 'list' else ''} "
-                f"`glaneur status {site}` shows its steps."
+            change = Message(
+                "step_slow",
+                "Connector {connector} has been slow {since}: "
+                "the {step:translated} step of run {run} {timing}.",
+                connector=connector,
+                since=when,
+                step=name,
+                run=last.run_id,
+                timing=_timing(name, last, pace),
             )
+            blobs = onset.listing_blobs(db, good, first.run_id) if name == "list" else []
+            advice = Message("slowness_advice", "`glaneur status {site}` shows its steps.", site=site)
+            return joined([change, *blobs, advice])
     return None
 
 
-def spoken(seconds: float) -> str:
-    return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{seconds:.{1 if seconds < 10 else 0}f} s"
+def _timing(step: str, last: Timing, pace: float) -> Message:
+    """Say how long the step took, for how much work, and what is usual."""
+    timing = (
+        Message("step_running", "has run for {duration}", duration=_duration(last.seconds))
+        if last.running
+        else Message("step_took", "took {duration}", duration=_duration(last.seconds))
+    )
+    if last.pieces:
+        timing = Message(
+            "step_work",
+            "{timing} for {count} {pieces:translated}",
+            timing=timing,
+            count=last.pieces,
+            pieces=PIECES[step],
+        )
+    if pace:
+        usual = _duration(pace * max(last.pieces, 1))
+        timing = Message("step_usual", "{timing}, where {usual} is usual", timing=timing, usual=usual)
+    return timing
+
+
+def _duration(seconds: float) -> Message:
+    if seconds >= 120:
+        return Message("duration", "{minutes} min", minutes=round(seconds / 60))
+    return Message(
+        "duration", "{seconds} s", seconds=round(float(seconds), 1) if seconds < 10 else round(seconds)
+    )

@@ -1,11 +1,11 @@
-"""Last night at a glance."""
+"""Gathers the state of the sites, alerts, channels and scheduler, for `status` and the backoffice."""
 
 from collections import defaultdict
 from typing import Any
 
 from glaneur.acquire.discovery import site_names
 from glaneur.errors import InputError
-from glaneur.messages import worded
+from glaneur.messages import Message, worded
 from glaneur.monitor.alerts.channel_health import channel_health
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.review import retired_sites, review
@@ -19,11 +19,14 @@ from glaneur.store.sites import SiteState, site_states
 from glaneur.store.workspace import Workspace
 
 NO_CHANNEL = "no_channel"
-NONE_SET = (
+NONE_SET = Message(
+    "no_channel",
     "No alert channel is set, so a failure would reach nobody. "
-    "Set GLANEUR_ALERT_URLS to an Apprise address, such as ntfy://TOPIC, then run `glaneur doctor`."
+    "Set GLANEUR_ALERT_URLS to an Apprise address, such as ntfy://TOPIC, then run `glaneur doctor`.",
 )
-NOT_PASSED_ON = "Airflow was started without a channel that is now set. Run `glaneur up` again."
+NOT_PASSED_ON = Message(
+    "channel_not_passed_on", "Airflow was started without a channel that is now set. Run `glaneur up` again."
+)
 
 
 def verdict(db: Db, settings: Settings, only: str | None = None) -> dict[str, Any]:

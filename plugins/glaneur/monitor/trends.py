@@ -1,8 +1,7 @@
-"""The faults that fail no run: silence, decline, slowness and a backlog. Only Postgres is asked."""
+"""Looks for the faults that fail no run: silence, decline, slowness and a backlog. It reads only Postgres."""
 
 from collections.abc import Sequence
 
-from glaneur.messages import quote
 from glaneur.monitor.backlog import review_backlogs
 from glaneur.monitor.decline import decline
 from glaneur.monitor.silence import listings_of, silence
@@ -28,27 +27,9 @@ def review_sites(db: Db, sites: Sequence[str]) -> None:
         site = row["name"]
         with db.transaction():
             note_review(db, site, None if row["running"] else row["run_id"])
-            set_incident(
-                db,
-                "abnormal_duration",
-                site,
-                quote(text) if (text := slowness(db, site)) else None,
-                site=site,
-            )
+            set_incident(db, "abnormal_duration", site, slowness(db, site), site=site)
             if not row["running"]:
                 listings = listings_of(db, site)
-                set_incident(
-                    db,
-                    "silent_site",
-                    site,
-                    quote(text) if (text := silence(db, site, listings)) else None,
-                    site=site,
-                )
-                set_incident(
-                    db,
-                    "declining_site",
-                    site,
-                    quote(text) if (text := decline(db, site, listings)) else None,
-                    site=site,
-                )
+                set_incident(db, "silent_site", site, silence(db, site, listings), site=site)
+                set_incident(db, "declining_site", site, decline(db, site, listings), site=site)
     review_backlogs(db, sites)

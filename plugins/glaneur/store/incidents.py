@@ -1,4 +1,4 @@
-"""What is wrong now. An incident is opened once, and stays open until its cause is gone.
+"""The table of incidents. An incident is opened once, and stays open until its cause is gone.
 
 Its row is also its entry in the outbox: it is written with its cause, and says what is still to be told.
 """
@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 
 from psycopg.rows import DictRow
 
-from glaneur.messages import Message, worded
+from glaneur.messages import Message
 from glaneur.store.database import Db
-from glaneur.store.gist import gist
 from glaneur.store.masking import as_jsonb, mask
 from glaneur.store.notifications import deliveries_of
+from glaneur.store.symptoms import same_symptom
 
 FAILED_RUN = "failed_run"
 BROWSER_ERROR = "browser_error"
@@ -90,9 +90,8 @@ def set_incident(
         db.execute("insert into sites values (%s) on conflict do nothing", (site,))
     # One that comes and goes reopens in silence. Another trouble must not hide behind it.
     for row in db.execute(RESTING, (kind, subject)).fetchall():
-        if gist(str(message), site) not in {
-            gist(worded(told), site) for told in (row["message"], *row["told"])
-        }:
+        known = map(Message.load, (row["message"], *row["told"]))
+        if not any(same_symptom(message, told, site) for told in known):
             db.execute("update incidents set settled_at = now() where id = %(id)s", row)
     db.execute(
         OPEN,
@@ -109,7 +108,7 @@ def carry_over(db: Db, old: tuple[str, str], new: tuple[str, str], message: Mess
         )
     """
     row = db.execute(query, (*old, *new)).fetchone()
-    if row and gist(worded(row["message"]), row["site"]) == gist(mask(str(message)), row["site"]):
+    if row and same_symptom(Message.load(row["message"]), message.edited(mask), row["site"]):
         db.execute("update incidents set kind = %s, subject = %s where id = %s", (*new, row["id"]))
 
 
@@ -133,7 +132,7 @@ def set_all_incidents(db: Db, kind: str, messages: Mapping[str, Message], *, of_
 
 def open_incidents(db: Db) -> list[DictRow]:
     rows = db.execute(f"select {SHOWN} from incidents where closed_at is null order by id")
-    return [row | {"message": worded(row["message"])} for row in rows]
+    return [row | {"message": Message.load(row["message"])} for row in rows]
 
 
 def incident_history(
@@ -152,7 +151,7 @@ def incident_history(
     ).fetchall()
     deliveries = deliveries_of(db, [message for row in rows for message in row["messages"]])
     for row in rows:
-        row["message"] = worded(row["message"])
+        row["message"] = Message.load(row["message"])
         row["deliveries"] = [each for message in row.pop("messages") for each in deliveries[message]]
     return rows
 
@@ -173,7 +172,10 @@ def unsettled_incidents(db: Db, failures: Sequence[str]) -> list[DictRow]:
             or announced_at is not null and settled_at is null and not exists ({SUCCESSORS})
         order by site is not null, id
     """
-    return db.execute(query, {"failures": list(failures)}).fetchall()
+    return [
+        row | {"message": Message.load(row["message"]), "told": list(map(Message.load, row["told"]))}
+        for row in db.execute(query, {"failures": list(failures)})
+    ]
 
 
 def settle_superseded(db: Db, failures: Sequence[str]) -> None:

@@ -1,1 +1,1 @@
-"""From an open incident to a message that has arrived."""
+"""Alerts: finding incidents, deciding what to tell, wording it and sending it."""

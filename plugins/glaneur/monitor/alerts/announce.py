@@ -1,23 +1,20 @@
-"""Writes the messages that the incidents call for, each in the transaction that notes it as told."""
+"""Posts the alerts, reminders and recoveries that are due, each in the transaction that marks it as told."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 from datetime import timedelta
 from itertools import groupby
 
-from glaneur.messages import worded
-from glaneur.monitor.alerts.causes import cause_of
+from glaneur.monitor.alerts.causes import Trouble, causes_of
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.notices import Incident, Notice, notices
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.quality.run_incidents import STEP_INCIDENTS
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
-from glaneur.store.gist import gist
 from glaneur.store.incidents import (
     BROKEN_CONNECTOR,
     FAILING_CHANNEL,
-    STOPPED_SCHEDULER,
     link_message,
     mark_told,
     settle_superseded,
@@ -28,6 +25,7 @@ from glaneur.store.incidents import (
 from glaneur.store.notifications import post_message
 from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN
+from glaneur.store.symptoms import same_symptom
 
 MOST_MESSAGES = 5
 """More causes than this at one time go in one message."""
@@ -37,23 +35,23 @@ FAILURES = [*STEP_INCIDENTS, FROZEN, HELD, "failing_documents"]
 
 
 def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timedelta | None = None) -> bool:
-    """Return whether there was news. Call it under `Lock.ALERTS`. Nothing is said of `hidden` sites.
+    """Post what is due, except about `hidden` sites, and return whether there was any. Needs `Lock.ALERTS`.
 
     `gather` is given when the scheduler will look again soon: a site's news then waits that long for others'.
     """
     keys = {channel.key for channel in configured_channels(settings)}
     rows = unsettled_incidents(db, FAILURES)
-    stopped = any(row["kind"] == STOPPED_SCHEDULER for row in rows)
+    causes = causes_of([Trouble(row["kind"], row["subject"], row["site"], row["message"]) for row in rows])
     incidents = []
-    for row in rows:
+    for row, cause in zip(rows, causes, strict=True):
         # A connector that does not load may be half written. If it stays so, its run fails and says it.
         if row["site"] in hidden or row["kind"] == BROKEN_CONNECTOR or not keys - {row["subject"]}:
             continue
-        row["message"] = worded(row["message"])
-        row["cause"] = cause_of(row["kind"], row["subject"], row["site"], row["message"], stopped)
+        row["cause"] = cause
         if row["announced_at"] is None:
-            told = [gist(worded(message), row["site"]) for message in row["told"]]
-            row["flapping"] = told.count(gist(row["message"], row["site"])) >= 2
+            row["flapping"] = (
+                sum(same_symptom(row["message"], told, row["site"]) for told in row["told"]) >= 2
+            )
         if gather is not None and row["site"] is None:
             row["due_at"] = max(row["due_at"], row["opened_at"] + _retries_take(row["kind"]))
         incidents.append(Incident(**{field.name: row[field.name] for field in fields(Incident)}))
@@ -73,7 +71,7 @@ def announce(db: Db, settings: Settings, hidden: Collection[str], gather: timede
 
 
 def _retries_take(kind: str) -> timedelta:
-    """The shared DAGs' tasks open their incidents at the first try."""
+    """Return how long a retry may still mend it. The shared DAGs' tasks open incidents at the first try."""
     if kind == FAILING_CHANNEL:
         return CHANNEL_RETRIES
     return SHARED_RETRIES if kind.startswith("failed_") else timedelta(0)
@@ -95,7 +93,7 @@ def _tell(db: Db, wording: Wording, together: Sequence[Notice]) -> None:
             if topic == "joining":
                 _join_alert(db, notice)
         if topic != "joining":
-            subject, text = wording.message(together)
+            subject, text = wording.notices(together)
             about = incidents[0].subject if len(ids) == 1 and incidents[0].kind == FAILING_CHANNEL else None
             message = post_message(db, topic=topic, subject=subject, text=text, except_channel=about)
             link_message(db, ids, message)

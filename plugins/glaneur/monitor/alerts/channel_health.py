@@ -1,11 +1,11 @@
-"""Whether each channel works, as far as its last message shows."""
+"""Tracks whether each channel works, as far as its last message shows."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 from psycopg.rows import DictRow
 
-from glaneur.messages import quote
+from glaneur.messages import Message
 from glaneur.monitor.alerts.channels import UNKNOWN_ADDRESS, Channel
 from glaneur.store.channels import health_of, known_channels, save_channel, unproven_channels
 from glaneur.store.database import Db
@@ -24,11 +24,14 @@ def review_channels(db: Db, channels: Sequence[Channel]) -> None:
         if not row or row["name"] != channel.name:
             save_channel(db, channel.key, channel.name, error)
         if error:
-            failing[channel.key] = (
-                f"In GLANEUR_ALERT_URLS, {channel.name} fails. {error} "
-                "Its messages are kept. Mend it, then run `glaneur doctor`."
+            failing[channel.key] = Message(
+                "channel_fails",
+                "In GLANEUR_ALERT_URLS, {channel} fails. {error:translated} "
+                "Its messages are kept. Mend it, then run `glaneur doctor`.",
+                channel=channel.label,
+                error=error,
             )
-    set_all_incidents(db, FAILING_CHANNEL, {name: quote(text) for name, text in failing.items()})
+    set_all_incidents(db, FAILING_CHANNEL, failing)
 
 
 def channel_health(db: Db, channels: Sequence[Channel]) -> list[DictRow]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from glaneur.language import _
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.masking import MASK, mask
 
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 SCHEME = r"[a-zA-Z][a-zA-Z0-9+]{1,15}(?=://)"
 TIMEOUT_SECONDS = 120
-UNKNOWN_ADDRESS = "Apprise does not know this kind of address, or a part of it is missing."
+UNKNOWN_ADDRESS = _("Apprise does not know this kind of address, or a part of it is missing.")
+NOT_TAKEN = _("The message was not taken.")
 LEVELS = {"alert": "failure", "reminder": "warning", "recovery": "success"}
 
 # What Apprise logs can quote an address. It is taken from each result instead, and masked.
@@ -33,10 +36,17 @@ class Channel:
         return hashlib.sha256(self.url.encode()).hexdigest()
 
     @property
+    def label(self) -> Message:
+        """Name it by position and scheme. Even the host may be secret, as Slack's token or ntfy's topic."""
+        if scheme := re.match(SCHEME, self.url):
+            return Message(
+                "channel", "channel {number} ({scheme})", number=self.position, scheme=scheme[0].lower()
+            )
+        return Message("channel", "channel {number} (unknown)", number=self.position)
+
+    @property
     def name(self) -> str:
-        """Not even the host is named: for Slack it is a token, and for ntfy the topic."""
-        scheme = re.match(SCHEME, self.url)
-        return f"channel {self.position} ({scheme[0].lower() if scheme else 'unknown'})"
+        return str(self.label)
 
     def service(self) -> "NotifyBase | None":
         from apprise import Apprise, AppriseAsset
@@ -45,7 +55,7 @@ class Channel:
         return Apprise.instantiate(self.url, asset=asset)
 
     def send(self, topic: str, subject: str, text: str, html: str | None) -> str | None:
-        """Return why the message was not taken, or None if it was."""
+        """Send a message. Return why it was not taken, or None if it was."""
         from apprise import Apprise, NotifyBase, OverflowMode
 
         if (service := self.service()) is None:
@@ -69,11 +79,13 @@ class Channel:
             for entry in entries
             if entry.message.startswith("Socket Exception")
         ]
-        said = ": ".join([*warnings[:1], *causes[:1]]) or "The message was not taken"
-        return None if result else f"{self.without_secrets(said).rstrip('.')}."
+        if result:
+            return None
+        said = ": ".join([*warnings[:1], *causes[:1]])
+        return f"{self.without_secrets(said).rstrip('.')}." if said else NOT_TAKEN
 
     def without_secrets(self, text: str) -> str:
-        """Any part of the address may be the secret one."""
+        """Mask every part of the address in a text, since any of them may be the secret one."""
         parts = re.split(r"[/:@?&=#,]", self.url.partition("://")[2])
         for part in sorted({*parts, *map(unquote, parts)} - {""}, key=len, reverse=True):
             text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", MASK, text)
@@ -81,7 +93,7 @@ class Channel:
 
 
 def configured_channels(settings: Settings) -> list[Channel]:
-    """Addresses are separated by spaces or commas, either of which may also stand inside one."""
+    """Split GLANEUR_ALERT_URLS at the spaces or commas before a scheme, since an address may hold both."""
     written = settings.alert_urls.get_secret_value() if settings.alert_urls else ""
     urls = (url.strip(" \t\r\n,;") for url in re.split(rf"[\s,;](?={SCHEME})", written))
     return [Channel(url, position) for position, url in enumerate(dict.fromkeys(filter(None, urls)), 1)]

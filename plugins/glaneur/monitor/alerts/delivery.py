@@ -51,10 +51,10 @@ def _send(db: Db, channel: Channel, message: DictRow, earlier_error: str | None)
 
 
 def post_tests(db: Db, settings: Settings, channels: Sequence[Channel]) -> None:
-    """Tests do not pile up behind an outage: one that waits is enough."""
+    """Post a test to each channel for which none waits, so that tests do not pile up behind an outage."""
     for channel in channels:
         if not any(message["topic"] == "test" for message in notifications.waiting_messages(db, channel.key)):
-            subject, text = Wording(settings).test(channel.name)
+            subject, text = Wording(settings).test(channel)
             notifications.post_message(db, topic="test", subject=subject, text=text, only_channel=channel.key)
 
 

@@ -1,4 +1,4 @@
-"""Runs expected against runs seen. A run that was never created misses no deadline, and calls nobody."""
+"""Finds runs that are late or never started. Airflow reports no deadline for a run that it did not create."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from psycopg.rows import DictRow
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import site_names
 from glaneur.acquire.maintenance import closed_until
-from glaneur.messages import quote
+from glaneur.messages import Message
 from glaneur.monitor.schedule import Schedule
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import MISSED_RUN, set_incident
@@ -36,46 +36,53 @@ LAST_STARTS = """
 """
 
 
-def expect(db: Db, connectors: Mapping[str, Connector | None]) -> None:
-    """Note the sites that the scheduler has from now on, so that a new or resumed one owes no earlier run."""
+def note_schedules(db: Db, connectors: Mapping[str, Connector | None]) -> None:
+    """Record the sites that the scheduler has from now on, and the next run of each."""
     now = one(db, "select now()")["now"]
     schedules = {site: Schedule.of(site, connector) for site, connector in connectors.items()}
     set_schedules(db, [ExpectedRun(site, *when, when.next_after(now)) for site, when in schedules.items()])
 
 
 def review_folder(db: Db, folder: Path) -> None:
-    """A scheduler that has lost its connectors, as with a volume that is not mounted, expects no run."""
+    """Report a scheduler that finds no connector, as when a volume is not mounted. It expects no run."""
     query = "select count(*) from sites where not imported and paused_at is null"
     known = 0 if site_names(folder) else one(db, query)["count"]
-    message = (
-        f"Airflow finds no connector in {folder}, so none of the {known} known sites is collected. "
-        "Check GLANEUR_CONNECTORS. If you have retired them all, say so with `glaneur pause SITE`."
+    message = Message(
+        "no_connectors",
+        "Airflow finds no connector in {folder}, so none of the {count} known sites is collected. "
+        "Check GLANEUR_CONNECTORS. If you have retired them all, say so with `glaneur pause SITE`.",
+        folder=folder,
+        count=known,
     )
-    set_incident(db, MISSED_RUN, "all sites", quote(message) if known else None)
+    set_incident(db, MISSED_RUN, "all sites", message if known else None)
 
 
 def review_missed_runs(db: Db, connectors: Mapping[str, Connector | None], deadline: timedelta) -> None:
-    """Each incident closes when the site's next run ends."""
+    """Open an incident for each site that is late. It closes when the site's next run ends."""
     for seen in db.execute(LAST_STARTS, (MISSED_RUN, list(connectors))).fetchall():
         site = seen["name"]
-        if not seen["reported"] and (message := _miss(site, connectors[site], seen, deadline)):
-            set_incident(db, MISSED_RUN, site, quote(message), site=site)
+        if not seen["reported"] and (message := _why_late(site, connectors[site], seen, deadline)):
+            set_incident(db, MISSED_RUN, site, message, site=site)
 
 
 def time_allowed(connector: Connector | None, due: datetime, deadline: timedelta) -> datetime:
-    """A run that falls in the site's maintenance window waits for its end."""
+    """Return when a run must have ended. One that falls in a maintenance window waits for its end."""
     reopens = closed_until(connector.maintenance, connector.timezone, due) if connector else None
     return (reopens or due) + deadline
 
 
-def _miss(site: str, connector: Connector | None, seen: DictRow, deadline: timedelta) -> str | None:
+def _why_late(site: str, connector: Connector | None, seen: DictRow, deadline: timedelta) -> Message | None:
     last, now, schedule = seen["started_at"], seen["now"], Schedule.of(site, connector)
     if seen["scheduler_since"] is None:
         if last is None or seen["status"] == "running" or now - last < UNSCHEDULED_SILENCE:
             return None
         if connector and connector.schedule and now - schedule.next_after(last) < UNSCHEDULED_SILENCE:
             return None
-        return f"It has not run since {last:%Y-%m-%d %H:%M} UTC. `glaneur up` has Airflow run it each night."
+        return Message(
+            "not_run_since",
+            "It has not run since {moment}. `glaneur up` has Airflow run it each night.",
+            moment=last,
+        )
     # After a break, the scheduler is given the time to catch up.
     if seen["expected_since"] is None or now - seen["scheduler_since"] < deadline:
         return None
@@ -88,14 +95,19 @@ def _miss(site: str, connector: Connector | None, seen: DictRow, deadline: timed
     due = schedule.next_after(max(filter(None, (last, seen["expected_since"]))))
     if time_allowed(connector, due, deadline) >= now:
         return None
-    return (
-        f"The run that was due at {due:%Y-%m-%d %H:%M} UTC has not started. Its DAG may be paused, "
-        f"or Airflow stopped or too busy. Run `glaneur doctor`, and `glaneur run {site}` to collect it now."
+    return Message(
+        "run_not_started",
+        "The run that was due at {moment} has not started. Its DAG may be paused, "
+        "or Airflow stopped or too busy. Run `glaneur doctor`, and `glaneur run {site}` to collect it now.",
+        moment=due,
+        site=site,
     )
 
 
-def overdue(site: str, deadline: datetime) -> str:
-    return (
-        f"Its run had not ended by its deadline, {deadline:%Y-%m-%d %H:%M} UTC. "
-        f"`glaneur status {site}` shows how far it has got."
+def overdue(site: str, deadline: datetime) -> Message:
+    return Message(
+        "run_overdue",
+        "Its run had not ended by its deadline, {moment}. `glaneur status {site}` shows how far it has got.",
+        moment=deadline,
+        site=site,
     )

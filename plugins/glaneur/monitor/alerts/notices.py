@@ -1,4 +1,4 @@
-"""Decides what people are told of the incidents, and when. It takes values and a clock reading."""
+"""Decides, without any I/O, what people are told of the incidents, and when."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from glaneur.messages import Message
 from glaneur.monitor.alerts.causes import OURS, Cause
 
 ONE_NIGHT = timedelta(hours=12)
@@ -25,7 +26,7 @@ class Incident:
     kind: str
     subject: str
     site: str | None
-    message: str
+    message: Message
     cause: Cause
     opened_at: datetime
     due_at: datetime
@@ -62,7 +63,7 @@ class Notice:
 
 
 def notices(incidents: Sequence[Incident], now: datetime) -> list[Notice]:
-    """`incidents` are those that are open, and those whose recovery is not yet told, oldest first."""
+    """Return what is due, given the open incidents and those whose recovery is not yet told, oldest first."""
     groups: dict[int, list[Incident]] = defaultdict(list)
     new: dict[str, list[Incident]] = defaultdict(list)
     for incident in incidents:
@@ -84,7 +85,7 @@ def notices(incidents: Sequence[Incident], now: datetime) -> list[Notice]:
 
 
 def _opening(new: Sequence[Incident], others: Sequence[Incident]) -> Notice:
-    """Two sites may fail alike by chance, so the second is told. After that it is one cause, spreading."""
+    """Choose between a new alert and joining one. Two sites may fail alike by chance, and three do not."""
     origins = {incident.cause.origin for incident in others} - {None}
     spreading = len({incident.site for incident in others}) > 1
     known = all(incident.site and (spreading or incident.cause.origin in origins) for incident in new)

@@ -1,11 +1,13 @@
 """Looks for the troubles that no run can report, and opens or closes their incidents. It sends nothing."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 
+from glaneur.acquire.addresses import without_paths
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import load_connector, site_names
 from glaneur.errors import ConnectorError
-from glaneur.messages import quote
+from glaneur.messages import Message
 from glaneur.monitor.alerts.channel_health import review_channels
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.missed_runs import review_missed_runs
@@ -16,6 +18,7 @@ from glaneur.store.database import Db
 from glaneur.store.incidents import BROKEN_CONNECTOR, open_incidents, set_all_incidents
 from glaneur.store.masking import mask
 from glaneur.store.sites import site_states
+from glaneur.store.symptoms import has_cause
 
 
 def review(db: Db, settings: Settings, processes: Processes | None) -> None:
@@ -25,24 +28,26 @@ def review(db: Db, settings: Settings, processes: Processes | None) -> None:
     if settings.connectors.is_dir():
         connectors, errors = watched_connectors(db, settings)
         review_missed_runs(db, connectors, deadline_of(settings))
-        for incident in open_incidents(db) if errors else ():
-            site = incident["site"]
-            if (
-                incident["kind"] != BROKEN_CONNECTOR
-                and site in errors
-                and errors[site] in incident["message"]
-            ):
-                del errors[site]
-        set_all_incidents(
-            db, BROKEN_CONNECTOR, {site: quote(text) for site, text in errors.items()}, of_sites=True
-        )
+        set_all_incidents(db, BROKEN_CONNECTOR, _not_yet_reported(db, errors), of_sites=True)
+
+
+def _not_yet_reported(db: Db, errors: Mapping[str, Message]) -> dict[str, Message]:
+    """Leave out each site whose run has already failed with that error."""
+    reported = {
+        site
+        for incident in (open_incidents(db) if errors else ())
+        if (site := incident["site"]) in errors
+        and incident["kind"] != BROKEN_CONNECTOR
+        and has_cause(incident["message"], errors[site], site)
+    }
+    return {site: error for site, error in errors.items() if site not in reported}
 
 
 def deadline_of(settings: Settings) -> timedelta:
     return timedelta(minutes=settings.deadline_minutes)
 
 
-def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector | None], dict[str, str]]:
+def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector | None], dict[str, Message]]:
     """Return the connector of each site that is not paused, and why each one that is None does not load."""
     hidden = hidden_sites(db, settings)
     connectors: dict[str, Connector | None] = {}
@@ -52,12 +57,13 @@ def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector 
             if site not in hidden:
                 connectors[site] = load_connector(settings.connectors, site)
         except ConnectorError as error:
-            connectors[site], errors[site] = None, mask(str(error))
+            # The error may quote the address of a calendar, whose path is its key.
+            connectors[site], errors[site] = None, error.message.edited(without_paths).edited(mask)
     return connectors, errors
 
 
 def retired_sites(db: Db, settings: Settings) -> set[str]:
-    """Taking a site's connector away retires it. Without the folder, nothing says which are retired."""
+    """Return the sites whose connector was taken away. Without the folder, nothing says which they are."""
     if not settings.connectors.is_dir():
         return set()
     collected = {row["name"] for row in db.execute("select name from sites where not imported")}
@@ -65,4 +71,5 @@ def retired_sites(db: Db, settings: Settings) -> set[str]:
 
 
 def hidden_sites(db: Db, settings: Settings) -> set[str]:
+    """Return the sites that raise no alert: those that are retired or paused."""
     return retired_sites(db, settings) | {name for name, state in site_states(db).items() if state.paused_at}

@@ -1,4 +1,4 @@
-"""The round that looks for what no run reports, tells people, and shows a sign of life."""
+"""One round of the watch: look for what no run reports, send the alerts, and call the heartbeat."""
 
 import logging
 from datetime import datetime, timedelta
@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 import httpx
 
 from glaneur.acquire.discovery import loadable_connector
-from glaneur.messages import quote
+from glaneur.messages import Message
 from glaneur.monitor.alerts import delivery, missed_runs
 from glaneur.monitor.alerts.announce import announce
 from glaneur.monitor.alerts.channel_health import channel_health, due_for_a_test, review_channels
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.review import deadline_of, hidden_sites, review, watched_connectors
-from glaneur.monitor.alerts.scheduler import Processes, leave_mark
+from glaneur.monitor.alerts.scheduler import Processes, record_round
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.monitor.trends import review_sites
 from glaneur.quality.run_incidents import report_dead_worker
@@ -32,7 +32,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 def look_and_tell(db: Db, settings: Settings, processes: Processes | None = None) -> list[str]:
-    """One round for a command. Return what is wrong with each channel that fails."""
+    """Make one round for a command. Return what is wrong with each channel that fails."""
     try:
         _look(db, settings, processes)
     finally:
@@ -41,31 +41,29 @@ def look_and_tell(db: Db, settings: Settings, processes: Processes | None = None
 
 
 def keep_watch(db: Db, settings: Settings) -> None:
-    """One round for the scheduler. That it is called at all proves that the scheduler works."""
+    """Make one round for the scheduler. That it is called at all proves that the scheduler works."""
     channels = configured_channels(settings)
     with db.transaction():
         was_told = db.execute(
             "select from incidents where kind = %s and announced_at is not null and settled_at is null",
             (STOPPED_SCHEDULER,),
         ).rowcount
-        gap = leave_mark(db, [channel.key for channel in channels])
+        gap = record_round(db, [channel.key for channel in channels])
         if gap and channels and not was_told and gap[1] - gap[0] > deadline_of(settings):
-            subject, text = Wording(settings).gap(*gap)
+            subject, text = Wording(settings).scheduler_back(*gap)
             post_message(db, topic="recovery", subject=subject, text=text)
     try:
-        missed_runs.expect(db, watched_connectors(db, settings)[0])
+        missed_runs.note_schedules(db, watched_connectors(db, settings)[0])
         missed_runs.review_folder(db, settings.connectors)
         _look(db, settings, None)
     finally:
-        tell(db, settings, _gather(db))
+        tell(db, settings, _time_to_gather(db))
     health = channel_health(db, channels)
     if settings.heartbeat_url is None:
         set_incident(db, "failing_heartbeat", "heartbeat", None)
     elif health and all(channel["ok"] for channel in health):
         error = call_heartbeat(settings.heartbeat_url.get_secret_value())
-        set_incident(
-            db, "failing_heartbeat", "heartbeat", quote(error) if error else None, patience=HEARTBEAT_PATIENCE
-        )
+        set_incident(db, "failing_heartbeat", "heartbeat", error, patience=HEARTBEAT_PATIENCE)
 
 
 def _look(db: Db, settings: Settings, processes: Processes | None) -> None:
@@ -74,7 +72,10 @@ def _look(db: Db, settings: Settings, processes: Processes | None) -> None:
 
 
 def tell(db: Db, settings: Settings, gather: timedelta | None = None) -> list[str]:
-    """`gather` is the scheduler's: see `announce`. Only it tests a channel that is merely new."""
+    """Post and send what is due, and return what is wrong with each channel that fails.
+
+    Only the scheduler gives `gather` (see `announce`), and only it tests a channel that is merely new.
+    """
     channels, hidden = configured_channels(settings), hidden_sites(db, settings)
     with locked(db, Lock.ALERTS):
         review_channels(db, channels)
@@ -88,17 +89,23 @@ def tell(db: Db, settings: Settings, gather: timedelta | None = None) -> list[st
     return errors
 
 
-def call_heartbeat(url: str) -> str | None:
-    """Return what went wrong, in words that do not hold the address."""
+def call_heartbeat(url: str) -> Message | None:
+    """Call the heartbeat. Return what went wrong, without the address, which is a secret."""
     try:
         answer = httpx.get(url, timeout=10, follow_redirects=True)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return f"GLANEUR_HEARTBEAT_URL does not answer ({type(error).__name__})."
-    return None if answer.is_success else f"GLANEUR_HEARTBEAT_URL answered HTTP {answer.status_code}."
+        return Message(
+            "heartbeat_silent", "GLANEUR_HEARTBEAT_URL does not answer ({kind}).", kind=type(error).__name__
+        )
+    if answer.is_success:
+        return None
+    return Message(
+        "heartbeat_refused", "GLANEUR_HEARTBEAT_URL answered HTTP {status}.", status=answer.status_code
+    )
 
 
 def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: datetime, failed: bool) -> None:
-    """The scheduler's run of that key had not succeeded by its deadline."""
+    """Report that the scheduler's run of that key had not succeeded by its deadline."""
     query = """
         select status from runs
         where site = %s and kind = 'collect' and (scheduler_key = %s or started_at > %s)
@@ -110,14 +117,13 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
         return
     if failed:
         report_dead_worker(db, site)
-    elif (
-        missed_runs.time_allowed(loadable_connector(settings.connectors, site), queued, deadline)
-        == queued + deadline
-    ):
-        set_incident(db, MISSED_RUN, site, quote(missed_runs.overdue(site, queued + deadline)), site=site)
-    tell(db, settings, _gather(db))
+    else:
+        connector = loadable_connector(settings.connectors, site)
+        if missed_runs.time_allowed(connector, queued, deadline) == queued + deadline:
+            set_incident(db, MISSED_RUN, site, missed_runs.overdue(site, queued + deadline), site=site)
+    tell(db, settings, _time_to_gather(db))
 
 
-def _gather(db: Db) -> timedelta:
+def _time_to_gather(db: Db) -> timedelta:
     soon = one(db, "select count(*) from schedules where next_run < now() + interval '1 hour'")["count"]
     return GATHER if soon >= BUSY_HOUR else timedelta(0)

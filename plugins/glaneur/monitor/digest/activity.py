@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from glaneur.messages import worded
+from glaneur.messages import Message
 from glaneur.store.database import Db
+from glaneur.store.symptoms import outline, without_site
 
 TAIL = 8
 HISTORY = 14
@@ -47,12 +48,14 @@ RESOLVED = """
 
 
 @dataclass
-class Line:
+class Excerpt:
     """A log line or an alert, standing for `count` that are like it."""
 
     cite: str | None
     level: str
+    message: Message
     text: str
+    """The message as the reader sees it."""
     count: int = 1
     runs: set[int] = field(default_factory=set)
 
@@ -83,50 +86,55 @@ class Activity:
     site: str | None
     kind: str = "collect"
     runs: list[RunFacts] = field(default_factory=list)
-    lines: dict[tuple[str, str], Line] = field(default_factory=dict)
-    tail: list[Line] = field(default_factory=list)
-    alerts: list[Line] = field(default_factory=list)
+    lines: dict[tuple[str, str], Excerpt] = field(default_factory=dict)
+    tail: list[Excerpt] = field(default_factory=list)
+    alerts: list[Excerpt] = field(default_factory=list)
     history: History = History()
 
 
-def shape(text: str) -> str:
-    """What repeated messages have in common: all but addresses, hashes and numbers other than a status."""
-    return VARYING.sub("#", text)
+def shape(message: Message, site: str | None) -> str:
+    """Return what repeated messages have in common: all but the site, addresses, hashes and figures."""
+    return outline(message, lambda text: VARYING.sub("#", without_site(text, site)))
 
 
 def gather(
-    db: Db, start: datetime, end: datetime, alerts: Iterable[Mapping[str, Any]], clean: Callable[[str], str]
+    db: Db,
+    start: datetime,
+    end: datetime,
+    alerts: Iterable[Mapping[str, Any]],
+    clean: Callable[[Message], str],
 ) -> list[Activity]:
-    """`alerts` are the open ones. Every text goes through `clean`."""
+    """Return each site's activity, and the platform's. `alerts` are the open ones."""
     period = {"start": start, "end": end}
     found: dict[tuple[str | None, str], Activity] = {}
 
     def activity(site: str | None, kind: str = "collect") -> Activity:
         return found.setdefault((site, kind), Activity(site, kind))
 
+    def excerpt(cite: str | None, level: str, message: Message) -> Excerpt:
+        return Excerpt(cite, level, message, clean(message))
+
     by_run: dict[int, Activity] = {}
     for row in db.execute(RUNS, period):
         by_run[row["id"]] = owner = activity(row.pop("site"), row.pop("kind"))
         owner.runs.append(RunFacts(**row))
     for row in db.cursor().stream(TROUBLE, (list(by_run),)):
-        lines, key = by_run[row["run_id"]].lines, (row["level"], shape(worded(row["message"])))
+        owner, message = by_run[row["run_id"]], Message.load(row["message"])
+        lines, key = owner.lines, (row["level"], shape(message, owner.site))
         if key in lines:
             lines[key].count += 1
         else:
-            lines[key] = Line(f"log {row['id']}", row["level"], clean(worded(row["message"])))
+            lines[key] = excerpt(f"log {row['id']}", row["level"], message)
         lines[key].runs.add(row["run_id"])
     failed = ([run.id for run in one.runs if run.status in ("failed", "cancelled")] for one in found.values())
     for row in db.execute(TAILS, ([ids[-1] for ids in failed if ids],)):
-        by_run[row["run_id"]].tail.append(
-            Line(f"log {row['id']}", row["level"], clean(worded(row["message"])))
-        )
+        line = excerpt(f"log {row['id']}", row["level"], Message.load(row["message"]))
+        by_run[row["run_id"]].tail.append(line)
     levels = [(one, "known" if one["acknowledged_by"] or one["snoozed_until"] else "open") for one in alerts]
-    for alert, level in (
-        *levels,
-        *((row | {"message": worded(row["message"])}, "resolved") for row in db.execute(RESOLVED, period)),
-    ):
-        owner = activity(alert["site"], "collect" if alert["site"] else alert["message"])
-        owner.alerts.append(Line(alert["id"] and f"alert {alert['id']}", level, clean(alert["message"])))
+    resolved = (row | {"message": Message.load(row["message"])} for row in db.execute(RESOLVED, period))
+    for alert, level in (*levels, *((row, "resolved") for row in resolved)):
+        owner = activity(alert["site"], "collect" if alert["site"] else str(alert["message"]))
+        owner.alerts.append(excerpt(alert["id"] and f"alert {alert['id']}", level, alert["message"]))
     sites = [site for site, kind in found if site and kind == "collect"]
     for row in db.execute(USUAL, {**period, "sites": sites}):
         owner = activity(row.pop("name"))

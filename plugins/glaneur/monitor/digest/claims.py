@@ -37,11 +37,11 @@ class Kept:
 class Checked:
     kept: list[Kept] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
-    """Why each claim was. Its text is not kept, since it may be an attack."""
+    """Why each claim was dropped. Its text is not kept, since it may be an attack."""
 
     @property
     def passes(self) -> bool:
-        """A model that is wrong more often than right is not believed on the rest."""
+        """Return whether to show the kept claims. A model that is mostly wrong is not believed."""
         return len(self.kept) >= max(1, len(self.dropped))
 
 
@@ -64,7 +64,7 @@ def check(report: Report, exhibits: Sequence[Exhibit], night: Sequence[Activity]
 
 
 def unfounded(claim: Claim, cited: Sequence[Exhibit], known: set[str], given: str) -> Iterator[str]:
-    """`given` is all that the model was shown of the cited findings, and `known` names every site."""
+    """Yield each way in which the claim goes beyond `given`, which is what the model saw of its findings."""
     cites = {cite for exhibit in cited for cite in exhibit.cites}
     if not claim.cites or not {*claim.cites, *CITE.findall(claim.text)} <= cites:
         yield "citation"
@@ -91,7 +91,7 @@ def texts(value: object) -> Iterator[str]:
 
 
 def figures(text: str, sites: set[str]) -> set[str]:
-    """The digits in a citation, an address or a site's name are not figures."""
+    """Return a text's numbers, in digits or words, but for those in a citation, address or site's name."""
     text = re.sub(r"[\w-]+", lambda word: "" if word[0] in sites else word[0], ADDRESS.sub("", text))
     text = CITE.sub("", text.lower())
     words = (NUMBER_WORDS.get(word, word) for word in re.findall(r"[^\W\d]+", text))

@@ -1,4 +1,4 @@
-"""From a period's activity to the digest's text, with the model if there is one and it is needed."""
+"""Turns a period's activity into the digest's text, with the model if there is one and it is needed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from babel.dates import format_date
 
 from glaneur.errors import GlaneurError
 from glaneur.extract.model import Endpoint, Model
+from glaneur.language import _
 from glaneur.monitor.digest import layout
 from glaneur.monitor.digest.activity import Activity
 from glaneur.monitor.digest.claims import Checked, check
@@ -19,6 +20,11 @@ from glaneur.monitor.digest.sanitize import cleaner
 from glaneur.settings import Settings
 
 TOKEN_LIMITS = (2000, 4000)
+BY_MODEL = _(
+    "Worded with {model}. Each claim was checked for its sites, figures and citations, not for its reasoning."
+)
+MODEL_DOWN = _("These findings are in plain form, since the model gave no usable answer: {error}")
+MODEL_WRONG = _("These findings are in plain form, since the model's text failed the checks.")
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,9 @@ def compose(night: Sequence[Activity], day: date, settings: Settings) -> Digest:
     return Digest(
         ok=all(finding.section == "observations" for finding in findings),
         language=say.language,
-        subject=say("subject", day=format_date(day, "long", say.language), state=state),
+        subject=say(
+            _("[Glaneur] Digest of {day}: {state}"), day=format_date(day, "long", say.language), state=state
+        ),
         body=layout.body_of(parts, note, say),
         parts=parts,
         totals=totals,
@@ -64,10 +72,11 @@ def consult(
     try:
         report = ask(totals_of(night), exhibits, say, settings)
     except GlaneurError as error:
-        cause = cleaner(settings)(str(error)).replace("GLANEUR_LLM_", "GLANEUR_DIGEST_LLM_")
-        return Checked(), say("model_down", error=cause)
+        # The model's client knows its settings only by the names of the model that reads pages.
+        cause = cleaner(settings)(error.message).replace("GLANEUR_LLM_", "GLANEUR_DIGEST_LLM_")
+        return Checked(), say(MODEL_DOWN, error=cause)
     checked = check(report, exhibits, night, say.language)
-    return checked, say("by_model", model=settings.digest_llm_model) if checked.passes else say("model_wrong")
+    return checked, say(BY_MODEL, model=settings.digest_llm_model) if checked.passes else say(MODEL_WRONG)
 
 
 def ask(totals: Totals, exhibits: Sequence[Exhibit], say: Phrases, settings: Settings) -> Report:
@@ -76,6 +85,6 @@ def ask(totals: Totals, exhibits: Sequence[Exhibit], say: Phrases, settings: Set
 
 
 def with_digest_model(settings: Settings) -> Settings:
-    """The model that reads the pages is never asked in its place: logs go only where they are sent."""
+    """Return settings that name the digest's model. The one that reads pages is never sent logs."""
     own = {f"llm_{name}": getattr(settings, f"digest_llm_{name}") for name in ("url", "model", "key")}
     return settings.model_copy(update=own)

@@ -5,26 +5,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from glaneur.monitor.digest.activity import Activity, Line, RunFacts, shape
+from glaneur.messages import QUOTE, Message
+from glaneur.monitor.digest.activity import Activity, Excerpt, RunFacts, shape
 
 Section = Literal["errors", "warnings", "observations"]
 SECTIONS: tuple[Section, ...] = ("errors", "warnings", "observations")
 
+EMPTY_SELECTOR_CODES = (
+    "nothing_found",
+    "json_array_missing",
+    "json_member_missing",
+    "not_a_feed",
+    "not_a_sitemap",
+)
+# These two read only quoted text: a library's, or what a connector raises in its own words.
 SERVER_ERROR = re.compile(r"\b(?:HTTP|status|answered) 5\d\d\b|\b5\d\d (?:Internal|Bad Gate|Service|Gateway)")
-EMPTY_SELECTOR = re.compile(r"NothingFound|\bExpected \S|selector|(?:found|matched) (?:nothing|none)")
+EMPTY_SELECTOR = re.compile(r"\bExpected \S|selector|(?:found|matched) (?:nothing|none)")
 SMALL_SITE = 10
 WEIGHTS = {"error": 0, "open": 1, "known": 2, "warning": 3, "resolved": 4}
 
 
 @dataclass
 class Finding:
-    """All but `sites` describes the first site, which stands for the others."""
+    """A trouble of one or more sites. All but `sites` and `runs` describes the first of them."""
 
     section: Section
     label: str
     signals: dict[str, dict[str, int]]
     """By name, with their figures."""
-    quotes: list[Line]
+    quotes: list[Excerpt]
     activity: Activity
     run: RunFacts | None
     sites: list[str] = field(default_factory=list)
@@ -53,12 +62,11 @@ def totals_of(night: Sequence[Activity]) -> Totals:
 
 
 def find(night: Sequence[Activity]) -> list[Finding]:
-    """Errors come first and, within a section, what concerns the platform, then the most sites."""
+    """Return the findings: errors first and, within a section, the platform's, then those of most sites."""
     alike: dict[object, Finding] = {}
     for finding in filter(None, map(judge, night)):
         site = finding.activity.site
-        own_name = re.compile(rf"\b{re.escape(site or '')}\b" if site else "$^")
-        shapes = frozenset(shape(own_name.sub("#", line.text)) for line in finding.quotes)
+        shapes = frozenset(shape(line.message, site) for line in finding.quotes)
         scope = site and finding.activity.kind
         first = alike.setdefault((scope, finding.section, finding.label, *finding.signals, shapes), finding)
         if site:
@@ -78,11 +86,12 @@ def judge(activity: Activity) -> Finding | None:
     signals = weak_signals(activity, last) if last and last.status in ("success", "partial") else {}
 
     def finding(section: Section, label: str, run: RunFacts | None = last) -> Finding:
-        said = [shape(line.text) for line in lines]
+        said = [shape(line.message, activity.site) for line in lines]
         alerts = [
             alert
             for alert in activity.alerts
-            if not (lines and alert.level == "resolved") and not any(one in shape(alert.text) for one in said)
+            if not (lines and alert.level == "resolved")
+            and not any(one in shape(alert.message, activity.site) for one in said)
         ]
         # Few are shown, and the cause of the run that is cited must be among them.
         cited = run.id if run else None
@@ -111,16 +120,33 @@ def judge(activity: Activity) -> Finding | None:
 
 
 def weak_signals(activity: Activity, last: RunFacts) -> dict[str, dict[str, int]]:
-    """Nothing new is what most nights look like, so it counts only beside another sign."""
+    """Return the signs of trouble in a run that did not fail. Nothing new counts only beside another sign."""
     lines, usual = activity.lines.values(), activity.history.listed or 0
     signals: dict[str, dict[str, int]] = {}
-    logged = sum(line.count for line in lines if SERVER_ERROR.search(line.text))
+    logged = sum(line.count for line in lines if is_server_error(line.message))
     if count := max(logged, sum(run.server_errors for run in activity.runs)):
         signals["server_errors"] = {"count": count}
-    if any(EMPTY_SELECTOR.search(line.text) for line in lines) or (signals and last.listed == 0):
+    if any(is_empty_selector(line.message) for line in lines) or (signals and last.listed == 0):
         signals["empty_selector"] = {}
     elif signals and last.listed is not None and usual >= SMALL_SITE and last.listed < usual / 2:
         signals["short_listing"] = {"listed": last.listed, "usual": usual}
     if signals and not any(run.counters.get("new") for run in activity.runs):
         signals["nothing_new"] = {}
     return signals
+
+
+def is_server_error(message: Message) -> bool:
+    statuses = (part.values.get("status") for part in message.parts())
+    return any(status in range(500, 600) for status in statuses) or _quotes(message, SERVER_ERROR)
+
+
+def is_empty_selector(message: Message) -> bool:
+    coded = any(part.code.startswith(EMPTY_SELECTOR_CODES) for part in message.parts())
+    return coded or _quotes(message, EMPTY_SELECTOR)
+
+
+def _quotes(message: Message, pattern: re.Pattern[str]) -> bool:
+    """Return whether the pattern is in words that the message quotes."""
+    return any(
+        pattern.search(part.values["text"]) for part in message.parts() if part.code in (QUOTE, "exception")
+    )

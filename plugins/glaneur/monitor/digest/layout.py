@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from glaneur.language import _
 from glaneur.monitor.digest.claims import Kept
 from glaneur.monitor.digest.findings import SECTIONS, Finding, Totals
 from glaneur.monitor.digest.phrases import Phrases
@@ -11,7 +12,23 @@ from glaneur.monitor.digest.sanitize import shorten
 QUOTES_SHOWN = 3
 QUOTE_LENGTH = 300
 NAMES_LEFT_OUT = 50
-OWN_UNKNOWNS = ("failed", "cancelled", "held", "weak", "partial", "open", "running")
+TITLES = {
+    "summary": _("Summary"),
+    "errors": _("Errors"),
+    "warnings": _("Warnings"),
+    "observations": _("Observations"),
+}
+UNKNOWNS = {
+    "failed": _("what the sites whose run failed have published since, nor whether the cause will last"),
+    "cancelled": _("why a worker stopped"),
+    "held": _("whether a held run is wrong, or the site has really changed"),
+    "weak": _("whether a site with several signs had nothing new, or could not show it"),
+    "partial": _("what the pages that were not read contain"),
+    "open": _("the cause of an alert, beyond what it states"),
+    "running": _("how the runs that are still going will end"),
+}
+"""What a finding with that label leaves open."""
+OTHER_UNKNOWN = _("whether this trouble will come back")
 
 
 def is_well(findings: Sequence[Finding]) -> bool:
@@ -20,20 +37,28 @@ def is_well(findings: Sequence[Finding]) -> bool:
 
 def state_of(findings: Sequence[Finding], totals: Totals, say: Phrases) -> str:
     """Count the errors and warnings, one for each site that a finding is about."""
-    counts = {
-        section: sum(len(one.sites) or 1 for one in findings if one.section == section)
+    errors, warnings = (
+        sum(len(one.sites) or 1 for one in findings if one.section == section)
         for section in ("errors", "warnings")
-    }
-    told = ", ".join(say(f"n_{section}", count=count) for section, count in counts.items() if count)
-    return told or say("fine" if totals.runs else "idle")
+    )
+    counts = [
+        *([say.ngettext("{count} error", "{count} errors", errors)] if errors else []),
+        *([say.ngettext("{count} warning", "{count} warnings", warnings)] if warnings else []),
+    ]
+    return ", ".join(counts) or say(_("all is well") if totals.runs else _("nothing ran"))
 
 
 def headline(findings: Sequence[Finding], totals: Totals, say: Phrases) -> str:
     if any(finding.section != "observations" for finding in findings):
-        return say("trouble", state=state_of(findings, totals, say), work=say.work(totals))
+        return say(
+            _("To look at: {state}, after {work}."),
+            state=state_of(findings, totals, say),
+            work=say.work(totals),
+        )
     if not totals.runs:
-        return say("nothing_ran")
-    return say("none_failed" if totals.running else "all_well", work=say.work(totals))
+        return say(_("No site ran in this period, and no alert is open."))
+    well = _("Nothing has failed so far: {work}.") if totals.running else _("All is well: {work}.")
+    return say(well, work=say.work(totals))
 
 
 def parts_of(
@@ -48,35 +73,48 @@ def parts_of(
         told = [kept for kept in claims if kept.part == section != "observations"]
         parts[section] = ["\n  ".join(paragraph(finding, told, say)) for finding in own[:FINDINGS_SHOWN]]
         if rest := own[FINDINGS_SHOWN:]:
-            names = say.names([site for finding in rest for site in finding.sites], NAMES_LEFT_OUT)
-            parts[section].append(f"{say('n_left_out', count=len(rest), names=names)} {say('see_all')}")
+            parts[section].append(left_out(rest, say))
     for kept in claims:
         if kept.part in ("summary", "observations"):
             sites = say.names(list(dict.fromkeys(kept.claim.sites)), SITES_SHOWN)
             parts[kept.part].append(cited(kept.claim.text, [sites, *kept.claim.cites]))
-    labels = [finding.label for finding in findings if finding.label in OWN_UNKNOWNS] or ["other"]
-    unknowns = say("semicolon").join(say(f"unknown_{label}") for label in dict.fromkeys(labels))
-    parts["observations"].append(say("unknown", what=unknowns))
+    unknowns = [UNKNOWNS[one.label] for one in findings if one.label in UNKNOWNS] or [OTHER_UNKNOWN]
+    what = say(_("; ")).join(map(say, dict.fromkeys(unknowns)))
+    parts["observations"].append(say(_("What cannot be concluded: {what}."), what=what))
     return parts
+
+
+def left_out(findings: Sequence[Finding], say: Phrases) -> str:
+    """Count the findings that a part has no room for, and name their sites."""
+    names = say.names([site for finding in findings for site in finding.sites], NAMES_LEFT_OUT)
+    count = say.ngettext(
+        "{count} more finding, about {names}.",
+        "{count} more findings, about {names}.",
+        len(findings),
+        names=names,
+    )
+    return " ".join([count, say(_("`glaneur digest --no-send --json` gives them all."))])
 
 
 def paragraph(finding: Finding, claims: Sequence[Kept], say: Phrases) -> Iterator[str]:
     site, history = finding.activity.site, finding.activity.history
     runs = [f"run {run}" for run in list(finding.runs.values())[:SITES_SHOWN]]
-    yield cited(f"{say.names(finding.sites, SITES_SHOWN)}{say('colon')}{say.verdict(finding)}.", runs)
+    sites = say.names(finding.sites, SITES_SHOWN)
+    yield cited(say(_("{sites}: {verdict}."), sites=sites, verdict=say.verdict(finding)), runs)
     own = [kept.claim for kept in claims if kept.findings[0] is finding][:1]
     yield from (cited(claim.text, claim.cites) for claim in own)
     if len(finding.sites) > 1 and finding.quotes:
-        yield say("example", site=site) + say("colon").rstrip()
+        yield say(_("On {site}, for example:"), site=site)
     for line in finding.quotes[:QUOTES_SHOWN]:
-        times = f" ({say('n_times', count=line.count)})" if line.count > 1 else ""
-        yield cited(say("quote", text=shorten(line.text, QUOTE_LENGTH)) + times, [line.cite])
+        form = _("“{text}” ({count} times)") if line.count > 1 else _("“{text}”")
+        yield cited(say(form, text=shorten(line.text, QUOTE_LENGTH), count=line.count), [line.cite])
     closing = []
     if left := sum(line.count for line in finding.quotes[QUOTES_SHOWN:]):
-        closing.append(say("n_other_lines", count=left))
+        closing.append(say.ngettext("And {count} other message.", "And {count} other messages.", left))
     if history.runs > 1 and not own:
-        closing.append(say("history", **vars(history)))
-    yield " ".join([*closing, say("see", command=f"glaneur status {site or ''}".strip())])
+        earlier = _("Of its {runs} earlier runs, {failed} failed and {with_new} found something new.")
+        closing.append(say(earlier, **vars(history)))
+    yield " ".join([*closing, say(_("See `{command}`."), command=f"glaneur status {site or ''}".strip())])
 
 
 def cited(text: str, cites: Sequence[str | None]) -> str:
@@ -87,7 +125,8 @@ def cited(text: str, cites: Sequence[str | None]) -> str:
 def body_of(parts: dict[str, list[str]], note: str | None, say: Phrases) -> str:
     if not any(parts[section] for section in SECTIONS):
         return parts["summary"][0]
-    blocks = [f"{say('summary')}\n" + "\n".join(parts["summary"])]
+    blocks = [f"{say(TITLES['summary'])}\n" + "\n".join(parts["summary"])]
     for section in SECTIONS:
-        blocks.append(f"{say(section)}\n" + ("\n".join(f"- {one}" for one in parts[section]) or say("none")))
+        paragraphs = "\n".join(f"- {one}" for one in parts[section]) or say(_("None."))
+        blocks.append(f"{say(TITLES[section])}\n{paragraphs}")
     return "\n\n".join(filter(None, (*blocks, note)))

@@ -1,41 +1,71 @@
-"""The digest's own words, in each language."""
+"""The digest's phrases that several of its parts use, and their translation."""
 
-import tomllib
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from babel import Locale
-
+from glaneur.language import _, translations
 from glaneur.monitor.digest.findings import Finding, Totals
 
-PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+RUN_KINDS = {"backfill": _("(backfill)"), "replay": _("(replay)")}
+VERDICTS = {
+    "failed": _("the run failed"),
+    "cancelled": _("the run was cut short"),
+    "held": _("the run failed its checks, and its records are held"),
+    "weak": _("the run did not fail, but several signs agree"),
+    "partial": _("the run did only part of its work"),
+    "open": _("an alert is open"),
+    "known": _("an alert is open, and someone has acknowledged or snoozed it"),
+    "recovered": _("a run failed, and a later one worked"),
+    "logged": _("the run logged trouble"),
+    "signal": _("the run worked despite trouble"),
+    "resolved": _("an alert has closed"),
+    "running": _("a run is still going"),
+}
+SIGNALS = {
+    "empty_selector": _("an empty selector"),
+    "short_listing": _("{listed} listed against {usual} usually"),
+    "nothing_new": _("nothing new"),
+}
 
 
 class Phrases:
     def __init__(self, language: str) -> None:
-        self.language = language
-        self._plural = Locale(language).plural_form
+        self.language, self._catalogue = language, translations(language)
 
-    def __call__(self, name: str, /, **values: object) -> str:
-        phrase = PHRASES[self.language][name]
-        if isinstance(phrase, list):
-            phrase = phrase[self._plural(int(str(values["count"]))) != "one"]
-        return str(phrase).format(**values)
+    def __call__(self, text: str, /, **values: object) -> str:
+        """Translate a text that `_` has marked, and fill in its values."""
+        return self._catalogue.gettext(text).format(**values)
+
+    def ngettext(self, singular: str, plural: str, count: int, /, **values: object) -> str:
+        """Do the same with the form that suits `count`. The catalogue finds such texts by this name."""
+        return self._catalogue.ngettext(singular, plural, count).format(count=count, **values)
 
     def names(self, sites: Sequence[str], most: int) -> str:
-        named = ", ".join(sites[:most]) or self("platform")
-        return self("n_more", names=named, count=len(sites) - most) if len(sites) > most else named
+        named = ", ".join(sites[:most]) or self(_("Platform"))
+        if len(sites) <= most:
+            return named
+        left = len(sites) - most
+        return self.ngettext("{names} and {count} more", "{names} and {count} more", left, names=named)
 
     def work(self, totals: Totals) -> str:
-        counts = {name: self(f"n_{name}", count=count) for name, count in vars(totals).items()}
-        return self("work", **counts) + (f" ({counts['running']})" if totals.running else "")
+        work = self(
+            _("{runs} on {sites}, with {new} and {changed}"),
+            runs=self.ngettext("{count} run", "{count} runs", totals.runs),
+            sites=self.ngettext("{count} site", "{count} sites", totals.sites),
+            new=self.ngettext("{count} new document", "{count} new documents", totals.new),
+            changed=self.ngettext("{count} changed", "{count} changed", totals.changed),
+        )
+        running = self.ngettext("{count} run is still going", "{count} runs are still going", totals.running)
+        return f"{work} ({running})" if totals.running else work
 
     def verdict(self, finding: Finding) -> str:
         """Say what code concluded, without the sites."""
-        signals = ", ".join(self(name, **figures) for name, figures in finding.signals.items())
-        kind = finding.activity.kind
-        return (
-            (f"({self(kind)}) " if kind in ("backfill", "replay") else "")
-            + self(finding.label)
-            + (f" ({signals})" if signals else "")
-        )
+        kind, signals = RUN_KINDS.get(finding.activity.kind), ", ".join(self._signals(finding))
+        parts = (kind and self(kind), self(VERDICTS[finding.label]), signals and f"({signals})")
+        return " ".join(filter(None, parts))
+
+    def _signals(self, finding: Finding) -> Iterator[str]:
+        for name, figures in finding.signals.items():
+            if name == "server_errors":
+                yield self.ngettext("{count} server error", "{count} server errors", figures["count"])
+            else:
+                yield self(SIGNALS[name], **figures)

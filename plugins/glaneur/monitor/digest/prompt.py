@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Annotated, Any
 
+from babel import Locale
 from pydantic import BaseModel, ConfigDict, Field
 
-from glaneur.monitor.digest.activity import Line
+from glaneur.monitor.digest.activity import Excerpt
 from glaneur.monitor.digest.findings import SECTIONS, Finding, Totals
 from glaneur.monitor.digest.phrases import Phrases
 
@@ -79,7 +80,7 @@ class Exhibit:
 
 
 def exhibits_of(findings: Sequence[Finding], say: Phrases) -> list[Exhibit]:
-    """Errors come first. What does not fit is told in plain form."""
+    """Return the findings that the model is shown, errors first. What does not fit is told in plain form."""
     by_section = ([one for one in findings if one.section == section] for section in SECTIONS)
     exhibits = [Exhibit(one, describe(one, say)) for some in by_section for one in some[:FINDINGS_SHOWN]]
     sizes = accumulate(len(json.dumps(exhibit.shown, ensure_ascii=False)) for exhibit in exhibits)
@@ -117,11 +118,13 @@ def describe(
     }
 
 
-def quote(line: Line) -> dict[str, object]:
+def quote(line: Excerpt) -> dict[str, object]:
     return {"cite": line.cite, "level": line.level, "text": line.text}
 
 
 def question(totals: Totals, exhibits: Sequence[Exhibit], say: Phrases) -> tuple[str, str]:
     """Return the instructions and the input."""
     given = {"totals": vars(totals), "findings": [exhibit.shown for exhibit in exhibits]}
-    return INSTRUCTIONS.format(language=say("name")), json.dumps(given, ensure_ascii=False)
+    return INSTRUCTIONS.format(language=Locale(say.language).english_name), json.dumps(
+        given, ensure_ascii=False
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from glaneur.messages import Message
 from glaneur.monitor.redaction import redactor
 from glaneur.settings import Settings
 
@@ -19,17 +20,23 @@ ORDER = re.compile(
     ).*""",
     re.IGNORECASE | re.VERBOSE,
 )
-WITHHELD = "[the rest reads like an instruction, and is withheld]"
+WITHHELD = Message("order_withheld", "[the rest reads like an instruction, and is withheld]")
 
 
-def cleaner(settings: Settings) -> Callable[[str], str]:
-    redact = redactor(settings, 2 * LONGEST)
+def cleaner(settings: Settings) -> Callable[[Message], str]:
+    """Return a function that cleans a message's values, and words it for the digest's reader."""
+    redact, withheld = redactor(settings, 2 * LONGEST), WITHHELD.worded(settings.language)
 
-    def clean(text: str) -> str:
+    def clean_value(text: str) -> str:
         text = redact(text.replace(f"{settings.connectors}/", ""))
-        text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+        text = re.sub(" +", " ", "".join(c if c.isprintable() else " " for c in text))
         # Again, since odd spacing can hide a credential from the patterns.
-        return shorten(ORDER.sub(WITHHELD, redact(text)), LONGEST)
+        return ORDER.sub(withheld, redact(text))
+
+    def clean(message: Message) -> str:
+        # A credential's name and its value may stand in two values.
+        text = redact(message.edited(clean_value).worded(settings.language, settings.timezone))
+        return shorten(text.strip(), LONGEST)
 
     return clean
 

@@ -1,4 +1,4 @@
-"""What a claim may not do, even if its facts are right: give orders, carry links or play trouble down."""
+"""Finds claims that give orders, carry links or play trouble down, even if their facts are right."""
 
 import re
 from collections.abc import Iterator

@@ -30,7 +30,7 @@ class Written:
 
 
 def write_digest(workspace: Workspace, *, morning: date | None = None, send: bool = True) -> Written:
-    """However often it is asked for, the digest of one `morning` is stored and sent once."""
+    """Write the digest. That of one `morning` is stored and sent once, however often it is asked for."""
     settings = workspace.settings
     with workspace.database() as db:
         review(db, settings, None)
@@ -44,7 +44,7 @@ def write_digest(workspace: Workspace, *, morning: date | None = None, send: boo
 
 
 def period(db: Db, scheduled: bool) -> tuple[datetime, datetime]:
-    """A morning's digest reaches back to the one before, so that a late or lost morning leaves no gap."""
+    """Return the period to report. A scheduled digest reaches back to the last one, so as to leave no gap."""
     end, last = one(db, "select now()")["now"], end_of_last_morning(db) if scheduled else None
     return max(min(end - DAY, last or end), end - LONGEST_PERIOD), end
 
