@@ -35,7 +35,7 @@ def request_for(url: str, how: RequestOptions, browser: bool) -> Request:
     if unknown := sorted(how.keys() - RequestOptions.__annotations__.keys()):
         raise ConnectorError(
             Message(
-                "unknown_option",
+                "unknown_request_option",
                 "{given!r} is not an option. Choose from: {options}.",
                 given=unknown[0],
                 options=list(RequestOptions.__annotations__),
