@@ -2,14 +2,40 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 from pydantic import SecretStr
 
 from glaneur.local.services import ensure, stop
+from glaneur.store.workspace import Workspace
+from glaneur.web.access import User
+from glaneur.web.app import create_app
 from tests.backoffice.deployment import Deployment, fill
 from tests.project import Project
 from tests.services import isolated_settings
 from tests.web import WebSite
+
+
+@pytest.fixture
+def client_of(project, other_web):
+    """Return a maker of clients of the pages alone. A server that refuses every run stands in for Airflow."""
+
+    def make(is_operator, **changed_settings):
+        async def identify(request):
+            return User("camille", is_operator=is_operator, token="t", by_cookie=False)
+
+        workspace = Workspace.from_settings(project.settings.model_copy(update=changed_settings))
+        app = FastAPI()
+        app.mount("/glaneur", create_app("/glaneur", identify, lambda: workspace))
+        return TestClient(app, base_url=f"{other_web.url}/glaneur/")
+
+    return make
+
+
+@pytest.fixture
+def client(client_of):
+    return client_of(is_operator=True)
 
 
 @pytest.fixture(scope="module")

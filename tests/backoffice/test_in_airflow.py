@@ -279,3 +279,30 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(deployment, page
     page.goto(f"{deployment.url}documents/{deployment.document(theatre, '/orage')}")
     expect(page.get_by_role("row", name="Audience")).to_contain_text("Tout public")
     eventually(lambda: page.goto(deployment.url) and page.inner_text("h1") == "Last night went well")
+
+
+def test_airflow_shows_a_calendars_address_to_no_viewer(deployment):
+    address = f"{deployment.agenda.url}/calendar/ical/x/private-9f2c41d7b6/basic.ics"
+    deployment.project.connector("agenda", f'yield from icalendar(site, "{address}")', "version=2")
+    reader, admin = (
+        httpx.Client(
+            base_url=deployment.airflow,
+            headers={"Authorization": f"Bearer {deployment.token(user)}"},
+            timeout=60,
+        )
+        for user in ("reader", "admin")
+    )
+    with reader, admin:
+        run = admin.post("/api/v2/dags/site.agenda/dagRuns", json={"logical_date": None}).json()["dag_run_id"]
+        names = {"dag_id": "site.agenda", "dag_run_id": run, "run_id": run, "task_id": "collect"}
+        log = f"/api/v2/dags/site.agenda/dagRuns/{run}/taskInstances/collect/logs/1"
+        eventually(lambda: address in admin.get(log).text)
+        assert reader.get(log).status_code == 403
+        shown = set()
+        for route, methods in admin.get("/openapi.json").json()["paths"].items():
+            # The route that waits for a run's end would hold the test until then.
+            if "get" in methods and not route.endswith(("/wait", "/logout")):
+                answer = reader.get(re.sub(r"{(\w+).*?}", lambda name: names.get(name[1], "1"), route))
+                assert "9f2c41d7b6" not in answer.text, route
+                shown |= {route} if answer.is_success else set()
+    assert {"/api/v2/dagSources/{dag_id}", "/api/v2/dags/{dag_id}/details"} <= shown

@@ -1,29 +1,14 @@
-"""The pages without Airflow. A web server that refuses every run stands in for its API."""
+"""The pages without Airflow."""
 
 import lxml.html
-import pytest
 from babel import Locale
-from fastapi import FastAPI
-from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur.store.notifications import post_message
-from glaneur.web.access import User
-from glaneur.web.app import create_app
 from glaneur.web.wording import Formats
 from tests.backoffice.deployment import event_page
 from tests.web import listing
-
-
-@pytest.fixture
-def client(project, other_web):
-    async def identify(request):
-        return User("camille", may_change=True, token="t", by_cookie=False)
-
-    app = FastAPI()
-    app.mount("/glaneur", create_app("/glaneur", identify, lambda: project.workspace))
-    return TestClient(app, base_url=f"{other_web.url}/glaneur/")
 
 
 def read(answer):
@@ -47,9 +32,9 @@ def test_all_that_match_is_counted_first_and_never_more_than_was_confirmed(proje
     asking = confirm(asking)
     assert (asking.findtext(".//h1"), project.states()) == ("Discard 3 documents?", {"failed": 3})
     confirm(asking)
-    assert project.rows("select distinct state, discarded_reason, discarded_by from documents") == [
-        ("discarded", "Dead", "camille")
-    ]
+    assert project.rows(
+        "select distinct state, discarded_reason #>> '{values, text}', discarded_by from documents"
+    ) == [("discarded", "Dead", "camille")]
 
 
 def test_odd_values_keep_their_digits_and_break_no_page(project, web, client):

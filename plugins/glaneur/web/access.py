@@ -1,4 +1,4 @@
-"""What every request passes: the login, the role, the guard against other sites, and the headers."""
+"""Access control for every request: the login, the role, the CSRF check and the security headers."""
 
 import hmac
 from collections.abc import Awaitable, Callable
@@ -28,13 +28,14 @@ HEADERS = {
 @dataclass(frozen=True)
 class User:
     name: str
-    may_change: bool
+    is_operator: bool
+    """An operator may change things, and see a feed's address and content. Anyone else is a viewer."""
     token: str = field(repr=False)
     by_cookie: bool
 
     @property
     def csrf_token(self) -> str:
-        """What a form must carry. Only a page of this session can know it."""
+        """Return the token that a form must carry. Only a page of this session can know it."""
         return hmac.new(self.token.encode(), b"glaneur form", "sha256").hexdigest()
 
 
@@ -43,16 +44,16 @@ CallNext = Callable[[Request], Awaitable[Response]]
 
 
 def require_login(root: str, identify: Identify) -> Callable[[Request, CallNext], Awaitable[Response]]:
-    """Return a middleware, so that no route or file can be left out."""
+    """Return the middleware that checks the login, which no route or file can then leave out."""
 
-    async def admit(request: Request, onward: CallNext) -> Response:
+    async def admit(request: Request, call_next: CallNext) -> Response:
         request.state.user = user = await identify(request)
         if user is None:
             response = _to_login(request, root)
         elif request.method not in READING and not _is_short(request):
             response = JSONResponse({"detail": f"A form is at most {LONGEST_FORM} bytes."}, 413)
         else:
-            response = await onward(request)
+            response = await call_next(request)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -78,10 +79,11 @@ def _to_login(request: Request, root: str) -> Response:
 
 
 async def guard_changes(request: Request) -> None:
+    """Refuse a change that comes from a viewer, or from another site's form."""
     if request.method in READING:
         return
     user: User = request.state.user
-    if not user.may_change:
+    if not user.is_operator:
         raise HTTPException(403, _("Your account can only read."))
     if user.by_cookie:
         # A cookie is sent from any port of this host, so the same site is not enough.
@@ -94,7 +96,7 @@ async def guard_changes(request: Request) -> None:
 
 
 class TrailingSlashRedirect:
-    """Without it, the backoffice's address would lead to Airflow's "not found"."""
+    """Adds the final slash to the backoffice's address, which Airflow would otherwise not find."""
 
     def __init__(self, app: ASGIApp, root: str) -> None:
         self._app, self._root = app, root

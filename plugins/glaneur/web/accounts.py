@@ -1,15 +1,32 @@
-"""Airflow's simple auth manager, with tokens that end when their account does."""
+"""Airflow's simple auth manager, with tokens that end with their account, and no task log for viewers."""
 
 import hmac
 from typing import Any
 
+from airflow.api_fastapi.auth.managers.base_auth_manager import ResourceMethod
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
 from airflow.api_fastapi.auth.managers.simple.simple_auth_manager import SimpleAuthManager
 from airflow.api_fastapi.auth.managers.simple.user import SimpleAuthManagerUser
 from airflow.configuration import conf
 
 
 class Accounts(SimpleAuthManager):
-    """Airflow's own believes a token's name and role until it expires, a day later."""
+    """Checks each token against its account. Airflow's own manager believes one until it expires."""
+
+    def is_authorized_dag(
+        self,
+        *,
+        method: ResourceMethod,
+        user: SimpleAuthManagerUser,
+        access_entity: DagAccessEntity | None = None,
+        details: DagDetails | None = None,
+    ) -> bool:
+        """Keep task logs and the audit log to operators: both may quote a feed's secret address."""
+        if access_entity in (DagAccessEntity.TASK_LOGS, DagAccessEntity.AUDIT_LOG):
+            method = "PUT"
+        return super().is_authorized_dag(
+            method=method, user=user, access_entity=access_entity, details=details
+        )
 
     def serialize_user(self, user: SimpleAuthManagerUser) -> dict[str, Any]:
         return super().serialize_user(user) | {"account": self._seal(user.username)}
@@ -20,7 +37,7 @@ class Accounts(SimpleAuthManager):
         return super().deserialize_user(token)
 
     def _seal(self, name: str) -> str:
-        """Raises KeyError for an account that is gone, which Airflow also takes for an invalid token."""
+        """Hash the account's role and password. For one that is gone, the KeyError voids the token."""
         role = {user.username: user.role for user in self.get_users()}[name]
         # Keyed, since whoever holds a token can read it.
         key = conf.get_mandatory_value("api_auth", "jwt_secret")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from glaneur.datasets import dataset_names, load_dataset
 from glaneur.errors import InputError
-from glaneur.operations.items import get_item as item_named
+from glaneur.operations.items import get_item
 from glaneur.publish.export import shaped
 from glaneur.publish.selection import columns_of
 from glaneur.web.context import CurrentContext
@@ -31,11 +31,11 @@ router = APIRouter(
 class Source(BaseModel):
     site: str
     key: str
-    url: str
+    url: str | None = Field(description="Its public page, or null for a feed's entry that has none.")
 
 
 class Item(BaseModel):
-    """Its other keys are its dataset's fields, which `/datasets` describes."""
+    """A published item. Its other keys are its dataset's fields, which `/datasets` describes."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -78,7 +78,7 @@ def list_items(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     after: Annotated[UUID | None, Query(description="The last id of the page before.")] = None,
 ) -> ItemPage:
-    """Items come in the order of their ids, so none is repeated or skipped when others change."""
+    """List items in the order of their ids, so that none is repeated or skipped when others change."""
     dataset = dataset_named(name, context.settings)
     given = {"item_id > %(after)s": after, "moment >= %(since)s": since}
     conditions = [condition for condition, value in given.items() if value]
@@ -94,12 +94,12 @@ def list_items(
     return ItemPage(items=items, next=onward)
 
 
-@router.get("/datasets/{name}/items/{id}", operation_id="get_item")
-def get_item(context: CurrentContext, name: str, id: UUID) -> Item:
-    """An id that was merged away gives the item that it joined."""
+@router.get("/datasets/{name}/items/{id}", operation_id="get_item", summary="Get Item")
+def show_item(context: CurrentContext, name: str, id: UUID) -> Item:
+    """Return one item. An id that was merged away gives the item that it joined."""
     dataset = dataset_named(name, context.settings)
     try:
-        item = item_named(context.db, str(id))
+        item = get_item(context.db, str(id))
     except InputError:
         item = None
     if item is None or item.hidden_by or item.dataset != name:

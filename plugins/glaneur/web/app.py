@@ -8,7 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from glaneur.errors import GlaneurError, InputError, first_line
+from glaneur.errors import GlaneurError, InputError, cause_of, message_of
+from glaneur.messages import Message
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
 from glaneur.store.workspace import Workspace
@@ -49,28 +50,35 @@ def create_app(
         redoc_url=None,
         dependencies=[Depends(guard_changes)],
     )
-    app.state.app_state = AppState(root, open_workspace)
+    app.state.shared = AppState(root, open_workspace)
     app.middleware("http")(require_login(root, identify))
     app.include_router(api.router)
     for page in PAGES:
         app.include_router(page.router, include_in_schema=False)
     for expected in (HTTPException, RequestValidationError, GlaneurError, psycopg.DataError):
-        app.add_exception_handler(expected, explain)
+        app.add_exception_handler(expected, error_response)
     return app
 
 
-def explain(request: Request, error: Exception) -> Response:
+def error_response(request: Request, error: Exception) -> Response:
+    """Answer with a page in the reader's language or, for the API, with English in JSON."""
+    status, detail = _status_and_detail(error)
+    app_state: AppState = request.app.state.shared
+    if request.url.path.startswith(f"{app_state.root}/api/") or "workspace" not in vars(app_state):
+        return JSONResponse({"detail": mask(str(detail))}, status)
+    return render(request, "error", status, code=status, detail=detail)
+
+
+def _status_and_detail(error: Exception) -> tuple[int, Message | str]:
+    """Return the status and what to say. A plain text is one that the catalogue may hold."""
     match error:
         case HTTPException():
-            status, detail = error.status_code, error.detail
+            return error.status_code, error.detail
         case RequestValidationError():
             problem = error.errors()[0]
-            status, detail = 422, f"{'.'.join(map(str, problem['loc'][1:]))}: {problem['msg']}."
+            name = ".".join(map(str, problem["loc"][1:]))
+            return 422, Message("invalid_parameter", "{name}: {problem}.", name=name, problem=problem["msg"])
         case InputError() | psycopg.DataError():
-            status, detail = 400, mask(first_line(error))
+            return 400, cause_of(error)
         case _:
-            status, detail = 503, mask(str(error))
-    app_state: AppState = request.app.state.app_state
-    if request.url.path.startswith(f"{app_state.root}/api/") or "workspace" not in vars(app_state):
-        return JSONResponse({"detail": detail}, status)
-    return render(request, "error", status, code=status, detail=detail)
+            return 503, message_of(error)

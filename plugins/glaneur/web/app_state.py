@@ -1,4 +1,4 @@
-"""What lasts from one request to the next: the services and the templates."""
+"""The state that all requests share: the services and the templates."""
 
 import json
 from collections.abc import Callable
@@ -12,10 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from glaneur.language import LOCALES, translations
+from glaneur.monitor.alerts.kinds import KINDS
 from glaneur.store.masking import mask
 from glaneur.store.workspace import Workspace
 from glaneur.web import markup
-from glaneur.web.wording import Formats, incident_kinds
+from glaneur.web.wording import Formats, Wording
 
 STATIC = Path(__file__).with_name("static")
 
@@ -24,10 +25,11 @@ class AppState:
     def __init__(self, root: str, open_workspace: Callable[[], Workspace]) -> None:
         self.root, self.airflow = root, root.rpartition("/")[0]
         self._open_workspace = open_workspace
+        self._templates: dict[tuple[str, bool], Environment] = {}
 
     @cached_property
     def workspace(self) -> Workspace:
-        """Opened by the first page, so that a wrong setting cannot stop Airflow from starting."""
+        """Open the services at the first page, so that a wrong setting cannot stop Airflow's start."""
         return self._open_workspace()
 
     def url(self, *parts: object, **query: object) -> str:
@@ -35,18 +37,18 @@ class AppState:
         given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
         return f"{self.root}/{path}?{given}".rstrip("?")
 
-    def _prose(self, message: str, most: int = 4000) -> Markup:
-        """A connector's file is known by its name."""
-        short = message.replace(f"{self.workspace.settings.connectors}/", "")
-        return markup.prose(
-            short if len(short) <= most else f"{short[:most].rpartition(' ')[0]} …", self.root
-        )
+    def _prose(self, text: str, most: int = 4000) -> Markup:
+        return markup.prose(text if len(text) <= most else f"{text[:most].rpartition(' ')[0]} …", self.root)
 
-    @cached_property
-    def templates(self) -> dict[str, Environment]:
-        return {language: self._environment(language) for language in LOCALES}
+    def templates(self, wording: Wording) -> Environment:
+        """Return the templates of a language and role, whose filters word things for that reader."""
+        reader = (wording.language, wording.is_operator)
+        if reader not in self._templates:
+            self._templates[reader] = self._environment(wording)
+        return self._templates[reader]
 
-    def _environment(self, language: str) -> Environment:
+    def _environment(self, wording: Wording) -> Environment:
+        language = wording.language
         environment = Environment(
             loader=PackageLoader(__package__),
             extensions=["jinja2.ext.i18n"],
@@ -54,13 +56,14 @@ class AppState:
             undefined=StrictUndefined,
             finalize=lambda value: "" if value is None else value,
         )
-        words = translations(language)
-        environment.install_gettext_translations(words, newstyle=True)  # type: ignore[attr-defined]
+        environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
         formats = Formats(Locale.parse(LOCALES[language]), self.workspace.settings.timezone)
         environment.filters |= {name: getattr(formats, name) for name in vars(Formats) if name[0] != "_"}
         environment.filters |= {
             "mask": mask,
-            "translated": words.gettext,
+            "worded": wording.message,
+            "translated": wording.translated,
+            "redacted": wording.redacted,
             "capitalised": lambda text: text[:1].upper() + text[1:],
             "plain": markup.plain,
             "web_link": markup.web_link,
@@ -73,7 +76,7 @@ class AppState:
             "static": partial(self.url, "static", v=edition),
             "airflow": self.airflow,
             "language": language,
-            "incident_kinds": incident_kinds(language),
+            "incident_kinds": {kind: wording.translated(name) for kind, name in KINDS.items()},
             "zone": str(formats.zone),
         }
         return environment

@@ -29,7 +29,7 @@ def round_up(value: float) -> float:
 
 
 def bars(values: Sequence[float | None], classes: Sequence[str], top: float | None = None) -> Bars:
-    """A value of 0 keeps a stub, so that a run that found nothing can be told from no run."""
+    """Draw a bar for each value. 0 keeps a stub, to tell a run that found nothing from no run."""
     top = top or round_up(max((value or 0 for value in values), default=0))
     width = column_width(len(values))
     drawn = width * (0.76 if len(values) <= 120 else 1)

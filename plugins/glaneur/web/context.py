@@ -1,4 +1,4 @@
-"""One request, as a page sees it."""
+"""The context that each route is given: the user, a database connection, and ways to answer."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ from glaneur.store.database import Db
 from glaneur.store.exact import exactly
 from glaneur.web.access import User
 from glaneur.web.app_state import AppState
-from glaneur.web.wording import choose_language
+from glaneur.web.wording import Wording, choose_language
 
 PAGE = 50
 LAST_ID = 2**63 - 1
@@ -37,11 +37,21 @@ Before = Annotated[int, Query(ge=0, le=LAST_ID)]
 Words = Annotated[str, Query(max_length=200)]
 
 
+def wording_for(request: Request) -> Wording:
+    """Return the wording for the request's user, in the language that they asked for."""
+    settings: Settings = request.app.state.shared.workspace.settings
+    language = choose_language(
+        request.query_params.get("lang"),
+        request.cookies.get(LANGUAGE_COOKIE),
+        request.headers.get("accept-language"),
+        settings.language,
+    )
+    return Wording(settings, language, request.state.user.is_operator)
+
+
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    app_state: AppState = request.app.state.app_state
-    settings, asked = app_state.workspace.settings, request.query_params.get("lang")
-    wishes = (asked, request.cookies.get(LANGUAGE_COOKIE), request.headers.get("accept-language"))
-    language = choose_language(*wishes, settings.language)
+    app_state: AppState = request.app.state.shared
+    wording = wording_for(request)
 
     def here(**changes: object) -> str:
         """Return this page's address, with some of its query changed."""
@@ -53,13 +63,13 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     shared = {
         "user": request.state.user,
         "here": here,
-        "datasets": dataset_names(settings),
+        "datasets": dataset_names(wording.settings),
         "done": None,
     }
-    page = app_state.templates[language].get_template(f"{template}.html").render(shared | values)
+    page = app_state.templates(wording).get_template(f"{template}.html").render(shared | values)
     response = HTMLResponse(page, status)
-    if asked in LOCALES:
-        response.set_cookie(LANGUAGE_COOKIE, language, max_age=365 * 86_400, path=app_state.root)
+    if request.query_params.get("lang") in LOCALES:
+        response.set_cookie(LANGUAGE_COOKIE, wording.language, max_age=365 * 86_400, path=app_state.root)
     return response
 
 
@@ -78,6 +88,7 @@ class RequestContext:
         return exactly(self.db.cursor()).execute(query, params).fetchall()
 
     def row(self, query: QueryNoTemplate, params: Params | None = None) -> DictRow:
+        """Return the first row, or answer 404."""
         if found := self.db.execute(query, params).fetchone():
             return found
         raise HTTPException(404)
@@ -94,9 +105,11 @@ class RequestContext:
     def record(
         self, kind: str, subject: object = None, reason: str | None = None, documents: Sequence[int] = ()
     ) -> int:
+        """Add to the history of who changed what, and return the action's id."""
         return add_action(self.db, self.user.name, kind, subject, reason or None, documents)
 
     def back(self, action: int, *parts: object, **query: object) -> Response:
+        """Redirect to a page, which then says that the action is done."""
         return RedirectResponse(self.app_state.url(*parts, **query, done=action), 303)
 
     def trigger(self, dag_id: str, **conf: object) -> None:
@@ -120,13 +133,13 @@ class RequestContext:
             raise HTTPException(502 if answer.is_server_error else answer.status_code, answer.text[:500])
 
     def publish_soon(self) -> None:
-        """The change is stored already. If Airflow will not start now, its hourly run publishes it."""
+        """Ask Airflow to publish a stored change. If it will not start now, its hourly run does."""
         with suppress(HTTPException):
             self.trigger(PUBLISH_DAG)
 
 
 def _open_context(request: Request) -> Iterator[RequestContext]:
-    app_state: AppState = request.app.state.app_state
+    app_state: AppState = request.app.state.shared
     with app_state.workspace.database() as db:
         db.execute(SESSION)
         yield RequestContext(request, app_state, request.state.user, db)

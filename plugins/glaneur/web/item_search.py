@@ -10,6 +10,7 @@ from psycopg.types.json import Jsonb
 
 from glaneur.datasets import dataset_names, load_dataset
 from glaneur.datasets.definition import Dataset
+from glaneur.messages import Message
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.exact import exactly
@@ -24,12 +25,12 @@ POSTERS = """
 
 def dataset_named(name: str, settings: Settings) -> Dataset:
     if name not in dataset_names(settings):
-        raise HTTPException(404, f"There is no dataset named {name!r}.")
+        raise HTTPException(404, Message("no_such_dataset", "There is no dataset named {name!r}.", name=name))
     return load_dataset(name, settings)
 
 
 def field_order(name: str | None, settings: Settings) -> list[str]:
-    """A run may be of a dataset that has since been removed."""
+    """Return a dataset's fields in order, or none if it has been removed since the run."""
     return (
         list(load_dataset(name, settings).schema.model_fields)
         if name and name in dataset_names(settings)
@@ -47,7 +48,10 @@ def find_items(
     holding: object = None,
     **params: object,
 ) -> list[DictRow]:
-    """`conditions` and `order` are SQL on `catalogue`. Each word is the start of one in the item."""
+    """Return the items in which each of `words` starts a word.
+
+    `conditions` and `order` are SQL on the search table, `catalogue`.
+    """
     where = " and ".join(("dataset = %(dataset)s", *conditions))
     params |= {"dataset": dataset, "most": most, "holding": Jsonb(holding or {})}
     with db.transaction():

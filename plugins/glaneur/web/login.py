@@ -20,7 +20,7 @@ async def identify(request: Request) -> User | None:
         return None
     return User(
         name=user.get_name(),
-        may_change=manager.is_authorized_dag(method="PUT", user=user),
+        is_operator=manager.is_authorized_dag(method="PUT", user=user),
         token=bearer.credentials if bearer else request.cookies.get(COOKIE_NAME_JWT_TOKEN, ""),
         by_cookie=bearer is None,
     )

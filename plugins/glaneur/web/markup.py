@@ -1,4 +1,4 @@
-"""Shows collected text and links so that they stay text."""
+"""Turns collected text into safe HTML: escaped, with links and highlighted quotes."""
 
 import json
 import re
@@ -16,7 +16,7 @@ REFERENCE = re.compile(r"`([^`\n]{1,300})`|blobs/([0-9a-f]{64})|(?<=\[)run (\d{1
 
 
 def web_link(address: str) -> Markup:
-    """Only a web address becomes a link, and it tells the site nothing of this page."""
+    """Link an http(s) address, with no referrer. Anything else, or one with a secret, stays text."""
     shown = mask(address)
     if shown != address or not WEB_ADDRESS.fullmatch(address):
         return escape(shown)
@@ -24,7 +24,7 @@ def web_link(address: str) -> Markup:
 
 
 def prose(text: str, root: str) -> Markup:
-    """Set a message's commands apart, and link the blobs and runs that it names."""
+    """Mark a message's commands as code, and link the blobs and runs that it names."""
     pieces, done = [], 0
     for found in REFERENCE.finditer(text):
         command, blob, run = found.groups()
@@ -50,11 +50,13 @@ def plain(value: object) -> str:
 
 @dataclass(frozen=True)
 class Segment:
+    """A stretch of text in which no quote starts or ends."""
+
     text: str
     fields: tuple[str, ...]
-    """Those whose quote it is part of."""
+    """The fields whose quote it is part of."""
     opens: tuple[str, ...]
-    """Those whose quote starts here."""
+    """The fields whose quote starts here."""
 
 
 def highlight(text: str, quotes: Mapping[str, str]) -> list[Segment]:

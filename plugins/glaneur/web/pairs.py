@@ -43,7 +43,7 @@ def doubtful_pairs(db: Db, dataset: str) -> list[DictRow] | None:
 
 
 def _ask(db: Db, dataset: str, query: str, value: object) -> list[DictRow] | None:
-    """Return None while dbt is making the tables anew."""
+    """Query the dataset's pairs. Return None while dbt is making the tables anew."""
     try:
         with db.transaction():
             db.execute("set local lock_timeout = '100ms'")

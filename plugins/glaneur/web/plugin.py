@@ -1,4 +1,4 @@
-"""What Airflow loads, through the entry point `airflow.plugins`."""
+"""The Airflow plugin, which the entry point `airflow.plugins` names."""
 
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ PREFIX = "/glaneur"
 
 
 class Backoffice(AirflowPlugin):
-    """Every Airflow process loads it, so it imports nothing until the API server asks."""
+    """Mounts the backoffice. Every Airflow process loads it, so it imports nothing until it is asked."""
 
     name = "glaneur"
 

@@ -1,34 +1,64 @@
-"""The languages, and how each writes dates and numbers."""
+"""Chooses a reader's language, and writes messages, dates and numbers for that reader."""
 
-import tomllib
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from importlib.resources import files
 
 from babel import Locale, dates, numbers, units
 
-from glaneur.language import LOCALES
+from glaneur.acquire.addresses import without_paths
+from glaneur.language import LOCALES, translations
+from glaneur.messages import Message, Stored
+from glaneur.settings import Settings
+from glaneur.store.masking import MASK, mask
 
-
-def incident_kinds(language: str) -> dict[str, str]:
-    """Name each kind as the alerts do."""
-    words = (files("glaneur.monitor.alerts") / "wording.toml").read_text("utf-8")
-    return dict(tomllib.loads(words)[language]["kinds"])
+# A path with no origin before it, long enough to hold a key.
+BARE_PATH = re.compile(r"""(?<![\w/:*])/[^\s"'<>`]{14,}[^\s"'<>`.,:;)]""")
 
 
 def choose_language(*wishes: str | None) -> str:
-    """Each wish is a language, or a list of them as in Accept-Language."""
+    """Return the first language that we have. Each wish is one, or a list as in Accept-Language."""
     named = (tag.strip()[:2].lower() for wish in wishes for tag in (wish or "").split(","))
     return next((language for language in named if language in LOCALES), "en")
 
 
 @dataclass(frozen=True)
+class Wording:
+    """Words messages for one language and role."""
+
+    settings: Settings
+    language: str
+    is_operator: bool
+
+    def message(self, message: Message | Stored | None) -> str:
+        """Word a message, or a column that holds one, without what this reader may not see."""
+        if message is None:
+            return ""
+        loaded = message if isinstance(message, Message) else Message.load(message)
+        return loaded.edited(self.redacted).worded(self.language, self.settings.timezone)
+
+    def translated(self, text: str | None) -> str:
+        """Look up a text that is stored in English. One that the catalogue lacks is shown as it is."""
+        return translations(self.language).gettext(text) if text else ""
+
+    def redacted(self, text: str) -> str:
+        """Take out credentials and the connectors' folder and, for a viewer, the path of every address.
+
+        A feed's key is in its path, and nothing shows that a site which never answered is a feed.
+        """
+        shown = mask(text).replace(f"{self.settings.connectors}/", "")
+        return shown if self.is_operator else BARE_PATH.sub(f"/{MASK}", without_paths(shown))
+
+
+@dataclass(frozen=True)
 class Formats:
+    """Writes dates and numbers. Each method is a filter in the templates."""
+
     locale: Locale
     zone: tzinfo
 
     def number(self, value: float | None) -> str:
-        """Keep every digit. Babel cannot write more of them than a `Decimal` holds."""
+        """Write a number with every digit. Babel cannot write more of them than a `Decimal` holds."""
         if value is None:
             return ""
         try:
@@ -40,7 +70,7 @@ class Formats:
         return numbers.format_decimal(value, "#,##0.00", self.locale)
 
     def percent(self, share: float) -> str:
-        """Never round up to all, nor down to none."""
+        """Write a share, never rounded up to all nor down to none."""
         shown = min(max(share, 0.01), 0.99) if 0 < share < 1 else share
         return numbers.format_percent(shown, locale=self.locale)
 
@@ -49,7 +79,7 @@ class Formats:
         return dates.format_date(local, pattern, self.locale)
 
     def written_day(self, written: object) -> str:
-        """A field named like a date may hold anything in a user's own dataset."""
+        """Write an ISO date, or else the value as it is: a user's own dataset may put anything there."""
         try:
             return self.day(date.fromisoformat(str(written)), "EEE d MMM y")
         except ValueError:

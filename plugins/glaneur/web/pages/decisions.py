@@ -1,4 +1,4 @@
-"""A person overrules the merge. The decision is stored at once, and Airflow publishes it."""
+"""Takes a person's decision on an item. It is stored at once, and Airflow publishes it."""
 
 import re
 from typing import Annotated, Literal

@@ -11,7 +11,7 @@ from psycopg.rows import DictRow
 from glaneur.capture.content import Capture
 from glaneur.web.context import Before, CurrentContext, Id, RequestContext, Words
 from glaneur.web.item_search import field_order
-from glaneur.web.markup import highlight
+from glaneur.web.markup import highlight, plain
 
 router = APIRouter()
 
@@ -32,7 +32,11 @@ def document_page(context: CurrentContext, number: Id, reading: Before = 0, part
     versions = context.rows(VERSIONS, (number,))
     current = next((version for version in versions if version["verdict"] == "accepted"), None)
     shown = next((one for one in versions if one["id"] == reading), current or next(iter(versions), None))
-    capture = _capture(context, shown["capture_id"] if shown else document["capture_id"])
+    # A feed's entry may be private, whole or in part, so a viewer gets only its records.
+    withheld = document["locator"] is not None and not context.user.is_operator
+    capture = _capture(
+        context, None if withheld else shown["capture_id"] if shown else document["capture_id"]
+    )
     records = _records(context, shown)
     record = records.get(part) or next(iter(records.values()), None)
     earlier = next(iter(versions[versions.index(shown) + 1 :]), None) if shown else None
@@ -50,7 +54,10 @@ def document_page(context: CurrentContext, number: Id, reading: Before = 0, part
     return context.page(
         "document",
         document=document,
-        title=capture.heading or capture.title,
+        withheld=withheld,
+        title=plain(record["fields"].get("title"))
+        if withheld and record
+        else capture.heading or capture.title,
         text=highlight(
             text[:LONGEST_TEXT], quotes["text"] if structured else quotes["text"] | quotes["structured"]
         ),
@@ -69,7 +76,9 @@ def document_page(context: CurrentContext, number: Id, reading: Before = 0, part
         latest=context.rows("select * from fetches where id = %s", (document["fetch_id"],)),
         earlier=earlier,
         changes=field_changes(_records(context, earlier), records) if earlier else [],
-        lines=changed_lines(_text(_capture(context, earlier["capture_id"])), text) if earlier else [],
+        lines=changed_lines(_text(_capture(context, earlier["capture_id"])), text)
+        if earlier and not withheld
+        else [],
     )
 
 
@@ -90,7 +99,7 @@ def _records(context: RequestContext, reading: DictRow | None) -> dict[str, Dict
 
 
 def field_changes(before: Mapping[str, DictRow], after: Mapping[str, DictRow]) -> list[dict[str, Any]]:
-    """A record that came or went shows as all its fields doing so."""
+    """List the fields that differ. For a record that came or went, that is all of them."""
     changes = []
     for part in dict.fromkeys((*after, *before)):
         old, new = (side[part]["fields"] if part in side else {} for side in (before, after))

@@ -1,17 +1,21 @@
 """The list of documents, where a person retries or discards them."""
 
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
+from itertools import islice
 from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response
+from psycopg.rows import DictRow
 from pydantic import BaseModel, Field
 
-from glaneur.language import _
+from glaneur.language import FRENCH, _
 from glaneur.names import site_dag_id
 from glaneur.store.documents import State, triage
 from glaneur.store.masking import mask
-from glaneur.web.context import LAST_ID, PAGE, CurrentContext, RequestContext
+from glaneur.web.context import LAST_ID, PAGE, CurrentContext, RequestContext, wording_for
 
 router = APIRouter()
 
@@ -28,13 +32,21 @@ ERROR_CLASSES = """
     )
     select name from classes where name is not null
 """
+# A feed's entry may be private, whole or in part, so a viewer gets only its record's title.
 SHOWN = """
     select documents.id, site, url, key, state, error_class, error_message, discarded_reason,
-        discarded_by, dismissed_at, first_listed_at,
-        left(coalesce(nullif(content ->> 'heading', ''), content ->> 'title'), 200) as title
-    from documents left join captures on captures.id = capture_id
-    where documents.id = any(%s) order by documents.id desc
+        discarded_by, dismissed_at, first_listed_at, withheld,
+        left(case
+            when withheld then (
+                select fields ->> 'title' from current_records where document_id = documents.id limit 1
+            )
+            else coalesce(nullif(content ->> 'heading', ''), content ->> 'title')
+        end, 200) as title
+    from documents left join captures on captures.id = capture_id,
+        lateral (select documents.locator is not null and not %(is_operator)s as withheld) as _
+    where documents.id = any(%(ids)s) order by documents.id desc
 """
+ERRORS_AT_ONCE = 1000
 
 
 class Filter(BaseModel):
@@ -51,27 +63,56 @@ class TriageForm(Filter):
     scope: Literal["ticked", "all", "one"] = "ticked"
     ids: list[Annotated[int, Field(ge=0, le=LAST_ID)]] = []
     confirmed: str = ""
-    """The seal of the documents that the person was asked about."""
+    """The hash of the documents that the person was asked about."""
 
 
 def matching(context: RequestContext, wanted: Filter, classes: list[str], most: int) -> list[int]:
-    """Return the latest ids. Each state is asked for by itself, so that an index gives the order."""
-    if wanted.error and wanted.state == "published":
+    """Return the ids of the latest documents that match the filter."""
+    if not wanted.error:
+        return [row["id"] for row in _latest(context, wanted, "true", most)]
+    if wanted.state == "published":
         return []
-    conditions = ["id < %(before)s", "state <> 'proposed'"]
+    wanted = wanted.model_copy(update={"state": wanted.state or "failed"})
+    if wanted.error in classes:
+        return [row["id"] for row in _latest(context, wanted, "error_class = %(error)s", most)]
+    return list(islice(_with_words(context, wanted), most))
+
+
+def _with_words(context: RequestContext, wanted: Filter) -> Iterator[int]:
+    """Yield the documents whose error holds the words as this reader sees it.
+
+    A search of what is stored would miss the French, and would let a viewer guess a hidden address.
+    """
+    wording, words = wording_for(context.request), wanted.error.lower().split()
+    stored = _stored_word(wanted.error, wording.language)
+    condition = "strpos(lower(error_message::text), %(stored)s) > 0"
+    while rows := _latest(context, wanted, condition, ERRORS_AT_ONCE, stored=stored):
+        for row in rows:
+            if " ".join(words) in " ".join(wording.message(row["error_message"]).lower().split()):
+                yield row["id"]
+        wanted = wanted.model_copy(update={"before": rows[-1]["id"]})
+
+
+def _stored_word(words: str, language: str) -> str:
+    """Return the longest of the words that no translation can have written, for Postgres to look for."""
+    catalogue = "" if language == "en" else FRENCH.read_text("utf-8").lower()
+    found = (word for word in re.findall("[a-z]{5,}", words.lower()) if word not in catalogue)
+    return max(found, key=len, default="")
+
+
+def _latest(
+    context: RequestContext, wanted: Filter, condition: str, most: int, **params: object
+) -> list[DictRow]:
+    """Return the latest ids and errors. Each state is asked for alone, so that an index gives the order."""
+    conditions = ["id < %(before)s", "state <> 'proposed'", condition]
     states: tuple[str, ...] = (wanted.state,) if wanted.state else STATES if wanted.site else ()
     if wanted.site:
         conditions.append("site = %(site)s")
-    if wanted.error:
-        states = (wanted.state or "failed",)
-        by_words = "strpos(lower(error_message), lower(%(error)s)) > 0"
-        conditions.append("error_class = %(error)s" if wanted.error in classes else by_words)
-    latest = (
-        f"(select id from documents where {' and '.join(conditions)} {{}} order by id desc limit %(most)s)"
-    )
+    where = " and ".join(conditions)
+    latest = f"(select id, error_message from documents where {where} {{}} order by id desc limit %(most)s)"
     parts = [latest.format(f"and state = '{state}'") for state in states] or [latest.format("")]
-    query = f"select id from ({' union all '.join(parts)}) as found order by id desc limit %(most)s"
-    return [row["id"] for row in context.rows(query, wanted.model_dump() | {"most": most})]
+    query = f"select * from ({' union all '.join(parts)}) as found order by id desc limit %(most)s"
+    return context.rows(query, wanted.model_dump() | params | {"most": most})
 
 
 @router.get("/documents")
@@ -81,7 +122,7 @@ def document_list(context: CurrentContext, wanted: Annotated[Filter, Query()]) -
     return context.page(
         "documents",
         wanted=wanted,
-        documents=context.rows(SHOWN, (ids[:PAGE],)),
+        documents=context.rows(SHOWN, {"ids": ids[:PAGE], "is_operator": context.user.is_operator}),
         more=ids[PAGE - 1] if ids[PAGE:] else None,
         sites=[row["name"] for row in context.rows("select name from sites order by name")],
         states=STATES,

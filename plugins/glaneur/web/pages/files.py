@@ -1,4 +1,4 @@
-"""Kept bytes, served so that nothing in them can run, and the backoffice's own files."""
+"""Serves blobs and posters so that nothing in them can run, and the static files."""
 
 import codecs
 from typing import Annotated
@@ -8,18 +8,24 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from fastapi.responses import FileResponse
 
 from glaneur.errors import CaptureError
+from glaneur.language import _
 from glaneur.web.app_state import STATIC
+from glaneur.web.context import CurrentContext
 
 router = APIRouter()
 
 Hash = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]
 SANDBOXED = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'self'"}
 PICTURES = ("image/jpeg", "image/png", "image/apng", "image/gif", "image/webp", "image/avif", "image/bmp")
+IS_NO_LISTING = "select bool_and(purpose <> 'listing') as allowed from fetches where sha256 = %s"
 
 
 @router.get("/blobs/{sha256}")
-def blob(request: Request, sha256: Hash, download: bool = False) -> Response:
-    body = _kept(request, sha256)
+def blob(context: CurrentContext, sha256: Hash, download: bool = False) -> Response:
+    """Serve a blob as text or as a download. A listing may be a private feed, so no viewer gets one."""
+    if not (context.user.is_operator or context.row(IS_NO_LISTING, (sha256,))["allowed"]):
+        raise HTTPException(403, _("Only an operator can open a listing or a feed as it came."))
+    body = _kept(context.request, sha256)
     kind, charset = filetype.guess(body), _charset(body)
     if download or kind or charset is None:
         name = f"{sha256}.{kind.extension if kind else 'txt' if charset else 'bin'}"
@@ -30,7 +36,7 @@ def blob(request: Request, sha256: Hash, download: bool = False) -> Response:
 
 @router.get("/posters/{sha256}")
 def poster(request: Request, sha256: Hash) -> Response:
-    """The type comes from the bytes, and not from what the site said of them."""
+    """Serve a raster picture. Its type comes from the bytes, and not from what the site said."""
     body = _kept(request, sha256)
     if (kind := filetype.guess_mime(body)) not in PICTURES:
         raise HTTPException(404)
@@ -46,13 +52,13 @@ def static(name: str) -> Response:
 
 def _kept(request: Request, sha256: str) -> bytes:
     try:
-        return bytes(request.app.state.app_state.workspace.blobs.get(sha256))
+        return bytes(request.app.state.shared.workspace.blobs.get(sha256))
     except CaptureError as error:
-        raise HTTPException(404, str(error)) from None
+        raise HTTPException(404, error.message) from None
 
 
 def _charset(body: bytes) -> str | None:
-    """Return None for what is not text."""
+    """Guess a text's charset. Return None for what is not text."""
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     if b"\0" in body[:4096]:

@@ -1,4 +1,4 @@
-"""Did last night go well?"""
+"""The home page, which says whether last night went well."""
 
 from collections import Counter
 from datetime import datetime, time, timedelta

@@ -31,7 +31,7 @@ def replay_list(context: CurrentContext, site: Words = "") -> Response:
 
 @router.post("/replays")
 def start_replay(context: CurrentContext, asked: Annotated[ReplayForm, Form()]) -> Response:
-    """It always starts as a dry run."""
+    """Ask Airflow for a replay, which always starts as a dry run."""
     conf = {"from": asked.stage, "since": asked.since and str(asked.since), "stale": asked.stale}
     sites = [asked.site] if asked.site else []
     context.trigger(

@@ -1,4 +1,4 @@
-"""The reports that other tools write, and the history of people's changes."""
+"""Serves the Data Docs, dbt's documentation, and the history of people's changes."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What waits for a person: doubtful pairs, conflicts and doubtful values."""
+"""The review page: doubtful pairs, conflicts and doubtful values."""
 
 from datetime import UTC, datetime
 

@@ -110,7 +110,7 @@ def act_on_site(
 
 
 def _check_known(context: RequestContext, name: str) -> bool:
-    """Return whether it has a connector."""
+    """Answer 404 for an unknown site, and return whether it has a connector."""
     connected = name in site_names(context.settings.connectors)
     if not connected:
         context.row("select name from sites where name = %s", (name,))
@@ -122,6 +122,6 @@ def _connector(context: RequestContext, name: str) -> dict[str, Any]:
     try:
         loaded = load_connector(context.settings.connectors, name)
     except ConnectorError as error:
-        return {"file": file, "error": str(error)}
+        return {"file": file, "error": error.message}
     stated = (ast.get_docstring(ast.parse(file.read_bytes())), loaded.navigate.__doc__)
     return {"file": file, "error": None, "assumptions": list(filter(None, stated)), **vars(loaded)}

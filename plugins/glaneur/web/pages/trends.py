@@ -1,4 +1,4 @@
-"""What a site's charts show."""
+"""Reads the figures of a site's charts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ FIELDS = """
 
 
 def trends(db: Db, site: str, last: int, order: Sequence[str]) -> dict[str, Any] | None:
-    """Fields come in that order, but for those that have fallen, which come first."""
+    """Return the charts of the last runs. Fields that have fallen come first, then the rest in `order`."""
     runs = db.execute(RUNS, (site, last)).fetchall()[::-1]
     if not runs:
         return None
