@@ -28,13 +28,14 @@ select pg_temp.site(n), 'events', 1 + n / 500 / 118, 'scheduled__' || n, at, at,
     at, at + (20 + 30 * pg_temp.draw(n, 3)) * interval '1 second'
 from generate_series(0, 182499) as n, pg_temp.draw(n, 1) as luck,
     lateral (select now() - (364 - n / 500) * interval '1 day' - (600 - n % 500) * interval '30 s' as at) as _;
-insert into steps (run_id, name, status, error, started_at, finished_at)
-select id, name, case when name = 'list' and status = 'failed' then status else 'success' end,
-    case when name = 'list' and status = 'failed' then 'The site answered HTTP 503.' end, started_at, finished_at
-from runs, unnest(array['list', 'fetch', 'capture', 'extract', 'check']) as name;
 create function pg_temp.quoted(words text) returns jsonb language sql strict return jsonb_build_object(
     'code', 'quote', 'template', '{text}', 'values', jsonb_build_object('text', words)
 );
+insert into steps (run_id, name, status, error, started_at, finished_at)
+select id, name, case when name = 'list' and status = 'failed' then status else 'success' end,
+    case when name = 'list' and status = 'failed' then pg_temp.quoted('The site answered HTTP 503.') end,
+    started_at, finished_at
+from runs, unnest(array['list', 'fetch', 'capture', 'extract', 'check']) as name;
 insert into log_lines (run_id, level, step, message)
 select id, 'warning', 'fetch', pg_temp.quoted('Image not kept: HTTP 404.') from runs, generate_series(1, 3);
 insert into run_fields

@@ -96,7 +96,7 @@ def _with_words(context: RequestContext, wanted: Filter) -> Iterator[int]:
 def _stored_word(words: str, language: str) -> str:
     """Return the longest of the words that no translation can have written, for Postgres to look for."""
     catalogue = "" if language == "en" else FRENCH.read_text("utf-8").lower()
-    found = (word for word in re.findall("[a-z]{5,}", words.lower()) if word not in catalogue)
+    found = (word for word in re.findall("[a-z0-9]{3,}", words.lower()) if word not in catalogue)
     return max(found, key=len, default="")
 
 
