@@ -23,9 +23,10 @@ from merging import scratch
 from rows.bench import GLANEUR
 from rows.timing import timed
 
+from glaneur.capture.ical import MAX_EVENTS
 from glaneur.capture.rows import MAX_CELLS, MAX_ROWS
 from glaneur.local.services import ensure
-from glaneur.operations.imports import MAX_CALENDAR_EVENTS, MAX_FILE_BYTES, MAX_SITES
+from glaneur.operations.imports import MAX_FILE_BYTES, MAX_SITES
 from glaneur.pipeline.list import MAX_DOCUMENTS
 
 MB = 1_000_000
@@ -164,7 +165,7 @@ def cases(folder: Path, url: str, size: float) -> Iterator[tuple[str, list[str]]
     yield "The largest import, as CSV", [*load, table, "--site", "table"]
     yield "The largest import, for 500 sites", [*load, table]
     yield "The largest import, as JSON Lines", [*load, file("o.jsonl", padded(json_row, MAX_ROWS, size))]
-    calendar = b"BEGIN:VCALENDAR\n%sEND:VCALENDAR\n" % padded(calendar_event, MAX_CALENDAR_EVENTS, size)
+    calendar = b"BEGIN:VCALENDAR\n%sEND:VCALENDAR\n" % padded(calendar_event, MAX_EVENTS, size)
     yield "The largest import, as iCalendar", [*load, file("p.ics", calendar)]
     yield "The largest listing", ["run", "long", "--until", "list"]
     yield "The largest listing, a second time", ["run", "long", "--until", "list"]

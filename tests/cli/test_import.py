@@ -115,7 +115,7 @@ def test_a_file_past_the_limit_is_refused(project, tmp_path):
         ("capture.rows.MAX_CELLS", "a.jsonl", ['{"a": [1, 2, 3, 4, 5, 6, 7]}'], "limit of 6 values"),
         ("capture.rows.MAX_CELLS", "a.csv", [HEADER, "\n" * 7], "limit of 6 lines"),
         ("capture.rows.MAX_CELLS", "a.csv", ["title,start", *['a","'] * 5], "Too many quotes"),
-        ("pipeline.importing.MAX_CALENDAR_EVENTS", "a.ics", ["BEGIN:VEVENT"] * 7, "limit of 6 events"),
+        ("capture.ical.MAX_EVENTS", "a.ics", ["BEGIN:VCALENDAR", *["BEGIN:VEVENT"] * 7], "limit of 6 events"),
     ],
 )
 def test_a_small_file_that_holds_too_much_is_refused(load, monkeypatch, limit, name, lines, said):
