@@ -14,7 +14,7 @@ from glaneur.local.demo.collect import collect_through_airflow
 from glaneur.local.demo.posters import poster
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG, site_dag_id
-from glaneur.pipeline.publish import publication_waits
+from glaneur.store.datasets import publication_waits
 from tests.web import Reply, listing
 
 PATIENCE = 600

@@ -76,8 +76,8 @@ def forget(
 
 
 def describe(db: "Db", target: "Target") -> dict[str, list[Any]]:
-    from glaneur.operations.forget.items import items_made_from
     from glaneur.operations.forget.rows import own_pictures
+    from glaneur.store.items.erasure import items_made_from
     from glaneur.store.masking import mask
 
     ids = [row["id"] for row in target.documents]

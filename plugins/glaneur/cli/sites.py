@@ -62,10 +62,11 @@ def thaw(names: tuple[str, ...]) -> None:
     A site is frozen when it no longer fits its connector. A new version of the connector, or a daily
     probe that works, thaws it without this command.
     """
+    from glaneur.quality import freezing
     from glaneur.store import sites
 
     with database_knowing(names) as db:
         for name in names:
             frozen = sites.site_state(db, name).frozen_version is not None
-            sites.thaw(db, name)
+            freezing.thaw(db, name)
             click.echo(f"{name} is thawed." if frozen else f"{name} was not frozen.")

@@ -13,7 +13,7 @@ from glaneur.errors import GlaneurError
 from glaneur.messages import Message
 from glaneur.settings import NO_TELEMETRY, Settings
 from glaneur.store.database import Db, Lock, locked
-from glaneur.store.items.proposals import DBT_SCHEMA
+from glaneur.store.datasets import DBT_SCHEMA
 
 ALIASES = Path("seeds", "aliases.csv")
 # Connection options that dbt's profile has no key for reach libpq through its variables.

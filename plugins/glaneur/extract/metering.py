@@ -62,8 +62,4 @@ class SharedMeter:
         return None
 
     def spend(self, tokens: int) -> None:
-        self._db.execute(
-            "insert into spending as today (day, tokens) values (current_date, %s) "
-            "on conflict (day) do update set tokens = today.tokens + excluded.tokens",
-            (tokens,),
-        )
+        SharedHosts(self._db).spend_tokens(tokens)

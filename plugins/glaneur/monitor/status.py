@@ -8,8 +8,9 @@ from glaneur.errors import InputError
 from glaneur.messages import Message, worded
 from glaneur.monitor.alerts.channel_health import channel_health
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.review import retired_sites, review
+from glaneur.monitor.alerts.review import review
 from glaneur.monitor.alerts.scheduler import Processes, scheduler_state
+from glaneur.operations.inactive_sites import retired_sites
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import open_incidents

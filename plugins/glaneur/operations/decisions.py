@@ -17,8 +17,10 @@ from glaneur.publish.export import shaped
 from glaneur.publish.selection import columns_of, exporters_of
 from glaneur.settings import Settings
 from glaneur.store.database import Db
-from glaneur.store.decisions import add_decision, matches, undo_decision
+from glaneur.store.datasets import add_dataset
+from glaneur.store.decisions import add_decision, undo_decision
 from glaneur.store.items import StoredItem
+from glaneur.store.items.overrides import matches
 from glaneur.store.masking import mask
 
 
@@ -125,7 +127,7 @@ def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | 
             raise InputError(f"{pattern!r}: {first_line(error)}.") from None
         if too_wide:
             raise InputError(f"{pattern!r} matches an empty text, so it could exclude everything.")
-    db.execute("insert into datasets (name) values (%s) on conflict do nothing", (dataset.name,))
+    add_dataset(db, dataset.name)
     return add_decision(db, dataset.name, "exclude", reason, site=site, field=field, pattern=pattern)
 
 

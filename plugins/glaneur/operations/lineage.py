@@ -4,8 +4,9 @@ import io
 
 from glaneur.datasets import load_dataset
 from glaneur.datasets.dbt import Project, document
-from glaneur.pipeline.publish import publication_waits
+from glaneur.store import datasets
 from glaneur.store.database import Db
+from glaneur.store.datasets import publication_waits
 from glaneur.store.replays import nights_at_work
 from glaneur.store.workspace import Workspace
 
@@ -23,11 +24,11 @@ def undocumented(db: Db) -> dict[str, str]:
 
 
 def refresh_lineage(workspace: Workspace) -> None:
-    """It would hold up the next build, so it is left for later while one is in sight."""
+    """Write the documentation that is out of date, unless a build is in sight, which it would hold up."""
     with workspace.database() as db:
         if publication_waits(db) or nights_at_work(db):
             return
         for name, fingerprint in undocumented(db).items():
             page = document(db, Project.of(load_dataset(name, workspace.settings), workspace.settings))
             workspace.blobs.replace(lineage_key(name), io.BytesIO(page), "text/html; charset=utf-8")
-            db.execute("update datasets set documented = %s where name = %s", (fingerprint, name))
+            datasets.note_documented(db, name, fingerprint)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from psycopg.types.json import Jsonb
-
 from glaneur.bundled import bundled
 from glaneur.errors import CheckError, ServiceError
 from glaneur.messages import Message
@@ -12,8 +10,8 @@ from glaneur.quality import hold_reason, reports, suites
 from glaneur.quality.early_signs import doubts
 from glaneur.quality.observations import Observations
 from glaneur.quality.parameters import documents_table, records_table
-from glaneur.store import completeness, history, judged, second_looks
-from glaneur.store.documents import absences
+from glaneur.store import check_results, completeness, history, judged
+from glaneur.store.documents import absences, revisits
 from glaneur.store.runs import Run, verdicts
 
 
@@ -26,7 +24,10 @@ def check_run(job: Job) -> None:
         completeness.keep_completeness(job.db, run_ids, list(job.dataset.schema.model_fields))
         if failed := [outcome for outcome in outcomes if outcome.holds]:
             reason = hold_reason.reason_to_hold(run, observed, failed)
-            verdicts.hold(job.db, run.site, run_ids, reason, hold_reason.for_size(failed))
+            for_size = hold_reason.for_size(failed)
+            verdicts.hold(job.db, run.site, run_ids, reason, for_size)
+            if not for_size:
+                revisits.recall_held(job.db, run_ids)
         else:
             accepted = verdicts.accept(job.db, run.site, run_ids)
             run.count(accepted=accepted)
@@ -100,11 +101,8 @@ def evaluate(job: Job, observed: Observations) -> list[suites.Outcome]:
     outcomes = suites.validate(bundled("expectations") / "volume.json", documents_table(observed))
     if observed.with_records:
         outcomes += suites.validate(job.dataset.suite, records_table(observed, job.dataset.schema))
-    job.db.cursor().executemany(
-        "insert into check_results (run_id, suite, expectation, success, critical, details) "
-        "values (%s, %s, %s, %s, %s, %s)",
-        [(job.run.id, o.suite, o.expectation, o.success, o.critical, Jsonb(o.details)) for o in outcomes],
-    )
+    results = [(one.suite, one.expectation, one.success, one.critical, one.details) for one in outcomes]
+    check_results.add_results(job.db, job.run.id, results)
     for outcome in outcomes:
         if not outcome.success and not outcome.critical:
             job.run.log(
@@ -119,12 +117,12 @@ def evaluate(job: Job, observed: Observations) -> list[suites.Outcome]:
 
 
 def follow_up(job: Job, observed: Observations) -> None:
-    """A site that changes a page a night would take a week to show a fault. A few more pages settle it."""
+    """Have a few more pages read if the run raises a doubt. A slow site would take a week to settle it."""
     if not observed.reads:
         return
     named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
     doubt = next(doubts(observed, job.dataset.schema, named), None)
-    if doubt and (called := second_looks.revisit_sample(job.db, job.run.id)):
+    if doubt and (called := revisits.revisit_sample(job.db, job.run.id)):
         job.run.log(
             "info",
             Message(

@@ -29,10 +29,10 @@ from glaneur.pipeline import fetch
 from glaneur.pipeline.job import OUTAGES, Job
 from glaneur.pipeline.job.steps import PartialError, SecondLookError
 from glaneur.quality.diagnosis import Look, Past, diagnose, look_at
-from glaneur.quality.onset import listing_change
+from glaneur.quality.freezing import freeze, thaw
 from glaneur.store import fetches, history, sites, windows
 from glaneur.store.entries import has_feed, known_entries
-from glaneur.store.listings import Coverage, Listed, keep_listing, name_origins
+from glaneur.store.listings import Coverage, Listed, keep_listing
 
 MAX_DOCUMENTS = 2_000_000
 SECOND_LOOK = timedelta(hours=1)
@@ -47,7 +47,7 @@ def list_present(job: Job, interval: Interval) -> None:
     db, site = job.db, job.run.site
     state = sites.site_state(db, site)
     if state.frozen_version not in (None, job.connector.version):
-        sites.thaw(db, site)
+        thaw(db, site)
         state = sites.site_state(db, site)
     found, whole, failure = explore(job, plan_windows(job, interval) if job.connector.by_date else [interval])
     if failure and not (found or whole) and not isinstance(failure, WaitError):
@@ -55,7 +55,7 @@ def list_present(job: Job, interval: Interval) -> None:
         failure = None
     if found or whole or not failure:
         if state.doubts or state.frozen_version:
-            sites.thaw(db, site)
+            thaw(db, site)
         keep(job, found, whole, failure)
     if isinstance(failure, WaitError):
         raise failure
@@ -120,14 +120,15 @@ def explore(
         failure = error
         job.transport.named |= remembered
     if not isinstance(failure, WaitError):
-        fetches.end_listing(job.db, job.run.site)
-    name_origins(job.db, job.run.site, job.transport.named)
+        sites.end_listing(job.db, job.run.site)
+    sites.name_origins(job.db, job.run.site, job.transport.named)
     return list(found.values()), whole, failure
 
 
 def resuming_download(job: Job) -> Download:
     """Return what gets the listing's pages. Those of a listing that was cut short are not asked for again."""
-    kept_pages = fetches.resume_listing(job.db, job.run.site, job.connector.version)
+    kept_pages = fetches.unfinished_listing(job.db, job.run.site, job.connector.version)
+    sites.begin_listing(job.db, job.run.site)
 
     def download(request: Request) -> tuple[Response, int]:
         if not (fetch_id := kept_pages.pop(fetch.request_key(request), None)):
@@ -209,14 +210,7 @@ def judge_failure(job: Job, failure: BaseException, doubted: bool) -> None:
         sites.add_doubt(job.db, site)
         again = Message("second_look", "It will be read again before anything is concluded.")
         raise SecondLookError(joined([cause, again]), datetime.now(UTC) + SECOND_LOOK) from failure
-    frozen = Message(
-        "frozen",
-        "The site is frozen, and probed once a day. "
-        "Mend the connector and raise its version, or run `glaneur thaw {site}`.",
-        site=site,
-    )
-    sites.freeze(job.db, site, job.connector.version, joined([cause, frozen, *listing_change(job.db, site)]))
-    raise FrozenError(joined([cause, frozen])) from failure
+    raise FrozenError(freeze(job.db, site, job.connector.version, cause)) from failure
 
 
 def describe(job: Job, failure: BaseException) -> Message:

@@ -1,4 +1,4 @@
-"""Builds and publishes each dataset that has changed, then brings its feeds and its webhook up to date."""
+"""The publish stage: build and commit each dataset that has changed, then update its feeds and webhook."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from glaneur.publish.delivery import deliver
 from glaneur.publish.feeds import write_feeds
 from glaneur.publish.withdrawals import MassWithdrawalError
 from glaneur.settings import Settings
+from glaneur.store import datasets
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.incidents import set_incident
 from glaneur.store.masking import mask
@@ -37,11 +38,11 @@ def publish_datasets(
     full_refresh: bool = False,
     allow_withdrawals: Collection[str] = (),
 ) -> list[Publication]:
-    """One dataset's failure is returned and opens an incident. The others are still published."""
+    """Publish every dataset. One's failure is returned and opens an incident, and stops no other."""
     with workspace.database() as db:
         with locked(db, Lock.BUILD):
             if full_refresh:
-                db.execute("update datasets set built = null, built_with = null, published = null")
+                datasets.forget_builds(db, publish_again=True)
             names = db.execute("select name from datasets where revision > 0 order by name").fetchall()
             publications = [Publication(row["name"]) for row in names]
             for publication in publications:
@@ -56,11 +57,6 @@ def publish_datasets(
                 with locked(db, Lock.SENDING), _watched(db, kind, publication):
                     send(workspace, db, load_dataset(publication.dataset, workspace.settings), progress)
     return publications
-
-
-def publication_waits(db: Db) -> bool:
-    query = "select from datasets where revision > coalesce(split_part(published, ':', 1)::bigint, 0)"
-    return bool(db.execute(query).rowcount)
 
 
 @contextmanager
@@ -94,23 +90,23 @@ def _publish(
     project = Project.of(dataset, settings)
     # Read before the build: a run accepted during it raises the revision, and so asks for another.
     state = one(db, "select * from datasets where name = %s", (name,))
-    wanted = f"{state['revision']}:{project.fingerprint}"
+    revision, fingerprint = state["revision"], project.fingerprint
+    wanted = datasets.build_mark(revision, fingerprint)
     if state["published"] == wanted:
         return
-    if state["built"] != wanted or not normalise.can_build_upon(db, project):
-        db.execute("update datasets set built = null where name = %s", (name,))
+    if state["built"] != wanted or not datasets.can_build_upon(db, name, fingerprint):
         normalise.build(db, project)
-        db.execute("update datasets set built = %s where name = %s", (wanted, name))
+        datasets.note_built(db, name, revision, fingerprint)
         publication.built = True
     if not reaches(until, "publish"):
         return
     try:
         with db.transaction():
             publication.changes = commit_items(db, name, dataset.retire, dataset.cancelled, allow_withdrawals)
-            db.execute("update datasets set published = %s where name = %s", (wanted, name))
+            datasets.note_published(db, name, revision, fingerprint)
     except MassWithdrawalError:
         raise
     except Exception:
         # dbt's tables are disposable: should they be at fault, the next try makes them anew.
-        db.execute("update datasets set built_with = null where name = %s", (name,))
+        datasets.build_from_nothing(db, name)
         raise

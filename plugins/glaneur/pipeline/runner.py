@@ -25,7 +25,7 @@ from glaneur.quality.run_incidents import cancel_abandoned, clear_steps, finish_
 from glaneur.store import batches, documents, images, sites
 from glaneur.store.database import Db, one
 from glaneur.store.documents import absences, revisits
-from glaneur.store.listings import accept_window, has_listing, verdict_on_same_listing
+from glaneur.store.listings import has_listing, verdict_on_same_listing
 from glaneur.store.runs import Summary, verdicts
 from glaneur.store.workspace import Workspace
 
@@ -175,10 +175,10 @@ def pass_quietly(job: Job) -> None:
     """Give a run that found nothing new its verdict, without a check."""
     if job.connector.by_date and has_listing(job.run):
         job.run.log("info", Message("quiet_days", "These days hold nothing new, and nothing waits."))
-        accept_window(job.run)
+        verdicts.accept_window(job.run)
     elif verdict_on_same_listing(job.run):
         job.run.log("info", Message("quiet_night", "The listing is unchanged and nothing waits."))
-        job.run.judge_as_before()
+        verdicts.judge_as_before(job.run)
     else:
         return
     clear_steps(job.run, "extract", "images", "check")

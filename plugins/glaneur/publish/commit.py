@@ -2,86 +2,18 @@
 
 from collections.abc import Mapping
 from typing import Any
-
-from psycopg.types.json import Jsonb
+from uuid import UUID
 
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
+from glaneur.publish.identity import Identities, Overlap, identify
 from glaneur.publish.withdrawals import Retire, retire_unstated
+from glaneur.store import datasets, outbox
 from glaneur.store.database import Db
-from glaneur.store.items.assignment import assign_items
+from glaneur.store.datasets import DBT_SCHEMA
+from glaneur.store.items import assignment, drafts
 from glaneur.store.items.overrides import apply_decisions
-from glaneur.store.items.proposals import DBT_SCHEMA, members_lack_a_cluster, read_proposals
-from glaneur.store.items.scope import note_commit
-
-# The planner cannot guess how many items changed, and a nested loop on a wrong guess takes minutes.
-# So a large table is narrowed with `= any(array(…))`, which goes through its index whatever the guess.
-PREPARE = """
-    set local work_mem = '128MB'; set local jit = off; set local default_statistics_target = 10;
-    set local enable_nestloop = off;
-    select analyze_if_grown('documents', 'readings', 'items', 'item_records', 'item_versions');
-    create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
-    create temp table drafts (
-        item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,
-        overridden jsonb default '{}', hidden_by bigint
-    ) on commit drop
-"""
-# An item that nothing states is drafted when that begins, and again after each decision.
-DRAFT = """
-    with unstated as (
-        select * from unclaimed
-        where not exists (select from assigned where item_id = id)
-            and not exists (select from changes where item_id = id)
-    )
-    insert into drafts
-    select item_id, true, digest, fields, sources
-    from proposed join assigned using (cluster_id) join clusters using (cluster_id)
-    union all
-    select id, false, decided.digest, coalesce(fields, '{}'), coalesce(sources, '[]')
-    from decided, unstated left join item_versions
-        on (item_id, item_versions.version) = (id, unstated.version)
-        and item_id = any(array(select id from unstated))
-"""
-NOTE_DIFFERENCES = """
-    insert into changes
-    select item_id,
-        case
-            when shown.id is null then 'created'
-            when hidden_by is not null or not drafts.stated then 'withdrawn'
-            when drafts.fields @> %(cancelled)s and not shown.fields @> %(cancelled)s then 'cancelled'
-            else 'updated'
-        end,
-        drafts.fields, drafts.sources
-    from drafts left join lateral (select * from published_items where id = item_id offset 0) as shown on true
-    where case
-        when hidden_by is not null then shown.id is not null
-        else (shown.fields, shown.sources) is distinct from (drafts.fields, drafts.sources)
-            and drafts.fields <> '{}'
-    end
-"""
-KEEP_ITEMS = """
-    update items set
-        stated = coalesce(drafts.stated, items.stated), digest = drafts.digest, hidden_by = drafts.hidden_by,
-        overridden = coalesce(drafts.overridden, '{}'), version = version + (kind is not null)::int,
-        merged_into = case when kind = 'merged' then merged_into end
-    from drafts full join changes using (item_id)
-    where id = item_id and id = any(array(select item_id from drafts union all select item_id from changes))
-"""
-APPEND_VERSIONS = """
-    with raised as (
-        select id, version, merged_into, changes.* from changes join items on id = item_id
-        where id = any(array(select item_id from changes))
-    ),
-    appended as (insert into item_versions select id, version, fields, sources from raised),
-    announced as (
-        insert into outbox (topic, key, payload)
-        select %(dataset)s || '.' || kind, id::text,
-            jsonb_strip_nulls(jsonb_build_object('id', id, 'version', version, 'merged_into', merged_into))
-        from raised order by kind = 'merged', id
-    ),
-    counted as (update datasets set edition = edition + 1 where name = %(dataset)s and exists (table changes))
-    select kind, count(*) from changes group by kind order by kind
-"""
+from glaneur.store.items.proposals import decisions_digest, members_lack_a_cluster, read_proposals
 
 
 def commit_items(
@@ -93,7 +25,7 @@ def commit_items(
     schema: str = DBT_SCHEMA,
 ) -> dict[str, int]:
     """Publish the marts, and count the changes by kind. Call it in a transaction."""
-    db.execute(PREPARE)
+    drafts.begin_commit(db)
     read_proposals(db, dataset, schema)
     if members_lack_a_cluster(db):
         raise GlaneurError(
@@ -103,14 +35,23 @@ def commit_items(
                 dataset=dataset,
             )
         )
-    assign_items(db, dataset)
-    db.execute(DRAFT)
-    db.execute("analyze drafts")
+    assignment.assign_items(db, dataset, *give_ids(db, dataset))
+    drafts.draft_items(db)
     retire_unstated(db, dataset, retire, allow_withdrawals)
     apply_decisions(db, dataset)
-    db.execute(NOTE_DIFFERENCES, {"cancelled": Jsonb(cancelled)})
-    db.execute("analyze changes")
-    db.execute(KEEP_ITEMS)
-    counts = {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS, {"dataset": dataset})}
-    note_commit(db, dataset)
+    if counts := drafts.keep_drafts(db, cancelled):
+        outbox.announce_changes(db)
+        datasets.new_edition(db, dataset)
+    datasets.note_commit(db, dataset, decisions_digest(db))
     return counts
+
+
+def give_ids(db: Db, dataset: str) -> Identities:
+    """Give each changed cluster its id. A new one is seldom an unchanged item's, so try it and then ask."""
+    seeds, overlaps = assignment.seeds(db), [Overlap(**row) for row in assignment.overlaps(db)]
+    taken: list[UUID] = []
+    while True:
+        identities = identify(seeds, overlaps, taken)
+        if not (clashes := assignment.kept_by_others(db, dataset, identities.items.values())):
+            return identities
+        taken += clashes

@@ -7,6 +7,7 @@ from tempfile import TemporaryFile
 from glaneur.progress import Progress
 from glaneur.publish.dataset import Published
 from glaneur.publish.selection import exporters_of, items_of, selection
+from glaneur.store import datasets
 from glaneur.store.database import Db, one
 from glaneur.store.workspace import Workspace
 
@@ -19,7 +20,7 @@ MEDIA_TYPES = {
 
 
 def write_feeds(workspace: Workspace, db: Db, dataset: Published, progress: Progress) -> None:
-    """Do nothing unless an item has changed since they were last all written."""
+    """Write the feeds, if an item has changed since they were last all written."""
     state = one(db, "select edition, fed from datasets where name = %s", (dataset.name,))
     if state["fed"] == state["edition"]:
         return
@@ -33,4 +34,4 @@ def write_feeds(workspace: Workspace, db: Db, dataset: Published, progress: Prog
             media_type = f"{MEDIA_TYPES.get(format, 'text/plain')}; charset=utf-8"
             workspace.blobs.replace(f"feeds/{dataset.name}.{format}", file, media_type)
     progress(f"{dataset.name}: feeds", len(exporters), len(exporters))
-    db.execute("update datasets set fed = %s where name = %s", (state["edition"], dataset.name))
+    datasets.note_fed(db, dataset.name, state["edition"])

@@ -4,24 +4,15 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from psycopg.types.json import Jsonb
-
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
 from glaneur.store.database import Db
+from glaneur.store.items import drafts
 
 Retire = Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]
 
 MANY = 10
 LARGEST_SHARE = 0.25
-
-# No version is kept while an item is hidden, so it is retired anew when it comes back.
-# One that was never published, or was erased, has no fields to retire.
-NEWLY_UNSTATED = """
-    select item_id, fields, items.hidden_by is null as shown from drafts join items on items.id = item_id
-    where (items.stated or items.hidden_by is not null) and not drafts.stated and fields <> '{}'
-        and items.id = any(array(select item_id from drafts where not stated))
-"""
 
 
 class MassWithdrawalError(GlaneurError):
@@ -32,7 +23,7 @@ def retire_unstated(db: Db, dataset: str, retire: Retire, allow_many: bool) -> N
     now = datetime.now(UTC)
     retired = [
         (fields, item)
-        for item in db.execute(NEWLY_UNSTATED)
+        for item in drafts.newly_unstated(db)
         if (fields := retire(item["fields"], now)) != item["fields"]
     ]
     withdrawn = sum(item["shown"] for _, item in retired)
@@ -57,8 +48,4 @@ def retire_unstated(db: Db, dataset: str, retire: Retire, allow_many: bool) -> N
                         live=live,
                     )
                 )
-    db.execute(
-        "update drafts set fields = retired.fields "
-        "from unnest(%s::jsonb[], %s::uuid[]) as retired (fields, id) where item_id = retired.id",
-        ([Jsonb(fields) for fields, _ in retired], [item["item_id"] for _, item in retired]),
-    )
+    drafts.retire(db, {item["item_id"]: fields for fields, item in retired})

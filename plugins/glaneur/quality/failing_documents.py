@@ -5,8 +5,8 @@ from psycopg.rows import DictRow
 from glaneur.messages import Message, joined
 from glaneur.quality import onset
 from glaneur.store.database import Db, one
+from glaneur.store.documents.revisits import revisit_sample
 from glaneur.store.incidents import set_incident
-from glaneur.store.second_looks import revisit_sample
 
 FEWEST = 3
 LISTED = """

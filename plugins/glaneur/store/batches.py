@@ -1,12 +1,13 @@
 """Requests that wait for the model's batch API, and the batches that carry them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from glaneur.store import documents
 from glaneur.store.database import Db
 from glaneur.store.incidents import set_all_incidents
 from glaneur.store.masking import mask
@@ -120,14 +121,8 @@ def close(db: Db, batch_id: int, status: str, errors: Mapping[str, str]) -> int:
 
 def wake_documents(db: Db, site: str | None = None, everything: bool = False) -> None:
     """Send back to be read the documents whose request has its answer, or else all that were submitted."""
-    db.execute(
-        f"""
-        update documents set state = 'captured'
-        where state = 'submitted' and awaits is not null and (site = %s) is not false
-            and (%s or not exists (select from model_requests where key = awaits and {UNANSWERED}))
-        """,
-        (site, everything),
-    )
+    waiting = "" if everything else f"select from model_requests where key = awaits and {UNANSWERED}"
+    documents.wake_submitted(db, site, unless=waiting)
     if everything:
         set_all_incidents(db, "failed_batch", {})
 
@@ -146,3 +141,7 @@ def forget_old(db: Db) -> None:
                 and not exists (select from documents where state = 'submitted' and awaits = key)
         """
     )
+
+
+def delete_requests(db: Db, keys: Sequence[str]) -> None:
+    db.execute("delete from model_requests where key = any(%s)", (list(keys),))

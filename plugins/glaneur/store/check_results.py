@@ -1,6 +1,9 @@
 """The stored results of the checks, as the Data Docs show them."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from psycopg.types.json import Jsonb
 
 from glaneur.store.database import Db
 
@@ -46,3 +49,18 @@ def drop_values(db: Db, site: str) -> int:
         where run_id in (select id from runs where site = %s)
     """
     return db.execute(query, (site,)).rowcount
+
+
+def add_results(
+    db: Db, run_id: int, results: Iterable[tuple[str, str, bool, bool, Mapping[str, Any]]]
+) -> None:
+    """Keep each one's suite, expectation, success, whether it is critical, and its details."""
+    db.cursor().executemany(
+        "insert into check_results (run_id, suite, expectation, success, critical, details) "
+        "values (%s, %s, %s, %s, %s, %s)",
+        [(run_id, *result[:4], Jsonb(result[4])) for result in results],
+    )
+
+
+def delete_of_replay(db: Db, replay: int) -> None:
+    db.execute("delete from check_results using runs where runs.id = run_id and replay_id = %s", (replay,))

@@ -1,22 +1,26 @@
 """What people have decided. A decision holds to records, so it outlives every build and replay."""
 
 import getpass
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 from uuid import UUID
 
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
+from glaneur.store import datasets
 from glaneur.store.database import Db, one
+from glaneur.store.items import forget_partings
 
 Kind = Literal["merge", "split", "correct", "discard", "exclude", "adopt"]
-
-
-def matches(text: str, pattern: str) -> str:
-    """Return SQL that tries a regular expression regardless of case and accents, in any locale."""
-    plain = "regexp_replace(normalize({}, nfkd), '[\\u0300-\\u036f]', '', 'g')"
-    return f"{plain.format(text)} ~* {plain.format(pattern)}"
+# What a person typed about a record may repeat it.
+EMPTY_DECISIONS = """
+    with dropped as (delete from decision_records where document_id = any(%(ids)s) returning decision_id)
+    update decisions set value = null, was = null, reason = null, undone_at = coalesce(undone_at, now())
+    where id in (select decision_id from dropped) and not exists (
+        select from decision_records where decision_id = decisions.id and document_id <> all(%(ids)s)
+    )
+"""
 
 
 def add_decision(
@@ -49,11 +53,8 @@ def add_decision(
             "select %s, document_id, part, document_id = any(%s) from item_records where item_id = any(%s)",
             (decision, list(apart), list(items)),
         )
-        db.execute(
-            "update items set parted_from = null where id = any(%(items)s) or parted_from = any(%(items)s)",
-            {"items": list(items)},
-        )
-        _ask_for_build(db, dataset)
+        forget_partings(db, items)
+        datasets.ask_for_build(db, [dataset])
     return int(decision)
 
 
@@ -65,7 +66,7 @@ def undo_decision(db: Db, decision: int) -> bool:
             (decision,),
         ).fetchone()
         if row:
-            _ask_for_build(db, row["dataset"])
+            datasets.ask_for_build(db, [row["dataset"]])
     return row is not None
 
 
@@ -80,8 +81,28 @@ def decisions_in_force(db: Db) -> list[DictRow]:
     ).fetchall()
 
 
-def _ask_for_build(db: Db, dataset: str) -> None:
-    db.execute("update datasets set revision = revision + 1 where name = %s", (dataset,))
+def empty_decisions(db: Db, document_ids: Sequence[int]) -> None:
+    """Undo and empty the decisions that are about these documents alone."""
+    db.execute(EMPTY_DECISIONS, {"ids": list(document_ids)})
+
+
+def free_external_ids(db: Db, dataset: str, ids: Mapping[str, str]) -> dict[str, str]:
+    """Return the ids, by item, that no decision holds. They stay free until the transaction ends."""
+    db.execute("lock table external_ids in exclusive mode")
+    held = db.execute(
+        "select external_id from external_ids join decisions on id = decision_id "
+        "where dataset = %s and undone_at is null",
+        (dataset,),
+    )
+    taken = {row["external_id"] for row in held}
+    return {item: external for item, external in ids.items() if external not in taken}
+
+
+def add_external_ids(db: Db, decision: int, ids: Mapping[str, str]) -> None:
+    db.execute(
+        "insert into external_ids select %s, * from unnest(%s::uuid[], %s::text[])",
+        (decision, list(ids), list(ids.values())),
+    )
 
 
 def local_user() -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from psycopg import sql
 
 from glaneur import storage_errors
+from glaneur.store import datasets, runs
 from glaneur.store.database import SCHEMA, Connect, Db, one
 from glaneur.store.migrate import current_revision, migrate
 
@@ -114,5 +115,5 @@ def loading(db: Db, connect: Connect, revision: str, counters: Mapping[str, int]
         for sequence, value in counters.items():
             db.execute("select setval(quote_ident(%s), %s)", (sequence, value))
         # dbt's tables are not in a backup, and nobody is working on its runs.
-        db.execute("update datasets set built = null, built_with = null")
-        db.execute("update runs set status = 'cancelled', finished_at = now() where status = 'running'")
+        datasets.forget_builds(db, publish_again=False)
+        runs.cancel_running(db)

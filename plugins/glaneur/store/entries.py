@@ -42,13 +42,6 @@ def last_import(db: Db, site: str) -> dict[str, str]:
     return next((dict(fetch.headers) for fetch in last_listing_fetches(db, site)), {}) if imported else {}
 
 
-def set_imported(db: Db, site: str, imported: bool) -> None:
-    db.execute(
-        "update sites set imported = %(imported)s where name = %(site)s and imported <> %(imported)s",
-        {"site": site, "imported": imported},
-    )
-
-
 def run_intervals(db: Db, run_id: int) -> list[tuple[datetime, datetime]]:
     """Return those that the run's connector was called for, the newest first."""
     rows = db.execute(

@@ -4,8 +4,28 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from glaneur.store.database import Db, one
+from glaneur.store.masking import mask
 
 Kind = Literal["key", "entry", "page", "image", "blob"]
+
+
+def add_erasure(
+    db: Db, asked: str, by: str, reason: str | None, documents: int, images: int, sites: list[str]
+) -> int:
+    query = """
+        insert into erasures (asked, erased_by, reason, documents, images, blobs, sites)
+        values (fingerprint(%s), %s, %s, %s, %s, '{}', %s) returning id
+    """
+    return int(one(db, query, (asked, by, reason and mask(reason), documents, images, sites))["id"])
+
+
+def note_blobs(db: Db, erasure_id: int, blobs: list[str]) -> None:
+    """Keep the hashes of the blobs that are still to be deleted."""
+    db.execute("update erasures set blobs = %s where id = %s", (blobs, erasure_id))
+
+
+def finish_erasure(db: Db, erasure_id: int) -> None:
+    db.execute("update erasures set finished_at = now(), blobs = '{}' where id = %s", (erasure_id,))
 
 
 def add_markers(db: Db, erasure_id: int, values: Mapping[Kind, Iterable[str]]) -> None:

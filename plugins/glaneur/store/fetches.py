@@ -9,6 +9,7 @@ from psycopg.types.json import Jsonb
 
 from glaneur.store.database import Db, one
 from glaneur.store.masking import mask, mask_headers
+from glaneur.store.runs import COUNT_VISIT
 
 Purpose = Literal["listing", "document", "image"]
 
@@ -31,13 +32,14 @@ class Fetch:
     request_key: str
 
 
+RESTED_ON = """
+    select fetch_id from documents where fetch_id is not null
+    union all select fetch_id from captures
+    union all select fetch_id from images where fetch_id is not null
+"""
 COLUMNS = tuple(Fetch.__annotations__)
 ADD = f"""
-    with counted as (
-        update runs
-        set counters = jsonb_set(counters, '{{visited}}', to_jsonb((counters -> 'visited')::int + 1))
-        where id = %(run_id)s and %(purpose)s = 'document'
-    )
+    with counted as ({COUNT_VISIT})
     insert into fetches ({", ".join(COLUMNS)}) values ({", ".join(f"%({name})s" for name in COLUMNS)})
     returning id
 """
@@ -72,11 +74,10 @@ def listing_addresses(db: Db, run_id: int) -> list[str]:
     return [row["final_url"] for row in rows]
 
 
-def resume_listing(db: Db, site: str, connector_version: int) -> dict[str, int]:
-    """Note that a listing is under way, and return the recent pages of one that never came to its end."""
+def unfinished_listing(db: Db, site: str, connector_version: int) -> dict[str, int]:
+    """Return the recent fetches of a listing that never came to its end, by request key."""
     rows = db.execute(
         """
-        with begun as (update sites set listing_since = now() where name = %(site)s and listing_since is null)
         select request_key, fetches.id from sites
         join runs on runs.site = name and coalesce(runs.finished_at, 'infinity') >= listing_since
         join fetches on run_id = runs.id and fetched_at > greatest(listing_since, now() - interval '12 hours')
@@ -89,5 +90,10 @@ def resume_listing(db: Db, site: str, connector_version: int) -> dict[str, int]:
     return {row["request_key"]: row["id"] for row in rows}
 
 
-def end_listing(db: Db, site: str) -> None:
-    db.execute("update sites set listing_since = null where name = %s", (site,))
+def delete_unused(db: Db, fetch_ids: Sequence[int]) -> None:
+    """Delete those that nothing rests on. A listing's stay, as part of its run's trace."""
+    db.execute(
+        "delete from fetches where purpose <> 'listing' "
+        f"and id in (select unnest(%s::bigint[]) except ({RESTED_ON}))",
+        (list(fetch_ids),),
+    )

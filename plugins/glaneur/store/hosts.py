@@ -79,3 +79,10 @@ class SharedHosts:
             "set rules = excluded.rules, read_at = now()",
             (origin, storable(text)),
         )
+
+    def spend_tokens(self, tokens: int) -> None:
+        self._db.execute(
+            "insert into spending as today (day, tokens) values (current_date, %s) "
+            "on conflict (day) do update set tokens = today.tokens + excluded.tokens",
+            (tokens,),
+        )

@@ -57,3 +57,7 @@ def fail(db: Db, image: Image, error: Message, transient: bool) -> None:
         "due_at = now() + interval '20 hours', claimed_by = null where id = %s",
         (as_jsonb(error), transient, image.id),
     )
+
+
+def delete_images(db: Db, urls: Collection[str]) -> None:
+    db.execute("delete from images where url = any(%s)", (list(urls),))

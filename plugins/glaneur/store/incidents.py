@@ -12,6 +12,7 @@ from glaneur.messages import Message
 from glaneur.store.database import Db
 from glaneur.store.masking import as_jsonb, mask
 from glaneur.store.notifications import deliveries_of
+from glaneur.store.sites import add_site
 from glaneur.store.symptoms import same_symptom
 
 FAILED_RUN = "failed_run"
@@ -87,7 +88,7 @@ def set_incident(
     message = message.edited(mask)
     if site:
         # A site can be in trouble before its first run.
-        db.execute("insert into sites values (%s) on conflict do nothing", (site,))
+        add_site(db, site)
     # One that comes and goes reopens in silence. Another trouble must not hide behind it.
     for row in db.execute(RESTING, (kind, subject)).fetchall():
         known = map(Message.load, (row["message"], *row["told"]))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from glaneur.store.database import Db, one
+from glaneur.store.database import Db
+from glaneur.store.documents.listed import take_in_listed
 from glaneur.store.runs import Run
 
 Coverage = Literal["complete", "partial", "window"]
@@ -18,48 +19,6 @@ CREATE_LISTED = """
         place bigint generated always as identity,
         state text generated always as (case when fetch_id is null then 'listed' else 'fetched' end) stored
     ) on commit drop
-"""
-SAME_AND_NO_NEWER = """
-    (documents.site, documents.key) = (%(site)s, listed.key) and (window_end < listed_as_of) is not true
-"""
-# A replay that is not applied has given these a row, but they are new all the same.
-TAKE_PROPOSED = """
-    update documents set
-        format = listed.format, state = listed.state, first_listed_at = now(),
-        fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
-    from listed where (site, documents.key, documents.state) = (%(site)s, listed.key, 'proposed')
-"""
-REOPEN_CHANGED = f"""
-    update documents set
-        format = listed.format, state = listed.state, claimed_by = null,
-        fetch_id = listed.fetch_id, locator = listed.locator, content_hash = listed.content_hash
-    from listed
-    where {SAME_AND_NO_NEWER} and dismissed_at is null
-        and (documents.format <> listed.format or (documents.locator is null) <> (listed.locator is null)
-            or listed.locator is not null and documents.content_hash <> listed.content_hash)
-"""
-# A link whose entry on the listing changed, or that is back on it, is due at once.
-NOTE_SEEN = f"""
-    update documents set
-        url = listed.url, content_hash = listed.content_hash, absences = 0,
-        listed_as_of = greatest(listed_as_of, as_of), declared = listed.declared,
-        due_at = case
-            when documents.content_hash <> listed.content_hash and documents.state <> 'listed' then 'epoch'
-            when absences > 0 and gone_at is not null then 'epoch'
-            else due_at
-        end
-    from listed
-    where {SAME_AND_NO_NEWER}
-        and (documents.url, documents.content_hash, absences, listed_as_of, documents.declared)
-            is distinct from
-                (listed.url, listed.content_hash, 0, greatest(listed_as_of, as_of), listed.declared)
-"""
-ADD_UNKNOWN = """
-    insert into documents
-        (site, key, url, format, fetch_id, locator, content_hash, listed_as_of, declared, state)
-    select %(site)s, key, url, format, fetch_id, locator, content_hash, as_of, declared, state from listed
-    where not exists (select from documents where (site, key) = (%(site)s, listed.key))
-    order by place
 """
 KEEP_LISTING = """
     insert into listings
@@ -96,16 +55,13 @@ def keep_listing(run: Run, listed: Sequence[Listed], coverage: Coverage) -> None
         _send(run.db, listed)
         # One listing of a site at a time, so that two cannot deadlock or both count a document as new.
         run.db.execute("select from sites where name = %s for no key update", (run.site,))
-        taken = run.db.execute(TAKE_PROPOSED, params).rowcount
-        run.db.execute(REOPEN_CHANGED, params)
-        run.db.execute(NOTE_SEEN, params)
-        run.count(new=taken + run.db.execute(ADD_UNKNOWN, params).rowcount)
+        run.count(new=take_in_listed(run.db, run.site))
         run.recount(listed=len(listed))
         run.db.execute(KEEP_LISTING, params)
 
 
 def _send(db: Db, listed: Sequence[Listed]) -> None:
-    """As parameters, a long listing would be held whole by both sides, for each statement."""
+    """Copy the listing into a temporary table. As parameters, both sides would hold it whole."""
     db.execute(CREATE_LISTED)
     with db.cursor().copy(f"copy listed ({', '.join(Listed._fields)}) from stdin") as copy:
         for row in listed:
@@ -128,26 +84,6 @@ def verdict_on_same_listing(run: Run) -> str | None:
     return str(row["verdict"]) if row else None
 
 
-def accept_window(run: Run) -> None:
-    """A window may be of any size, so one that brought no reading has nothing to be checked."""
-    run.db.execute(
-        "update runs set verdict = 'accepted' "
-        "where id = %s and not exists (select from readings where run_id = runs.id)",
-        (run.id,),
-    )
-
-
 def has_listing(run: Run, whole: bool = False) -> bool:
     query = "select from listings where run_id = %s and not (%s and coverage = 'partial')"
     return bool(run.db.execute(query, (run.id, whole)).rowcount)
-
-
-def name_origins(db: Db, site: str, origins: set[str]) -> None:
-    db.execute(
-        "update sites set origins = %(origins)s where name = %(site)s and origins <> %(origins)s",
-        {"origins": sorted(origins), "site": site},
-    )
-
-
-def named_origins(db: Db, site: str) -> list[str]:
-    return list(one(db, "select origins from sites where name = %s", (site,))["origins"])

@@ -1,16 +1,58 @@
 """The messages about a dataset's items that the receiver has not taken yet."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from psycopg.rows import DictRow, class_row
+from psycopg.types.json import Jsonb
 
-from glaneur.store.database import Db
+from glaneur.store.database import Db, one
 from glaneur.store.exact import exactly
 from glaneur.store.masking import mask
 
 WAITING = "delivered_at is null and superseded_at is null and split_part(topic, '.', 1) = %(dataset)s"
+ANNOUNCE_CHANGES = """
+    insert into outbox (topic, key, payload)
+    select dataset || '.' || kind, id::text,
+        jsonb_strip_nulls(jsonb_build_object('id', id, 'version', version, 'merged_into', merged_into))
+    from changes join items on id = item_id where id = any(array(select item_id from changes))
+    order by kind = 'merged', id
+"""
+ANNOUNCE_ERASED = """
+    insert into outbox (topic, key, payload)
+    select dataset || case when merged_into is null then '.withdrawn' else '.merged' end, id::text,
+        jsonb_build_object('id', id, 'version', version, 'merged_into', merged_into, 'erased', true)
+    from items where id = any(%s) order by id
+"""
+# The receiver knows these items by their external id alone, so an earlier message would double them.
+SUPERSEDE_UNADOPTED = """
+    update outbox set superseded_at = now()
+    from drafts join published_items as shown on shown.id = item_id
+    where key = item_id::text and delivered_at is null and superseded_at is null and hidden_by is null
+        and drafts.fields ? 'external_id' and not shown.fields ? 'external_id'
+
+"""
+RESEND = """
+    with chosen as (
+        select item_id as id, min(replay_documents.id) as rank
+        from replay_documents join item_records using (document_id)
+        where replay_id = %(replay)s group by item_id
+    ),
+    messages as (
+        select id, version, rank, case
+            when not stated then 'withdrawn' when fields @> %(cancelled)s then 'cancelled' else 'updated'
+        end as kind
+        from chosen join published_items using (id) where dataset = %(dataset)s
+    ),
+    sent as (
+        insert into outbox (topic, key, payload)
+        select %(dataset)s || '.' || kind, id::text, jsonb_build_object('id', id, 'version', version)
+        from messages where %(really)s order by rank
+    )
+    select count(*) from messages
+"""
 
 
 class Change(NamedTuple):
@@ -27,8 +69,36 @@ class Change(NamedTuple):
     sources: list[dict[str, str]]
 
 
+def announce_changes(db: Db) -> None:
+    """Add a message for each row of a commit's temporary table `changes`."""
+    db.execute(ANNOUNCE_CHANGES)
+
+
+def announce_erased(db: Db, items: Sequence[UUID]) -> None:
+    db.execute(ANNOUNCE_ERASED, (list(items),))
+
+
+def supersede_unadopted(db: Db) -> None:
+    """Drop the waiting messages of the items to which a commit gives an external id."""
+    db.execute(SUPERSEDE_UNADOPTED)
+
+
+def resend(db: Db, replay: int, dataset: str, cancelled: Mapping[str, Any] | None, dry_run: bool) -> int:
+    """Add a message for each item of the replay's documents, and return how many."""
+    params = {"replay": replay, "dataset": dataset, "cancelled": Jsonb(cancelled), "really": not dry_run}
+    return int(one(db, RESEND, params)["count"])
+
+
+def delete_messages(db: Db, versions: Sequence[tuple[UUID, int]]) -> None:
+    db.execute(
+        "delete from outbox using unnest(%s::uuid[], %s::int[]) as erased (item, version) "
+        "where key = item::text and payload ->> 'version' = version::text",
+        ([item for item, _ in versions], [version for _, version in versions]),
+    )
+
+
 def waiting_ids(db: Db, dataset: str) -> list[int]:
-    """Oldest first, but an item that was refused goes behind the others, with all its messages in order."""
+    """Return them oldest first. An item that was refused goes behind the others, with all its messages."""
     query = f"select id from outbox where {WAITING} order by max(refusals) over (partition by key), id"
     return [row["id"] for row in db.execute(query, {"dataset": dataset})]
 
@@ -46,7 +116,7 @@ def read_change(db: Db, message: int) -> Change:
 
 
 def mark_delivered(db: Db, message: Change) -> None:
-    """Each message holds the whole item, so an earlier one that was rejected must never follow it."""
+    """Mark it, and drop the earlier ones about its item. Each holds the whole item, so none may follow."""
     db.execute(
         """
         with taken as (update outbox set delivered_at = now(), error = null where id = %(id)s)

@@ -11,10 +11,21 @@ from glaneur.store.database import Db
 
 Json = Mapping[str, Any]
 
+FIELD_VALUES = "jsonb_path_query_array(fields, '$.*')"
 ADD_CAPTURES = """
     insert into captures (document_id, fetch_id, locator, content_hash, content)
     select document_id, fetch_id, locator, content_hash, content
     from jsonb_populate_recordset(null::captures, %s) returning id, document_id
+"""
+DELETE_READINGS = """
+    with made as (select readings.id from readings join runs on runs.id = run_id where replay_id = %s),
+    records as (delete from records where reading_id in (table made))
+    delete from readings where id in (table made) returning capture_id
+"""
+DELETE_CAPTURES = """
+    delete from captures where id = any(%s)
+        and not exists (select from readings where capture_id = captures.id)
+        and not exists (select from documents where capture_id = captures.id)
 """
 
 
@@ -52,20 +63,8 @@ class LatestReading:
     records: list[Json]
 
 
-def add_captures(db: Db, captures: Sequence[NewCapture]) -> None:
-    if captures:
-        db.execute(
-            f"""
-            with added as ({ADD_CAPTURES})
-            update documents set capture_id = added.id from added
-            where documents.id = any(%s) and documents.id = added.document_id
-            """,
-            (Jsonb(captures), [capture["document_id"] for capture in captures]),
-        )
-
-
-def add_captures_aside(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
-    """Return their ids by document. The documents keep the captures that they have."""
+def add_captures(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
+    """Return their ids by document."""
     return {row["document_id"]: row["id"] for row in db.execute(ADD_CAPTURES, (Jsonb(captures),))}
 
 
@@ -136,3 +135,26 @@ def known_parts(db: Db, document_ids: Sequence[int]) -> Mapping[int, dict[str, s
     for row in rows:
         parts[row["id"]][row["part_key"]] = row["part"]
     return parts
+
+
+def delete_of_replay(db: Db, replay: int, with_captures: bool) -> None:
+    captures = [row["capture_id"] for row in db.execute(DELETE_READINGS, (replay,))]
+    if with_captures:
+        db.execute(DELETE_CAPTURES, (captures,))
+
+
+def delete_of_documents(db: Db, document_ids: Sequence[int]) -> None:
+    for statement in (
+        "delete from records where reading_id in (select id from readings where document_id = any(%s))",
+        "delete from readings where document_id = any(%s)",
+        "delete from captures where document_id = any(%s)",
+    ):
+        db.execute(statement, (list(document_ids),))
+
+
+def drop_images(db: Db, images: Sequence[str]) -> None:
+    """Write again the records that point to these marked images: a trigger then leaves the address out."""
+    query = f"""
+        with old as (delete from records where {FIELD_VALUES} ?| %s returning *) insert into records table old
+    """
+    db.execute(query, (list(images),))

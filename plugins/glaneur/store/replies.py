@@ -1,6 +1,6 @@
 """The model's replies, kept by the hash of the exact request and model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -46,3 +46,16 @@ class StoredReplies:
             """,
             {"key": key, "model": model, "reply": reply, "document": DOCUMENT.get()},
         )
+
+
+def delete_replies(db: Db, document_ids: Sequence[int]) -> list[str]:
+    """Delete the replies to the questions that only these documents asked, and return their keys."""
+    query = """
+        with own as (
+            select request_sha256 from questions where document_id = any(%(ids)s)
+            except select request_sha256 from questions where document_id <> all(%(ids)s)
+        ),
+        deleted as (delete from model_replies where request_sha256 in (table own))
+        table own
+    """
+    return [row["request_sha256"] for row in db.execute(query, {"ids": list(document_ids)})]

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from glaneur.messages import Message
-from glaneur.store.database import Db
-from glaneur.store.incidents import FAILED_RUN, carry_over, set_incident
+from glaneur.store.database import Db, one
 from glaneur.store.schedules import restart_schedule
 
 FROZEN = "frozen_site"
@@ -20,6 +18,10 @@ class SiteState:
     probed_at: datetime | None = None
     doubts: int = 0
     """How many listings in a row gave an answer that could mean anything."""
+
+
+def add_site(db: Db, site: str) -> None:
+    db.execute("insert into sites values (%s) on conflict do nothing", (site,))
 
 
 def site_states(db: Db) -> dict[str, SiteState]:
@@ -47,19 +49,39 @@ def add_doubt(db: Db, site: str) -> None:
     db.execute("update sites set doubts = doubts + 1 where name = %s", (site,))
 
 
-def freeze(db: Db, site: str, version: int, reason: Message) -> None:
-    with db.transaction():
-        db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
-        # The doubt that the second look confirms is one trouble, and people have already heard of it.
-        carry_over(db, (FAILED_RUN, f"{site} list"), (FROZEN, site), reason)
-        set_incident(db, FROZEN, site, reason, site=site)
+def set_frozen(db: Db, site: str, version: int) -> None:
+    db.execute("update sites set frozen_version = %s, probed_at = now() where name = %s", (version, site))
 
 
-def thaw(db: Db, site: str) -> None:
-    with db.transaction():
-        db.execute("update sites set frozen_version = null, doubts = 0 where name = %s", (site,))
-        set_incident(db, FROZEN, site, None)
-        restart_schedule(db, site)
+def set_thawed(db: Db, site: str) -> None:
+    db.execute("update sites set frozen_version = null, doubts = 0 where name = %s", (site,))
+    restart_schedule(db, site)
+
+
+def begin_listing(db: Db, site: str) -> None:
+    db.execute("update sites set listing_since = now() where name = %s and listing_since is null", (site,))
+
+
+def end_listing(db: Db, site: str) -> None:
+    db.execute("update sites set listing_since = null where name = %s", (site,))
+
+
+def set_imported(db: Db, site: str, imported: bool) -> None:
+    db.execute(
+        "update sites set imported = %(imported)s where name = %(site)s and imported <> %(imported)s",
+        {"site": site, "imported": imported},
+    )
+
+
+def name_origins(db: Db, site: str, origins: set[str]) -> None:
+    db.execute(
+        "update sites set origins = %(origins)s where name = %(site)s and origins <> %(origins)s",
+        {"origins": sorted(origins), "site": site},
+    )
+
+
+def named_origins(db: Db, site: str) -> list[str]:
+    return list(one(db, "select origins from sites where name = %s", (site,))["origins"])
 
 
 def imported_with_work(db: Db) -> list[str]:

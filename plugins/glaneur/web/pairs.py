@@ -7,7 +7,7 @@ from psycopg import sql
 from psycopg.rows import DictRow
 
 from glaneur.store.database import Db
-from glaneur.store.items.proposals import DBT_SCHEMA
+from glaneur.store.datasets import DBT_SCHEMA
 
 LOOKED_AT = 1000
 OF_ITEM = """

@@ -8,8 +8,8 @@ from glaneur.errors import ServiceError
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.messages import worded
 from glaneur.names import PUBLISH_DAG
-from glaneur.pipeline.publish import publication_waits
 from glaneur.progress import Progress
+from glaneur.store.datasets import publication_waits
 from glaneur.store.runs import Summary, last_runs
 from glaneur.store.workspace import Workspace
 

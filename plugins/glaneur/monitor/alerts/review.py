@@ -12,12 +12,12 @@ from glaneur.monitor.alerts.channel_health import review_channels
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.missed_runs import review_missed_runs
 from glaneur.monitor.alerts.scheduler import Processes, review_scheduler
+from glaneur.operations.inactive_sites import hidden_sites
 from glaneur.quality.run_incidents import cancel_abandoned
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.incidents import BROKEN_CONNECTOR, open_incidents, set_all_incidents
 from glaneur.store.masking import mask
-from glaneur.store.sites import site_states
 from glaneur.store.symptoms import has_cause
 
 
@@ -60,16 +60,3 @@ def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector 
             # The error may quote the address of a calendar, whose path is its key.
             connectors[site], errors[site] = None, error.message.edited(without_paths).edited(mask)
     return connectors, errors
-
-
-def retired_sites(db: Db, settings: Settings) -> set[str]:
-    """Return the sites whose connector was taken away. Without the folder, nothing says which they are."""
-    if not settings.connectors.is_dir():
-        return set()
-    collected = {row["name"] for row in db.execute("select name from sites where not imported")}
-    return collected - set(site_names(settings.connectors))
-
-
-def hidden_sites(db: Db, settings: Settings) -> set[str]:
-    """Return the sites that raise no alert: those that are retired or paused."""
-    return retired_sites(db, settings) | {name for name, state in site_states(db).items() if state.paused_at}

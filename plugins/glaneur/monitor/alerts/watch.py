@@ -11,10 +11,11 @@ from glaneur.monitor.alerts import delivery, missed_runs
 from glaneur.monitor.alerts.announce import announce
 from glaneur.monitor.alerts.channel_health import channel_health, due_for_a_test, review_channels
 from glaneur.monitor.alerts.channels import configured_channels
-from glaneur.monitor.alerts.review import deadline_of, hidden_sites, review, watched_connectors
+from glaneur.monitor.alerts.review import deadline_of, review, watched_connectors
 from glaneur.monitor.alerts.scheduler import Processes, record_round
 from glaneur.monitor.alerts.wording import Wording
 from glaneur.monitor.trends import review_sites
+from glaneur.operations.inactive_sites import hidden_sites
 from glaneur.quality.run_incidents import report_dead_worker
 from glaneur.settings import Settings
 from glaneur.store.database import Db, Lock, locked, one

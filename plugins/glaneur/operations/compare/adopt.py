@@ -6,7 +6,7 @@ from glaneur.extract.reading import Fields
 from glaneur.operations.compare.pairing import Pairing
 from glaneur.operations.compare.rows import Row
 from glaneur.store.database import Db
-from glaneur.store.decisions import add_decision
+from glaneur.store.decisions import add_decision, add_external_ids, free_external_ids
 
 
 def ids_to_adopt(rows: Sequence[Row], items: Sequence[Fields], pairing: Pairing) -> dict[str, str]:
@@ -23,19 +23,8 @@ def ids_to_adopt(rows: Sequence[Row], items: Sequence[Fields], pairing: Pairing)
 def adopt(db: Db, dataset: str, ids: dict[str, str], source: str) -> tuple[int | None, int]:
     """Return the decision's number, if anything was adopted, and how many ids were."""
     with db.transaction():
-        db.execute("lock table external_ids in exclusive mode")
-        held = db.execute(
-            "select external_id from external_ids join decisions on id = decision_id "
-            "where dataset = %s and undone_at is null",
-            (dataset,),
-        )
-        taken = {row["external_id"] for row in held}
-        free = {item: one for item, one in ids.items() if one not in taken}
-        if not free:
+        if not (free := free_external_ids(db, dataset, ids)):
             return None, 0
         decision = add_decision(db, dataset, "adopt", f"{len(free)} ids from {source}")
-        db.execute(
-            "insert into external_ids select %s, * from unnest(%s::uuid[], %s::text[])",
-            (decision, list(free), list(free.values())),
-        )
+        add_external_ids(db, decision, free)
     return decision, len(free)

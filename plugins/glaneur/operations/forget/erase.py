@@ -10,25 +10,23 @@ from datetime import timedelta
 from glaneur.acquire.addresses import canonical
 from glaneur.messages import Message
 from glaneur.operations.forget import quotes, rows
-from glaneur.operations.forget.items import erase_items
 from glaneur.operations.forget.search import Quotes
 from glaneur.operations.forget.targets import Target
 from glaneur.pipeline.publish import publish_datasets
 from glaneur.quality.reports import forget_values
-from glaneur.store import bucket, task_logs
+from glaneur.store import bucket, erasures, readings, task_logs
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.decisions import empty_decisions
 from glaneur.store.erasures import Kind, add_markers
+from glaneur.store.images import delete_images
 from glaneur.store.incidents import set_incident
+from glaneur.store.items.erasure import erase_items
 from glaneur.store.masking import mask
 from glaneur.store.workspace import Workspace
 
 UNFINISHED = "unfinished_erasure"
 
-BEGIN = """
-    insert into erasures (asked, erased_by, reason, documents, images, blobs, sites)
-    values (fingerprint(%s), %s, %s, %s, %s, '{}', %s) returning id
-"""
 # Bytes that another page has come to share since are that page's.
 STILL_TO_DELETE = """
     select unnest(%(blobs)s::text[]) as sha256
@@ -57,20 +55,19 @@ def erase(workspace: Workspace, target: Target, by: str, reason: str | None = No
             # A listing that is being kept must see the markers, and a worker must save nothing more.
             db.execute("select from sites where name = any(%s) order by name for no key update", (sites,))
             db.execute("select from documents where id = any(%s) order by id for update", (ids,))
-            number = one(
-                db, BEGIN, (target.asked, by, reason and mask(reason), len(ids), len(images), sites)
-            )["id"]
+            number = erasures.add_erasure(db, target.asked, by, reason, len(ids), len(images), sites)
             add_markers(db, number, markers_of(db, target))
             fetch_ids = rows.fetches_of(db, target, images)
             erase_items(db, ids)
+            empty_decisions(db, ids)
             rows.delete_documents(db, ids)
             if target.images:
-                rows.drop_from_records(db, target.images)
-            db.execute("delete from images where url = any(%s)", (images,))
+                readings.drop_images(db, target.images)
+            delete_images(db, images)
             found = rows.delete_fetches(db, fetch_ids)
             add_markers(db, number, {"blob": found.listings})
             erased = sorted({*found.erased, *filter(None, [target.blob])} - {*found.shared})
-            db.execute("update erasures set blobs = %s where id = %s", (erased, number))
+            erasures.note_blobs(db, number, erased)
             quotes.scrub(db, quoted)
             rows.drop_dbt_tables(db)
             message = Message(
@@ -83,7 +80,7 @@ def erase(workspace: Workspace, target: Target, by: str, reason: str | None = No
 
 
 def markers_of(db: Db, target: Target) -> dict[Kind, Iterable[str]]:
-    """An entry's address may be a feed's or a venue's, so it is marked only if the person named it."""
+    """Return what to know the target by. An entry's address, maybe a venue's, counts only if it was named."""
     pages = [row for row in target.documents if row["locator"] is None]
     query = "select url from documents where url = any(%s) and id <> all(%s) and locator is null"
     params = ([row["url"] for row in pages], [row["id"] for row in target.documents])
@@ -132,8 +129,6 @@ def finish_erasures(workspace: Workspace) -> list[Message]:
         if not any(db.execute(stale, edition).rowcount for edition in editions):
             for erasure in waiting:
                 with db.transaction():
-                    db.execute(
-                        "update erasures set finished_at = now(), blobs = '{}' where id = %(id)s", erasure
-                    )
+                    erasures.finish_erasure(db, erasure["id"])
                     set_incident(db, UNFINISHED, str(erasure["id"]), None)
     return errors

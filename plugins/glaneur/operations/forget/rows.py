@@ -7,45 +7,26 @@ from psycopg import sql
 
 from glaneur.acquire.addresses import comparable
 from glaneur.operations.forget.targets import Target
+from glaneur.store import batches, datasets, documents, fetches, replies
 from glaneur.store.database import Db
-from glaneur.store.items.proposals import DBT_SCHEMA
+from glaneur.store.datasets import DBT_SCHEMA
+from glaneur.store.fetches import RESTED_ON
 from glaneur.store.masking import mask
+from glaneur.store.readings import FIELD_VALUES
+from glaneur.store.replays import relisted
 
-VALUES = "jsonb_path_query_array(fields, '$.*')"
 OWN_PICTURES = f"""
     with pictures as materialized (
         select distinct url from images where url in (
-            select jsonb_array_elements_text({VALUES}) from records
+            select jsonb_array_elements_text({FIELD_VALUES}) from records
             join readings on readings.id = reading_id where document_id = any(%(ids)s)
         )
     )
     select url from pictures
     except
-    select jsonb_array_elements_text({VALUES}) from records join readings on readings.id = reading_id
-    where document_id <> all(%(ids)s) and exists (table pictures) and {VALUES} ?| array(table pictures)
+    select jsonb_array_elements_text({FIELD_VALUES}) from records join readings on readings.id = reading_id
+    where document_id <> all(%(ids)s) and exists (table pictures) and {FIELD_VALUES} ?| array(table pictures)
 """
-RESTED_ON = """
-    select fetch_id from documents where fetch_id is not null
-    union all select fetch_id from captures
-    union all select fetch_id from images where fetch_id is not null
-"""
-DELETE_DOCUMENTS = (
-    """
-    with own as (
-        select request_sha256 from questions where document_id = any(%(ids)s)
-        except select request_sha256 from questions where document_id <> all(%(ids)s)
-    ),
-    replies as (delete from model_replies where request_sha256 in (table own))
-    delete from model_requests where key in (table own)
-    """,
-    "delete from records where reading_id in (select id from readings where document_id = any(%(ids)s))",
-    "delete from readings where document_id = any(%(ids)s)",
-    """
-    with captured as (delete from captures where document_id = any(%(ids)s))
-    delete from documents where id = any(%(ids)s)
-    """,
-    "delete from replay_links where is_forgotten(site, key, url, null)",
-)
 
 
 class Bytes(NamedTuple):
@@ -60,7 +41,7 @@ def own_pictures(db: Db, document_ids: Sequence[int]) -> list[str]:
 
 
 def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
-    """Error pages, and looks that found nothing new, are tied to a document by their address alone."""
+    """Return the target's fetches. Error pages and unchanged looks are tied to it by their address alone."""
     pages = {comparable(one["url"]) for one in target.documents if one["locator"] is None}
     asked = db.cursor().stream(
         "select fetches.id, url from fetches join runs on runs.id = run_id "
@@ -84,27 +65,16 @@ def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
 
 
 def delete_documents(db: Db, document_ids: Sequence[int]) -> None:
-    for statement in DELETE_DOCUMENTS:
-        db.execute(statement, {"ids": list(document_ids)})
-
-
-def drop_from_records(db: Db, images: Sequence[str]) -> None:
-    """Write again the records that point to these marked images: a trigger then leaves the address out."""
-    query = (
-        f"with old as (delete from records where {VALUES} ?| %s returning *) insert into records table old"
-    )
-    db.execute(query, (list(images),))
+    batches.delete_requests(db, replies.delete_replies(db, document_ids))
+    documents.delete_documents(db, document_ids)
+    relisted.delete_forgotten_links(db)
 
 
 def delete_fetches(db: Db, fetch_ids: Sequence[int]) -> Bytes:
-    """Call it once the documents and images are deleted."""
+    """Delete the fetches, and sort their blobs. Call it once the documents and images are deleted."""
     query = "select distinct sha256 from fetches where id = any(%s)"
     hashes = [row["sha256"] for row in db.execute(query, (list(fetch_ids),))]
-    db.execute(
-        "delete from fetches where purpose <> 'listing' "
-        f"and id in (select unnest(%s::bigint[]) except ({RESTED_ON}))",
-        (list(fetch_ids),),
-    )
+    fetches.delete_unused(db, fetch_ids)
     left = db.execute(
         f"""
         select sha256, bool_or(id = any(%s) and purpose = 'listing') as feed, count(used.fetch_id) > 0 as used
@@ -119,8 +89,9 @@ def delete_fetches(db: Db, fetch_ids: Sequence[int]) -> Bytes:
 
 
 def drop_dbt_tables(db: Db) -> None:
-    """A value spreads there, to venues and matches of other items. The next build starts from nothing."""
+    """Drop them all, since a value spreads there to the venues and matches of other items."""
     query = "select schemaname, tablename from pg_tables where schemaname ^@ %s"
     for row in db.execute(query, (DBT_SCHEMA,)).fetchall():
         db.execute(sql.SQL("drop table if exists {} cascade").format(sql.Identifier(*row.values())))
-    db.execute("update datasets set built = null, built_with = null, published = null, edition = edition + 1")
+    datasets.forget_builds(db, publish_again=True)
+    datasets.new_edition(db)

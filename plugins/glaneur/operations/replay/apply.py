@@ -4,8 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import psycopg
-from psycopg.types.json import Jsonb
-from pydantic_core import to_json
 
 from glaneur.datasets import load_dataset
 from glaneur.datasets.dbt import Project
@@ -19,11 +17,13 @@ from glaneur.pipeline.normalise import SCRATCH_SCHEMA
 from glaneur.publish.commit import commit_items
 from glaneur.publish.withdrawals import MassWithdrawalError
 from glaneur.quality.failing_documents import review_failures
+from glaneur.store import datasets as states
 from glaneur.store import images
 from glaneur.store.database import Db, Lock, locked, one
-from glaneur.store.items.proposals import DBT_SCHEMA
-from glaneur.store.replays import keep_report, queue
-from glaneur.store.runs import verdicts
+from glaneur.store.datasets import DBT_SCHEMA
+from glaneur.store.documents import replayed
+from glaneur.store.replays import keep_examples, keep_report
+from glaneur.store.runs import Run, verdicts
 
 DATASETS = """
     select distinct dataset from runs
@@ -39,11 +39,6 @@ PICTURES = "select distinct unnest(images) as url from replay_documents where ru
 LOCK_SITES = """
     select from sites where name in (select site from replay_links where replay_id = %s)
     order by name for no key update
-"""
-ADD_LINKS = """
-    insert into documents (site, key, url, format, declared, state)
-    select site, key, url, format, declared, 'listed' from replay_links where replay_id = %s
-    on conflict do nothing
 """
 
 
@@ -72,15 +67,11 @@ def _build(db: Db, project: Project, dry_run: bool, anew: bool) -> int:
     if dry_run:
         normalise.build_aside(db, project)
         return 0
-    # Should the replay not be applied after all, this makes the next build take it out of dbt's tables.
-    query = """
-        update datasets set revision = revision + 1, built = null,
-            built_with = case when not %s then built_with end
-        where name = %s returning revision
-    """
-    revision = one(db, query, (anew, project.dataset))["revision"]
+    revision = states.begin_replay(db, project.dataset)
+    if anew:
+        states.build_from_nothing(db, project.dataset)
     normalise.build(db, project)
-    return int(revision)
+    return revision
 
 
 def _publish(
@@ -104,7 +95,7 @@ def _publish(
             db.execute("select set_config('glaneur.replay', %s, true)", (str(replay.id),))
             if not dry_run:
                 db.execute(LOCK_SITES, (replay.id,))
-                queue.settle_documents(db, [run for runs in judgement.runs.values() for run in runs])
+                replayed.settle_documents(db, [run for runs in judgement.runs.values() for run in runs])
             for done, dataset in enumerate(datasets):
                 jobs.progress("compare and publish", done, len(datasets))
                 examples += _commit(jobs, dataset, SCRATCH_SCHEMA if dry_run else DBT_SCHEMA, report)
@@ -114,11 +105,7 @@ def _publish(
             _accept(jobs, judgement, built)
             status = "applied"
         keep_report(db, replay.id, status, report)
-        db.execute("delete from replay_examples where replay_id = %s", (replay.id,))
-        db.execute(
-            "insert into replay_examples select * from jsonb_populate_recordset(null::replay_examples, %s)",
-            (Jsonb([example | {"replay_id": replay.id} for example in examples], dumps=to_json),),
-        )
+        keep_examples(db, replay.id, examples)
 
 
 def _commit(jobs: Jobs, dataset: Dataset, schema: str, report: dict[str, Any]) -> list[dict[str, Any]]:
@@ -147,23 +134,16 @@ def _commit(jobs: Jobs, dataset: Dataset, schema: str, report: dict[str, Any]) -
 
 def _accept(jobs: Jobs, judgement: Judgement, built: dict[str, tuple[int, str]]) -> None:
     db = jobs.db
-    query = "select name, revision from datasets where name = any(%s) order by name for no key update"
-    revisions = {row["name"]: row["revision"] for row in db.execute(query, (list(built),))}
-    db.execute(ADD_LINKS, (jobs.replay.id,))
+    revisions = states.lock_revisions(db, built)
+    replayed.add_links(db, jobs.replay.id)
     for site, run_ids in judgement.runs.items():
-        accepted = verdicts.accept(db, site, run_ids)
-        db.execute(
-            "update runs set counters = counters || %s where id = %s",
-            (Jsonb({"accepted": accepted}), run_ids[0]),
-        )
+        Run(db, run_ids[0], site).recount(accepted=verdicts.accept(db, site, run_ids))
         images.want_images(db, site, [row["url"] for row in db.execute(PICTURES, (run_ids,))])
         if listing := last_listing(db, site):
             review_failures(db, site, listing)
+    accepted = states.lock_revisions(db, built)
     # dbt has not seen what a night accepted meanwhile, nor an address that a new listing gives.
     for name, (revision, fingerprint) in built.items():
         if revisions[name] == revision and jobs.replay.stage not in ("list", "fetch"):
-            db.execute(
-                "update datasets set built = revision || %(mark)s, published = revision || %(mark)s "
-                "where name = %(name)s",
-                {"mark": f":{fingerprint}", "name": name},
-            )
+            states.note_built(db, name, accepted[name], fingerprint)
+            states.note_published(db, name, accepted[name], fingerprint)

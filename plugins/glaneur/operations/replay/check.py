@@ -6,8 +6,10 @@ from glaneur.language import _
 from glaneur.messages import Message, joined
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.pipeline.check import failed_checks
+from glaneur.store import check_results
 from glaneur.store.database import Db
 from glaneur.store.runs import Run
+from glaneur.store.runs.of_replays import set_verdict
 
 RUNS = """
     select id, site, vets, exists (select from readings where run_id = runs.id) as has_readings
@@ -36,8 +38,8 @@ def last_listing(db: Db, site: str) -> int | None:
 
 def judge(jobs: Jobs) -> Judgement:
     db, replay, judgement = jobs.db, jobs.replay.id, Judgement()
-    db.execute("update runs set verdict = 'pending' where replay_id = %s", (replay,))
-    db.execute("delete from check_results using runs where runs.id = run_id and replay_id = %s", (replay,))
+    set_verdict(db, replay, "pending")
+    check_results.delete_of_replay(db, replay)
     runs = db.execute(RUNS, (replay,)).fetchall()
     for done, run in enumerate(runs):
         jobs.progress("checks", done, len(runs))
@@ -48,7 +50,7 @@ def judge(jobs: Jobs) -> Judgement:
             failures = failed_checks(job, [run["id"]], bounds=vets, listing_run=listing)
         named = {"site": site, "checks": joined(failures, _("; "))}
         if failures and vets:
-            db.execute("update runs set verdict = 'undone' where id = %s", (run["id"],))
+            set_verdict(db, replay, "undone", run["id"])
             judgement.refusals.append(
                 Message(
                     "stays_held",

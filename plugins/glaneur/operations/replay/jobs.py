@@ -25,9 +25,9 @@ from glaneur.store.claims import Worker
 from glaneur.store.database import Db
 from glaneur.store.entries import last_import, last_listing_fetches
 from glaneur.store.hosts import SharedHosts
-from glaneur.store.listings import named_origins
-from glaneur.store.replays import Replay, run_of
-from glaneur.store.sites import site_state
+from glaneur.store.replays import Replay
+from glaneur.store.runs.of_replays import run_of
+from glaneur.store.sites import named_origins, site_state
 from glaneur.store.workspace import Workspace
 
 LAST_RECIPE = """

@@ -6,9 +6,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from psycopg.types.json import Jsonb
-from pydantic_core import to_json
-
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.site import Download, Interval
@@ -23,6 +20,7 @@ from glaneur.pipeline.list import describe, gather
 from glaneur.store.entries import run_intervals
 from glaneur.store.fetches import get_fetches
 from glaneur.store.listings import Listed
+from glaneur.store.replays import relisted
 
 FORGOTTEN = Message("holds_forgotten", "It holds something that was forgotten.")
 KEPT_LISTINGS = """
@@ -36,52 +34,6 @@ FEEDS_SELECTED = """
     select site, array_agg(distinct fetches.run_id) as run_ids
     from replay_documents join documents on documents.id = document_id join fetches on fetches.id = fetch_id
     where replay_id = %s and locator is not null group by site order by site
-"""
-FOUND = """
-    with found as (
-        select * from jsonb_to_recordset(%(found)s) as _ (
-            key text, url text, format text, fetch_id bigint, locator text, content_hash text,
-            declared jsonb, left_the_listing boolean
-        )
-        where not is_forgotten(%(site)s, key, url, content_hash)
-    )
-"""
-ADD_LINKS = f"""{FOUND}
-    insert into replay_links select %(replay)s, %(site)s, key, url, format, declared from found
-    where locator is null and not exists (select from documents where (site, key) = (%(site)s, found.key))
-    on conflict do nothing
-"""
-# A reading needs its document. This one waits for no work, and any listing that holds it takes it over.
-ADD_ENTRIES = f"""{FOUND}
-    insert into documents (site, key, url, format, content_hash, state)
-    select %(site)s, key, url, format, '', 'proposed' from found where locator is not null
-    on conflict do nothing
-"""
-CHANGES = f"""{FOUND}, changes as (
-        select documents.id as document_id, found.fetch_id, case
-            when found.locator is null
-                then jsonb_build_object('format', found.format, 'declared', found.declared)
-            when documents.fetch_id is null then to_jsonb(found) - 'key'
-            else to_jsonb(found) - 'key' - 'left_the_listing'
-        end as relisted
-        from found join documents using (key)
-        where site = %(site)s and dismissed_at is null and gone_at is null and not is_alias and case
-            when found.locator is null then documents.locator is null and documents.fetch_id is not null
-                and (documents.format, documents.declared) <> (found.format, found.declared)
-            else found.fetch_id >= coalesce(documents.fetch_id, 0)
-                and (documents.url, documents.format, documents.content_hash, documents.declared)
-                    is distinct from (found.url, found.format, found.content_hash, found.declared)
-        end
-    )
-"""
-SELECT_CHANGES = f"""{CHANGES}
-    insert into replay_documents (replay_id, document_id, relisted)
-    select %(replay)s, document_id, relisted from changes order by fetch_id desc, document_id
-    on conflict (replay_id, document_id) do update set relisted = excluded.relisted
-"""
-NOTE_CHANGES = f"""{CHANGES}
-    update replay_documents set relisted = changes.relisted from changes
-    where (replay_id, replay_documents.document_id) = (%(replay)s, changes.document_id)
 """
 
 
@@ -111,7 +63,7 @@ def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime 
                 if thing["key"] not in seen
             ]
             seen.update(thing["key"] for thing in new)
-            _write(jobs, site, new, ADD_LINKS, ADD_ENTRIES, SELECT_CHANGES)
+            relisted.select_found(jobs.db, jobs.replay.id, site, new)
     jobs.progress(label, len(listings), len(listings))
     if causes := list(filter(None, failures)):
         yield Message(
@@ -125,7 +77,7 @@ def relist_kept(jobs: Jobs, site: str, since: datetime | None, before: datetime 
 
 
 def relist_feeds(jobs: Jobs) -> Iterator[Message]:
-    """An entry has no address of its own, so its feed is asked for. One that has left it keeps its bytes."""
+    """Download again the feeds of the selected entries. One that has left its feed keeps its bytes."""
     for feed in jobs.db.execute(FEEDS_SELECTED, (jobs.replay.id,)).fetchall():
         site = feed["site"]
         try:
@@ -150,7 +102,7 @@ def relist_feeds(jobs: Jobs) -> Iterator[Message]:
                     cause=failure,
                 )
             )
-        _write(jobs, site, things, NOTE_CHANGES)
+        relisted.note_changes(jobs.db, jobs.replay.id, site, things)
 
 
 def _good(answer: Download, request: Request) -> tuple[Response, int]:
@@ -172,13 +124,3 @@ def _found(
         except (Exception, SystemExit) as error:
             failure = failure or describe(job, error)
     return [one._asdict() | {"declared": json.loads(one.declared)} for one in found.values()], failure
-
-
-def _write(jobs: Jobs, site: str, things: list[dict[str, Any]], *statements: str) -> None:
-    with jobs.db.transaction():
-        # As a night's listing does, so that the two never add the same document.
-        jobs.db.execute("select from sites where name = %s for no key update", (site,))
-        for statement in statements:
-            jobs.db.execute(
-                statement, {"found": Jsonb(things, dumps=to_json), "site": site, "replay": jobs.replay.id}
-            )

@@ -17,11 +17,13 @@ from glaneur.operations.replay.report import get_replay, report_of
 from glaneur.operations.replay.request import READING_STAGES, Selection
 from glaneur.operations.replay.resend import resend
 from glaneur.operations.replay.worker import give_way, work
-from glaneur.pipeline.publish import publication_waits, publish_datasets
+from glaneur.pipeline.publish import publish_datasets
 from glaneur.progress import Progress
 from glaneur.store import replays
 from glaneur.store.database import Db, Lock, locked, one
+from glaneur.store.datasets import publication_waits
 from glaneur.store.replays import Report, queue
+from glaneur.store.runs import of_replays
 from glaneur.store.workspace import Workspace
 
 SELECTION = TypeAdapter(Selection)
@@ -71,7 +73,7 @@ class Replayer:
                 replay = get_replay(db, number)
                 report = self._published(db, number, undo.take_back(db, replay))
                 if not publication_waits(db):
-                    undo.end_undoing(db, replay)
+                    replays.end_undoing(db, number)
             return report
 
     def join(self, number: int, after_batch: Callable[[], None]) -> None:
@@ -122,9 +124,7 @@ class Replayer:
                 jobs.of(row["site"])
         with db.transaction():
             if replay.stage not in READING_STAGES:
-                db.execute(
-                    "update replay_documents set outcome = 'unchanged' where replay_id = %s", (replay.id,)
-                )
+                queue.leave_unread(db, replay.id)
             replays.mark_planned(db, replay.id, notes)
         db.execute("analyze replay_documents")
 
@@ -165,19 +165,20 @@ def _traced(db: Db, number: int) -> Iterator[Callable[[], None]]:
     with ExitStack() as locks:
 
         def hold_runs() -> None:
-            query = "update runs set status = 'running', finished_at = null where replay_id = %s returning id"
-            for run in db.execute(query, (number,)).fetchall():
-                locks.enter_context(locked(db, Lock.RUN, run["id"]))
+            for run in of_replays.restart_runs(db, number):
+                locks.enter_context(locked(db, Lock.RUN, run))
 
         try:
             yield hold_runs
         except Exception as error:
             if db.closed:
                 raise
-            replays.end_runs(db, number, cause_of(error))
+            of_replays.end_runs(db, number, failed=True)
+            replays.note_error(db, number, cause_of(error))
             if isinstance(error, GlaneurError) and not isinstance(error, InputError):
                 raise GlaneurError(
                     f"{error} Replay {number} has changed nothing yet: the same command goes on with it."
                 ) from error
             raise
-        replays.end_runs(db, number, None)
+        of_replays.end_runs(db, number, failed=False)
+        replays.note_error(db, number, None)

@@ -19,10 +19,11 @@ from glaneur.pipeline.job import OUTAGES, Job
 from glaneur.store.database import one
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import CLEARED, Move
+from glaneur.store.documents.replayed import SETTLED
 from glaneur.store.fetches import Fetch, get_fetch
 from glaneur.store.readings import NewCapture, NewReading, known_parts
-from glaneur.store.replays import run_of
-from glaneur.store.replays.queue import SETTLED, Past, Result, Task
+from glaneur.store.replays.queue import Past, Result, Task
+from glaneur.store.runs.of_replays import run_of
 
 KEPT_CAPTURE = "select document_id, fetch_id, locator, content_hash, content from captures where id = %s"
 

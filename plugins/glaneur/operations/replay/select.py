@@ -13,6 +13,7 @@ from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
+from glaneur.store.replays import queue
 
 BY_NAME = "select id from documents where (%(text)s in (key, url) or %(canonical)s in (key, landing)) and {}"
 BY_NUMBER = "select id from documents where id = %(number)s"
@@ -77,14 +78,11 @@ def select_documents(jobs: Jobs, params: dict[str, Any], stale: bool, model_name
     db = jobs.db
     sites = [row["site"] for row in db.execute(f"select distinct site {SELECTED} order by site", params)]
     recipes = {site: _recipes(jobs, site) for site in sites} if stale else {}
-    db.execute(
-        f"""
-        insert into replay_documents (replay_id, document_id)
-        select %(replay)s, documents.id {SELECTED} {STALE if stale else ""}
-        order by moment desc, fetch_id desc, documents.id
-        on conflict do nothing
-        """,
-        params | {"replay": jobs.replay.id, "recipes": Jsonb(recipes), "model": model_name},
+    selection = (
+        f"select documents.id {SELECTED} {STALE if stale else ''} order by moment desc, fetch_id desc, id"
+    )
+    queue.add_documents(
+        db, jobs.replay.id, selection, params | {"recipes": Jsonb(recipes), "model": model_name}
     )
 
 

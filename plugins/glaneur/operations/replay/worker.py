@@ -17,9 +17,10 @@ from glaneur.operations.replay.reread import Rereader
 from glaneur.pipeline.job import OUTAGES
 from glaneur.pipeline.job.outcomes import document_failed
 from glaneur.store.fetches import get_fetches
-from glaneur.store.replays import nights_at_work, queue, run_of
+from glaneur.store.replays import nights_at_work, queue
 from glaneur.store.replays.queue import Result, Task
 from glaneur.store.replies import StoredReplies
+from glaneur.store.runs.of_replays import run_of
 
 LARGEST_BATCH = 128
 QUICK_SECONDS = 0.5

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from psycopg.types.json import Jsonb
+
+from glaneur.datasets import load_dataset
+from glaneur.errors import InputError
 from glaneur.messages import Message, joined
-from glaneur.monitor.alerts.review import hidden_sites
+from glaneur.operations.inactive_sites import hidden_sites
 from glaneur.operations.upkeep.blob_audit import BlobAudit, audit_blobs
-from glaneur.store import bucket
-from glaneur.store.blobs import Blobs, blob_key
+from glaneur.store import bucket, datasets
+from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.incidents import set_all_incidents
 from glaneur.store.masking import mask
@@ -68,6 +72,7 @@ UNDELIVERED = """
     select topic || ' ' || key as what from outbox
     where delivered_at is null and superseded_at is null and created_at < now() - interval '1 day' order by id
 """
+IN_FORCE = "select count(*) from published_items where dataset = %s and fields @> %s"
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ def audit(workspace: Workspace, quick: bool = False) -> Audit:
             "stuck_documents": column(db, STUCK, [list(hidden_sites(db, workspace.settings))]),
             "unannounced_items": column(db, UNANNOUNCED),
             "undelivered_messages": column(db, UNDELIVERED) if workspace.settings.webhook_url else [],
-            "stale_feeds": list(stale_feeds(db, workspace.blobs)),
+            "stale_feeds": list(stale_feeds(db, workspace)),
         }
         problems = [
             Problem(message.code, len(things), message, list(map(mask, things[:EXAMPLES])))
@@ -119,15 +124,20 @@ def column(db: Db, query: str, params: Sequence[object] = ()) -> list[str]:
     return [row["what"] for row in db.execute(query, params or None)]
 
 
-def stale_feeds(db: Db, blobs: Blobs) -> Iterator[str]:
-    """A feed that is wrong is marked as of no edition, -1, so that the next publication writes it."""
+def stale_feeds(db: Db, workspace: Workspace) -> Iterator[str]:
+    """Yield each feed that is wrong, and mark it as of no edition, -1, so that it is written again."""
     with locked(db, Lock.BUILD), locked(db, Lock.SENDING):
         # Feeds that are an edition behind are about to be written, or have their own alert.
         written = "select name from datasets where edition > 0 and fed in (-1, edition)"
         for dataset in db.execute(written).fetchall():
             key = f"feeds/{dataset['name']}.jsonl"
-            lines = sum(chunk.count(b"\n") for chunk in bucket.chunks(blobs, key))
-            items = one(db, "select count(*) from published_items where dataset = %(name)s", dataset)["count"]
+            lines = sum(chunk.count(b"\n") for chunk in bucket.chunks(workspace.blobs, key))
+            try:
+                in_force = Jsonb(load_dataset(dataset["name"], workspace.settings).in_force)
+            except InputError:
+                # A dataset that does not load has its own alert.
+                continue
+            items = one(db, IN_FORCE, (dataset["name"], in_force))["count"]
             if lines != items:
-                db.execute("update datasets set fed = -1 where name = %(name)s", dataset)
+                datasets.note_fed(db, dataset["name"], -1)
                 yield f"{key} ({lines} items for {items})"

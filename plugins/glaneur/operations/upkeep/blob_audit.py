@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 
 from glaneur.store import bucket
 from glaneur.store.blobs import Blobs, blob_key
+from glaneur.store.damaged_blobs import note_damaged
 from glaneur.store.database import Db
 
 CYCLE_DAYS = 28
@@ -56,11 +57,7 @@ def audit_blobs(db: Db, blobs: Blobs, share_of: date | None) -> BlobAudit:
             audit.unerased += unerased
             audit.missing += still_expected(db, expected - sizes.keys())
             audit.damaged += still_expected(db, (a for a, b in zip(wanted, hashes, strict=True) if a != b))
-    with db.transaction():
-        db.execute("delete from damaged_blobs")
-        db.execute(
-            "insert into damaged_blobs select unnest(%s::text[]) on conflict do nothing", (audit.damaged,)
-        )
+    note_damaged(db, audit.damaged)
     return audit
 
 

@@ -21,10 +21,10 @@ from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db
-from glaneur.store.entries import last_import, set_imported
+from glaneur.store.entries import last_import
 from glaneur.store.hosts import SharedHosts
-from glaneur.store.listings import named_origins
 from glaneur.store.runs import Summary, open_run
+from glaneur.store.sites import named_origins, set_imported
 from glaneur.store.workspace import Workspace
 
 

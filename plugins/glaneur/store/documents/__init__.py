@@ -1,16 +1,27 @@
-"""Documents, as a worker claims them."""
+"""Documents: as a worker claims them, and in the states that no move gives them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from psycopg import sql
+
+from glaneur.store import readings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db, one
 
 State = Literal[
     "listed", "fetched", "captured", "submitted", "extracted", "published", "failed", "discarded", "gone"
 ]
+MARK_PUBLISHED = """
+    update documents set state = 'published' from {members} as mart
+    where state = 'extracted' and documents.id = mart.document_id
+        and not exists (
+            select from live_readings where document_id = mart.document_id and id > mart.reading_id
+                and document_id = any(array(select id from documents where state = 'extracted'))
+        )
+"""
 
 
 @dataclass(frozen=True)
@@ -56,3 +67,27 @@ def holder_of(db: Db, site: str, landing: str, besides: int) -> str | None:
         (site, landing, besides),
     ).fetchone()
     return str(row["url"]) if row else None
+
+
+def wake_submitted(db: Db, site: str | None, unless: str = "") -> None:
+    """Send documents that wait for a batch back to be read, but for those that the SQL `unless` finds."""
+    db.execute(
+        f"""
+        update documents set state = 'captured'
+        where state = 'submitted' and awaits is not null and (site = %s) is not false
+            {unless and f"and not exists ({unless})"}
+        """,
+        (site,),
+    )
+
+
+def mark_published(db: Db, members: sql.Identifier) -> None:
+    """Mark the documents whose latest reading is in dbt's table of `members`."""
+    db.execute(sql.SQL(MARK_PUBLISHED).format(members=members))
+
+
+def delete_documents(db: Db, ids: Sequence[int]) -> None:
+    """Delete them with their captures, readings and records."""
+    db.execute("update documents set capture_id = null where id = any(%s)", (list(ids),))
+    readings.delete_of_documents(db, ids)
+    db.execute("delete from documents where id = any(%s)", (list(ids),))

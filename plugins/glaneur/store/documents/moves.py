@@ -29,6 +29,11 @@ MOVE = f"""
     where id = any(%(ids)s) and claimed_by = %(worker)s
     returning id
 """
+POINT_TO_CAPTURES = """
+    update documents set capture_id = capture
+    from unnest(%(ids)s::bigint[], %(captures)s::bigint[]) as added (document, capture)
+    where id = any(%(ids)s) and id = document
+"""
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Move:
 
 
 def apply_moves(run: Run, moves: Sequence[tuple[Document, Move]]) -> None:
-    """Do it in one transaction. A move is dropped if a newer listing has taken its document back."""
+    """Apply the moves in one transaction. One is dropped if a newer listing has taken its document back."""
     if not moves:
         return
     changes = {str(document.id): {**CLEARED, **move.columns, "state": move.state} for document, move in moves}
@@ -59,7 +64,9 @@ def apply_moves(run: Run, moves: Sequence[tuple[Document, Move]]) -> None:
     with nullcontext() if alone else run.db.transaction():
         moved = {row["id"] for row in run.db.execute(MOVE, params)}
         kept = [move for document, move in moves if document.id in moved]
-        readings.add_captures(run.db, [move.capture for move in kept if move.capture])
+        if captures := [move.capture for move in kept if move.capture]:
+            added = readings.add_captures(run.db, captures)
+            run.db.execute(POINT_TO_CAPTURES, {"ids": list(added), "captures": list(added.values())})
         readings.add_readings(run.db, run.id, [move.reading for move in kept if move.reading])
         images.want_images(run.db, run.site, {url for move in kept for url in move.images})
         counts: Counter[str] = Counter()

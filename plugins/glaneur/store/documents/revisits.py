@@ -1,5 +1,8 @@
-"""Sends documents that have come to rest back to work."""
+"""Sends documents that have come to rest back to work, now or on the next night."""
 
+from collections.abc import Sequence
+
+from glaneur.store.database import Db
 from glaneur.store.runs import Run
 
 REOPEN = """
@@ -21,6 +24,8 @@ SPENT = """
     select coalesce(sum((counters ->> 'revisited')::int), 0) from runs
     where site = %(site)s and started_at > now() - interval '20 hours'
 """
+SAMPLE = 4
+NEXT_NIGHT = "least(due_at, now() + interval '12 hours')"
 
 
 def reopen_all(run: Run) -> None:
@@ -52,3 +57,34 @@ def reopen_due(run: Run, budget: int) -> None:
         run.db.execute(REOPEN.format(condition=retries, most="all"), params)
         within_budget = REOPEN.format(condition=looks, most=f"greatest(0, %(budget)s - ({SPENT}))")
         run.count(revisited=run.db.execute(within_budget, params).rowcount)
+
+
+def revisit_sample(db: Db, run_id: int) -> int:
+    """Have a few listed pages that this run did not read looked at on the next night. Return how many."""
+    return db.execute(
+        f"""
+        update documents set due_at = {NEXT_NIGHT} where id = any(array(
+            select id from documents
+            where id in (select unnest(document_ids) from listings where run_id = %(run)s)
+                and state in ('extracted', 'published') and locator is null
+                and coalesce(listed_until, 'infinity') > now() + interval '1 day'
+                and id not in (select document_id from readings where run_id = %(run)s)
+            order by due_at limit {SAMPLE} for no key update skip locked
+        ))
+        """,
+        {"run": run_id},
+    ).rowcount
+
+
+def recall_held(db: Db, run_ids: Sequence[int]) -> None:
+    """Have the pages of held runs looked at on the next night, so that a mended site does not stay held."""
+    db.execute(
+        f"""
+        update documents set due_at = {NEXT_NIGHT} where id = any(array(
+            select id from documents
+            where id in (select document_id from readings where run_id = any(%s)) and locator is null
+            for no key update skip locked
+        ))
+        """,
+        (list(run_ids),),
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from glaneur.messages import quote
+from glaneur.store import datasets
 from glaneur.store.database import Db
 from glaneur.store.masking import as_jsonb
 
@@ -28,11 +29,7 @@ DISCARD = """
     where id = any(%s) and dismissed_at is null
     returning id
 """
-REVISE = """
-    update datasets set revision = revision + 1 where name in (
-        select dataset from readings join runs on runs.id = run_id where document_id = any(%s)
-    )
-"""
+DATASETS = "select distinct dataset from readings join runs on runs.id = run_id where document_id = any(%s)"
 
 
 def retry(db: Db, ids: Sequence[int]) -> dict[int, str]:
@@ -41,8 +38,8 @@ def retry(db: Db, ids: Sequence[int]) -> dict[int, str]:
 
 
 def discard(db: Db, ids: Sequence[int], reason: str, by: str) -> list[int]:
-    """Their records stop counting, until a person retries them."""
+    """Set documents aside. Their records stop counting, until a person retries them."""
     with db.transaction():
         discarded = [row["id"] for row in db.execute(DISCARD, (as_jsonb(quote(reason)), by, list(ids)))]
-        db.execute(REVISE, (discarded,))
+        datasets.ask_for_build(db, [row["dataset"] for row in db.execute(DATASETS, (discarded,))])
     return discarded

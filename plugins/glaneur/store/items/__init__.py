@@ -1,5 +1,6 @@
-"""Finds one item by an id that a person gives."""
+"""Published items, their versions and their records. The other modules here are the steps of a commit."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -47,3 +48,11 @@ def find_item(db: Db, wanted: UUID) -> StoredItem | None:
         where id = {SURVIVOR}
     """
     return exactly(db.cursor(row_factory=class_row(StoredItem))).execute(query, {"item": wanted}).fetchone()
+
+
+def forget_partings(db: Db, items: Sequence[UUID]) -> None:
+    """Stop asking whether these items were rightly parted from others."""
+    db.execute(
+        "update items set parted_from = null where id = any(%(items)s) or parted_from = any(%(items)s)",
+        {"items": list(items)},
+    )

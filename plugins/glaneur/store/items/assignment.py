@@ -1,10 +1,10 @@
-"""Gives each changed cluster its item, and moves the records and redirects to match."""
+"""Keeps which item each changed cluster is, and moves the records and redirects to match."""
 
+from collections.abc import Iterable, Mapping
 from uuid import UUID
 
-from psycopg.rows import class_row
+from psycopg.rows import DictRow
 
-from glaneur.publish.identity import Identities, Overlap, identify
 from glaneur.store.database import Db
 
 MANY_NEW_ITEMS = 1000
@@ -70,13 +70,25 @@ NOTE_MERGES = """
 """
 
 
-def assign_items(db: Db, dataset: str) -> None:
-    """Fill the temporary table `assigned`, and add the items that are merged away to `changes`."""
+def seeds(db: Db) -> dict[str, str]:
+    return {row["cluster_id"]: row["seed"] for row in db.execute("select cluster_id, seed from proposed")}
+
+
+def overlaps(db: Db) -> list[DictRow]:
+    """Fill the temporary table `shares` with how many records each cluster has of each item."""
     db.execute(OVERLAPS)
-    identities = _identities(db, dataset)
+    return db.execute("table shares").fetchall()
+
+
+def kept_by_others(db: Db, dataset: str, items: Iterable[UUID]) -> list[UUID]:
+    return [row["id"] for row in db.execute(KEPT_BY_OTHERS, (list(items), dataset))]
+
+
+def assign_items(db: Db, dataset: str, items: Mapping[str, UUID], merges: Mapping[UUID, UUID]) -> None:
+    """Fill the temporary table `assigned`, and add the items that are merged away to `changes`."""
     db.execute("create temp table assigned (cluster_id text, item_id uuid) on commit drop")
     with db.cursor().copy("copy assigned from stdin") as copy:
-        for row in identities.items.items():
+        for row in items.items():
             copy.write_row(row)
     db.execute("analyze assigned, shares")
     if db.execute(ADD_ITEMS, (dataset,)).rowcount > MANY_NEW_ITEMS:
@@ -84,18 +96,5 @@ def assign_items(db: Db, dataset: str) -> None:
         db.execute("analyze items")
     db.execute(NOTE_PARTINGS)
     db.execute(KEEP_MEMBERS)
-    if merges := identities.merged_into:
+    if merges:
         db.execute(NOTE_MERGES, {"losers": list(merges), "survivors": list(merges.values())})
-
-
-def _identities(db: Db, dataset: str) -> Identities:
-    """A new id is seldom an unchanged item's, so try it and ask, rather than fetch all of those."""
-    seeds = {row["cluster_id"]: row["seed"] for row in db.execute("select cluster_id, seed from proposed")}
-    overlaps = db.cursor(row_factory=class_row(Overlap)).execute("select * from shares").fetchall()
-    taken: list[UUID] = []
-    while True:
-        identities = identify(seeds, overlaps, taken)
-        clashes = db.execute(KEPT_BY_OTHERS, (list(identities.items.values()), dataset)).fetchall()
-        if not clashes:
-            return identities
-        taken += [row["id"] for row in clashes]

@@ -1,7 +1,14 @@
 """Applies people's corrections, discards, exclusions and adopted ids to the drafts of items."""
 
+from glaneur.store import outbox
 from glaneur.store.database import Db
-from glaneur.store.decisions import matches
+
+
+def matches(text: str, pattern: str) -> str:
+    """Return SQL that tries a regular expression regardless of case and accents, in any locale."""
+    plain = "regexp_replace(normalize({}, nfkd), '[\\u0300-\\u036f]', '', 'g')"
+    return f"{plain.format(text)} ~* {plain.format(pattern)}"
+
 
 CORRECT = """
     update drafts set
@@ -33,16 +40,10 @@ EXCLUDE = f"""
                 and source ->> 'site' not in (select site from excluded_sites where dataset = %(dataset)s)
         ))
 """
-# The receiver knows these items by their external id alone, so an earlier message would double them.
 ADOPT = """
     update drafts set fields = fields - 'external_id' where fields ? 'external_id';
     update drafts set fields = fields || jsonb_build_object('external_id', external_id)
     from current_external_ids as adopted where adopted.item_id = drafts.item_id and fields <> '{}';
-
-    update outbox set superseded_at = now()
-    from drafts join published_items as shown on shown.id = item_id
-    where key = item_id::text and delivered_at is null and superseded_at is null and hidden_by is null
-        and drafts.fields ? 'external_id' and not shown.fields ? 'external_id';
 
     -- An id that passed to the survivor of a merge must not be announced as gone.
     update changes set fields = fields - 'external_id'
@@ -56,3 +57,4 @@ def apply_decisions(db: Db, dataset: str) -> None:
     db.execute(EXCLUDE, {"dataset": dataset})
     if db.execute("select from external_ids limit 1").rowcount:
         db.execute(ADOPT)
+        outbox.supersede_unadopted(db)

@@ -6,10 +6,10 @@ fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` a
 
 from psycopg import sql
 
-from glaneur.store.database import Db
+from glaneur.store.database import Db, one
+from glaneur.store.datasets import DBT_SCHEMA
+from glaneur.store.documents import mark_published
 from glaneur.store.items.scope import tables_to_compare
-
-DBT_SCHEMA = "glaneur_dbt"
 
 # A decision can bear on any item, and so can a renamed column: they change every digest.
 DECIDED = """
@@ -61,14 +61,7 @@ READ_MARTS = """
     )
     select listed_by.*, to_jsonb(mart) - 'cluster_id' as fields
     from listed_by join {marts} as mart on mart.cluster_id::text = listed_by.cluster_id;
-    analyze proposed;
-
-    update documents set state = 'published' from {members} as mart
-    where state = 'extracted' and documents.id = mart.document_id
-        and not exists (
-            select from live_readings where document_id = mart.document_id and id > mart.reading_id
-                and document_id = any(array(select id from documents where state = 'extracted'))
-        )
+    analyze proposed
 """
 
 
@@ -80,7 +73,12 @@ def read_proposals(db: Db, dataset: str, schema: str = DBT_SCHEMA) -> None:
     db.execute(sql.SQL(DECIDED).format(marts=sql.Identifier(schema, dataset), dataset=dataset))
     tables = tables_to_compare(db, dataset, schema, may_narrow=schema == DBT_SCHEMA)
     db.execute(sql.SQL(READ_MARTS).format(**tables, dataset=dataset))
+    mark_published(db, tables["members"])
 
 
 def members_lack_a_cluster(db: Db) -> bool:
     return bool(db.execute("select from clusters where digest is null limit 1").rowcount)
+
+
+def decisions_digest(db: Db) -> int:
+    return int(one(db, "table decided")["digest"])

@@ -45,7 +45,6 @@ NARROW = """
     create temp table near_documents on commit drop as
     select id, url from documents where id = any(array(select document_id from near_members))
 """
-NOTE_COMMIT = "update datasets set builds_ahead = 0, digest = (table decided) where name = %s"
 
 
 def tables_to_compare(db: Db, dataset: str, schema: str, may_narrow: bool) -> dict[str, sql.Identifier]:
@@ -61,7 +60,3 @@ def tables_to_compare(db: Db, dataset: str, schema: str, may_narrow: bool) -> di
         return whole
     db.execute(sql.SQL(NARROW).format(**whole, changes=changes, dataset=dataset))
     return {name: sql.Identifier(f"near_{name}") for name in whole}
-
-
-def note_commit(db: Db, dataset: str) -> None:
-    db.execute(NOTE_COMMIT, (dataset,))

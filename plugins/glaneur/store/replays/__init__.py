@@ -6,11 +6,13 @@ from typing import Any
 
 from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
+from pydantic_core import to_json
 
 from glaneur.messages import Message
+from glaneur.store import readings
 from glaneur.store.database import Db, Lock, locked, one
 from glaneur.store.masking import as_json, as_jsonb, mask
-from glaneur.store.runs import COUNTERS, Run
+from glaneur.store.runs.of_replays import set_verdict
 
 Report = dict[str, Any]
 REMARKS = ("reasons", "refusals", "notes")
@@ -54,16 +56,6 @@ ERRORS = """
             coalesce(error #>> '{values, kind}', split_part(error #>> '{values, text}', ':', 1)) as class
         where replay_id = %s and outcome = 'failed' order by site, class, url
     ) as examples order by site, count desc
-"""
-DELETE_READINGS = """
-    with made as (select readings.id from readings join runs on runs.id = run_id where replay_id = %s),
-    records as (delete from records where reading_id in (table made))
-    delete from readings where id in (table made) returning capture_id
-"""
-DELETE_CAPTURES = """
-    delete from captures where id = any(%s)
-        and not exists (select from readings where capture_id = captures.id)
-        and not exists (select from documents where capture_id = captures.id)
 """
 EXAMPLES = """
     select dataset, field, item_id as item, url, change, before, after
@@ -110,18 +102,16 @@ def find_or_add(db: Db, stage: str, selection: Mapping[str, Any], fingerprint: s
 
 
 def _drop(db: Db, replay: int) -> None:
-    """Unless someone is at work on it. What it made is deleted if it was never published."""
+    """Drop a replay, unless someone is at work on it. What it made is deleted if it was never published."""
     query = "select pg_try_advisory_xact_lock(%s::int, %s::int) as free"
     if not one(db, query, (int(Lock.REPLAY), replay))["free"]:
         return
     query = "update replays set status = 'dropped' where id = %s and applied_at is null returning *"
     if dropped := db.execute(query, (replay,)).fetchone():
-        db.execute("update runs set verdict = 'undone' where replay_id = %s", (replay,))
+        set_verdict(db, replay, "undone")
         if not dropped["undone_at"]:
-            captures = [row["capture_id"] for row in db.execute(DELETE_READINGS, (replay,))]
             # From `extract`, the captures are the nights' own.
-            if dropped["stage"] != "extract":
-                db.execute(DELETE_CAPTURES, (captures,))
+            readings.delete_of_replay(db, replay, with_captures=dropped["stage"] != "extract")
 
 
 def last_applied(db: Db) -> int | None:
@@ -136,33 +126,7 @@ def last_applied(db: Db) -> int | None:
     return int(row["id"]) if row else None
 
 
-def run_of(db: Db, replay: int, site: str, vets: bool = False) -> Run:
-    """Return the replay's run of that site, adding it on first need."""
-    params = {"replay": replay, "site": site, "vets": vets, "counters": Jsonb(dict.fromkeys(COUNTERS, 0))}
-    query = "select id from runs where (replay_id, site, vets) = (%(replay)s, %(site)s, %(vets)s)"
-    while not (row := db.execute(query, params).fetchone()):
-        db.execute(
-            """
-            insert into runs (site, kind, replay_id, vets, interval_start, interval_end, counters)
-            values (%(site)s, 'replay', %(replay)s, %(vets)s, now() - interval '1 day', now(), %(counters)s)
-            on conflict do nothing
-            """,
-            params,
-        )
-    return Run(db, row["id"], site)
-
-
-def end_runs(db: Db, replay: int, error: Message | None) -> None:
-    """A replay says nothing of how a site is today, so its runs open no incident."""
-    db.execute(
-        """
-        update runs set finished_at = now(), status = case
-            when %s then 'failed' when (counters ->> 'failed')::int > 0 then 'partial' else 'success'
-        end
-        where replay_id = %s
-        """,
-        (error is not None, replay),
-    )
+def note_error(db: Db, replay: int, error: Message | None) -> None:
     db.execute("update replays set error = %s where id = %s", (as_jsonb(error), replay))
 
 
@@ -182,6 +146,27 @@ def mark_planned(db: Db, replay: int, notes: list[Message]) -> None:
     db.execute(
         "update replays set planned = true, report = %s where id = %s", (_stored({"notes": notes}), replay)
     )
+
+
+def keep_examples(db: Db, replay: int, examples: list[dict[str, Any]]) -> None:
+    db.execute("delete from replay_examples where replay_id = %s", (replay,))
+    db.execute(
+        "insert into replay_examples select * from jsonb_populate_recordset(null::replay_examples, %s)",
+        (Jsonb([example | {"replay_id": replay} for example in examples], dumps=to_json),),
+    )
+
+
+def begin_undoing(db: Db, replay: int, datasets: list[str]) -> None:
+    """Note the datasets, so that the same command can finish an undoing that was killed half-way."""
+    db.execute(
+        "update replays set status = 'undone', undone_at = coalesce(undone_at, now()), "
+        "report = report || jsonb_build_object('undoing', %s::text[]) where id = %s",
+        (datasets, replay),
+    )
+
+
+def end_undoing(db: Db, replay: int) -> None:
+    db.execute("update replays set report = report - 'undoing' where id = %s", (replay,))
 
 
 def nights_at_work(db: Db) -> bool:

@@ -13,18 +13,11 @@ from glaneur.store import readings
 from glaneur.store.claims import Worker
 from glaneur.store.database import Db, one
 from glaneur.store.documents import Document
-from glaneur.store.documents.moves import CLEARED
+from glaneur.store.documents.replayed import MARKS
 from glaneur.store.masking import as_json
 from glaneur.store.readings import Json, NewCapture, NewReading, NewRecord
 from glaneur.store.runs import Run
 
-MARKS = ("fetch_id", "capture_id", "state", "error_class")
-"""A night that works on a document changes one of these, and its word then stands."""
-SETTLED = (
-    *CLEARED.keys() - {"claimed_by"},
-    *(*MARKS, "url", "format", "locator", "content_hash", "landing", "is_alias", "due_at", "listed_until"),
-    *("failures", "times_missing", "failed_stage", "error_message", "declared"),
-)
 PASTS = """
     select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
         select readings.id as reading_id, capture_id, readings.fetch_id, locator, content_hash, recipe,
@@ -36,21 +29,6 @@ PASTS = """
         from live_readings as readings join captures on captures.id = capture_id
         where readings.document_id = wanted.id order by readings.fetch_id desc, readings.id desc limit 1
     ) as latest
-"""
-SWAP = """
-    update documents set claimed_by = null, ({columns}) = (
-        select {columns} from jsonb_populate_record(
-            documents, {wanted} - case when due_at = 'epoch' then 'due_at' else '' end
-        )
-    )
-    from replay_documents
-    where run_id = any(%s) and documents.id = document_id and applied is not null
-        and gone_at is null and dismissed_at is null
-        and (fetch_id, capture_id, replace(state, 'published', 'extracted'), error_class)
-        is not distinct from (
-            ({expected} ->> 'fetch_id')::bigint, ({expected} ->> 'capture_id')::bigint,
-            replace({expected} ->> 'state', 'published', 'extracted'), {expected} ->> 'error_class'
-        )
 """
 
 
@@ -97,6 +75,19 @@ class Result:
     images: Sequence[str] = ()
 
 
+def add_documents(db: Db, replay: int, selection: str, params: Mapping[str, Any]) -> None:
+    """Queue the documents whose ids the SQL `selection` gives, in its order."""
+    db.execute(
+        f"insert into replay_documents (replay_id, document_id) select {replay:d}, id "
+        f"from ({selection}) as _ on conflict do nothing",
+        params,
+    )
+
+
+def leave_unread(db: Db, replay: int) -> None:
+    db.execute("update replay_documents set outcome = 'unchanged' where replay_id = %s", (replay,))
+
+
 def claim(worker: Worker, replay: int, after: int, most: int) -> tuple[list[Task], int]:
     """Return the next tasks, and the id to go on after."""
     db, waiting = worker.db, "replay_id = %(replay)s and outcome is null"
@@ -118,12 +109,12 @@ def count_waiting(db: Db, replay: int) -> int:
 
 
 def save(db: Db, results: Sequence[Result]) -> None:
-    """Do it in one transaction. A document that has been forgotten meanwhile is left out."""
+    """Keep the results in one transaction. A document that has been forgotten meanwhile is left out."""
     with db.transaction():
         query = "select id from documents where id = any(%s) for key share"
         known = {row["id"] for row in db.execute(query, ([result.task.row["id"] for result in results],))}
         results = [result for result in results if result.task.row["id"] in known]
-        captures = readings.add_captures_aside(db, [result.capture for result in results if result.capture])
+        captures = readings.add_captures(db, [result.capture for result in results if result.capture])
         made: dict[int, list[NewReading]] = defaultdict(list)
         counts: dict[int, Counter[str]] = defaultdict(Counter)
         rows = []
@@ -159,9 +150,3 @@ def save(db: Db, results: Sequence[Result]) -> None:
             readings.add_readings(db, run_id, made[run_id])
             if counts[run_id]:
                 run.count(**counts[run_id])
-
-
-def settle_documents(db: Db, run_ids: Sequence[int], back: bool = False) -> None:
-    """Give the documents the state that these runs left them in or, going `back`, the one that they had."""
-    expected, wanted = ("applied", "replaced") if back else ("replaced", "applied")
-    db.execute(SWAP.format(columns=", ".join(SETTLED), expected=expected, wanted=wanted), (list(run_ids),))

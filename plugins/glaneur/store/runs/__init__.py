@@ -11,9 +11,11 @@ from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 
 from glaneur.messages import Message
+from glaneur.store import datasets
 from glaneur.store.database import Db, Lock, one
 from glaneur.store.incidents import FAILED_RUN
 from glaneur.store.masking import as_jsonb, mask
+from glaneur.store.sites import add_site
 
 COUNTERS = (
     *("listed", "visited", "new", "changed", "failed", "records", "discarded", "accepted"),
@@ -22,6 +24,12 @@ COUNTERS = (
 )
 NO_WORKER = f"pg_try_advisory_xact_lock({Lock.RUN:d}, runs.id::int)"
 """SQL: no other session is working on this row of `runs`, and none can start until the transaction ends."""
+COUNT_VISIT = """
+    update runs set counters = jsonb_set(counters, '{visited}', to_jsonb((counters -> 'visited')::int + 1))
+    where id = %(run_id)s and %(purpose)s = 'document'
+"""
+"""SQL for the statement that adds a fetch, which is thereby spared a transaction."""
+
 logger = logging.getLogger("glaneur")
 logger.addHandler(logging.NullHandler())
 
@@ -51,7 +59,7 @@ class Run:
     kind: str = "collect"
 
     def describe(self, dataset: str, connector_version: int) -> None:
-        self.db.execute("insert into datasets values (%s) on conflict do nothing", (dataset,))
+        datasets.add_dataset(self.db, dataset)
         self.db.execute(
             "update runs set dataset = %s, connector_version = %s where id = %s",
             (dataset, connector_version, self.id),
@@ -110,24 +118,8 @@ class Run:
 
     def note_change(self) -> None:
         """Have the dataset built and published again."""
-        self.db.execute(
-            "update datasets set revision = revision + 1 "
-            "where name = (select dataset from runs where id = %s)",
-            (self.id,),
-        )
-
-    def judge_as_before(self) -> None:
-        """A quiet run is not checked: it found what the last one that was judged found."""
-        self.db.execute(
-            """
-            update runs set (verdict, held_for_size) = (
-                select verdict, held_for_size from runs join listings on run_id = id
-                where site = %(site)s and kind = 'collect' and verdict <> 'pending' order by id desc limit 1
-            )
-            where id = %(run)s and not exists (select from readings where run_id = runs.id)
-            """,
-            {"run": self.id, "site": self.site},
-        )
+        dataset = one(self.db, "select dataset from runs where id = %s", (self.id,))["dataset"]
+        datasets.ask_for_build(self.db, [dataset])
 
     def summary(self) -> Summary:
         return Summary.of(one(self.db, f"{SUMMARIES} where id = %s", (self.id,)))
@@ -163,7 +155,7 @@ def open_run(
     db: Db, site: str, interval: tuple[datetime, datetime], scheduler_key: str | None, kind: str = "collect"
 ) -> Iterator[Run]:
     """Go on with the scheduler's run of that key, or start one. A judged run is never added to."""
-    db.execute("insert into sites values (%s) on conflict do nothing", (site,))
+    add_site(db, site)
     with db.transaction():
         row = db.execute(
             """
@@ -240,3 +232,18 @@ def cancel_scheduled(db: Db, site: str, scheduler_key: str) -> None:
 def ever_listed(db: Db, site: str, scheduler_key: str) -> bool:
     query = "select from runs join steps on run_id = id where (site, scheduler_key, name) = (%s, %s, 'list')"
     return bool(db.execute(query, (site, scheduler_key)).rowcount)
+
+
+def cancel_running(db: Db) -> None:
+    db.execute("update runs set status = 'cancelled', finished_at = now() where status = 'running'")
+
+
+def delete_log_lines(db: Db, before: datetime) -> int:
+    """Keep those of each site's last run, which still say why the site is as it is."""
+    query = """
+        delete from log_lines where logged_at < %s and run_id not in (
+            select max(id) from runs where kind = 'collect' group by site
+            union all select id from runs where status = 'running'
+        )
+    """
+    return db.execute(query, (before,)).rowcount

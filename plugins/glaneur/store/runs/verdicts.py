@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from glaneur.messages import Message
+from glaneur.store import datasets
 from glaneur.store.database import Db, one
 from glaneur.store.incidents import set_incident
 from glaneur.store.judged import STILL_HELD
 from glaneur.store.runs import NO_WORKER, Run
-from glaneur.store.second_looks import recall_held
 
 HELD = "failed_quality_check"
 
@@ -51,8 +51,6 @@ def hold(db: Db, site: str, run_ids: Sequence[int], reason: Message, for_size: b
     db.execute(
         "update runs set verdict = 'held', held_for_size = %s where id = any(%s)", (for_size, list(run_ids))
     )
-    if not for_size:
-        recall_held(db, run_ids)
     set_incident(db, HELD, site, reason, site=site)
 
 
@@ -60,15 +58,11 @@ def accept(db: Db, site: str, run_ids: Sequence[int]) -> int:
     """Return how many readings this accepts. Call it in a transaction."""
     params = {"runs": list(run_ids), "site": site}
     db.execute("update runs set verdict = 'accepted' where id = any(%(runs)s)", params)
-    db.execute(
-        """
-        update datasets set revision = revision + 1 where name in (
-            select dataset from runs
-            where id = any(%(runs)s) and exists (select from readings where run_id = runs.id)
-        )
-        """,
-        params,
-    )
+    query = """
+        select dataset from runs
+        where id = any(%(runs)s) and exists (select from readings where run_id = runs.id)
+    """
+    datasets.ask_for_build(db, [row["dataset"] for row in db.execute(query, params)])
     last_listing = db.execute(
         """
         select verdict, held_for_size from runs join listings on run_id = id
@@ -93,3 +87,26 @@ def release(db: Db, site: str) -> list[int]:
         run_ids = [row["id"] for row in rows]
         accept(db, site, run_ids)
     return run_ids
+
+
+def accept_window(run: Run) -> None:
+    """Accept a window that brought no reading. It may be of any size, so there is nothing to check."""
+    run.db.execute(
+        "update runs set verdict = 'accepted' "
+        "where id = %s and not exists (select from readings where run_id = runs.id)",
+        (run.id,),
+    )
+
+
+def judge_as_before(run: Run) -> None:
+    """Give a quiet run the verdict of the last one that was judged, since it found the same."""
+    run.db.execute(
+        """
+        update runs set (verdict, held_for_size) = (
+            select verdict, held_for_size from runs join listings on run_id = id
+            where site = %(site)s and kind = 'collect' and verdict <> 'pending' order by id desc limit 1
+        )
+        where id = %(run)s and not exists (select from readings where run_id = runs.id)
+        """,
+        {"run": run.id, "site": run.site},
+    )

@@ -8,8 +8,8 @@ from fastapi import APIRouter, HTTPException, Response
 
 from glaneur.errors import InputError
 from glaneur.operations.items import get_item
-from glaneur.pipeline.publish import publication_waits
 from glaneur.publish.selection import columns_of
+from glaneur.store.datasets import publication_waits
 from glaneur.web.context import PAGE, CurrentContext, Words
 from glaneur.web.item_search import add_posters, dataset_named, find_items, items_by_id, summary_of
 from glaneur.web.pairs import pairs_of

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Response
 
 from glaneur.operations.review import is_past, questions
-from glaneur.pipeline.publish import publication_waits
+from glaneur.store.datasets import publication_waits
 from glaneur.web.context import CurrentContext, Words
 from glaneur.web.item_search import dataset_named, items_by_id, summary_of
 from glaneur.web.pairs import doubtful_pairs

@@ -11,6 +11,7 @@ from glaneur.errors import ConnectorError
 from glaneur.language import _
 from glaneur.monitor.status import verdict
 from glaneur.names import site_dag_id
+from glaneur.quality.freezing import thaw
 from glaneur.store import sites
 from glaneur.store.incidents import open_incidents
 from glaneur.store.runs import verdicts
@@ -98,7 +99,7 @@ def act_on_site(
         context.trigger(site_dag_id(name))
     with context.db.transaction():
         if action == "thaw":
-            sites.thaw(context.db, name)
+            thaw(context.db, name)
         elif action == "release" and not verdicts.release(context.db, name):
             raise HTTPException(409, _("No run of this site is held."))
         elif action in ("pause", "resume"):
