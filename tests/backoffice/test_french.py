@@ -11,10 +11,10 @@ from glaneur.errors import WaitError
 from glaneur.messages import quote
 from glaneur.store.incidents import FAILED_RUN, set_incident
 from tests.backoffice.crawl import crawl
+from tests.backoffice.deployment import event_page
 from tests.web import Reply, listing
 
 ENGLISH = re.compile(r"\b(?:the|is|and|of|should|was|has|not|with|failed|answered|listed|warning)\b", re.I)
-SHOW = "<html lang=fr><body><main><h1>{title}</h1><p>Le {day} mars 2099 à 20h30</p></main></body></html>"
 
 
 @pytest.fixture
@@ -27,22 +27,22 @@ def french(client_of):
 def text_of(answer):
     """Return what a page says, without its commands and the recipe, which are the same in any language."""
     page = lxml.html.fromstring(answer.text)
-    for element in page.xpath("//code | //pre | //*[@lang='en']"):
+    for element in page.xpath("//style | //code | //pre | //*[@lang='en']"):
         element.drop_tree()
     return " ".join(" ".join(page.itertext()).split())
 
 
 def fill_with_troubles(project, web):
     """Make a frozen site, a held run, a failed and a discarded document, a flag and a replay."""
-    shows = {f"/{day}": SHOW.format(title=f"Spectacle {day}", day=day) for day in range(1, 7)}
-    shows["/1"] = shows["/1"].replace("Le 1", "Le lundi 1")
+    shows = {f"/{day}": event_page(f"Spectacle {day}", f"2099-03-0{day}T20:30") for day in range(1, 7)}
+    shows["/1"] = shows["/1"].replace("</h1>", "</h1><p>Le lundi 1 mars 2099 à 20h30</p>")
     shows["/contact"] = "<html lang=fr><body><main><h1>Contact</h1><p>Écrivez-nous.</p></main></body></html>"
     events = [{"id": n, "title": f"Bal {n}", "start_date": f"2099-04-{n + 10} 20:00:00"} for n in range(12)]
     web.pages |= shows | {"/": listing(*shows, "/mort"), "/mort": Reply(status=404), "/api": {"a": events}}
     project.event_site("theatre", web.url)
     body = f'yield from site.get("{web.url}/api").entries("/a", key="id", format="the_events_calendar")'
     project.connector("halle", body, 'version=1, timezone="Europe/Paris"')
-    project.run()
+    project.run(status=1)
     project.glaneur("replay", "--from", "extract", "--dry-run")
     web.pages["/"] = web.pages["/"].replace("li>", "article>")
     for one in events:

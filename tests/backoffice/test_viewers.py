@@ -67,10 +67,10 @@ def holding(answers, text):
 def test_a_working_calendar_shows_a_viewer_only_what_is_published(project, web, client_of):
     subscribe(project, "club", web)
     web.pages[PATH] = feed()
-    project.run(status=0)
+    project.run(status=1)
     web.pages[PATH] = feed("Concert de printemps")
-    project.run(status=0)
-    project.glaneur("replay", "--from", "capture", "--dry-run")
+    project.run()
+    project.glaneur("replay", "--from", "capture", "--dry-run", status=1)
 
     seen = everything(project, client_of(is_operator=False))
     assert holding(seen, KEY) == holding(seen, PRIVATE) == holding(seen, 'href="feed:') == []
@@ -93,11 +93,11 @@ def test_a_failing_calendar_shows_a_viewer_its_host_alone(project, web, client_o
     subscribe(project, "club", web)
     if worked:
         web.pages[PATH] = feed()
-        project.check()
+        project.check(status=1)
     web.pages[PATH] = answer
     project.check(status=1)
     project.check(status=1)
-    project.glaneur("digest")
+    project.glaneur("digest", status=1)
 
     seen = everything(project, client_of(is_operator=False))
     assert holding(seen, KEY) == holding(seen, PRIVATE) == []
