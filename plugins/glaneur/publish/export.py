@@ -37,7 +37,9 @@ def shaped(
     id: str, fields: Mapping[str, Any], sources: Iterable[Mapping[str, str]], columns: Sequence[str] = ()
 ) -> Item:
     """Put the id first, then `columns`, any other field, and the sources."""
-    masked = [{name: mask(source[name]) for name in ("site", "key", "url")} for source in sources]
+    masked = [
+        {name: source[name] and mask(source[name]) for name in ("site", "key", "url")} for source in sources
+    ]
     return Item({**dict.fromkeys(("id", *columns)), **fields, "id": id, "sources": masked})
 
 

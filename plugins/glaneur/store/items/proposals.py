@@ -48,7 +48,9 @@ READ_MARTS = """
         select clusters.cluster_id, document_id, part, reading_id from {members} as mart
         join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
     )
-    select changed.*, site, key, url from changed join documents on documents.id = document_id
+    -- An entry of a feed or a file may have no page, and then only a label for an address.
+    select changed.*, site, key, case when url ~* '^https?://' then url end as url
+    from changed join documents on documents.id = document_id
     where documents.id = any(array(select document_id from changed));
     analyze members, unclaimed;
 
