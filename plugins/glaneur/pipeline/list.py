@@ -36,6 +36,11 @@ from glaneur.store.listings import Coverage, Listed, keep_listing
 
 MAX_DOCUMENTS = 2_000_000
 SECOND_LOOK = timedelta(hours=1)
+COVERAGES = {
+    "complete": Message("complete_listing", "complete"),
+    "partial": Message("partial_listing", "partial"),
+    "window": Message("window_listing", "window"),
+}
 
 
 def list_documents(job: Job, interval: Interval) -> None:
@@ -95,7 +100,7 @@ def keep(job: Job, found: Sequence[Listed], whole: Sequence[Interval], failure: 
         windows.note_listed(job.run, whole)
     told = [window.told_in(job.connector.zone) for window in whole if job.connector.by_date]
     days = [Message("days", "{first} to {last}", first=one.first_day, last=one.last_day) for one in told]
-    extent = [Message("coverage", "{coverage:translated}", coverage=coverage), *days]
+    extent = [COVERAGES[coverage], *days]
     job.run.log(
         "info", Message("listed", "Listed {count} documents ({extent}).", count=len(found), extent=extent)
     )

@@ -9,6 +9,7 @@ from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.intervals import Interval, day_before
 from glaneur.acquire.periods import Days, Period
 from glaneur.extract.model import Endpoint
+from glaneur.language import _
 from glaneur.messages import Message
 from glaneur.pipeline import reaches
 from glaneur.pipeline.capture import EarlyCaptures, capture_documents
@@ -53,7 +54,7 @@ def run_stages(
         imported = sites.site_state(job.db, run.site).imported
         # A task that comes back after a wait has its listing already.
         if not imported and not has_listing(run, whole=True):
-            with steps.trace("list"):
+            with steps.trace(_("list")):
                 list_documents(job, interval)
 
         early = EarlyCaptures(job)
@@ -61,11 +62,11 @@ def run_stages(
         if imported or has_listing(run):
             reopen_documents(job, revisit)
             if reaches(until, "fetch"):
-                with steps.trace("fetch"):
+                with steps.trace(_("fetch")):
                     fetch_documents(job, on_page=early.add if reaches(until, "capture") else None)
 
         if reaches(until, "capture"):
-            with steps.trace("capture"):
+            with steps.trace(_("capture")):
                 capture_documents(job, early)
 
         batches.wake_documents(job.db, run.site, everything=not job.workspace.settings.batch_mode)
@@ -75,13 +76,13 @@ def run_stages(
             return False
 
     if start != "check" and reaches(until, "extract"):
-        with model_turn or nullcontext(), steps.trace("extract"):
+        with model_turn or nullcontext(), steps.trace(_("extract")):
             extract_documents(job, connect_model)
 
     if reaches(until, "check") and has_work(job):
-        with steps.trace("images"):
+        with steps.trace(_("images")):
             fetch_images(job)
-        with steps.trace("check"):
+        with steps.trace(_("check")):
             check_run(job)
     return True
 
