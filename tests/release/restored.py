@@ -52,6 +52,21 @@ class Restored:
     def object(self, key):
         return self.s3.get_object(Bucket=self.settings.s3_bucket, Key=key)["Body"].read()
 
+    def objects(self):
+        """Return the text of each object of the bucket that is no blob, by its key."""
+        keys = [one["Key"] for one in self.s3.list_objects_v2(Bucket=self.settings.s3_bucket)["Contents"]]
+        return {key: self.object(key).decode() for key in keys if not key.startswith("blobs/")}
+
+    def tables(self):
+        """Return the text of each table by its name, dbt's too."""
+        tables = self.rows(
+            "select table_schema || '.' || table_name as name, "
+            "query_to_xml(format('table %I.%I', table_schema, table_name), false, false, '')::text as text "
+            "from information_schema.tables "
+            "where table_type = 'BASE TABLE' and table_schema not in ('pg_catalog', 'information_schema')"
+        )
+        return {table["name"]: table["text"] for table in tables}
+
     @contextmanager
     def sites_as_first_seen(self):
         """Serve each address's first good answer again, from the blobs. Yield the bodies by address."""

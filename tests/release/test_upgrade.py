@@ -2,6 +2,8 @@
 
 Each `format-N` folder holds a backup, and what the release that made it said of its data. Its `make.py`
 tells where each site, event and decision comes from.
+
+One thing must be lost: the key in the calendar's address, which release 0.1.0 published.
 """
 
 import json
@@ -19,7 +21,10 @@ from tests.scripted_model import ScriptedModel
 RELEASES = sorted(Path(__file__).parent.glob("format-*"))
 MIGRATIONS = Path(glaneur.__file__).parent / "store" / "migrations" / "versions"
 CALENDAR = "http://127.0.0.1:24715/calendar/ical/x/private-9f2c41d07be35a68/basic.ics"
-FALSE_ALARM = ("stale_feeds", "feeds/filings.jsonl")
+FEEDS = (CALENDAR, "http://127.0.0.1:24717/tenders.json")
+# Either end of the key, since a long line may have been cut.
+KEY = re.compile("private-9f2c|41d07be35a68")
+KEPT_FOR_REPLAYS = {"glaneur.fetches", "glaneur.captures"}
 WORK_QUEUES = {"touched_documents"}
 
 
@@ -33,13 +38,10 @@ def restored(release, settings):
     return Restored(release, settings)
 
 
-def with_the_expected_difference(found, released):
-    """THE ONE EXPECTED DIFFERENCE: a `url` that was the calendar's secret address may now be null."""
-
-    def cleaned(value):
-        return json.loads(json.dumps(value).replace(f'"url": "{CALENDAR}"', '"url": null'))
-
-    return cleaned(found), cleaned(released)
+def without_feed_addresses(released):
+    """Apply the one expected difference: a source's `url` is null where it was no public page."""
+    addresses = "|".join([*map(re.escape, FEEDS), 'file:[^"]*'])
+    return json.loads(re.sub(f'"url": "(?:{addresses})"', '"url": null', json.dumps(released)))
 
 
 def cut_to(released, found):
@@ -52,7 +54,7 @@ def cut_to(released, found):
 
 
 def assert_kept(found, released, what):
-    found, released = with_the_expected_difference(found, released)
+    released = without_feed_addresses(released)
     assert cut_to(released, found) == released, what
 
 
@@ -60,6 +62,24 @@ def assert_exports_kept(restored, history):
     for arguments, items in restored.said("exports").items():
         if history or "--history" not in arguments:
             assert_kept(restored.export(*arguments.split()), items, f"glaneur export {arguments}")
+
+
+def with_the_key(texts):
+    """Return the names of the texts that hold the calendar's key. iCalendar may fold a line within it."""
+    return {name for name, text in texts.items() if KEY.search(re.sub(r"\r?\n ", "", text))}
+
+
+def assert_key_is_hidden(restored):
+    commands = [
+        *(f"export events --all --format {format}" for format in ("jsonl", "csv", "ics", "jsonld")),
+        "export events --all --history",
+        "alerts --history --json",
+        "status club --json",
+        "digest --no-send",
+    ]
+    printed = {command: restored.glaneur(*command.split(), status=None) for command in commands}
+    assert all(printed.values())
+    assert with_the_key(printed | restored.tables() | restored.objects()) == KEPT_FOR_REPLAYS
 
 
 def events(restored, field):
@@ -85,7 +105,7 @@ def test_every_item_field_and_version_is_exported_as_before(restored):
 def test_every_decision_and_row_is_there(restored):
     assert_kept(restored.json("decisions"), restored.said("commands")["decisions"], "glaneur decisions")
     for query, rows in restored.said("rows").items():
-        found, released = with_the_expected_difference(restored.rows(query), rows)
+        found, released = restored.rows(query), without_feed_addresses(rows)
         assert [row for row in released if row not in found] == [], query
     for table, count in restored.said("counts").items():
         if table not in WORK_QUEUES:
@@ -97,18 +117,7 @@ def test_every_blob_and_file_is_there_and_the_audit_passes(restored):
     assert [sha256(restored.object(f"blobs/{name}")).hexdigest() for name in blobs] == blobs
     for name in ("connectors", "datasets"):
         assert files_in(getattr(restored.settings, name)) == files_in(restored.release / "folder" / name)
-    assert audit_problems(restored) <= {FALSE_ALARM}
-
-
-@pytest.mark.xfail(strict=True, reason="The audit expects superseded filings in a feed that omits them.")
-def test_the_audit_raises_no_false_alarm(restored):
-    """Once this passes, FALSE_ALARM can go."""
-    assert audit_problems(restored) == set()
-
-
-def audit_problems(restored):
-    problems = restored.json("audit", status=None)["problems"]
-    return {(problem["kind"], example.split()[0]) for problem in problems for example in problem["examples"]}
+    assert restored.json("audit")["problems"] == []
 
 
 def files_in(folder):
@@ -124,14 +133,13 @@ def test_incidents_keep_their_text(restored):
     released = [alert for alert in restored.said("commands")["alerts --history"]["alerts"] if alert["site"]]
     assert {alert["closed_at"] is None for alert in released} == {True, False}
     for alert in released:
-        # The calendar's address is a secret, which may be masked.
-        text = ".*".join(map(re.escape, alert["message"].split(CALENDAR)))
-        assert re.fullmatch(text, history[alert["id"]]["message"])
+        text = alert["message"].replace(CALENDAR, "http://127.0.0.1:24715/***")
+        assert history[alert["id"]]["message"] == text
         assert history[alert["id"]]["acknowledged_by"] == alert["acknowledged_by"]
         assert (alert["id"] in still_open) == (alert["closed_at"] is None)
         if alert["id"] in still_open:
-            assert re.fullmatch(text, still_open[alert["id"]]["message"])
-            assert re.search(text, printed)
+            assert still_open[alert["id"]]["message"] == text
+            assert text in printed
 
 
 def test_a_full_rebuild_changes_no_id_and_no_field(restored):
@@ -140,10 +148,13 @@ def test_a_full_rebuild_changes_no_id_and_no_field(restored):
     assert {one["dataset"] for one in published if one["built"]} == {"events", "filings", "tenders"}
     assert_exports_kept(restored, history=False)
     assert restored.object("feeds/events.jsonl").decode() == restored.glaneur("export", "events")
-    assert audit_problems(restored) <= {FALSE_ALARM}
+    assert restored.json("audit")["problems"] == []
+    assert_key_is_hidden(restored)
 
 
-def test_what_waited_to_be_sent_is_sent(restored, mailbox):
+def test_what_waited_is_sent_and_the_feeds_are_rewritten_without_the_key(restored, mailbox):
+    assert with_the_key(restored.tables()) == KEPT_FOR_REPLAYS
+    released_feeds = restored.objects().keys()
     webhooks = restored.rows(
         "select message_id from outbox where delivered_at is null and superseded_at is null"
     )
@@ -162,7 +173,16 @@ def test_what_waited_to_be_sent_is_sent(restored, mailbox):
     assert len(webhooks) > 1
     assert {f"msg_{row['message_id'].replace('-', '')}" for row in webhooks} <= set(receiver.tried)
     assert len(alerts) > 1
-    assert {row["subject"] for row in alerts} <= {subject for subject, _ in mailbox.take()}
+    mails = mailbox.take()
+    assert {row["subject"] for row in alerts} <= {subject for subject, _ in mails}
+    assert "club" in str(mails)
+    assert "rehearsal@club.example" in str(receiver.taken)
+    assert not KEY.search(str([mails, receiver.taken]))
+    assert restored.objects().keys() >= released_feeds
+    for format in ("jsonl", "csv", "ics", "jsonld"):
+        assert "Quiz du jeudi" in restored.object(f"feeds/events.{format}").decode()
+    assert restored.object("feeds/events.jsonl").decode() == restored.glaneur("export", "events")
+    assert_key_is_hidden(restored)
 
 
 def test_old_connectors_and_datasets_collect_again_under_the_same_ids(restored):
@@ -186,6 +206,33 @@ def test_old_connectors_and_datasets_collect_again_under_the_same_ids(restored):
     *tenders, new = restored.export("tenders")
     assert_kept(tenders, restored.said("exports")["tenders"], "glaneur export tenders")
     assert cut_to(added, new) == added
+    assert_key_is_hidden(restored)
+
+
+def test_neither_a_replay_nor_a_failed_night_brings_the_key_back(restored, mailbox):
+    restored.environment["GLANEUR_ALERT_URLS"] = mailbox.url
+    connector = restored.settings.connectors / "club.py"
+    connector.write_text(connector.read_text().replace("version=1", 'version=2, audience="Membres"'))
+
+    # The kept captures hold the address, and so does the kept listing's fetch row.
+    for stage in ("list", "extract"):
+        restored.glaneur("replay", "--from", stage, "--site", "club")
+        assert with_the_key(restored.tables()) == KEPT_FOR_REPLAYS
+    assert events(restored, "audience")["Quiz du jeudi"] == ["Membres"]
+    assert_key_is_hidden(restored)
+    restored.glaneur("replay", "--undo")
+    assert events(restored, "audience")["Quiz du jeudi"] == [None]
+    assert_key_is_hidden(restored)
+
+    with restored.sites_as_first_seen() as bodies:
+        del bodies[CALENDAR]
+        restored.glaneur("run", "club", status=1)
+    restored.glaneur("digest", status=1)
+
+    mails = str(mailbox.take())
+    assert "127.0.0.1:24715" in mails
+    assert not KEY.search(mails)
+    assert_key_is_hidden(restored)
 
 
 def test_old_decisions_can_be_undone(restored):
@@ -200,6 +247,7 @@ def test_old_decisions_can_be_undone(restored):
     assert {"Vente de matelas", "Conseil municipal", "Veillée chantée"} <= times.keys()
     assert {event["external_id"] for event in restored.export("events")} == {None}
     assert restored.export("tenders")[1]["buyer"] == "Val des Meules"
+    assert_key_is_hidden(restored)
 
 
 def test_the_old_replay_can_be_shown_and_undone_and_the_held_run_released(restored):
@@ -217,3 +265,4 @@ def test_the_old_replay_can_be_shown_and_undone_and_the_held_run_released(restor
     assert events(restored, "audience")["Cello by Candlelight"] == [None]
     assert events(restored, "price_min")["Le Phare"] == [None]
     assert events(restored, "id") == ids
+    assert_key_is_hidden(restored)
