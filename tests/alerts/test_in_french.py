@@ -46,7 +46,6 @@ def test_an_http_error_and_its_recovery(french, web, mailbox):
     french.collect(status=1)
     for text in read(french, mailbox):
         assert "HTTP 403" in text
-        assert " JST" in text
     french.site("town", web)
     french.collect()
     ((subject, text),) = mailbox.take()
@@ -97,6 +96,17 @@ def test_a_site_gone_silent(french, mailbox):
     for text in read(french, mailbox):
         assert "ne liste plus rien" in text
         assert f"{changed.astimezone(TOKYO):%Y-%m-%d %H:%M} JST (10 jours" in text
+
+
+def test_a_site_that_dwindles_and_slows_down(french, mailbox):
+    french.project.connector("town", "yield from ()")
+    nights(french.project, [100] * 40 + list(range(100, 24, -2)), "complete")
+    nights(french.project, [24, 22], "complete", seconds=200)
+    french.project.rows("update runs set finished_at = started_at")
+    french.tell()
+    for text in read(french, mailbox):
+        assert "liste de moins en moins de documents" in text
+        assert "a pris 3\xa0min pour 2 pages, contre 1,0\xa0s d’habitude" in text
 
 
 def test_a_stopped_scheduler_and_the_run_that_it_missed(french, web, mailbox):

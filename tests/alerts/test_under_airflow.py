@@ -19,6 +19,14 @@ def until(condition):
     raise AssertionError("It did not happen in five minutes.")
 
 
+def pause_between_rounds(scheduler):
+    """Pause the watch, unless a round is under way: Airflow may never end the run of a paused DAG."""
+    scheduler.call("PATCH", f"/api/v2/dags/{WATCH_DAG}", json={"is_paused": True})
+    if running := scheduler.runs(WATCH_DAG, state="running"):
+        scheduler.call("PATCH", f"/api/v2/dags/{WATCH_DAG}", json={"is_paused": False})
+    return not running
+
+
 def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, other_web, mailbox):
     other_web.pages["/beat"] = "ok"
     project.environment |= {
@@ -45,8 +53,7 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
         assert status["scheduler"]["state"] == "running"
 
         # With the watch paused, only the deadline's callback can tell.
-        scheduler.call("PATCH", f"/api/v2/dags/{WATCH_DAG}", json={"is_paused": True})
-        until(lambda: not scheduler.runs(WATCH_DAG, state="running"))
+        until(lambda: pause_between_rounds(scheduler))
         web.pages["/wait"] = lambda: Reply(status=503) if released.wait(10) else {}
         wait = f'while site.get("{web.url}/wait"):\n    pass\nyield from ()'
         project.connector("slow", wait, 'version=1, dataset="notices"')
