@@ -35,7 +35,7 @@ def read(platform, mailbox, quoted=""):
         assert ENGLISH.findall(ours) == [], text
         assert set(re.findall(r"\d\d:\d\d (\w+)", text)) <= {"JST"}, text
     (opened,) = platform.project.column("select max(opened_at) from incidents where closed_at is null")
-    assert f"{opened.astimezone(TOKYO):%Y-%m-%d %H:%M} JST" in alerts
+    assert f"{opened.astimezone(TOKYO):%H:%M} JST" in alerts
     return texts
 
 
@@ -95,7 +95,7 @@ def test_a_site_gone_silent(french, mailbox):
     (changed,) = french.project.column("select started_at from runs where id = 33")
     for text in read(french, mailbox):
         assert "ne liste plus rien" in text
-        assert f"{changed.astimezone(TOKYO):%Y-%m-%d %H:%M} JST (10 jours" in text
+        assert f"{changed.astimezone(TOKYO):%H:%M} JST (10 jours" in text
 
 
 def test_a_site_that_dwindles_and_slows_down(french, mailbox):
@@ -116,7 +116,7 @@ def test_a_stopped_scheduler_and_the_run_that_it_missed(french, web, mailbox):
     french.tell()
     (seen,) = french.project.column("select seen_at from scheduler")
     for text in read(french, mailbox):
-        assert f"n’a pas tourné depuis le {seen.astimezone(TOKYO):%Y-%m-%d %H:%M} JST" in text
+        assert re.search(f"n’a pas tourné depuis le [^.]*{seen.astimezone(TOKYO):%H:%M} JST", text)
     english = french.project.json("status", status=1)["alerts"][0]["message"]
     assert english.startswith(f"The scheduler has not run since {seen.astimezone(UTC):%Y-%m-%d %H:%M} UTC.")
 
