@@ -69,6 +69,8 @@ def test_what_matches_without_doubt_is_superseded_and_the_rest_is_flagged(projec
     }.items():
         assert [one["price"] for one in export(project, *twice, "--public-at", f"{day}T23:00Z")] == prices
 
+    assert project.json("audit")["problems"] == [], "The feed leaves out what is superseded, and is sound."
+
     doubts = project.json("review", "filings")["review"]
     assert len(doubts) == 6
     assert any("may replace 2026DD0000050/1, 2026DD0000050/2" in one["details"]["flag"] for one in doubts)

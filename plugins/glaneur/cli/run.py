@@ -126,7 +126,7 @@ def attempt(work: Callable[["Workspace"], object], workspace: "Workspace") -> st
 
 
 def choose_sites(workspace: "Workspace", wanted: tuple[str, ...]) -> list[str]:
-    """An imported site has nothing to list, so it runs only if it is named or its work waits."""
+    """Return the sites to run. An imported one has nothing to list, so it must be named or have work."""
     from glaneur.acquire.discovery import site_names
     from glaneur.store.sites import imported_with_work, site_states
 

@@ -59,7 +59,7 @@ class Project:
         return hashlib.sha256(repr(self.files).encode()).hexdigest()[:16]
 
     def copy(self) -> Path:
-        """dbt writes beside its project, so it gets a copy."""
+        """Write a copy of the project, since dbt writes beside it."""
         copy = self.folder / "project"
         shutil.rmtree(copy, ignore_errors=True)
         for place, content in self.files.items():

@@ -39,7 +39,7 @@ def batched_completion(db: Db, request: dict[str, Any]) -> Completion:
 
 @contextmanager
 def provider(workspace: "Workspace", task: str) -> Iterator[tuple[Db, Chat]]:
-    """One worker at a time deals with the provider. What stops it is an incident until one gets through."""
+    """Connect to the provider, one worker at a time. What stops it is an incident until one gets through."""
     endpoint = Endpoint.from_settings(workspace.settings)
     with (
         workspace.database() as db,
@@ -55,7 +55,7 @@ def provider(workspace: "Workspace", task: str) -> Iterator[tuple[Db, Chat]]:
 
 
 def submit(workspace: "Workspace") -> None:
-    """Each step is committed before the next, so that a crash at any point starts no batch twice."""
+    """Send the waiting questions. Each step is committed before the next, so no crash starts one twice."""
     settings = workspace.settings
     with provider(workspace, "submit") as (db, chat):
         api, meter = BatchApi(chat), SharedMeter(db, settings)

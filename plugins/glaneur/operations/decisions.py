@@ -56,7 +56,7 @@ def _several(db: Db, settings: Settings, ids: Sequence[str]) -> list[StoredItem]
 def split(
     db: Db, settings: Settings, given: str, sources: Sequence[str], reason: str | None, by: str | None = None
 ) -> int:
-    """Each of `sources` is a site, a document's key or address, or SITE:KEY."""
+    """Take sources out of an item. Each is a site, a document's key or address, or SITE:KEY."""
     item = _stated_item(db, given)
     _check_pins(load_dataset(item.dataset, settings))
     rows = db.execute(
@@ -115,7 +115,7 @@ def discard(db: Db, given: str, reason: str | None, by: str | None = None) -> in
 
 
 def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | None, reason: str) -> int:
-    """`rule` is a field and a regular expression."""
+    """Hide a site's items, or those that match `rule`: a field and a regular expression."""
     field, pattern = rule or (None, None)
     if site is not None and not db.execute("select from sites where name = %s", (site,)).rowcount:
         raise InputError(f"There is no site named {site!r}. `glaneur status` lists them.")

@@ -86,7 +86,7 @@ def read_file(
     contents = work.contents
 
     def key(source: str, own: str) -> str:
-        """Several sources that are kept as one site may use the same ids."""
+        """Prefix an id with its source where several, which may use the same ids, are kept as one site."""
         return f"{source}/{own}" if own and site and len(contents.entries) > 1 else own
 
     entries: dict[str, list[Entry]] = defaultdict(list)

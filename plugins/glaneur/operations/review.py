@@ -70,7 +70,7 @@ class Question(NamedTuple):
 
 
 def is_past(dataset: Dataset, fields: Fields, now: datetime) -> bool:
-    """An item is past once its dataset would no longer withdraw it."""
+    """Return whether an item is past, which it is once its dataset would no longer withdraw it."""
     return dataset.retire(fields, now) == fields
 
 

@@ -19,7 +19,7 @@ def site_deadline(site: str, settings: Settings) -> DeadlineAlert:
 
 
 def missed(site: str, context: dict[str, Any]) -> None:
-    """Airflow also calls this for a run that failed in good time."""
+    """Report a run that missed its deadline. Airflow also calls this for one that failed in good time."""
     from glaneur.monitor.alerts.watch import deadline_missed
     from glaneur.store.workspace import Workspace
 

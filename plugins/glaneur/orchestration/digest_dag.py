@@ -25,7 +25,7 @@ def digest_dag() -> DAG:
 
 @task
 def write_and_send() -> None:
-    """A channel that is down does not fail this task: the outbox holds the digest until it is back."""
+    """Write and send the digest. For a channel that is down it waits in the outbox, and nothing fails."""
     from glaneur.monitor.digest.write import write_digest
     from glaneur.orchestration.tasks import workspace
 

@@ -79,7 +79,7 @@ def replay_dag() -> DAG:
 
 @task(queue=queues.MODEL)
 def replay() -> int:
-    """A retry goes on where the last try stopped. Returns the replay's number."""
+    """Run the replay and return its number. A retry goes on where the last try stopped."""
     from glaneur.orchestration import replay_task
 
     return replay_task.replay()

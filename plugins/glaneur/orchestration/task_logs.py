@@ -28,7 +28,7 @@ class BucketLogs:
         return Blobs(load_settings())
 
     def upload(self, path: os.PathLike[str] | str, ti: object = None) -> None:
-        """A task that gave its worker back while it waited has the same path again, so each part is named."""
+        """Upload a log under a name of its own, since a task that waited comes back with the same path."""
         file = Path(BASE_LOG_FOLDER, path)
         with file.open("rb") as log:
             self.blobs.replace(f"logs/{path}/{file.stat().st_mtime_ns}", log, "application/jsonl")

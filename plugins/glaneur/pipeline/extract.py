@@ -91,7 +91,7 @@ def read_capture(
 
 
 def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:
-    """A page that gives nothing may be a block page or a soft 404, and must not replace a good reading."""
+    """Raise if a page that gave nothing may be a block page or a soft 404, so that a good reading stands."""
     found = symptom(capture.title, capture.text) if not capture.structured or capture.title else None
     if found:
         raise (MissingError if found == "missing" else DoubtfulPageError)(describe_page(found))

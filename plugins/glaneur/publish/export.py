@@ -51,7 +51,7 @@ def published_items(
     as_of: datetime | None = None,
     history: bool = False,
 ) -> Generator[Item, None, None]:
-    """With `as_of`, yield what was published then. With `history`, yield each version, oldest first."""
+    """Yield the items: as published at `as_of` if it is given, or with `history` each version in turn."""
     keys = [sql.SQL("nullif(fields -> {}, 'null')").format(name) for name in order]
     versions = sql.SQL(VERSIONS).format(as_of=as_of or "infinity", history=history)
     query = sql.SQL(

@@ -48,14 +48,14 @@ def widespread(some: int, among: int) -> bool:
 
 
 def widely_missing(db: Db, run_id: int) -> bool:
-    """A site that lists its pages and serves few of them is broken, and has not cancelled its season."""
+    """Return whether the site serves few of the pages it lists: it is then broken, and cancels nothing."""
     query = f"select count(*) filter (where times_missing > 0) as missing, count(*) from ({LISTED}) as listed"
     row = one(db, query, {"run": run_id})
     return widespread(row["missing"], row["count"])
 
 
 def review_failures(db: Db, site: str, run_id: int) -> None:
-    """The incident follows the documents' state, since on most nights none of them is tried again."""
+    """Open or close the incident by the documents' state, since on most nights none is tried again."""
     params = {"site": site, "run": run_id}
     groups = db.execute(
         f"""

@@ -133,7 +133,7 @@ def sites_to_read(db: Db) -> list[str]:
 
 
 def forget_old(db: Db) -> None:
-    """A valid reply is in `model_replies` by then, and a bad one deserves another try."""
+    """Delete old requests. A valid reply is in `model_replies` by then, and a bad one may be tried again."""
     db.execute(
         f"""
         delete from model_requests where taken_at < now() - interval '3 days'

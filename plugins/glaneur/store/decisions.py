@@ -38,7 +38,7 @@ def add_decision(
     pattern: str | None = None,
     by: str | None = None,
 ) -> int:
-    """Bind it to the records of `items`, and ask for a build. A split takes the documents `apart`."""
+    """Keep a decision about the records of `items`, and ask for a build. A split takes those `apart`."""
     about = (next(iter(items), None), field, Jsonb(value), Jsonb(was), site, pattern)
     with db.transaction():
         decision = one(

@@ -28,7 +28,7 @@ FOREIGN_KEYS = f"""
 
 @contextmanager
 def snapshot(db: Db) -> Iterator[None]:
-    """All that is read inside is of one instant. No writer waits for it."""
+    """Have all that is read inside be of one instant. No writer waits for it."""
     with db.transaction():
         db.execute("set transaction isolation level repeatable read, read only")
         _portable(db)
@@ -77,7 +77,7 @@ def copy_in(db: Db, table: str, columns: Sequence[str], rows: bytes) -> None:
 
 
 def has_data(db: Db) -> bool:
-    """All else comes from a run, but for what an idle installation notes of itself."""
+    """Return whether there is a run. All else comes from one, but for an idle installation's own notes."""
     return bool(one(db, "select exists (select from runs) as found")["found"])
 
 

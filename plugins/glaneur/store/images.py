@@ -17,7 +17,7 @@ class Image(NamedTuple):
 
 
 def want_images(db: Db, site: str, urls: Collection[str]) -> None:
-    """A picture that another site has already kept is not fetched again. One that failed gets new tries."""
+    """Queue pictures. One that another site has kept is not fetched again, and one that failed is."""
     if urls:
         db.execute(
             """

@@ -37,7 +37,7 @@ class StoredReplies:
         return str(row["reply"]) if row else None
 
     def put(self, key: str, model: str, reply: str) -> None:
-        """A reply is not kept if its document was erased while the model wrote it."""
+        """Keep a reply, unless its document was erased while the model wrote it."""
         self._db.execute(
             """
             insert into model_replies select %(key)s, %(model)s, %(reply)s

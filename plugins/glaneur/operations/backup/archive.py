@@ -103,7 +103,7 @@ def writing(file: IO[bytes], manifest: Manifest) -> Iterator[Writer]:
 
 
 def _forget_members(tar: tarfile.TarFile) -> None:
-    """Before Python 3.13, tarfile remembers every member, even of a stream."""
+    """Free the members that tarfile remembers, even of a stream, before Python 3.13."""
     tar.members.clear()  # type: ignore[attr-defined]
 
 

@@ -40,7 +40,7 @@ def own_folders(settings: Settings) -> dict[str, Path]:
 
 
 def save(workspace: Workspace, file: IO[bytes], progress: Progress) -> Saved:
-    """A blob that is lost or damaged is left out and named, so that it does not stop every backup."""
+    """Write a backup. A blob that is lost or damaged is left out and named, so that it stops no backup."""
     with (
         workspace.database() as db,
         db.cursor("blobs", withhold=True) as hashes,
@@ -94,7 +94,7 @@ def named_objects(blobs: Blobs) -> list[str]:
 
 
 def add_named_objects(writer: Writer, blobs: Blobs) -> None:
-    """One that is deleted meanwhile is left out."""
+    """Add the objects that are no blobs, but for any that is deleted meanwhile."""
     for key in named_objects(blobs):
         with blobs.translated(), suppress(blobs.client.exceptions.NoSuchKey), TemporaryFile() as body:
             found = blobs.client.get_object(Bucket=blobs.bucket, Key=key)

@@ -10,7 +10,7 @@ from glaneur.store.decisions import add_decision, add_external_ids, free_externa
 
 
 def ids_to_adopt(rows: Sequence[Row], items: Sequence[Fields], pairing: Pairing) -> dict[str, str]:
-    """By item. No id goes to two items, which would overwrite each other, and no item changes its own."""
+    """Return the other system's ids by item. No id goes to two items, and no item changes its own."""
     taken, chosen = {item["external_id"] for item in items}, {}
     for one in sorted(pairing.pairs, key=lambda one: one.item):
         wanted, item = rows[one.row].id, items[one.item]

@@ -42,7 +42,7 @@ def pages_of(db: Db, item: str) -> list[KeptPage]:
 
 
 def passage(aspect: Aspect, fields: Fields, pages: Sequence[KeptPage]) -> Passage | None:
-    """Prefer the quote that a record with this value rests on, since a page may hold the value by chance."""
+    """Find the passage behind a value: a record's quote first, since a page may hold it by chance."""
     if aspect.shown(fields) is None:
         return None
 

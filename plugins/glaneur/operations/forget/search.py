@@ -34,7 +34,7 @@ class Quotes:
         return self.first_in(text) is not None
 
     def cut(self, line: str) -> str:
-        """What follows a quote on its line is about it, and goes too."""
+        """Cut a line at its first quote. What follows is about it, and goes too."""
         at = self.first_in(line)
         return line if at is None else line[:at] + GONE
 

@@ -53,7 +53,7 @@ class Jobs(ExitStack):
         self._opening = threading.Lock()
 
     def of(self, site: str) -> Job:
-        """Raises ConnectorError for a site whose connector does not load."""
+        """Return the site's job. Raise ConnectorError if its connector does not load."""
         with self._opening:
             if site not in self._jobs:
                 try:
@@ -101,7 +101,7 @@ class Jobs(ExitStack):
         )
 
     def _stand_in(self, site: str) -> tuple[Connector, Dataset]:
-        """An imported or a retired site is read as it last was."""
+        """Return a connector for an imported or retired site, with which it is read as it last was."""
         if headers := last_import(self.db, site):
             connector = imported_connector(headers)
         elif last := self.db.execute(LAST_RECIPE, (site,)).fetchone():

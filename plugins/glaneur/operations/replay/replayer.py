@@ -64,7 +64,7 @@ class Replayer:
             return self._finish(db, number, False, accept_losses)
 
     def undo(self, number: int | None) -> Report:
-        """With no number, take back the latest that changed a reading."""
+        """Take back a replay, or else the latest that changed a reading."""
         with self.workspace.database() as db:
             if not (number := number or replays.last_applied(db)):
                 raise InputError("No applied replay has changed a reading, so there is nothing to undo.")

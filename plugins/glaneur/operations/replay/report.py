@@ -37,7 +37,7 @@ def report_of(db: Db, number: int) -> Report:
 
 
 def lines(report: Report, price: float | None) -> Iterator[str]:
-    """`price` is that of a million tokens."""
+    """Yield the report's lines. `price` is that of a million tokens."""
     documents, model, status = report["documents"], report["model"], report["status"]
     yield f"Replay {report['id']}, from {report['stage']}: {status}."
     names = {"read": "read anew", "unchanged": "unchanged", "failed": "failed", "waiting": "waiting"}
@@ -91,7 +91,7 @@ def _short(value: object) -> str:
 
 
 def progress_lines(say: Callable[[str], None]) -> Callable[[str, int, int], None]:
-    """For where no bar can be drawn: a line when a step begins, and then one every few seconds."""
+    """Show progress without a bar: a line when a step begins, and then one every few seconds."""
     said: dict[str, float] = {}
 
     def progress(label: str, done: int, total: int) -> None:

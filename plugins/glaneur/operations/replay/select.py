@@ -41,7 +41,7 @@ STALE = """
 
 
 def parameters(db: Db, settings: Settings, stage: str, selection: Selection) -> dict[str, Any]:
-    """Refuses a site or an id that names nothing."""
+    """Turn a selection into SQL parameters. Refuse a site or an id that names nothing."""
     known = [row["name"] for row in db.execute("select name from sites order by name")]
     if unknown := [site for site in selection.sites if site not in known]:
         choice = f"Choose from: {', '.join(known)}." if known else "No site has run yet."
@@ -87,7 +87,7 @@ def select_documents(jobs: Jobs, params: dict[str, Any], stale: bool, model_name
 
 
 def _recipes(jobs: Jobs, site: str) -> dict[str, object]:
-    """By format. With a connector that does not load, all is stale, and then fails with that cause."""
+    """Return today's recipes by format. With a connector that does not load, all is stale, and fails."""
     try:
         job = jobs.of(site)
     except ConnectorError:

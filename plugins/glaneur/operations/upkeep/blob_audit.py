@@ -34,7 +34,7 @@ class BlobAudit:
 
 
 def audit_blobs(db: Db, blobs: Blobs, share_of: date | None) -> BlobAudit:
-    """With a day, hash only what is new, what was damaged, and that day's share of the rest."""
+    """Check the blobs. With a day, hash only what is new, what was damaged, and that day's share."""
     audit = BlobAudit()
     with ThreadPool(THREADS) as pool:
         # A sixteenth at a time, to bound memory. Rows are read first, since a blob comes before its row.

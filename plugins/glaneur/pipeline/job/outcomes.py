@@ -31,7 +31,7 @@ def settled(
     discarded: str | None,
     published: bool = False,
 ) -> Move:
-    """The document has been read. If it was gone, it is back."""
+    """Return the move of a document that has been read. If it was gone, it is back."""
     columns = {
         **NO_ERROR,
         "gone_at": None,
@@ -48,13 +48,13 @@ def settled(
 
 
 def retry_delay(failures: int, transient: bool) -> timedelta:
-    """A passing failure is tried on the next run. Any other, or one that lasts, ever more rarely."""
+    """Return the time until the next try: none for a passing failure, and ever longer for one that lasts."""
     lasting = failures - 3 if transient else failures
     return min(NEXT_NIGHT * (1 << min(lasting - 1, 10)), LAST_RETRY) if lasting > 0 else timedelta(0)
 
 
 def failed(document: Document, stage: str, error: Exception, may_go: bool = True) -> Move:
-    """The document's last reading stands, until it has been missing on two nights."""
+    """Return the move of a document that failed. It is gone once it has been missing on two nights."""
     now, failures, message = datetime.now(UTC), document.failures + 1, cause_of(error)
     missing = isinstance(error, MissingError)
     columns = {

@@ -33,7 +33,10 @@ def work_through(
     threads: int = 1,
     singly: bool = False,
 ) -> None:
-    """`prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes."""
+    """Claim the site's documents in `state`, handle each, and save the moves.
+
+    `prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes.
+    """
     site, label = job.run.site, f"{job.run.site}: {job.run.step}"
     total = documents.count_in(job.db, site, state)
     if not total:
