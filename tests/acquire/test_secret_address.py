@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glaneur import Entry, icalendar
+from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.listed import entry_url
+from glaneur.errors import ConnectorError
 from tests.formats.calendars import calendar, event
 from tests.navigator import Navigator, shown
 from tests.web import Reply
@@ -80,3 +82,9 @@ def test_an_error_names_the_host_of_a_feed_and_not_its_path(web, read, path, rep
     error = Navigator(lambda site: read(site, web.url + path)).error
     assert f"{web.url}/***" in str(error)
     assert KEY not in str(error) + json.dumps(error.message.stored())
+
+
+def test_a_connector_that_fails_to_load_does_not_quote_the_path(tmp_path):
+    (tmp_path / "club.py").write_text(f"int('https://club.example/{KEY}/basic.ics')")
+    with pytest.raises(ConnectorError, match=r"line 1: ValueError: .*'https://club.example/\*\*\*'"):
+        load_connector(tmp_path, "club")

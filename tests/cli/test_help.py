@@ -33,7 +33,7 @@ def test_help_lists_each_command_once_in_a_section_with_its_whole_summary_on_one
     assert max(map(len, lines)) <= 80
 
 
-@pytest.mark.parametrize("group", ["serve", "user"])
+@pytest.mark.parametrize("group", ["alerts", "serve", "user"])
 def test_no_summary_of_a_subcommand_is_cut_short(group):
     lines = help_lines(group)
     assert [line for line in lines[lines.index("Commands:") :] if line.endswith("...")] == []

@@ -6,6 +6,7 @@ import traceback
 from concurrent.futures import Future
 from pathlib import Path
 
+from glaneur.acquire.addresses import without_paths
 from glaneur.acquire.connector import Connector
 from glaneur.errors import ConnectorError, GlaneurError, cause_of, message_of
 from glaneur.messages import Message
@@ -48,7 +49,8 @@ def load_connector(folder: Path, site: str) -> Connector:
     threading.Thread(target=execute, daemon=True).start()
     try:
         if error := loaded.result(MAX_LOAD_SECONDS):
-            raise ConnectorError(describe_failure(error, file)) from error
+            # Nothing says yet whether an address in it is a feed's, with a key in its path.
+            raise ConnectorError(describe_failure(error, file).edited(without_paths)) from error
     except TimeoutError:
         raise ConnectorError(
             Message(

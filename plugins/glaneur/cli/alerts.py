@@ -139,7 +139,7 @@ def send_test(as_json: bool) -> None:
         raise GlaneurError("A channel fails. Its messages are kept." if channels else NONE_SET)
 
 
-@alerts.command()
+@alerts.command(short_help="Look for missed runs, and send all that waits.")
 def send() -> None:
     """Look for missed runs and a stopped scheduler, and send all that waits. It needs no Airflow.
 
