@@ -105,6 +105,14 @@ def test_a_failing_calendar_shows_a_viewer_its_host_alone(project, web, client_o
     assert "sites/club" in holding(everything(project, client_of(is_operator=True)), KEY)
 
 
+def test_a_feed_that_never_answered_is_kept_from_a_viewer_too(project, web, client_of):
+    project.notice_feed("club", web.url + PATH)
+    project.check(status=1)
+    project.check(status=1)
+    assert holding(everything(project, client_of(is_operator=False)), KEY) == []
+    assert {"", "alerts", "runs/2"} <= set(holding(everything(project, client_of(is_operator=True)), KEY))
+
+
 def test_a_viewer_cannot_guess_a_hidden_address_by_searching_the_errors(project, web, client_of):
     web.pages["/"] = listing(PATH)
     project.notice_pages("pages", web.url)
