@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
+from glaneur.messages import joined
 from glaneur.quality import bounds, reports
 from tests.web import Reply
 
@@ -105,14 +106,14 @@ def test_a_failed_listing_is_dated_with_its_blobs(project, events, web):
     from glaneur.quality.onset import listing_change
 
     with project.workspace.database() as db:
-        assert listing_change(db, "hall") == ""
+        assert listing_change(db, "hall") == []
         for text in ("one", "two"):
             web.pages["/"] = Reply(json.dumps({"data": text}))
             project.check(status=1)
         good, bad, _ = project.column("select sha256 from fetches order by id")
         assert re.fullmatch(
             rf"Connector hall version 12 has failed to list since .* blobs/{good} .* blobs/{bad} .*",
-            listing_change(db, "hall"),
+            str(joined(listing_change(db, "hall"))),
         )
 
 

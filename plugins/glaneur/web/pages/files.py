@@ -17,7 +17,7 @@ router = APIRouter()
 Hash = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]
 SANDBOXED = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'self'"}
 PICTURES = ("image/jpeg", "image/png", "image/apng", "image/gif", "image/webp", "image/avif", "image/bmp")
-IS_NO_LISTING = "select bool_and(purpose <> 'listing') as allowed from fetches where sha256 = %s"
+IS_NO_LISTING = "select not exists (select from fetches where purpose = 'listing' and sha256 = %s) as allowed"
 
 
 @router.get("/blobs/{sha256}")
