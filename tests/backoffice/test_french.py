@@ -93,3 +93,15 @@ def test_a_refused_action_is_in_french_on_a_page_and_in_english_in_the_api(frenc
     assert french.get("api/v1/datasets/aucun/items").json() == {
         "detail": "There is no dataset named 'aucun'."
     }
+
+
+def test_a_discard_that_names_a_value_is_french_on_later_nights_too(project, web, french):
+    far = {"id": 1, "title": "Bal", "start_date": "2099-04-10 20:00:00", "venue": {"zip": "75001"}}
+    web.pages["/api"] = {"a": [far]}
+    body = f'yield from site.get("{web.url}/api").entries("/a", key="id", format="the_events_calendar")'
+    project.connector("halle", body, 'version=1, timezone="Europe/Paris"')
+    project.environment["GLANEUR_TERRITORY"] = "37"
+    for options in ((), ("--revisit",)):
+        project.check(*options)
+        assert text_of(french.get("documents/1")).count("75001 est hors du territoire.") == 2
+        assert project.column("select discarded_reason from documents") == ["75001 is outside the territory."]

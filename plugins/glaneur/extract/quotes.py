@@ -12,6 +12,7 @@ from glaneur.capture.words import locate
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Evidence, Reading, Record
 from glaneur.language import _
+from glaneur.messages import Message
 
 VERDICT = "relevant"
 LONGEST_QUOTE = 120
@@ -78,7 +79,13 @@ class Questionnaire:
         """Make one record of a page. A field's parser returns None or raises ValueError to reject a quote."""
         answer = self.ask(model, capture)
         if not answer.relevant:
-            return Reading(discarded=f"The model says that the page is not about {self.subject}.")
+            return Reading.discarded_for(
+                Message(
+                    "other_subject",
+                    "The model says that the page is not about {subject}.",
+                    subject=self.subject,
+                )
+            )
         stated = {}
         for name, quote in answer.quotes.items():
             try:

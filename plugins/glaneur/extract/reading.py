@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
+from glaneur.messages import Message
+
 Fields = Mapping[str, Any]
 """A record's or an item's values, as JSON. Unknown is None."""
 
@@ -41,4 +43,10 @@ class Reading:
 
     records: tuple[Record, ...] = ()
     discarded: str | None = None
-    """It is stored in English, and a page looks it up in the catalogue."""
+    """In English. A page looks it up in the catalogue, unless there is a `discard_message`."""
+    discard_message: Message | None = field(default=None, compare=False)
+
+    @classmethod
+    def discarded_for(cls, reason: Message) -> "Reading":
+        """Return a reading with no record, for a reason that names a value."""
+        return cls(discarded=str(reason), discard_message=reason)

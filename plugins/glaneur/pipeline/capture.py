@@ -66,7 +66,9 @@ def capture_documents(
         )
         changed = last is not None and last.content_hash != new["content_hash"]
         if last and not changed and still_stands(job, document, last):
-            move = settled(job.dataset, document, last.records, last.discarded, last.published)
+            move = settled(
+                job.dataset, document, last.records, last.discarded, last.discard_message, last.published
+            )
             return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
         return Move("captured", counts={"changed": int(changed)}, capture=new)
 

@@ -22,6 +22,7 @@ from glaneur.pipeline.job.work_queue import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.fetches import get_fetch
+from glaneur.store.masking import as_json
 from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
 from glaneur.store.replies import StoredReplies, asking_about
 
@@ -120,12 +121,17 @@ def reading_move(
     discarded = None if records else reading.discarded or _("It holds no record.")
     recipe = job.recipe(document.format) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}
-    move = settled(dataset, document, fields, discarded)
+    message = as_json(reading.discard_message) if reading.discard_message else None
+    move = settled(dataset, document, fields, discarded, message)
     return replace(
         move,
         counts={**move.counts, "records": len(records), "discarded": int(not records)},
         reading=NewReading(
-            capture_id=document.capture_id, recipe=recipe, discarded=discarded, records=records
+            capture_id=document.capture_id,
+            recipe=recipe,
+            discarded=discarded,
+            discard_message=message,
+            records=records,
         ),
         images=[url for url in pictures if url and resolve(url)],
     )

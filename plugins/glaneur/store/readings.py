@@ -49,6 +49,7 @@ class NewReading(TypedDict):
     capture_id: int
     recipe: Json
     discarded: str | None
+    discard_message: Json | None
     records: list[NewRecord]
 
 
@@ -59,6 +60,7 @@ class LatestReading:
     recipe: Json
     verdict: str
     discarded: str | None
+    discard_message: Json | None
     published: bool
     records: list[Json]
 
@@ -78,12 +80,14 @@ def add_readings(db: Db, run_id: int, readings: Sequence[NewReading]) -> None:
         db.execute(
             """
             with given as (
-                select * from jsonb_to_recordset(%s)
-                    as _ (capture_id bigint, recipe jsonb, discarded text, records jsonb)
+                select * from jsonb_to_recordset(%s) as _ (
+                    capture_id bigint, recipe jsonb, discarded text, discard_message jsonb, records jsonb
+                )
             ),
             added as (
-                insert into readings (run_id, document_id, capture_id, fetch_id, recipe, discarded)
-                select %s, document_id, capture_id, fetch_id, recipe, discarded
+                insert into readings
+                    (run_id, document_id, capture_id, fetch_id, recipe, discarded, discard_message)
+                select %s, document_id, capture_id, fetch_id, recipe, discarded, discard_message
                 from given join captures on captures.id = capture_id and captures.id = any(%s)
                 returning id, capture_id
             )
@@ -101,6 +105,7 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
         """
         select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
             select content_hash, sha256, recipe, verdict, discarded,
+                (select discard_message from readings as own where own.id = readings.id),
                 readings.id in (select reading_id from item_records where document_id = wanted.id)
                     as published,
                 array(select fields from records where reading_id = readings.id) as records

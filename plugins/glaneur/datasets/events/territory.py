@@ -54,7 +54,9 @@ def within(territory: Territory, reading: Reading) -> Reading:
     if kept:
         return Reading(tuple(kept))
     place = " ".join(filter(None, map(reading.records[0].fields.get, ("postcode", "city"))))
-    return Reading(discarded=f"{place} is outside the territory.")
+    return Reading.discarded_for(
+        Message("outside_territory", "{place} is outside the territory.", place=place)
+    )
 
 
 def _verdicts(territory: Territory, fields: Fields) -> dict[str, bool | None]:

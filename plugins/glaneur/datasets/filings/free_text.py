@@ -15,6 +15,7 @@ from glaneur.extract.model import Model
 from glaneur.extract.quotes import Questionnaire, declared
 from glaneur.extract.reading import Context, Reading, flag
 from glaneur.language import _
+from glaneur.messages import Message
 
 QUESTIONS = Questionnaire(
     "a manager's transaction in the securities of their own company",
@@ -70,7 +71,13 @@ def read_free_text(capture: Capture, context: Context, model: Model) -> Reading:
             line.say(name, _figure(quotes[name], text, before, after, capture.language), quotes[name])
     line.say("unit", "units", quotes["quantity"])
     if missing := [name for name in NEEDED if name not in line.stated]:
-        return Reading(discarded=f"The model quoted no {missing[0]} that the text holds and code can read.")
+        return Reading.discarded_for(
+            Message(
+                "nothing_quoted",
+                "The model quoted no {field} that the text holds and code can read.",
+                field=missing[0],
+            )
+        )
     return Reading((line.record(1),))
 
 

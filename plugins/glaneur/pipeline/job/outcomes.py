@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import FetchError, MissingError, TransientFetchError, cause_of
 from glaneur.extract.reading import Fields
-from glaneur.messages import Message
+from glaneur.messages import Message, Stored
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.masking import as_json
@@ -29,6 +29,7 @@ def settled(
     document: Document,
     records: Sequence[Fields],
     discarded: str | None,
+    discard_message: Stored | None,
     published: bool = False,
 ) -> Move:
     """Return the move of a document that has been read. If it was gone, it is back."""
@@ -42,7 +43,7 @@ def settled(
     if discarded is not None:
         # "Date to come" may yet be given one.
         columns["due_at"] = datetime.now(UTC) + DISCARDED_LOOK
-        reason = as_json(Message("discarded", "{reason:translated}", reason=discarded))
+        reason = discard_message or as_json(Message("discarded", "{reason:translated}", reason=discarded))
         return Move("discarded", columns | {"discarded_reason": reason, "discarded_by": "extract"}, counts)
     return Move("published" if published and not document.gone_at else "extracted", columns, counts)
 

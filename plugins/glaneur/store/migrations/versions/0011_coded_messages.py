@@ -66,3 +66,5 @@ def upgrade() -> None:
         changes = (f"alter column {name} type jsonb using pg_temp.quoted({name})" for name in columns)
         op.execute(f"alter table {table} {', '.join(changes)}")
     op.execute(INSIDE_JSON)
+    # Beside the English of `discarded`, where the reason names a value.
+    op.execute("alter table readings add column discard_message jsonb")
