@@ -15,7 +15,7 @@ from glaneur.monitor.alerts.notices import Incident, notices
 from glaneur.monitor.schedule import Schedule
 from glaneur.settings import Settings
 from glaneur.storage_errors import s3_failed
-from glaneur.store.symptoms import same_symptom, symptom
+from glaneur.store.incident_symptoms import same_symptom, symptom
 from tests.alerts.platform import answered, at_line
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

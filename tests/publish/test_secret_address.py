@@ -1,13 +1,19 @@
 """A feed's own address is its operator's: the path may be the key to private events."""
 
 import json
+from urllib.parse import urljoin
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from glaneur.acquire.addresses import up_to_key, without_keys
+from glaneur.acquire.listed import entry_url
 from glaneur.messages import quote
 from glaneur.store import bucket
 from glaneur.store.incidents import set_incident
 from tests.formats.calendars import calendar, event
+from tests.web import Reply
 
 KEY = "9f2c41d07be3"
 START = ";TZID=Europe/Paris:20990305T203000"
@@ -62,6 +68,13 @@ def test_the_migration_takes_out_what_was_published_before(project, address, rec
         f"It was: {masked[:-3]}…",
         f"<p>{masked.replace('&', '&amp;')}</p>",
     )
+    planted = {"booking_url": f"{address}#book", "description": f"S'abonner : {address}. Voir {PAGE}."}
+    if address.endswith(".ics"):
+        planted["image"] = urljoin(address, "poster.jpg")
+    for table in ("records", "item_versions"):
+        project.rows(f"alter table {table} disable trigger unchangeable")
+        project.rows(f"update {table} set fields = fields || %s", json.dumps(planted))
+        project.rows(f"alter table {table} enable trigger unchangeable")
     assert KEY in json.dumps(project.export("events"))
     project.rows("update alembic_version set version_num = '0011'")
     receiver.taken.clear()
@@ -77,4 +90,51 @@ def test_the_migration_takes_out_what_was_published_before(project, address, rec
         (f"It was: {web.url}/***", f"<p>{web.url}/***</p>")
     ]
     assert project.column("select url from documents where key = 'one'") == [f"feed:{web.url}/"]
-    assert receiver.taken == [], "No item has a new version."
+    assert {(one["booking_url"], one["image"], one["description"]) for one in project.export("events")} == {
+        (None, None, f"S'abonner : ***. Voir {PAGE}.")
+    }
+    assert KEY not in json.dumps(receiver.taken) + str(project.rows("table records"))
+
+
+def test_a_feed_that_cites_itself_does_not_publish_its_address(project, address, web):
+    path = address.removeprefix(web.url)
+    citing = event(DTSTART=START, X_TICKETS_URL=address, DESCRIPTION=f"Voir {address} et {PAGE}")
+    web.pages[path] = web.pages[path.partition("?")[0]] = calendar(citing)
+    project.check()
+    assert project.rows("select fields ->> 'booking_url' as link, fields ->> 'description' from records") == [
+        (None, f"Voir *** et {PAGE}")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "worked_once"), [(f"/{KEY}/events.json", False), ("/s3cr/events.json", True)]
+)
+def test_a_json_feed_that_fails_is_named_by_its_origin(project, web, path, worked_once):
+    body = f'yield from site.get("{web.url}{path}").entries("", key="id", url="link", format="json")'
+    project.connector("town", body, 'version=1, dataset="notices"')
+    if worked_once:
+        web.pages[path] = [{"id": "A", "reference": "A", "link": PAGE}]
+        project.check()
+    web.pages[path] = Reply(status=403)
+    (error,) = project.check(status=1)["town"]["errors"]
+    assert f"{web.url}/*** answered HTTP 403" in error
+
+
+@pytest.mark.parametrize(
+    ("feed", "page"),
+    [
+        ("/agenda/feed.ics", "/agenda/event/12"),
+        (f"/{KEY}/feed.ics", "/event/12"),
+        ("/secret/a.ics", "/event/12"),
+    ],
+)
+def test_a_relative_link_keeps_only_folders_that_are_words(feed, page):
+    assert entry_url("event/12", f"https://a.example{feed}") == f"https://a.example{page}"
+
+
+@given(st.uuids().map(str) | st.from_regex(r"[a-z]{3}[0-9][A-Za-z]{8,30}", fullmatch=True))
+def test_a_key_is_told_from_words(key):
+    words = "https://a.example/programmation2026/AgendaCulturel/saison-2026-2027"
+    assert (up_to_key(words), without_keys(words)) == (None, words)
+    assert up_to_key(f"{words}/{key}/basic.ics?export") == f"{words}/{key}"
+    assert without_keys(f"See {words}/{key}.ics.") == "See https://a.example/***."

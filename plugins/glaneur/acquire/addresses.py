@@ -19,6 +19,11 @@ FEED = "feed:"
 PATH_OF_AN_ADDRESS = re.compile(
     r"""\b((?:https?|webcals?)://[^/?#\s"'<>]+)[/?][^\s"<>]*[^\s"'<>.,:;)]""", re.I
 )
+# Google's mark, a UUID, or a long run of letters and digits that mixes them as no word does.
+KEY = re.compile(
+    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9])"
+    r"(?=[A-Za-z0-9]{0,40}(?:\d[A-Za-z]|[a-z][A-Z][A-Za-z]{0,20}[a-z][A-Z]))[A-Za-z0-9]{12,}"
+)
 # Not `sessionId` and its like, which are as often a cinema's screening.
 SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"
 SESSION_IN_PATH = re.compile(rf";{SESSION_NAME}=[^/?#]*|/\(S\(\w+\)\)", re.I)
@@ -76,3 +81,17 @@ def base_of(url: str) -> str:
 def without_paths(text: str) -> str:
     """Cut every address in a text down to its origin."""
     return PATH_OF_AN_ADDRESS.sub(rf"\1/{MASK}", text)
+
+
+def without_keys(text: str) -> str:
+    """Do so only for the addresses of which a part looks like a key."""
+    return PATH_OF_AN_ADDRESS.sub(
+        lambda found: f"{found[1]}/{MASK}" if KEY.search(found[0], len(found[1])) else found[0], text
+    )
+
+
+def up_to_key(url: str) -> str | None:
+    """Return an address up to the end of the last part of its path that looks like a key, if one does."""
+    parts = urlsplit(url)
+    ends = [found.end() for found in KEY.finditer(parts.path)]
+    return f"{parts.scheme}://{parts.netloc}{parts.path[: ends[-1]]}" if ends else None

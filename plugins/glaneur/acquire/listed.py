@@ -1,5 +1,6 @@
 """What a connector yields: a link to fetch, or an entry of a feed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -8,6 +9,8 @@ from glaneur.acquire import addresses
 from glaneur.errors import ConnectorError
 from glaneur.messages import Message
 from glaneur.store.masking import mask, storable
+
+PLAIN_FOLDERS = re.compile(r"(?:/(?!private|secret)(?:[a-z_-]{1,15}|v\d))*/[^/]*")
 
 
 @dataclass(frozen=True)
@@ -54,11 +57,12 @@ class Entry:
 def entry_url(href: str, feed_url: str) -> str:
     """Return the public page that a feed gives for an entry, or else the feed's label.
 
-    The feed's own address may hold its key, so a relative link is resolved against its origin alone.
+    The feed's own address may hold its key, so a relative link keeps its folders only if they are words.
     """
     label = addresses.feed_label(feed_url)
+    base = feed_url if PLAIN_FOLDERS.fullmatch(urlsplit(feed_url).path) else addresses.base_of(label)
     names_a_page = href.strip()[:1] not in ("", "#", "?")
-    url = addresses.resolve(href, addresses.base_of(label)) if names_a_page else None
+    url = addresses.resolve(href, base) if names_a_page else None
     return url if url and not leads_to_feed(url, feed_url) else label
 
 

@@ -38,7 +38,8 @@ class EarlyCaptures:
                 self._job, document, Raw(response.body, mask(response.url), response.content_type)
             )
         except Exception as error:
-            # The fetch itself went well. `take` raises this in the stage that it belongs to.
+            # The fetch went well, so `take` raises this in its own stage. Its frames would hold the bytes.
+            error.__cause__ = error.__context__ = None
             self._by_fetch[fetch_id] = error.with_traceback(None)
         else:
             if len(content) <= LONGEST_EARLY:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import lru_cache, partial
 
 from glaneur.acquire.addresses import resolve
@@ -17,11 +16,12 @@ from glaneur.extract.reading import Context, Reading
 from glaneur.language import _
 from glaneur.messages import Message, joined
 from glaneur.pipeline.job import Job
+from glaneur.pipeline.job.credentials import without_feed
 from glaneur.pipeline.job.outcomes import settled
 from glaneur.pipeline.job.work_queue import Handle, work_through
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
-from glaneur.store.fetches import get_fetch
+from glaneur.store.fetches import Fetch, get_fetch
 from glaneur.store.masking import as_json
 from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
 from glaneur.store.replies import StoredReplies, asking_about
@@ -36,9 +36,8 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
 
     def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
         capture = Capture.model_validate(content)
-        fetched_at = fetch_of(document.fetch_id).fetched_at
         try:
-            reading, asked = read_capture(job, model, document, capture, fetched_at)
+            reading, asked = read_capture(job, model, document, capture, fetch_of(document.fetch_id))
         except DeferredError as deferred:
             return Move("submitted", {"awaits": str(deferred)})
         except ServiceError as error:
@@ -73,11 +72,11 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
 
 
 def read_capture(
-    job: Job, model: Model, document: Document, capture: Capture, fetched_at: datetime
+    job: Job, model: Model, document: Document, capture: Capture, fetch: Fetch
 ) -> tuple[Reading, str | None]:
     """Return the reading, and the model's name if that mattered. The run is charged even if this fails."""
     declared = {**job.connector.declared, **document.declared}
-    context = Context(fetched_at, job.connector.timezone, declared, job.dataset_settings)
+    context = Context(fetch.fetched_at, job.connector.timezone, declared, job.dataset_settings)
     before, asked_before = model.usage, model.asker.consultations
     try:
         with asking_about(document.id):
@@ -88,6 +87,8 @@ def read_capture(
         spent = model.usage - before
         if spent.calls:
             job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
+    if document.locator is not None and document.format != "fragment" and resolve(fetch.url):
+        reading = without_feed(reading, fetch, is_calendar=document.format == "ical")
     return reading, model.name if model.asker.consultations > asked_before else None
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from glaneur.acquire.addresses import canonical, without_paths
+from glaneur.acquire.addresses import canonical, without_keys, without_paths
 from glaneur.acquire.discovery import connector_file, describe_failure
 from glaneur.acquire.intervals import Interval, as_windows
 from glaneur.acquire.listed import Entry, Link
@@ -222,7 +222,7 @@ def describe(job: Job, failure: BaseException) -> Message:
     """Say what stopped the connector, and at which line. A feed's path is left out, as it may be its key."""
     site = job.run.site
     message = describe_failure(failure, connector_file(job.workspace.settings.connectors, site))
-    return message.edited(without_paths) if has_feed(job.db, site) else message
+    return message.edited(without_paths if has_feed(job.db, site) else without_keys)
 
 
 def last_page(job: Job, run_id: int) -> Look | None:

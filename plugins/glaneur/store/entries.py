@@ -15,8 +15,8 @@ def known_entries(db: Db, site: str) -> dict[str, str]:
 
 
 def has_feed(db: Db, site: str) -> bool:
-    """Return whether the site reads a calendar, or another feed whose entries have no page."""
-    query = "select from documents where site = %s and (format = 'ical' or url ^@ 'feed:') limit 1"
+    """Return whether any of the site's documents is an entry of a feed, and not the card of a web page."""
+    query = "select from documents where site = %s and locator is not null and format <> 'fragment' limit 1"
     return bool(db.execute(query, (site,)).rowcount)
 
 

@@ -10,10 +10,10 @@ from psycopg.rows import DictRow
 
 from glaneur.messages import Message
 from glaneur.store.database import Db
+from glaneur.store.incident_symptoms import same_symptom
 from glaneur.store.masking import as_jsonb, mask
 from glaneur.store.notifications import deliveries_of
 from glaneur.store.sites import add_site
-from glaneur.store.symptoms import same_symptom
 
 FAILED_RUN = "failed_run"
 BROWSER_ERROR = "browser_error"

@@ -12,6 +12,7 @@ from glaneur.monitor.alerts.wording import Wording
 from glaneur.quality.run_incidents import STEP_INCIDENTS
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
+from glaneur.store.incident_symptoms import same_symptom
 from glaneur.store.incidents import (
     BROKEN_CONNECTOR,
     FAILING_CHANNEL,
@@ -25,7 +26,6 @@ from glaneur.store.incidents import (
 from glaneur.store.notifications import post_message
 from glaneur.store.runs.verdicts import HELD
 from glaneur.store.sites import FROZEN
-from glaneur.store.symptoms import same_symptom
 
 MOST_MESSAGES = 5
 """More causes than this at one time go in one message."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from glaneur.messages import QUOTE, Message
+from glaneur.store.incident_symptoms import root_cause, symptom, text_symptom
 from glaneur.store.incidents import BROWSER_ERROR, FAILED_RUN, MISSED_RUN, MODEL_ERROR, STOPPED_SCHEDULER
-from glaneur.store.symptoms import root_cause, symptom, text_symptom
 
 OURS = "ours"
 OUR_SERVICES = {"s3_failed": "s3", "blob_lost": "s3", "blob_damaged": "s3", "postgres_failed": "postgres"}

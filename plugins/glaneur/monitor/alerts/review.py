@@ -16,9 +16,9 @@ from glaneur.operations.inactive_sites import hidden_sites
 from glaneur.quality.run_incidents import cancel_abandoned
 from glaneur.settings import Settings
 from glaneur.store.database import Db
+from glaneur.store.incident_symptoms import has_cause
 from glaneur.store.incidents import BROKEN_CONNECTOR, open_incidents, set_all_incidents
 from glaneur.store.masking import mask
-from glaneur.store.symptoms import has_cause
 
 
 def review(db: Db, settings: Settings, processes: Processes | None) -> None:

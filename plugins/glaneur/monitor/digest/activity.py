@@ -8,7 +8,7 @@ from typing import Any
 
 from glaneur.messages import Message
 from glaneur.store.database import Db
-from glaneur.store.symptoms import outline, without_site
+from glaneur.store.incident_symptoms import outline, without_site
 
 TAIL = 8
 HISTORY = 14

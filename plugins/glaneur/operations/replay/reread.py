@@ -91,8 +91,7 @@ class Rereader:
         past = task.past
         capture, kept = self._capture(job, document, past)
         content = Capture.model_validate(capture["content"])
-        fetched_at = self._fetch(capture["fetch_id"]).fetched_at
-        found, asked = read_capture(job, self.model, document, content, fetched_at)
+        found, asked = read_capture(job, self.model, document, content, self._fetch(capture["fetch_id"]))
         vetted = past is None or past.verdict == "accepted"
         if past and past.records and vetted:
             parts = {record["part_key"]: record["part"] for record in past.records}

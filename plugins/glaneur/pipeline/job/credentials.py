@@ -12,9 +12,11 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from w3lib.url import url_query_cleaner
 
-from glaneur.acquire.addresses import SESSION_IN_PATH, SESSION_NAME
+from glaneur.acquire.addresses import SESSION_IN_PATH, SESSION_NAME, up_to_key
+from glaneur.acquire.listed import leads_to_feed
 from glaneur.acquire.secrets import ADDRESS, Reveal, Secret
 from glaneur.extract.reading import Reading, Record
+from glaneur.store.fetches import Fetch
 from glaneur.store.masking import MASK
 from glaneur.store.runs import Run
 from glaneur.store.texts import edit_texts
@@ -60,3 +62,29 @@ class Credentials:
         for secret in self._declared:
             url = url.replace(secret, MASK)
         return url
+
+
+def without_feed(reading: Reading, feed: Fetch, is_calendar: bool) -> Reading:
+    """Take out of an entry's records its feed's address and, for a calendar, all that is under its key."""
+    addresses = {feed.url, feed.final_url}
+    keyed = tuple(filter(None, map(up_to_key, addresses))) if is_calendar else ()
+    hosts = {urlsplit(one).netloc for one in addresses}
+
+    def is_secret(url: str) -> bool:
+        url = url.rstrip(".,;:)")
+        return url.startswith(keyed) or any(leads_to_feed(url, one) for one in addresses)
+
+    def cut(found: re.Match[str]) -> str:
+        return MASK if found[1] in hosts and is_secret(found[0]) else found[0]
+
+    def clean(record: Record) -> Record:
+        fields, evidence = edit_texts(
+            [dict(record.fields), dict(record.evidence)],
+            lambda text: ADDRESS.sub(cut, text) if "://" in text else text,
+        )
+        for name in [name for name, value in fields.items() if value == MASK != record.fields[name]]:
+            fields[name] = None
+            evidence.pop(name, None)
+        return Record(fields, evidence, record.flags)
+
+    return replace(reading, records=tuple(map(clean, reading.records)))

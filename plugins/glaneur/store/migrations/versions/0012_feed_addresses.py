@@ -12,37 +12,109 @@ from sqlalchemy import text
 revision = "0012"
 down_revision = "0011"
 
-# An entry with no page of its own had the address of its listing, of which fetch rows hold the masked form.
-# The card of a web page is left alone: that page is public.
-FIND = r"""
-create temp table listed on commit drop as
-select distinct site, unnest(array[url, final_url]) as url from fetches join runs on runs.id = run_id
-where purpose = 'listing' and url ~* '^https?://';
+# Google's mark, a UUID, or a long run of letters and digits that mixes them as no word does.
+KEY = (
+    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9])"
+    r"(?=[A-Za-z0-9]{0,40}(?:\d[A-Za-z]|[a-z][A-Z][A-Za-z]{0,20}[a-z][A-Z]))[A-Za-z0-9]{12,}"
+)
 
+# An entry with no page of its own had the address of its listing, and a relative link was resolved against
+# it. `feeds` gets all such addresses, wherever they stand. The card of a web page is left alone.
+FIND = r"""
 create temp table entries on commit drop as
 select id, site, key, url, format from documents
 where format <> 'fragment' and (locator is not null or state = 'proposed');
+analyze entries;
+
+create temp table listed on commit drop as
+select distinct site, unnest(array[url, final_url]) as url from fetches join runs on runs.id = run_id
+where purpose = 'listing' and url ~* '^https?://';
+analyze listed;
+
+create temp table used on commit drop as
+with versions as (
+    select entries.site, source ->> 'url' as url, fields
+    from item_versions, jsonb_array_elements(sources) as source, entries
+    where (entries.site, entries.key) = (source ->> 'site', source ->> 'key')
+),
+said as (
+    select site, fields from versions
+    union all
+    select site, fields
+    from records join readings on readings.id = reading_id join entries on entries.id = document_id
+)
+select site, url from entries
+union
+select site, url from versions
+union
+select site, found[1] from said, regexp_matches(fields::text, 'https?://[^\s"\\]*[^\s"\\.,;:)]', 'g') as found
+union
+select site, unnest(array[applied ->> 'url', replaced ->> 'url', relisted ->> 'url'])
+from replay_documents join entries on entries.id = document_id;
+analyze used;
 
 create temp table feeds on commit drop as
-with used as (
-    select site, url from entries
-    union
-    select entries.site, source ->> 'url' from item_versions, jsonb_array_elements(sources) as source, entries
-    where (entries.site, entries.key) = (source ->> 'site', source ->> 'key')
-    union
-    select site, unnest(array[applied ->> 'url', replaced ->> 'url', relisted ->> 'url'])
-    from replay_documents join entries on entries.id = document_id
+with masked as (
+    select site, '([?&;](?:' || string_agg(distinct name[1], '|') || '))=[^&]*' as parameters
+    from listed, regexp_matches(url, '[?&;]([\w.-]+)=\*\*\*', 'g') as name group by site
+),
+as_in_fetch_rows as (
+    select site, url, regexp_replace(
+        regexp_replace(split_part(url, '#', 1), coalesce(parameters, '^$'), '\1=***', 'g'),
+        '://[^/?#]+@', '://***@'
+    ) as address
+    from used left join masked using (site)
+),
+under_a_key as (
+    select distinct site, substring(url from '^https?://[^/?#]+/[^?#]*(?:{KEY})') as prefix
+    from listed where site in (select site from entries where format = 'ical')
 ),
 found as (
-    select site, url from used join listed using (site, url)
+    select own.site, own.url
+    from as_in_fetch_rows as own join listed on (listed.site, listed.url) = (own.site, address)
     union
-    select site, used.url from used
-    join (select * from listed where strpos(url, '***') > 0) as masked using (site)
-    where used.url like replace(regexp_replace(masked.url, '([\\%_])', '\\\1', 'g'), '***', '%')
+    select site, url from used join under_a_key using (site) where url ^@ prefix
 )
 select site, url, regexp_replace(url, '^(\w+://)(?:[^/?#]*@)?([^/?#]*).*', 'feed:\1\2/') as label from found;
+create index on feeds (site, url);
+analyze feeds;
+""".replace("{KEY}", KEY)
 
-analyze entries, feeds;
+# A value that is such an address becomes null, and a text that holds one loses it.
+CLEANED = r"""
+create function pg_temp.cleaned(fields jsonb, sites text[]) returns jsonb language plpgsql as $$
+declare
+    secret text;
+    written text := fields::text;
+begin
+    for secret in
+        select url from regexp_matches(written, 'https?://[^\s"\\]*[^\s"\\.,;:)]', 'g') as address
+        join feeds on site = any(sites) and url = address[1] order by length(url) desc
+    loop
+        written := replace(written, '"' || secret || '"', 'null');
+        written := regexp_replace(
+            written, regexp_replace(secret, '(\W)', '\\\1', 'g') || '(?=[.,;:)]*[\s"\\])', '***', 'g'
+        );
+    end loop;
+    return written::jsonb;
+end $$;
+"""
+
+RECORDS = """
+create temp table cleaned_records on commit drop as
+select reading_id, part, site, cleaned
+from records join readings on readings.id = reading_id join entries on entries.id = document_id,
+    pg_temp.cleaned(fields, array[site]) as cleaned
+where site in (select site from feeds) and cleaned <> fields;
+
+alter table records disable trigger unchangeable;
+update records set fields = cleaned, evidence = pg_temp.cleaned(
+    evidence - array(select key from jsonb_each(cleaned) where value = 'null'), array[site]
+)
+from cleaned_records as new where (records.reading_id, records.part) = (new.reading_id, new.part);
+alter table records enable trigger unchangeable;
+
+delete from images using feeds where (images.site, images.url) = (feeds.site, feeds.url);
 """
 
 DOCUMENTS = """
@@ -60,39 +132,41 @@ from entries where entries.id = document_id and site in (select site from feeds)
 drop function pg_temp.labelled;
 """
 
-# An imported file has no public page either. A user's own model may have made a field of the address.
+# An imported file has no public page either.
 ITEMS = """
-create temp table cleaned on commit drop as
+create temp table cleaned_versions on commit drop as
 with judged as (
-    select item_id, version, source, feeds.url as secret,
+    select item_id, version, source, source ->> 'site' as site,
         feeds.url is not null or source ->> 'url' !~* '^https?://' as has_no_page
     from item_versions cross join jsonb_array_elements(sources) as source
     left join entries on (entries.site, entries.key) = (source ->> 'site', source ->> 'key')
     left join feeds on (feeds.site, feeds.url) = (entries.site, source ->> 'url')
+),
+suspects as (
+    select item_id, version, array_agg(site) as sites, bool_or(has_no_page) as has_no_page, jsonb_agg(
+        distinct case when has_no_page then jsonb_set(source, '{url}', 'null') else source end
+    ) as sources
+    from judged group by item_id, version having bool_or(has_no_page or site in (select site from feeds))
 )
-select item_id, version, array_agg(secret) as secrets, jsonb_agg(
-    distinct case when has_no_page then jsonb_set(source, '{url}', 'null') else source end
-) as sources
-from judged group by item_id, version having bool_or(has_no_page);
+select item_id, version, suspects.sources, cleaned
+from suspects join item_versions using (item_id, version), pg_temp.cleaned(fields, sites) as cleaned
+where has_no_page or cleaned <> fields;
 
 alter table item_versions disable trigger unchangeable;
-update item_versions as versions set
-    sources = cleaned.sources,
-    fields = fields || coalesce((
-        select jsonb_object_agg(key, null::text) from jsonb_each_text(fields) where value = any(secrets)
-    ), '{}')
-from cleaned where (versions.item_id, versions.version) = (cleaned.item_id, cleaned.version);
+update item_versions as old set sources = new.sources, fields = cleaned
+from cleaned_versions as new where (old.item_id, old.version) = (new.item_id, new.version);
 alter table item_versions enable trigger unchangeable;
 
 update datasets set revision = revision + 1, edition = edition + 1, built = null, built_with = null
-where name in (select dataset from items join cleaned on id = item_id);
+where name in (select dataset from items join cleaned_versions on id = item_id);
+drop function pg_temp.cleaned;
 """
 
-SECRETS = """
+SECRETS = f"""
 select url from feeds
 union
 select url from listed
-where site in (select site from feeds union select site from entries where format = 'ical')
+where site in (select site from entries) or substring(url from '//[^/?]+(.*)') ~ '{KEY}'
 """
 TEXTS = {
     "incidents": ("message",),
@@ -114,9 +188,9 @@ CALENDAR = re.compile(r"^webcal|\.ics\b|/ical/|/public-calendars/", re.I)
 
 def upgrade() -> None:
     connection = op.get_bind()
-    for statements in (FIND, DOCUMENTS, ITEMS):
+    for statements in (FIND, DOCUMENTS, CLEANED, RECORDS, ITEMS):
         connection.execute(text(statements.replace(":", r"\:")))
-    secrets = set(connection.scalars(text(SECRETS)))
+    secrets = set(connection.scalars(text(SECRETS.replace(":", r"\:"))))
     for table, columns in TEXTS.items():
         for column in columns:
             cut_addresses(table, column, secrets)
