@@ -75,6 +75,8 @@ def test_the_migration_takes_out_what_was_published_before(project, address, rec
         project.rows(f"alter table {table} disable trigger unchangeable")
         project.rows(f"update {table} set fields = fields || %s", json.dumps(planted))
         project.rows(f"alter table {table} enable trigger unchangeable")
+    never = quote("https://icloud.example/published/2/SEKRETnever did not answer.")
+    project.rows("update steps set error = %s where name = 'list'", json.dumps(never.stored()))
     assert KEY in json.dumps(project.export("events"))
     project.rows("update alembic_version set version_num = '0011'")
     receiver.taken.clear()
@@ -93,6 +95,9 @@ def test_the_migration_takes_out_what_was_published_before(project, address, rec
     assert {(one["booking_url"], one["image"], one["description"]) for one in project.export("events")} == {
         (None, None, f"S'abonner : ***. Voir {PAGE}.")
     }
+    assert project.column("select error from steps where name = 'list'") == [
+        "https://icloud.example/*** did not answer."
+    ]
     assert KEY not in json.dumps(receiver.taken) + str(project.rows("table records"))
 
 
@@ -132,9 +137,13 @@ def test_a_relative_link_keeps_only_folders_that_are_words(feed, page):
     assert entry_url("event/12", f"https://a.example{feed}") == f"https://a.example{page}"
 
 
-@given(st.uuids().map(str) | st.from_regex(r"[a-z]{3}[0-9][A-Za-z]{8,30}", fullmatch=True))
+@given(
+    st.uuids().map(str)
+    | st.just("SECRETword")
+    | st.from_regex(r"[a-z]{3}[0-9][A-Za-z]{8,30}", fullmatch=True)
+)
 def test_a_key_is_told_from_words(key):
-    words = "https://a.example/programmation2026/AgendaCulturel/saison-2026-2027"
+    words = "https://a.example/programmation2026/AgendaCulturel/saison-2026-2027/f%C3%AAtes%20populaires"
     assert (up_to_key(words), without_keys(words)) == (None, words)
     assert up_to_key(f"{words}/{key}/basic.ics?export") == f"{words}/{key}"
     assert without_keys(f"See {words}/{key}.ics.") == "See https://a.example/***."

@@ -19,10 +19,10 @@ FEED = "feed:"
 PATH_OF_AN_ADDRESS = re.compile(
     r"""\b((?:https?|webcals?)://[^/?#\s"'<>]+)[/?][^\s"<>]*[^\s"'<>.,:;)]""", re.I
 )
-# Google's mark, a UUID, or a long run of letters and digits that mixes them as no word does.
+# Google's mark, a UUID, or a run of letters and digits that is not words followed by a number.
 KEY = re.compile(
-    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9])"
-    r"(?=[A-Za-z0-9]{0,40}(?:\d[A-Za-z]|[a-z][A-Z][A-Za-z]{0,20}[a-z][A-Z]))[A-Za-z0-9]{12,}"
+    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9%])"
+    r"(?!(?:[A-Z]?[a-z]*|[a-z]*(?:[A-Z][a-z]{2,})+)[0-9]{0,9}(?![A-Za-z0-9]))[A-Za-z0-9]{8,}"
 )
 # Not `sessionId` and its like, which are as often a cinema's screening.
 SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)"

@@ -67,9 +67,11 @@ def entry_url(href: str, feed_url: str) -> str:
 
 
 def leads_to_feed(url: str, feed_url: str) -> bool:
-    """Return whether an address holds all of the feed's: its host, its path and its parameters."""
+    """Return whether an address holds the feed's key, or else all of its host, path and parameters."""
     if not (addresses.resolve(url) and addresses.resolve(feed_url)):
         return False
+    if (keyed := addresses.up_to_key(feed_url)) and url.startswith(keyed):
+        return True
     own, feed = (urlsplit(addresses.comparable(one)) for one in (url, feed_url))
     if (feed.path, feed.query) == ("/", ""):
         return False

@@ -88,7 +88,7 @@ def read_capture(
         if spent.calls:
             job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
     if document.locator is not None and document.format != "fragment" and resolve(fetch.url):
-        reading = without_feed(reading, fetch, is_calendar=document.format == "ical")
+        reading = without_feed(reading, fetch)
     return reading, model.name if model.asker.consultations > asked_before else None
 
 

@@ -9,12 +9,13 @@ from glaneur.operations.backup.save import AT_ONCE, named_objects, own_folders
 from glaneur.progress import Progress
 from glaneur.store import dump
 from glaneur.store.database import session
+from glaneur.store.datasets import publication_waits
 from glaneur.store.migrate import migrate, revisions
 from glaneur.store.workspace import Workspace
 
 
 def restore(workspace: Workspace, backup: Reader, progress: Progress) -> list[str]:
-    """Return what the user should know about the files that were not written."""
+    """Restore a backup, and return what the user should know, such as a file that was not written."""
     manifest, folders = backup.manifest, own_folders(workspace.settings)
     if manifest.revision not in revisions():
         raise InputError(
@@ -45,6 +46,8 @@ def restore(workspace: Workspace, backup: Reader, progress: Progress) -> list[st
             pool.map(objects.put, blobs)
             notes = [note for path, body in files.items() if (note := write_if_absent(path, body))]
         migrate(db, workspace.connect)
+        if publication_waits(db):
+            notes.append("The restored feeds are out of date. Run `glaneur publish`.")
     return notes
 
 

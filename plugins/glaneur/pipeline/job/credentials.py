@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from w3lib.url import url_query_cleaner
 
-from glaneur.acquire.addresses import SESSION_IN_PATH, SESSION_NAME, up_to_key
+from glaneur.acquire.addresses import SESSION_IN_PATH, SESSION_NAME
 from glaneur.acquire.listed import leads_to_feed
 from glaneur.acquire.secrets import ADDRESS, Reveal, Secret
 from glaneur.extract.reading import Reading, Record
@@ -64,18 +64,14 @@ class Credentials:
         return url
 
 
-def without_feed(reading: Reading, feed: Fetch, is_calendar: bool) -> Reading:
-    """Take out of an entry's records its feed's address and, for a calendar, all that is under its key."""
+def without_feed(reading: Reading, feed: Fetch) -> Reading:
+    """Take out of an entry's records its feed's address, and every address under its key."""
     addresses = {feed.url, feed.final_url}
-    keyed = tuple(filter(None, map(up_to_key, addresses))) if is_calendar else ()
     hosts = {urlsplit(one).netloc for one in addresses}
 
-    def is_secret(url: str) -> bool:
-        url = url.rstrip(".,;:)")
-        return url.startswith(keyed) or any(leads_to_feed(url, one) for one in addresses)
-
     def cut(found: re.Match[str]) -> str:
-        return MASK if found[1] in hosts and is_secret(found[0]) else found[0]
+        url = found[0].rstrip(".,;:)")
+        return MASK if found[1] in hosts and any(leads_to_feed(url, one) for one in addresses) else found[0]
 
     def clean(record: Record) -> Record:
         fields, evidence = edit_texts(

@@ -12,10 +12,10 @@ from sqlalchemy import text
 revision = "0012"
 down_revision = "0011"
 
-# Google's mark, a UUID, or a long run of letters and digits that mixes them as no word does.
+# Google's mark, a UUID, or a run of letters and digits that is not words followed by a number.
 KEY = (
-    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9])"
-    r"(?=[A-Za-z0-9]{0,40}(?:\d[A-Za-z]|[a-z][A-Z][A-Za-z]{0,20}[a-z][A-Z]))[A-Za-z0-9]{12,}"
+    r"private-\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![A-Za-z0-9%])"
+    r"(?!(?:[A-Z]?[a-z]*|[a-z]*(?:[A-Z][a-z]{2,})+)[0-9]{0,9}(?![A-Za-z0-9]))[A-Za-z0-9]{8,}"
 )
 
 # An entry with no page of its own had the address of its listing, and a relative link was resolved against
@@ -67,7 +67,7 @@ as_in_fetch_rows as (
 ),
 under_a_key as (
     select distinct site, substring(url from '^https?://[^/?#]+/[^?#]*(?:{KEY})') as prefix
-    from listed where site in (select site from entries where format = 'ical')
+    from listed where site in (select site from entries)
 ),
 found as (
     select own.site, own.url
@@ -115,6 +115,8 @@ from cleaned_records as new where (records.reading_id, records.part) = (new.read
 alter table records enable trigger unchangeable;
 
 delete from images using feeds where (images.site, images.url) = (feeds.site, feeds.url);
+update replay_documents set images = array(select unnest(images) except select url from feeds)
+where id in (select id from replay_documents, unnest(images) as url where url in (select url from feeds));
 """
 
 DOCUMENTS = """
@@ -162,11 +164,16 @@ where name in (select dataset from items join cleaned_versions on id = item_id);
 drop function pg_temp.cleaned;
 """
 
-SECRETS = f"""
+SECRETS = rf"""
 select url from feeds
 union
 select url from listed
 where site in (select site from entries) or substring(url from '//[^/?]+(.*)') ~ '{KEY}'
+union
+-- A feed that never answered has left no fetch row.
+select rtrim(found[1] || found[2], '.,:;)''')
+from steps, regexp_matches(error::text, '(https?://[^/?\s"]+)(/[^\s"\\]*)', 'g') as found
+where name = 'list' and found[2] ~ '{KEY}'
 """
 TEXTS = {
     "incidents": ("message",),
@@ -182,7 +189,6 @@ TEXTS = {
     "replay_examples": ("before", "after"),
 }
 ADDRESS = re.compile(r"""((?:https?|webcals?)://[^/?#\s"'<>\\]+)[/?][^\s"<>\\]*[^\s"'<>\\.,:;)`]""", re.I)
-# A calendar that never answered has left no fetch row to know it by.
 CALENDAR = re.compile(r"^webcal|\.ics\b|/ical/|/public-calendars/", re.I)
 
 
