@@ -53,6 +53,12 @@ def test_amounts_are_read_with_their_currency(text, found):
     assert [(one.value, one.currency) for one in find_amounts(text)] == found
 
 
+@pytest.mark.parametrize("separator", " '")
+def test_no_amount_spans_a_long_row_of_numbers(separator):
+    text = f"123{separator}" * 500 + "123 €"
+    assert all(one.end - one.start < 30 for one in find_amounts(text))
+
+
 @given(st.integers(0, 499_999), st.sampled_from(["fr", "en", "de", "de_CH"]), st.sampled_from(["EUR", "CHF"]))
 def test_every_standard_spelling_of_an_amount_is_read_back(cents, locale, currency):
     found = find_amounts(format_currency(cents / 100, currency, locale=locale))

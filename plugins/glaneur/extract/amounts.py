@@ -18,7 +18,8 @@ CURRENCIES = {
     "inr": "INR",
     "$": None,
 }
-NUMBER = r"\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
+# With no bound on its groups, each number of a long row would be read to the row's end.
+NUMBER = r"\d{1,3}(?:[ ,.']\d{3}){1,4}(?:[.,]\d\d)?(?!\d)|\d{1,6}(?:[.,]\d\d?)?(?!\d)"
 AMOUNT = re.compile(
     rf"(?<![\w.,:])(?P<others>(?:\d{{1,3}}(?:[.,]\d\d)? ?(?:/|-|a|bis|"
     rf"ou) ?){{0,4}})(?P<number>{NUMBER})(?:[.,]-)? ?(?P<unit>(?<! )€|€(?!\d)|\$(?! ?\d)|£(?! ?\d)|(?:euros?|"
