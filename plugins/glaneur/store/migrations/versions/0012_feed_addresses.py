@@ -216,7 +216,9 @@ def cut_addresses(table: str, column: str, secrets: set[str]) -> None:
         select ctid::text, {column}::text, pg_typeof({column})::text from {table} where {column}::text ~ '://'
     """
     with connection.execute(text(query), execution_options={"yield_per": 1000}) as rows:
-        changes = [(ctid, new, kind) for ctid, old, kind in rows if (new := ADDRESS.sub(cut, old)) != old]
+        changes = [
+            (ctid, new, kind) for ctid, old, kind in rows if (new := ADDRESS.sub(cut, str(old))) != old
+        ]
     for ctid, new, kind in changes:
         connection.execute(
             text(f"update {table} set {column} = cast(:new as {kind}) where ctid = cast(:ctid as tid)"),
