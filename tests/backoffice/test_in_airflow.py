@@ -283,8 +283,9 @@ def test_from_a_broken_site_to_its_cause_its_fix_and_its_replay(deployment, page
 
 def test_airflow_shows_a_calendars_address_to_no_viewer(deployment):
     address = f"{deployment.agenda.url}/calendar/ical/x/private-9f2c41d7b6/basic.ics"
-    # `icalendar` cuts the address out of its errors, and a connector's own request does not.
-    deployment.project.connector("agenda", f'site.get("{address}")\nyield from ()', "version=2")
+    # Errors lose the address, but what a connector prints goes to its task's log as it is.
+    body = f'print("{address}", flush=True)\nsite.get("{address}")\nyield from ()'
+    deployment.project.connector("agenda", body, "version=2")
     reader, admin = (
         httpx.Client(
             base_url=deployment.airflow,
@@ -297,8 +298,7 @@ def test_airflow_shows_a_calendars_address_to_no_viewer(deployment):
         run = admin.post("/api/v2/dags/site.agenda/dagRuns", json={"logical_date": None}).json()["dag_run_id"]
         names = {"dag_id": "site.agenda", "dag_run_id": run, "run_id": run, "task_id": "collect"}
         log = f"/api/v2/dags/site.agenda/dagRuns/{run}/taskInstances/collect/logs/1"
-        eventually(lambda: "HTTP 404" in admin.get(log).text)
-        assert address in admin.get(log).text
+        eventually(lambda: all(words in admin.get(log).text for words in ("HTTP 404", address)))
         assert reader.get(log).status_code == 403
         shown = set()
         for route, methods in admin.get("/openapi.json").json()["paths"].items():

@@ -110,7 +110,7 @@ def test_a_feed_that_never_answered_is_kept_from_a_viewer_too(project, web, clie
     project.check(status=1)
     project.check(status=1)
     assert holding(everything(project, client_of(is_operator=False)), KEY) == []
-    assert {"", "alerts", "runs/2"} <= set(holding(everything(project, client_of(is_operator=True)), KEY))
+    assert holding(everything(project, client_of(is_operator=True)), KEY) == ["runs/1", "runs/2"]
 
 
 def test_a_viewer_cannot_guess_a_hidden_address_by_searching_the_errors(project, web, client_of):
