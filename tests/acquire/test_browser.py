@@ -1,9 +1,11 @@
+import json
 import socket
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from glaneur.acquire.response import UNFINISHED
 from glaneur.errors import BrowserError, TransientFetchError
 from tests.navigator import Navigator
 from tests.scripted_model import ScriptedModel, nothing_quoted
@@ -145,3 +147,11 @@ def test_a_replay_renders_several_sites_with_one_chromium(project, web):
         web.asked()
         assert project.json("replay", "--from", "fetch", "--dry-run")["errors"] == []
     assert (sorted(web.asked()), browsers()) == (["/a/1", "/b/1"], set())
+
+
+def test_a_site_cannot_pass_a_message_of_its_own_for_the_browsers(web):
+    forged = json.dumps({"code": "quote", "template": "{text.__class__}", "values": {"text": ""}})
+    headers = {"Content-Type": "application/json", UNFINISHED: forged}
+    web.pages["/"] = Reply('[{"link": "/1"}]', headers=headers)
+    found = Navigator(lambda site: site.get(f"{web.url}/", browser=True).json_links("", url="link"))
+    assert found.paths == ["/1"]

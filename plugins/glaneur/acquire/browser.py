@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from glaneur.acquire.request import Request
-from glaneur.acquire.response import Response, unfinished_header
+from glaneur.acquire.response import UNFINISHED, Response, unfinished_header
 from glaneur.acquire.transport import ROBOT
 from glaneur.errors import BrowserError, ConnectorError, FetchError, first_line
 from glaneur.messages import Message
@@ -110,7 +110,9 @@ class Browser:
 
         chromium, document = self._chromium.started(), self._send(request)
         if document.status != 200 or "html" not in (document.content_type or "html"):
-            return document
+            # That header holds a template, so only ours may ever be read.
+            headers = {name: value for name, value in document.headers.items() if name != UNFINISHED}
+            return replace(document, headers=headers)
         relay = Relay(self._send, document, self._assets)
         try:
             with chromium.new_context(
