@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, urlsplit
+from functools import lru_cache
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from glaneur.acquire import addresses
 from glaneur.errors import ConnectorError
@@ -59,20 +60,34 @@ def entry_url(href: str, feed_url: str) -> str:
 
     The feed's own address may hold its key, so a relative link keeps its folders only if they are words.
     """
-    label = addresses.feed_label(feed_url)
-    base = feed_url if PLAIN_FOLDERS.fullmatch(urlsplit(feed_url).path) else addresses.base_of(label)
+    label, base = _label_and_base(feed_url)
     names_a_page = href.strip()[:1] not in ("", "#", "?")
     url = addresses.resolve(href, base) if names_a_page else None
     return url if url and not leads_to_feed(url, feed_url) else label
 
 
+@lru_cache(maxsize=64)
+def _label_and_base(feed_url: str) -> tuple[str, str]:
+    label = addresses.feed_label(feed_url)
+    return label, feed_url if PLAIN_FOLDERS.fullmatch(urlsplit(feed_url).path) else addresses.base_of(label)
+
+
+@lru_cache(maxsize=64)
+def _parts_and_key(feed_url: str) -> tuple[SplitResult, str | None] | None:
+    """Return what a feed's entries are each compared with, or None if it has no web address."""
+    if not addresses.resolve(feed_url):
+        return None
+    return urlsplit(addresses.comparable(feed_url)), addresses.up_to_key(feed_url)
+
+
 def leads_to_feed(url: str, feed_url: str) -> bool:
     """Return whether an address holds the feed's key, or else all of its host, path and parameters."""
-    if not (addresses.resolve(url) and addresses.resolve(feed_url)):
+    if not ((known := _parts_and_key(feed_url)) and addresses.resolve(url)):
         return False
-    if (keyed := addresses.up_to_key(feed_url)) and url.startswith(keyed):
+    feed, keyed = known
+    if keyed and url.startswith(keyed):
         return True
-    own, feed = (urlsplit(addresses.comparable(one)) for one in (url, feed_url))
+    own = urlsplit(addresses.comparable(url))
     if (feed.path, feed.query) == ("/", ""):
         return False
     same_place = (own.hostname, own.path) == (feed.hostname, feed.path)

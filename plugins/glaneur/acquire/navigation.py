@@ -25,7 +25,7 @@ def walk_in_time(
 ) -> Iterator[tuple[Link | Entry, Interval]]:
     """Yield each thing with the part of the interval that it was found in."""
 
-    fetched: dict[int, tuple[str, str]] = {}
+    fetched: dict[int, Sequence[str]] = {}
 
     def note(url: str) -> None:
         # Until a page has been read, an address can only be the connector's own word.
@@ -35,7 +35,7 @@ def walk_in_time(
     def noted(request: Request) -> tuple[Response, int]:
         note(request.url)
         response, fetch_id = download(request)
-        fetched[fetch_id] = (request.url, response.url)
+        fetched[fetch_id] = list(dict.fromkeys((request.url, response.url)))
         return response, fetch_id
 
     site = Site(interval.told_in(connector.zone), noted, connector.browser)
