@@ -4,12 +4,15 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from glaneur.acquire.request import Request
 from glaneur.errors import FetchError, MissingError, TransientFetchError
 from glaneur.messages import Message, quote
 from glaneur.store.masking import mask
+
+if TYPE_CHECKING:
+    from glaneur.store.fetches import Fetch
 
 TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 UNFINISHED = "x-glaneur-unfinished"
@@ -30,6 +33,11 @@ class Response:
     body: bytes
     fetched_at: datetime
     latency_ms: int
+
+    @classmethod
+    def kept(cls, request: Request, fetch: "Fetch", body: bytes) -> Self:
+        """Return the answer that an earlier fetch got."""
+        return cls(request, fetch.final_url, fetch.status, fetch.headers, body, fetch.fetched_at, 0)
 
     @property
     def content_type(self) -> str | None:

@@ -61,10 +61,7 @@ def kept_answers(
         if (number := by_request.get((request.method, mask(request.url), sent))) is None:
             raise _not_kept(site, mask(request.url), run_id)
         fetch = fetches[number]
-        body = workspace.blobs.get(fetch.sha256)
-        return Response(
-            request, fetch.final_url, fetch.status, fetch.headers, body, fetch.fetched_at, 0
-        ), number
+        return Response.kept(request, fetch, workspace.blobs.get(fetch.sha256)), number
 
     return answer
 

@@ -139,10 +139,7 @@ def resuming_download(job: Job) -> Download:
         if not (fetch_id := kept_pages.pop(fetch.request_key(request), None)):
             return fetch.download(job, request, "listing")
         kept = fetches.get_fetch(job.db, fetch_id)
-        body = job.workspace.blobs.get(kept.sha256)
-        return Response(
-            request, kept.final_url, kept.status, kept.headers, body, kept.fetched_at, 0
-        ), fetch_id
+        return Response.kept(request, kept, job.workspace.blobs.get(kept.sha256)), fetch_id
 
     return download
 

@@ -1,6 +1,9 @@
 """Ends a run, and opens or closes the site's incidents to match its steps."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+
+from psycopg.rows import DictRow
 
 from glaneur.errors import BrowserError, CheckError, FrozenError, GlaneurError, ModelUnavailableError
 from glaneur.messages import Message, joined
@@ -37,17 +40,20 @@ def clear_steps(run: Run, *names: str) -> None:
 
 def finish_run(run: Run, may_retry: bool = False) -> Summary:
     with run.db.transaction():
-        for name in (step["name"] for step in run.steps() if step["status"] == "running"):
-            killed = Message("step_killed", "The {step:translated} step was killed.", step=name)
-            run.fail_unfinished_step(name, killed)
-        run.end()
+        steps = run.steps()
+        if killed := [step["name"] for step in steps if step["status"] == "running"]:
+            for name in killed:
+                error = Message("step_killed", "The {step:translated} step was killed.", step=name)
+                run.fail_unfinished_step(name, error)
+            steps = run.steps()
+        run.end({step["status"] for step in steps})
         if run.kind == "collect":
-            _report(run, RETRIES_TAKE if may_retry else timedelta(0))
+            _report(run, steps, RETRIES_TAKE if may_retry else timedelta(0))
     return run.summary()
 
 
-def _report(run: Run, patience: timedelta) -> None:
-    db, site, steps = run.db, run.site, run.steps()
+def _report(run: Run, steps: Sequence[DictRow], patience: timedelta) -> None:
+    db, site = run.db, run.site
     failed = [step for step in steps if step["error"] and not step["has_own_incident"]]
     clear_steps(run, "worker", *(step["name"] for step in steps if step not in failed))
     for step in failed:

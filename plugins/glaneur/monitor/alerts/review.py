@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from glaneur.acquire.addresses import without_paths
 from glaneur.acquire.connector import Connector
 from glaneur.acquire.discovery import load_connector, site_names
 from glaneur.errors import ConnectorError
@@ -58,5 +57,5 @@ def watched_connectors(db: Db, settings: Settings) -> tuple[dict[str, Connector 
                 connectors[site] = load_connector(settings.connectors, site)
         except ConnectorError as error:
             # The error may quote the address of a calendar, whose path is its key.
-            connectors[site], errors[site] = None, error.message.edited(without_paths).edited(mask)
+            connectors[site], errors[site] = None, error.message.edited(mask)
     return connectors, errors

@@ -6,7 +6,7 @@ So what goes is what Glaneur itself sent to the site.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -44,14 +44,7 @@ class Credentials:
             self._sent[parts.netloc.rpartition("@")[2]] |= names
 
     def taken_from(self, reading: Reading) -> Reading:
-        def clean(record: Record) -> Record:
-            fields, evidence = edit_texts([dict(record.fields), dict(record.evidence)], self._clean)
-            return Record(fields, evidence, record.flags)
-
-        return replace(reading, records=tuple(map(clean, reading.records)))
-
-    def _clean(self, text: str) -> str:
-        return ADDRESS.sub(self._address, text) if "://" in text else text
+        return replace(reading, records=tuple(edit_addresses(one, self._address) for one in reading.records))
 
     def _address(self, found: re.Match[str]) -> str:
         host = found[1].rpartition("@")[2]
@@ -74,13 +67,20 @@ def without_feed(reading: Reading, feed: Fetch) -> Reading:
         return MASK if found[1] in hosts and any(leads_to_feed(url, one) for one in addresses) else found[0]
 
     def clean(record: Record) -> Record:
-        fields, evidence = edit_texts(
-            [dict(record.fields), dict(record.evidence)],
-            lambda text: ADDRESS.sub(cut, text) if "://" in text else text,
-        )
+        edited = edit_addresses(record, cut)
+        fields, evidence = dict(edited.fields), dict(edited.evidence)
         for name in [name for name, value in fields.items() if value == MASK != record.fields[name]]:
             fields[name] = None
             evidence.pop(name, None)
         return Record(fields, evidence, record.flags)
 
     return replace(reading, records=tuple(map(clean, reading.records)))
+
+
+def edit_addresses(record: Record, edit: Callable[[re.Match[str]], str]) -> Record:
+    """Return a copy in which each address, in a value or in its evidence, has been through `edit`."""
+    fields, evidence = edit_texts(
+        [dict(record.fields), dict(record.evidence)],
+        lambda text: ADDRESS.sub(edit, text) if "://" in text else text,
+    )
+    return Record(fields, evidence, record.flags)

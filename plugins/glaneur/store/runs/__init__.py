@@ -1,7 +1,7 @@
 """The trace of a run: its status, steps, log lines and counters."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -134,9 +134,8 @@ class Run:
             (as_jsonb(error), self.id, name),
         )
 
-    def end(self) -> None:
-        """Give the run the status of its worst step."""
-        statuses = {step["status"] for step in self.steps()}
+    def end(self, statuses: Collection[str]) -> None:
+        """Give the run the worst of its steps' statuses."""
         status = next((worst for worst in ("failed", "partial") if worst in statuses), "success")
         self.db.execute("update runs set status = %s, finished_at = now() where id = %s", (status, self.id))
 
