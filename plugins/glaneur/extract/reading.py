@@ -30,6 +30,8 @@ class Record:
     evidence: Mapping[str, Evidence]
     flags: tuple[str, ...] = ()
     """Why a person should look at it. Each reason starts with its field's name and a colon."""
+    doubtful: bool = False
+    """Whether its kind, title or date is in doubt, so that by default it waits for a person."""
 
 
 def flag(field: str, reason: str) -> str:
