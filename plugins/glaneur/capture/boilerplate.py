@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 from operator import and_
 from urllib.parse import urlsplit
 
+from glaneur.capture.consent import MODIFIER, consent_banners
 from glaneur.capture.layout import Layout, Region
 from glaneur.capture.markup import absolute
 from glaneur.capture.memo import Memo
@@ -14,14 +15,11 @@ from glaneur.capture.words import fold
 PARAGRAPH = 120
 CHROME_ROLES = frozenset(("navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"))
 CHROME_NAMES = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|ariane|cookie\w*|consent|gdpr|rgpd|cmplz|"
-    r"tarteaucitron\w*|axeptio|didomi|onetrust|orejime|klaro|cybot\w*|"
+    r"(?<![a-z])(?:nav|navbar|navigation|menu|submenu|breadcrumbs?|ariane|"
     r"newsletter|share|sharing|sharedaddy|partage|social|comments|respond|pagination|pager|modal|popup|"
     r"offcanvas|skip|login|masthead|topbar|colophon|site-header|related|similar|recommend\w*|"
     r"(?<!card-)(?<!entry-)(?<!event-)footer)(?![a-z])"
 )
-# Such classes describe a state or a taxonomy, not the element.
-MODIFIER = re.compile(r"(?:has|with|no|is|tag|category|cat)[-_]")
 TIME = re.compile("[0-9][:h][0-9][0-9]")
 OTHER_PAGES = re.compile(
     r"(?:related|similar|other|more|upcoming|recent|latest|popular|recommended) (?:\w+ )?(?:events|posts|"
@@ -39,7 +37,7 @@ def chrome_regions(layout: Layout) -> list[Region]:
     """Return the regions that are marked as the site's frame, unless they hold most of the page's prose."""
     prose = [0, *accumulate(len(line.text) - line.linked for line in layout.lines)]
     inside_content: set[Region] = set()
-    marked = []
+    marked = consent_banners(layout)
     for region in layout.regions:
         tag = region.tag
         if tag in ("main", "article") or region.parent in inside_content:

@@ -1,9 +1,13 @@
 """What goes into a capture, and what comes out, whatever the format."""
 
 from dataclasses import dataclass
-from typing import Any
+from operator import not_
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+# Left out of the JSON when empty, so that a capture stored before the field existed keeps its hash.
+IF_SET = Field(exclude_if=not_)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,12 @@ class Capture(BaseModel):
     """The words of the main content that its markup calls a place."""
     links: dict[str, str] = {}
     """The main content's addresses, each with its words."""
+    position: Annotated[tuple[float, float] | None, IF_SET] = None
+    """The latitude and longitude of the one place to which the main content's map or words point."""
+    position_evidence: Annotated[str, IF_SET] = ""
+    """The words, attributes or part of an address that state the position."""
+    scanned: Annotated[bool, IF_SET] = False
+    """Whether some of the text was read from a picture, and so may hold wrong letters or digits."""
 
     @property
     def shown(self) -> str:

@@ -1,21 +1,22 @@
 """Capture a web page: its own content, without the site around it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 from lxml.etree import XPath
-from lxml.html import HtmlElement
 
 from glaneur.capture.abridge import abridge, states_fact
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.footer import footer_lines, has_postcode, is_imprint
+from glaneur.capture.grids import unfold_grids
 from glaneur.capture.heading import branded, find_heading, own_title, signature, site_name
 from glaneur.capture.layout import Layout, Line, Region, lay_out
 from glaneur.capture.markup import absolute, binary_type, parse_html
 from glaneur.capture.pictures import rank_pictures
+from glaneur.capture.position import Position, only_position, positions
 from glaneur.capture.structured import structured_data, types_of
 from glaneur.capture.words import tidy
 
@@ -57,6 +58,7 @@ def _capture_page(raw: Raw) -> Capture:
     site = site_name(title, meta.get("og:site_name") or website[:300], url)
     site = site or branded(title, [tidy(brand)[:300] for brand in BRANDS(root)])
 
+    unfold_grids(root)
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
     chrome = chrome_regions(layout)
@@ -73,13 +75,14 @@ def _capture_page(raw: Raw) -> Capture:
     shared = [
         value for kind, name, value in tags if kind == "og:image" or name in ("og:image", "twitter:image")
     ]
+    excluded = _with_descendants(layout, foreign)
+    pictures = ((row - at, element) for row, element, holder in layout.pictures if holder not in excluded)
+    position = _position(layout, own, excluded, framed)
     return Capture(
         url=url or tidy(raw.url),
         title=title,
         text="\n".join([abridge(body, own.index(at) if at in own else 0), *footer]).strip(),
-        images=rank_pictures(
-            _own_pictures(layout, foreign, at), shared, heading, base, meta.get("og:type") == "article"
-        ),
+        images=rank_pictures(pictures, shared, heading, base, meta.get("og:type") == "article"),
         structured=structured,
         heading=heading,
         subheadings=_subheadings([layout.lines[row] for row in own if row > at]),
@@ -90,6 +93,8 @@ def _capture_page(raw: Raw) -> Capture:
         footer="\n".join(footer),
         places=_places(layout, set(own)),
         links=_links(layout, set(own), base),
+        position=position[:2] if position else None,
+        position_evidence=position.evidence if position else "",
     )
 
 
@@ -126,14 +131,27 @@ def _subheadings(lines: Sequence[Line]) -> dict[str, int]:
     return {line.text: line.level or 7 for line in marked if len(line.text) < 150}
 
 
-def _own_pictures(
-    layout: Layout, foreign: Sequence[Region], heading: int
-) -> Iterator[tuple[int, HtmlElement]]:
+def _with_descendants(layout: Layout, foreign: Sequence[Region]) -> set[Region]:
     excluded = set(foreign)
     for region in layout.regions:
         if region.parent in excluded:
             excluded.add(region)
-    return ((row - heading, element) for row, element, holder in layout.pictures if holder not in excluded)
+    return excluded
+
+
+def _position(layout: Layout, own: list[int], excluded: set[Region], framed: list[bool]) -> Position | None:
+    def stated(rows: list[int], outside: bool) -> list[Position]:
+        held = set(rows)
+        return positions(
+            "\n".join(layout.lines[row].text for row in rows),
+            (element for element, holder in layout.maps if (holder in excluded) == outside),
+            (link.href for link in layout.links if min(link.start, len(framed) - 1) in held),
+        )
+
+    if not (found := stated(own, outside=False)):
+        return None
+    frame = sorted({row for row in range(len(framed)) if framed[row]}.difference(own))
+    return only_position(found, stated(frame, outside=True))
 
 
 def _places(layout: Layout, own: set[int]) -> list[str]:

@@ -74,11 +74,13 @@ class Anchor:
 class Layout:
     lines: list[Line] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
-    """The blocks that hold a line or a picture, in the order of their opening tags."""
+    """The blocks that hold a line, a picture or a map, in the order of their opening tags."""
     links: list[Anchor] = field(default_factory=list)
     places: list[tuple[int, HtmlElement]] = field(default_factory=list)
     """The elements whose class names a place, each with its line."""
     pictures: list[tuple[int, HtmlElement, Region | None]] = field(default_factory=list)
+    maps: list[tuple[HtmlElement, Region | None]] = field(default_factory=list)
+    """The frames, and the elements that have a latitude."""
 
 
 def lay_out(root: HtmlElement) -> Layout:
@@ -112,7 +114,11 @@ def lay_out(root: HtmlElement) -> Layout:
             hides = names_place = False
             if tag in UNSEEN:
                 hides = True
+                if tag == "iframe":
+                    layout.maps.append((element, pictured := region))
             elif attributes := element.keys():
+                if "data-lat" in attributes or "data-latitude" in attributes:
+                    layout.maps.append((element, pictured := region))
                 if "class" in attributes:
                     classes = element.get(b"class")
                     hides, names_place = _CLASSES[classes]
