@@ -1,0 +1,1 @@
+"""Runs a published language model on this machine's processor, with ONNX Runtime."""
