@@ -6,14 +6,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glaneur.extract.dates import find_dates
-from glaneur.extract.years import infer_day, last_day
+from glaneur.extract.years import day_after_posting, last_day, likeliest_day
 
 SEEN = date(2027, 1, 10)
 DAYS = st.dates(date(2001, 1, 1), date(2060, 12, 31))
 
 
+def day_of(written, seen, posted):
+    if written.year:
+        return written.in_year(written.year)
+    return day_after_posting(written, posted) if posted else likeliest_day(written, seen)
+
+
 def read(text, seen=SEEN, posted=None, **options):
-    found = [(one, infer_day(one, seen, posted)) for one in find_dates(text, **options)]
+    found = [(one, day_of(one, seen, posted)) for one in find_dates(text, **options)]
     return [f"{day}..{last_day(one, day)}" if one.until else str(day) for one, day in found]
 
 

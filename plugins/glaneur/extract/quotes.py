@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import locate
 from glaneur.extract.model import Model
-from glaneur.extract.reading import Context, Evidence, Reading, Record
+from glaneur.extract.reading import Context, Evidence, Reading, Record, Source
 from glaneur.language import _
 from glaneur.messages import Message
 
@@ -24,7 +24,7 @@ class Stated:
 
     value: Any
     quote: str
-    source: Literal["text", "structured", "connector"] = "text"
+    source: Source = "text"
 
     @property
     def evidence(self) -> Evidence:

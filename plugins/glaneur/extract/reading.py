@@ -1,8 +1,8 @@
 """What a reader is given besides the capture, and what it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, TypedDict
 
 from glaneur.messages import Message
@@ -10,7 +10,23 @@ from glaneur.messages import Message
 Fields = Mapping[str, Any]
 """A record's or an item's values, as JSON. Unknown is None."""
 
-Evidence = TypedDict("Evidence", {"from": Literal["text", "structured", "connector"], "quote": str})
+Source = Literal["text", "structured", "connector", "earlier", "first_seen"]
+"""The last two are for a start that the page leaves out. Their quote is the day, as YYYY-MM-DD."""
+
+Evidence = TypedDict("Evidence", {"from": Source, "quote": str})
+
+
+@dataclass(frozen=True)
+class History:
+    """What was known of a document when it was fetched."""
+
+    earlier: Sequence["Record"] = ()
+    """The records of its last reading of an older fetch."""
+    listed_before: Sequence[date] = ()
+    listed_after: Sequence[date] = ()
+    """The days of the nearest documents on each side of it, in the listing's order."""
+    is_news: bool = False
+    """Whether the site had been listed whole without it."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +38,9 @@ class Context:
     declared: Fields = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     """What `Dataset.settings` returned."""
+    first_seen_at: datetime | None = None
+    history: Callable[[], History] = History
+    """Called only by a reader that needs it, as it costs a query."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def passage(aspect: Aspect, fields: Fields, pages: Sequence[KeptPage]) -> Passag
         if aspect.shown(page.fields) is None or not aspect.agree(page.fields, fields):
             return None
         proofs = (page.evidence[name] for name in aspect.fields if name in page.evidence)
-        return next((one["quote"] for one in proofs if one["from"] != "connector"), None)
+        return next((one["quote"] for one in proofs if one["from"] in ("text", "structured")), None)
 
     for find in (quoted, lambda page: aspect.passage(fields, page.capture)):
         for page in pages:
