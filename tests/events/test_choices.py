@@ -31,7 +31,17 @@ def verdict(territory, postcode, city):
         ("", None, None, "inside"),
         ("37", "37210", None, "inside"),
         ("37; 41000", "41100", "Vendôme", "outside"),
-        ("37", None, "Vouvray", "flagged"),
+        ("37", None, "Vouvray", "inside"),
+        ("37", None, "Angers", "outside"),
+        ("37", None, "Paris 11e", "outside"),
+        ("75011", None, "Paris", "flagged"),
+        ("37", None, "Saint-Cyr", "flagged"),
+        ("93", None, "Saint-Denis", "flagged"),
+        ("37", None, "Les Quatre Vents du Haut", "flagged"),
+        ("70", None, "Mons", "flagged"),
+        ("10", None, "Berlin", "flagged"),
+        ("1000", None, "Angers", "flagged"),
+        ("Le Mans", None, "Mans (Le)", "inside"),
         ("2A, 974", "20000", None, "inside"),
         ("2A, 974", "20200", None, "outside"),
         ("Saint-Avertin", None, "ST AVERTIN Cedex 2", "inside"),
@@ -39,12 +49,19 @@ def verdict(territory, postcode, city):
         ("Paris", None, "Paris 5e", "inside"),
         ("37, Saumur", "49400", "Saumur", "inside"),
         ("37, Saumur", "49000", "Angers", "outside"),
-        ("37, Saumur", None, "Angers", "flagged"),
+        ("37, Saumur", None, "Angers", "outside"),
         ("Tours", None, None, "flagged"),
     ],
 )
 def test_only_what_is_known_to_be_outside_is_discarded(territory, postcode, city, expected):
     assert verdict(territory, postcode, city) == expected
+
+
+def test_a_town_in_another_countrys_time_zone_is_flagged_and_stays_doubtful():
+    record = Record({"city": "Nancy", "timezone": "America/New_York"}, {}, doubtful=True)
+    [kept] = within(parse_territory("425"), Reading((record,))).records
+    assert kept.doubtful
+    assert kept.flags[0].startswith("postcode:")
 
 
 @pytest.mark.parametrize("territory", ["37 41", "1", "37000 Tours", "???"])

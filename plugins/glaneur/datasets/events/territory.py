@@ -4,8 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from babel.core import get_global
+
 from glaneur.capture.words import fold, squeeze
-from glaneur.datasets.events.addresses import town_key
+from glaneur.datasets.events.gazetteer import Town, namesakes, towns_anywhere
+from glaneur.datasets.events.gazetteer.names import bare_name, town_key
 from glaneur.errors import InputError
 from glaneur.extract.reading import Fields, Reading, flag
 from glaneur.language import _
@@ -16,7 +19,9 @@ Territory = Mapping[str, Sequence[str]]
 
 CORSICA = {"2a": ["200", "201"], "2b": ["202", "206"]}
 POSTCODE = re.compile(r"\d{2,5}|[a-z]{1,2}\d[a-z\d]?(?: ?\d[a-z][a-z\d])?")
-DISTRICT = re.compile(r"\bcedex\b.*| \d.*|\(.*|,.*")
+FRENCH_BEGINNING = re.compile(r"\d{2,3}|\d{5}")
+FRANCE = {"FR", "GP", "MQ", "GF", "RE", "YT", "PM", "BL", "MF", "WF", "PF", "NC"}
+NO_COUNTRY = "001"
 UNPLACED = _("unknown, so the event may be outside the territory")
 
 
@@ -52,7 +57,7 @@ def within(territory: Territory, reading: Reading) -> Reading:
         elif unknown := [field for field, inside in verdicts.items() if inside is None]:
             kept.append(replace(record, flags=(*record.flags, flag(unknown[0], UNPLACED))))
     if kept:
-        return Reading(tuple(kept))
+        return replace(reading, records=tuple(kept))
     place = " ".join(filter(None, map(reading.records[0].fields.get, ("postcode", "city"))))
     return Reading.discarded_for(
         Message("outside_territory", "{place} is outside the territory.", place=place)
@@ -64,7 +69,7 @@ def _verdicts(territory: Territory, fields: Fields) -> dict[str, bool | None]:
     verdicts: dict[str, bool | None] = {}
     if beginnings := tuple(territory["postcodes"]):
         postcode = squeeze(re.sub(r"^[A-Z]{1,2}-", "", fields.get("postcode") or ""))
-        verdicts["postcode"] = postcode.startswith(beginnings) if postcode else None
+        verdicts["postcode"] = postcode.startswith(beginnings) if postcode else _placed(beginnings, fields)
     if towns := territory["towns"]:
         town = _town(fields.get("city") or "")
         verdicts["city"] = town in map(_town, towns) if town else None
@@ -72,4 +77,30 @@ def _verdicts(territory: Territory, fields: Fields) -> dict[str, bool | None]:
 
 
 def _town(name: str) -> str:
-    return town_key(DISTRICT.sub("", fold(name)))
+    known = towns_anywhere(name)
+    return town_key(known[0].name if known else bare_name(name))
+
+
+def _placed(beginnings: tuple[str, ...], fields: Fields) -> bool | None:
+    """Say whether the event's town is inside these postcodes, or None unless all that it may mean agree."""
+    name = fields.get("city") or ""
+    towns = towns_anywhere(name)
+    communes = [town for town in towns if town.country == "FR"]
+    if not communes or _is_abroad(fields) or any(_rivals(town, communes[0]) for town in towns):
+        return None
+    if all(town.postcodes and all(one.startswith(beginnings) for one in town.postcodes) for town in communes):
+        return True
+    # People near Saint-Cyr-sur-Loire call it Saint-Cyr, which is also the whole name of other communes.
+    may_be_inside = any(one.startswith(beginnings) for town in namesakes(name) for one in town.postcodes)
+    is_french = all(map(FRENCH_BEGINNING.fullmatch, beginnings))
+    return False if is_french and not may_be_inside else None
+
+
+def _is_abroad(fields: Fields) -> bool:
+    country = get_global("zone_territories").get(fields.get("timezone") or "", NO_COUNTRY)
+    return country not in (*FRANCE, NO_COUNTRY)
+
+
+def _rivals(town: Town, commune: Town) -> bool:
+    """Return whether a town abroad may be meant instead: Mons in Belgium may, but not Paris in Texas."""
+    return town.country != "FR" and ("fr" in town.languages or town.population * 10 > commune.population)

@@ -18,7 +18,12 @@ KNOWN_WITHOUT_ITS_ARTICLE = 20_000
 
 def towns_named(name: str, language: str = "fr") -> list[Town]:
     """Return the towns of this name that a page in this language may mean, largest first."""
-    return largest_first(town for town in _named(name) if is_known_in(town, language))
+    return [town for town in towns_anywhere(name) if is_known_in(town, language)]
+
+
+def towns_anywhere(name: str) -> list[Town]:
+    """Return the towns of this name in any country, largest first."""
+    return largest_first(town for words in spellings(bare_name(name)) if words for town in _spelled(words))
 
 
 def towns_with_postcode(postcode: str) -> list[Town]:
@@ -29,7 +34,7 @@ def towns_with_postcode(postcode: str) -> list[Town]:
 
 def namesakes(name: str) -> list[Town]:
     """Return all that a name may mean in any country, even as a short form: "Aix" for Aix-les-Bains."""
-    towns = _named(name)
+    towns = towns_anywhere(name)
     if words := name_words(bare_name(name)):
         for start in (words, *([article, *words] for article in ARTICLES)):
             longer = map(from_row, rows_beginning("".join(start)))
@@ -43,10 +48,6 @@ def is_known_in(town: Town, language: str) -> bool:
 
 def largest_first(towns: Iterable[Town]) -> list[Town]:
     return sorted(dict.fromkeys(towns), key=lambda town: -town.population)
-
-
-def _named(name: str) -> list[Town]:
-    return [town for words in spellings(bare_name(name)) if words for town in _spelled(words)]
 
 
 def _spelled(words: list[str]) -> list[Town]:
