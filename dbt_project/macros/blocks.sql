@@ -24,15 +24,18 @@
 {%- endmacro %}
 
 {% macro genre(heading) -%}
-    case when replace({{ heading }}, ' ', '') = any('{ {{- genres().split() | join(',') -}} }') then {{ heading }} else '' end
+    case when replace({{ heading }}, ' ', '') = any({{ word_array(vocabulary('genres').replace(' ', '')) }}) then {{ heading }} else '' end
 {%- endmacro %}
 
 {# The words of a folded title that say who puts the event on. #}
 {% macro presenter(title) -%}
-    case when strpos({{ title }}, ' present') + strpos({{ title }}, ' propos') + strpos({{ title }}, ' organis') > 0 then
+    {% set presented, presents = vocabulary('presented'), vocabulary('presents') %}
+    {# Looking for the words' first letters spares most titles the patterns. #}
+    {% set stems = (presented ~ '|' ~ presents).split('|') | map('truncate', 6, true, '', 0) | unique %}
+    case when {% for stem in stems %}strpos({{ title }}, ' {{ stem }}') {{ '>' if loop.last else '+' }} {% endfor %}0 then
         coalesce(
-            substring({{ title }} from ' (?:present|propos|organis)(?:ed|ee?) +(?:by|par)( .*)'),
-            substring({{ title }} from '^(.* )(?:present|presente|presentent|propose|proposent) +[^ ]'), ''
+            substring({{ title }} from ' (?:{{ presented }}) +(?:{{ vocabulary('by') }})( .*)'),
+            substring({{ title }} from '^(.* )(?:{{ presents }}) +[^ ]'), ''
         )
     else '' end
 {%- endmacro %}

@@ -29,8 +29,8 @@
         when a.names_building and a.venue_key = b.venue_key then 'same'
         -- "Library" may be any branch, but "Brive Library" is not "Brive North Library".
         when a.names_building and b.names_building and least(length(a.venue_words), length(b.venue_words)) > 1
-            and {{ without('a.venue_words', without_listed('a.venue_words', branch_words())) }}
-                <> {{ without('b.venue_words', without_listed('b.venue_words', branch_words())) }}
+            and {{ without('a.venue_words', without_listed('a.venue_words', vocabulary('branches'))) }}
+                <> {{ without('b.venue_words', without_listed('b.venue_words', vocabulary('branches'))) }}
             and (length(a.street_words) = 0 or a.street_words <> b.street_words) then 'different'
         when a.names_building and b.names_building and (
             {{ within('a.venue_words', 'b.venue_words || b.street_words || b.town_words') }}
@@ -59,13 +59,13 @@
 #}
 {% macro is_building_of(one, other) -%}
     {% set building = without(one ~ '.venue_words', one ~ '.room_words || ' ~ one ~ '.town_words') %}
-    {% set name = without_listed(building, building_kinds()) %}
+    {% set name = without_listed(building, vocabulary('buildings')) %}
     (
         least(length(a.room_words), length(b.room_words)) = 0 and length({{ name }}) > 0
         and {{ within(name, other ~ '.venue_words') }}
         and (
             {{ within(building, other ~ '.venue_words') }}
-            or {{ without_listed(other ~ '.venue_words', building_kinds()) }} = {{ other }}.venue_words
+            or {{ without_listed(other ~ '.venue_words', vocabulary('buildings')) }} = {{ other }}.venue_words
         )
     )
 {%- endmacro %}
@@ -99,7 +99,10 @@
     exists (
         select
         from {{ ref('int_events__normalised') }} as named, {{ ref('int_events__normalised') }} as teller,
-            regexp_split_to_table(named.title, '[,:|+•–—()]| (-|with|w/|feat[a-z.]*|avec) ', 'i') as act
+            regexp_split_to_table(
+                named.title,
+                '[,:|+•–—()]| (-|{{ vocabulary('with').replace('*', '[a-z.]*') }}|{{ vocabulary('with_in_short') }}) ', 'i'
+            ) as act
         where named.record_id = {{ named }} and teller.record_id = {{ teller }}
             and teller.description is distinct from named.description
             and length({{ own_words }}) - length({{ without(own_words, word_set(fold('act'))) }}) >= 2

@@ -6,7 +6,7 @@
 {% macro fold_title(text) -%}
     {{ target.schema }}.with_digits({{ fold(
         "case when strpos(" ~ text ~ ", '+') + strpos(" ~ text ~ ", '/') = 0 then " ~ text ~ " else regexp_replace("
-        ~ text ~ ", '[+] *(?:1|premi)[eèÈ]?re partie|[(]([1-9])/[2-9][)]', ' \\1', 'gi') end"
+        ~ text ~ ", '[+] *(?:" ~ vocabulary('support_acts') ~ ")|[(]([1-9])/[2-9][)]', ' \\1', 'gi') end"
     ) }})
 {%- endmacro %}
 
@@ -18,7 +18,7 @@
 
 {# Whether a title is set out in parts. What "Orage, de Strindberg" adds is an aside, but "Yoga doux" is one name. #}
 {% macro has_parts(title) -%}
-    {{ title }} ~* '[,:;|+/•–—(«“"[&]|[.!?] .| (-|with|feat[a-z]*|ft|by|and|avec|par|et) '
+    {{ title }} ~* '[,:;|+/•–—(«“"[&]|[.!?] .| (-|{{ vocabulary('with').replace('*', '[a-z]*') }}|{{ vocabulary('joiners') }}) '
 {%- endmacro %}
 
 {# Repaired and on one line, with one space between words. #}
@@ -39,7 +39,7 @@
 {% macro without(words, others) -%} ts_delete({{ words }}, tsvector_to_array({{ others }})) {%- endmacro %}
 
 {% macro without_listed(words, listed) -%}
-    ts_delete({{ words }}, '{ {{- (listed.split() | join(',') ~ ',').replace('s,', ',').strip(',') -}} }'::text[])
+    ts_delete({{ words }}, {{ word_array(listed) }})
 {%- endmacro %}
 
 {% macro within(words, others) -%} (length({{ without(words, others) }}) = 0) {%- endmacro %}

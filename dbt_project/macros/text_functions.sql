@@ -6,6 +6,16 @@
     {{ create_one_slip_apart() }}
 {% endmacro %}
 
+{% macro named_entities() %}
+    {{ return({
+        'quot': '"', 'apos': "''", 'lt': '<', 'gt': '>', 'nbsp': ' ', 'rsquo': '’', 'lsquo': '‘', 'ldquo': '“',
+        'rdquo': '”', 'laquo': '«', 'raquo': '»', 'ndash': '–', 'mdash': '—', 'hellip': '…', 'euro': '€',
+        'eacute': 'é', 'Eacute': 'É', 'egrave': 'è', 'ecirc': 'ê', 'euml': 'ë', 'agrave': 'à', 'Agrave': 'À',
+        'acirc': 'â', 'ccedil': 'ç', 'icirc': 'î', 'iuml': 'ï', 'ocirc': 'ô', 'ugrave': 'ù', 'ucirc': 'û',
+        'oelig': 'œ', 'auml': 'ä', 'ouml': 'ö', 'uuml': 'ü', 'szlig': 'ß', 'ntilde': 'ñ'
+    }) }}
+{% endmacro %}
+
 {# Undo HTML entities, and UTF-8 that was read as Windows-1252. #}
 {% macro create_repair() %}
     {% set trail = '[\\u00a0-\\u00bf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]' %}
@@ -80,24 +90,28 @@
 
 {# "Part Two", "partie II" and "2e partie" all come to hold the word 2. Takes folded text. #}
 {% macro create_with_digits() %}
+    {% set counted, editions = vocabulary('counted_things'), vocabulary('editions') %}
     create or replace function {{ target.schema }}.with_digits(text text) returns text
     language plpgsql immutable parallel safe as $$
     begin
         if text ~ '[0-9]' then
             -- An age or a date is no part's number.
-            text := regexp_replace(text, '([0-9]) (an|moi|year|{{ months() }}) ', '\1\2 ', 'g');
+            text := regexp_replace(text, '([0-9]) ({{ vocabulary('ages') }}|{{ vocabulary('months') }}) ', '\1\2 ', 'g');
             text := regexp_replace(
-                text, ' [0-9]+ ?(?:e|eme|er|ere|re|st|nd|rd|th) (?:edition |(?=(?:{{ yearly_things() }}) ))', ' ', 'g'
+                text,
+                ' [0-9]+ ?(?:{{ vocabulary('ordinal_endings') }}) (?:(?:{{ editions }}) |(?=(?:{{ editions }}|{{ vocabulary('yearly_things') }}) ))',
+                ' ', 'g'
             );
         end if;
-        if text ~ ' ({{ counted_things() }}|ii|iii|iv) ' then
-            {% for cardinals, ordinals in numerals() %}
+        if text ~ ' ({{ counted }}|ii|iii|iv) ' then
+            {% for letters in ('i|a', 'ii|b', 'iii|c', 'iv', 'v') %}
+                {% set cardinals, ordinals = vocabulary('cardinal_' ~ loop.index), vocabulary('ordinal_' ~ loop.index) %}
                 text := regexp_replace(
-                    text, ' ({{ counted_things() }}) +({{ cardinals }}|0{{ loop.index }}) | ({{ ordinals }}) +({{ counted_things() }}) ',
+                    text, ' ({{ counted }}) +({{ cardinals }}|{{ letters }}|0{{ loop.index }}) | ({{ ordinals }}) +({{ counted }}) ',
                     ' {{ loop.index }} ', 'g'
                 );
             {% endfor %}
-            text := regexp_replace(text, ' ({{ counted_things() }}) +(?=[0-9])', ' ', 'g');
+            text := regexp_replace(text, ' ({{ counted }}) +(?=[0-9])', ' ', 'g');
             text := replace(replace(replace(text, ' ii ', ' 2 '), ' iii ', ' 3 '), ' iv ', ' 4 ');
         end if;
         return text;

@@ -15,7 +15,7 @@
             {{ name_key("split_part(written, ' ', 1)" if field == 'category' else 'null') }} as first_word,
             {% if field == 'city' %}
                 coalesce(nullif(regexp_replace(
-                    written, '^[0-9]{4,5} | \(?[0-9]{2,5}\)?$| cedex( [0-9]+)?$', '', 'gi'
+                    written, '^[0-9]{4,5} | \(?[0-9]{2,5}\)?$| (?:{{ vocabulary('business_mail') }})( [0-9]+)?$', '', 'gi'
                 ), ''), written)
             {% else %}
                 {{ "'other'" if field == 'category' else 'written' }}

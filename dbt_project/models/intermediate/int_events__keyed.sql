@@ -7,6 +7,9 @@
     pre_hook="{{ delete_stale('document_id', changed_documents()) }}"
 ) }}
 
+{% set padding = vocabulary('small_words') ~ '|' ~ vocabulary('title_padding') %}
+{% set exhibitions = vocabulary('exhibitions') %}
+
 with folded as materialized (
     select
         {% for name in (
@@ -45,10 +48,8 @@ with folded as materialized (
 worded as materialized (
     select
         *,
-        {{ without_listed(word_set('title'), small_words() ~ ' ' ~ title_padding()) }} as title_words,
-        {{ without_listed(
-            word_set('main_title'), small_words() ~ ' ' ~ title_padding() ~ ' ' ~ exhibition_words()
-        ) }} as main_words,
+        {{ without_listed(word_set('title'), padding) }} as title_words,
+        {{ without_listed(word_set('main_title'), padding ~ '|' ~ exhibitions) }} as main_words,
         venue_words || town_words || {{ word_set(
             presenter('title') ~ ' || ' ~ genre('heading') ~ " || ' ' || date_part('year', start_date)"
         ) }} as wrapping,
@@ -61,7 +62,7 @@ keyed as materialized (
         *,
         {{ without('title_words', without_listed('title_words', title_marks())) }} as marks,
         coalesce(
-            nullif({{ spelled(without_listed(without('title_words', 'wrapping'), exhibition_words())) }}, ''), spelling
+            nullif({{ spelled(without_listed(without('title_words', 'wrapping'), exhibitions)) }}, ''), spelling
         ) as title_key,
         case
             when length({{ without('main_words', 'wrapping') }}) > 1

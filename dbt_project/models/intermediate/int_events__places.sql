@@ -1,5 +1,6 @@
 {{ config(materialized='ephemeral') }}
 -- Many records share a place, so each is taken apart once.
+{% set small = vocabulary('small_words') ~ '|' %}
 
 with places as (
     select distinct
@@ -22,17 +23,17 @@ parted as materialized (
             substring(venue from '(?i)^({{ room_openers() }}\M[^,]*)(?:, | [-–] )[^0-9]')
         ) as room,
         substring(venue || ', ' || address from '(?:^|, *| - | at )([0-9]{1,5},? [^,]+)') as street,
-        {{ without_listed(word_set(respelled(fold('city'))), small_words() ~ ' ' ~ town_padding()) }} as town_words
+        {{ without_listed(word_set(respelled(fold('city'))), small ~ town_padding()) }} as town_words
     from places
 ),
 
 worded as materialized (
     select
         *,
-        {{ without_listed(word_set(respelled(fold('venue_name'))), small_words() ~ ' ' ~ venue_padding()) }}
+        {{ without_listed(word_set(respelled(fold('venue_name'))), small ~ vocabulary('venue_padding')) }}
             as venue_words,
         {{ word_set(respelled(fold('room'))) }} as room_words,
-        {{ without_listed(word_set(fold('street')), small_words() ~ ' ' ~ street_words()) }} as street_words
+        {{ without_listed(word_set(fold('street')), small ~ vocabulary('streets')) }} as street_words
     from parted
 )
 
@@ -45,7 +46,7 @@ select
     room_words,
     {{ without('street_words', 'town_words') }} as street_words,
     -- "Room 12", or the town's name alone, does not say which building it is.
-    {{ spelled(without_listed(without('venue_words', 'town_words'), room_words())) }} ~ '[^0-9].*[^0-9]'
+    {{ spelled(without_listed(without('venue_words', 'town_words'), vocabulary('rooms'))) }} ~ '[^0-9].*[^0-9]'
         as names_building,
     {{ spelled('venue_words') }} as venue_key,
     {{ spelled(without('venue_words', 'room_words')) }} as building_key

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from glaneur.bundled import bundled
 from glaneur.datasets.aliases import seed_rows
+from glaneur.datasets.dbt_words import words_macro
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
@@ -16,6 +17,7 @@ from glaneur.store.database import Db, Lock, locked
 from glaneur.store.datasets import DBT_SCHEMA
 
 ALIASES = Path("seeds", "aliases.csv")
+WORDS = Path("macros", "words.sql")
 # Connection options that dbt's profile has no key for reach libpq through its variables.
 LIBPQ_VARIABLES = {
     "sslmode": "PGSSLMODE",
@@ -28,7 +30,7 @@ LIBPQ_VARIABLES = {
 
 @dataclass(frozen=True)
 class Project:
-    """A dataset's dbt project: Glaneur's files, with the dataset's own models and the user's aliases."""
+    """A dataset's dbt project: Glaneur's files and words, the dataset's models and the user's aliases."""
 
     dataset: str
     files: dict[Path, bytes]
@@ -49,6 +51,7 @@ class Project:
             for file in sorted(folder.rglob("*"))
             if file.suffix in (".sql", ".yml", ".yaml", ".csv", ".md")
         }
+        files[WORDS] = words_macro().encode()
         files[ALIASES] += seed_rows(
             settings.datasets / dataset.name / ALIASES.name, dataset.aliases(settings)
         )

@@ -11,12 +11,12 @@ from glaneur.capture.words import fold
 
 @cache
 def _lists() -> dict[str, dict[str, list[str]]]:
-    """Return the folded words by list, such as "price.free", then by language."""
+    """Return the words as written by list, such as "price.free", then by language."""
     lists: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for file in sorted(Path(__file__).parent.glob("*.toml")):
         for table, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
             for name, listed in entries.items():
-                lists[f"{table}.{name}"][file.name.partition(".")[0]] = [fold(one) for one in listed]
+                lists[f"{table}.{name}"][file.name.partition(".")[0]] = listed
     return dict(lists)
 
 
@@ -24,7 +24,16 @@ def words(name: str, language: str | None = None) -> list[str]:
     """Return a list's words and phrases, folded, in one language or in all."""
     by_language = _lists()[name]
     chosen = [by_language.get(language, [])] if language else by_language.values()
-    return list(dict.fromkeys(word for listed in chosen for word in listed))
+    return list(dict.fromkeys(fold(word) for listed in chosen for word in listed))
+
+
+def lists_in(table: str) -> dict[str, list[str]]:
+    """Return each list of a table, in all languages and with its accents."""
+    return {
+        name.removeprefix(f"{table}."): [word for listed in by_language.values() for word in listed]
+        for name, by_language in _lists().items()
+        if name.startswith(f"{table}.")
+    }
 
 
 def any_word(*names: str, language: str | None = None) -> str:
