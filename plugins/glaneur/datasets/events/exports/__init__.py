@@ -5,6 +5,7 @@ from datetime import date
 from typing import TextIO
 
 from glaneur.capture.words import squeeze
+from glaneur.datasets.events.open_days import is_open
 from glaneur.extract.reading import Fields
 from glaneur.publish.export import Item
 
@@ -29,6 +30,14 @@ def _on_or_before(event: Fields, day: date) -> bool:
     return bool(event["start_date"] <= day.isoformat())
 
 
+def _is_on(event: Fields, day: date) -> bool:
+    if not (_on_or_after(event, day) and _on_or_before(event, day)):
+        return False
+    # An event of one day is on that day, whatever hours its source gives for the place.
+    is_range = (event["end_date"] or "") > event["start_date"]
+    return not is_range or is_open(event["opening_hours"], day, event["timezone"])
+
+
 def _is_named(wanted: str, *names: str | None) -> bool:
     return squeeze(wanted) in (squeeze(name) for name in names if name)
 
@@ -37,7 +46,7 @@ EXPORTERS = {"ics": _ics, "jsonld": _jsonld}
 FILTERS = {
     "from": _on_or_after,
     "to": _on_or_before,
-    "date": lambda event, day: _on_or_after(event, day) and _on_or_before(event, day),
+    "date": _is_on,
     "town": lambda event, town: _is_named(town, event["city"]),
     "category": lambda event, category: _is_named(category, event["category"], event["category_text"]),
 }

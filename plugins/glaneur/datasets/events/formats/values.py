@@ -59,10 +59,10 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
     for name in said.keys() & {"image", "booking_url"}:
         if url := web_address(said[name], base):
             found[name] = stated(url, said[name])
-    return _placed(found) | _status(said) | _position(said) | _price(said, context)
+    return _placed(found) | _status(said, context) | _position(said) | _price(said, context)
 
 
-def _status(said: Mapping[str, str]) -> dict[str, Stated]:
+def _status(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
     """Return the status that an entry states.
 
     Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)".
@@ -71,12 +71,11 @@ def _status(said: Mapping[str, str]) -> dict[str, Stated]:
         return {"status": stated("cancelled", flagged)}
     pieces = re.split(r"[()\[\]:*|!/]| [-–—] ", said.get("title", ""))
     flags = [piece.strip() for piece in pieces] if len(pieces) > 1 else []
-    for status, pattern in notices.STATUSES.items():
-        if pattern.search(re.sub("_|(?<=event)", " ", fold(said.get("status", "")))):
-            return {"status": stated(status, said["status"])}
-        if flag := next((flag for flag in flags if pattern.fullmatch(fold(flag))), None):
-            return {"status": stated(status, flag)}
-    return {}
+    words = re.sub("_|(?<=^event)|(?<=/event)", " ", fold(said.get("status", "")))
+    if words and (status := notices.of_a_label(words, context)):
+        return {"status": stated(status, said["status"])}
+    named = ((status, flag) for flag in flags if (status := notices.of_a_tag(flag)))
+    return next(({"status": stated(*one)} for one in named), {})
 
 
 def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
