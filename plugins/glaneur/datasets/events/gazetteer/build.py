@@ -100,7 +100,7 @@ def _communes(entries: list[Entry], places: list[Entry]) -> Iterator[Town]:
         yield Town(
             name=commune["nom"].partition(" (")[0],
             country="FR",
-            population=commune.get("population", place.get("population", 0)),
+            population=commune.get("population") or place.get("population", 0),
             postcodes=tuple(whole.get("codesPostaux", ())),
             department=whole["departement"],
             latitude=place.get("latitude"),
