@@ -2,7 +2,7 @@
 # Python must be 3.11 to 3.13, as dbt does not run on a later one.
 FROM python:3.11.14-slim-bookworm
 
-# The local model's runtime needs OpenMP.
+# llama.cpp, which runs a user's own GGUF file, needs OpenMP.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends chromium libgomp1 \
     && rm -rf /var/lib/apt/lists/*
@@ -22,5 +22,5 @@ RUN useradd --create-home --uid 10000 glaneur && install -d -o glaneur -m 700 /d
 USER glaneur
 WORKDIR /home/glaneur
 ENV GLANEUR_HOME=/data GLANEUR_CACHE=/cache GLANEUR_CONNECTORS=/connectors GLANEUR_DATASETS=/datasets
-ENV OMP_WAIT_POLICY=PASSIVE
+ENV OMP_WAIT_POLICY=PASSIVE ORT_DISABLE_TELEMETRY=1
 ENTRYPOINT ["glaneur"]

@@ -194,7 +194,8 @@ services:
     healthcheck:
       <<: *checks
       test: [CMD, glaneur, serve, check, model]
-      start_period: 30m
+      # Its first start downloads and converts the model, with the progress in its log.
+      start_period: 3h
 
 networks:
   storage:

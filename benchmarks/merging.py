@@ -20,6 +20,7 @@ import click
 
 from glaneur.datasets import load_dataset
 from glaneur.datasets.dbt import Project
+from glaneur.local.inference.known import SMALLEST_MODEL
 from glaneur.local.services import ensure, stop
 from glaneur.pipeline import normalise
 from glaneur.publish.commit import commit_items
@@ -105,6 +106,7 @@ def scratch() -> Iterator[Settings]:
         Path(folder).chmod(0o755)  # PostgreSQL runs as another user under root.
         for name in [name for name in os.environ if name.startswith(PREFIX) and name != f"{PREFIX}CACHE"]:
             del os.environ[name]
+        os.environ[f"{PREFIX}LLM_MODEL"] = SMALLEST_MODEL
         home = Path(folder, "home")
         settings = Settings(_env_file=None, home=home, connectors=home / "none", datasets=home / "none")
         try:

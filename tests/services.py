@@ -10,10 +10,13 @@ import psycopg
 import pytest
 from pydantic import SecretStr
 
+from glaneur.local.inference.known import KNOWN, SMALLEST_MODEL
 from glaneur.local.services import ensure, stop
+from glaneur.local.weights import hub_url
 from glaneur.settings import NO_TELEMETRY, PREFIX, Settings
+from tests.web import Reply, WebSite
 
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL_MODEL = SMALLEST_MODEL
 
 
 def isolated_settings(home: Path, **values: Any) -> Settings:
@@ -31,6 +34,19 @@ def _without_the_users_settings() -> Iterator[None]:
         for name, value in NO_TELEMETRY.items():
             patch.setenv(name, value)
         patch.setitem(Settings.model_config, "env_file", None)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _with_only_the_small_model(_without_the_users_settings: None) -> Iterator[None]:
+    """Choose it, and give every process a hub that leads to no other, in case a test undoes the choice."""
+    with WebSite() as hub, pytest.MonkeyPatch.context() as patch:
+        for file in KNOWN[SMALL_MODEL].files:
+            url = hub_url(SMALL_MODEL, file.name)
+            path = f"/{SMALL_MODEL}{url.partition(SMALL_MODEL)[2]}"
+            hub.pages[path] = Reply(status=307, headers={"Location": url})
+        patch.setenv("HF_ENDPOINT", hub.url)
+        patch.setenv(f"{PREFIX}LLM_MODEL", SMALL_MODEL)
         yield
 
 

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from tests.services import SMALL_MODEL
-
 ROOT = Path(__file__).parents[1]
 
 
@@ -30,9 +28,10 @@ def installed(tmp_path):
     return environment
 
 
-def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(installed, tmp_path):
+def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(installed, tmp_path, web):
     home = tmp_path / "my home"
-    variables = os.environ | {"GLANEUR_HOME": str(home), "GLANEUR_LLM_MODEL": SMALL_MODEL}
+    # With no model named, it must choose the smallest: the tests' hub has no other.
+    variables = os.environ | {"GLANEUR_HOME": str(home), "GLANEUR_LLM_MODEL": ""}
 
     def glaneur(*arguments, **more):
         command = [installed / "bin" / "glaneur", *arguments, "--json"]
@@ -53,7 +52,7 @@ def test_the_demo_collects_through_airflow_and_a_second_start_keeps_its_data(ins
     assert first["backoffice"] == f"{first['airflow']}/glaneur/"
     assert first["tokens"] > 0
 
-    second = glaneur("demo", "--exit", HF_HUB_OFFLINE="1")
+    second = glaneur("demo", "--exit", HF_ENDPOINT=web.url)
     assert second["events"] == first["events"]
     assert (second["password"], second["tokens"]) == (first["password"], first["tokens"])
     assert [run["counters"]["visited"] for run in second["runs"]] == [0, 0, 0]

@@ -1,15 +1,21 @@
 import socket
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import httpx
 import pytest
 
-from glaneur.errors import InputError, ServiceError
+from glaneur.errors import InputError, ReplyError, ServiceError
+from glaneur.extract.model import Endpoint, Model
+from glaneur.local import doctor
 from glaneur.local.services import ensure, running
-from glaneur.local.weights import model_file
+from glaneur.local.state import load, save
+from glaneur.local.weights import model_path
+from glaneur.monitor.digest.prompt import Report
 from glaneur.settings import Settings
 from tests.local.clients import glaneur
+from tests.services import SMALL_MODEL
 
 
 def ask(settings: Settings, question: str) -> Any:
@@ -43,21 +49,38 @@ def test_the_model_refuses_a_client_without_its_key(small_model: Settings) -> No
 def test_a_second_start_needs_no_network(small_model: Settings, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.delattr(socket, "socket")
     said: list[str] = []
-    assert model_file(small_model, said.append).exists()
+    assert model_path(small_model, said.append).exists()
     assert said == []
 
 
-def test_choosing_another_file_restarts_the_model_at_the_same_address(
-    unset: Settings, tmp_path: Path
+def test_a_server_of_an_earlier_default_is_replaced_at_the_same_address(
+    unset: Settings, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    first = ensure(unset, "model")
-    own = tmp_path / "own.gguf"
-    own.symlink_to(model_file(unset, print))
+    monkeypatch.setattr("glaneur.local.weights.DEFAULT_MODEL", SMALL_MODEL)
+    unset = unset.model_copy(update={"llm_model": None})
+    first, old = ensure(unset, "model"), load(unset.home, "model")
+    save(unset.home, "model", replace(old, options={"model": "an earlier default"}))
+    assert "is not running" in doctor._model(unset)
 
-    second = ensure(unset.model_copy(update={"llm_model": str(own)}), "model")
+    second = ensure(unset, "model")
 
-    assert second.llm_url == first.llm_url
-    assert ask(second, "Where is Tours?")["model"] == str(own)
+    assert (second.llm_url, second.llm_model) == (first.llm_url, SMALL_MODEL)
+    assert not old.is_up()
+    assert doctor._model(unset) == f"{SMALL_MODEL} answers."
+
+
+def test_the_digests_question_is_taken(small_model: Settings) -> None:
+    # With so little room the reply is cut, which is not the error that a refused request gives.
+    with Model(lambda: Endpoint.from_settings(small_model)) as model, pytest.raises(ReplyError, match="cut"):
+        model.ask("Sum up the night.", "{}", Report, limits=(8,))
+    assert model.usage.output_tokens == 8
+
+
+def test_too_long_a_page_is_the_fault_of_that_page(small_model: Settings) -> None:
+    with Model(lambda: Endpoint.from_settings(small_model)) as model:
+        for words in (9000, 300_000):
+            with pytest.raises(ReplyError, match="cannot take this page"):
+                model.ask("Sum it up.", "word " * words, Report)
 
 
 def test_an_unknown_model_lists_the_choices(unset: Settings) -> None:

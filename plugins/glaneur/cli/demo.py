@@ -22,7 +22,7 @@ def demo(then_exit: bool, as_json: bool) -> None:
     """Start everything, and have Airflow collect four sample sites, one of which then breaks.
 
     It prints the merged events and the backoffice's login, then serves until Ctrl-C. Its data is kept for the
-    next start, apart from yours. The first start downloads the model.
+    next start, apart from yours. It uses the smallest model, unless GLANEUR_LLM_MODEL is set.
     """
     from filelock import FileLock, Timeout
 
@@ -31,7 +31,8 @@ def demo(then_exit: bool, as_json: bool) -> None:
     from glaneur.local.services import stop
     from glaneur.settings import load_settings
 
-    settings = demo_settings(load_settings())
+    user = load_settings()
+    settings = demo_settings(user)
     for stopping in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stopping, signal.default_int_handler)
     with ExitStack() as started:
@@ -44,6 +45,8 @@ def demo(then_exit: bool, as_json: bool) -> None:
                 f"Cannot write in {settings.home}: {error.strerror}. Check GLANEUR_HOME."
             ) from None
         started.callback(stop, settings)
+        if settings.llm_model != user.llm_model:
+            note(f"To start quickly, the demo uses {settings.llm_model}, far weaker than the default model.")
         found = run_demo(settings, started, note, progress_bars, not then_exit)
         if as_json:
             print_json(found)
@@ -80,4 +83,6 @@ def print_result(found: dict[str, Any], settings: "Settings") -> None:
     click.echo(f"Backoffice  {found['backoffice']}  (user {found['username']}, password {found['password']})")
     click.echo(f"Airflow     {found['airflow']}")
     click.echo(f"Sites       {'  '.join(found['sites'].values())}")
-    click.echo(f"Commands    GLANEUR_HOME={home} GLANEUR_CONNECTORS={connectors} glaneur status\n")
+    model = shlex.quote(settings.llm_model or "")
+    variables = f"GLANEUR_HOME={home} GLANEUR_CONNECTORS={connectors} GLANEUR_LLM_MODEL={model}"
+    click.echo(f"Commands    {variables} glaneur status\n")

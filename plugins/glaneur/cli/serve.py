@@ -105,15 +105,19 @@ def worker(api_url: str, names: str, concurrency: int) -> None:
 @port_option
 def model(host: str, port: int) -> None:
     """Serve GLANEUR_LLM_MODEL to clients that hold GLANEUR_LLM_KEY."""
-    from glaneur.local import model_server, ports, weights
+    from glaneur.local import ports, weights
     from glaneur.settings import load_settings
 
     settings = load_settings()
-    if settings.llm_key is None:
+    if settings.llm_key is None or not settings.llm_key.get_secret_value().strip():
         raise InputError("Set GLANEUR_LLM_KEY: the model is not served without a key.")
     ports.require_free(host, port)
-    file, name = weights.model_file(settings, note), weights.chosen_model(settings)
-    model_server.serve(file, name, settings.llm_key.get_secret_value(), host, port)
+    path, name = weights.model_path(settings, note), weights.chosen_model(settings)
+    if path.is_dir():
+        from glaneur.local.inference.server import serve as serve_model
+    else:
+        from glaneur.local.gguf_server import serve as serve_model
+    serve_model(path, name, settings.llm_key.get_secret_value().strip(), host, port)
 
 
 @serve.command()

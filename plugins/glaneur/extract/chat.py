@@ -16,7 +16,10 @@ from glaneur.errors import ModelUnavailableError, RefusedError, ReplyError, firs
 from glaneur.language import _
 from glaneur.messages import Message, quote
 
-TIMEOUT = httpx.Timeout(300, connect=5)
+SHORTEST_WAIT, LONGEST_WAIT = 300, 1200
+TIMEOUT = httpx.Timeout(SHORTEST_WAIT, connect=5)
+# A slow processor reads about ten tokens a second, of four characters each, and writes two.
+SECONDS_A_CHARACTER, SECONDS_A_TOKEN = 0.025, 0.5
 LONGEST_PAUSE = 60
 REASONING_TOKENS = 4000
 PAGE_AT_FAULT = re.compile(
@@ -51,6 +54,13 @@ class Completion(BaseModel):
     @property
     def tokens(self) -> int:
         return self.usage.prompt_tokens + self.usage.completion_tokens if self.usage else 0
+
+
+def timeout_for(request: dict[str, Any]) -> httpx.Timeout:
+    """Return how long to wait for a reply, which comes all at once: longer for a long question or reply."""
+    reading = SECONDS_A_CHARACTER * sum(len(message["content"]) for message in request["messages"])
+    writing = SECONDS_A_TOKEN * request.get("max_tokens", request.get("max_completion_tokens", 0))
+    return httpx.Timeout(min(SHORTEST_WAIT + reading + writing, LONGEST_WAIT), connect=TIMEOUT.connect)
 
 
 def _pause(state: RetryCallState) -> float:
@@ -142,7 +152,7 @@ class Chat:
         retry_error_callback=lambda state: state.outcome and state.outcome.result(),
     )
     def _post(self, body: dict[str, Any]) -> httpx.Response:
-        return self._send("POST", "/chat/completions", json=body)
+        return self._send("POST", "/chat/completions", json=body, timeout=timeout_for(body))
 
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}

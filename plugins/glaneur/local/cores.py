@@ -1,4 +1,4 @@
-"""Counts the cores that this process can keep busy."""
+"""Counts the cores that this process can keep busy, and the memory that it can fill."""
 
 import os
 from contextlib import suppress
@@ -17,4 +17,13 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
             quota, period = (int(word) for file in files for word in (cgroup / file).read_text().split())
             if quota > 0:
                 limits.append(max(1, quota // period))
+    return min(limits)
+
+
+def usable_memory(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Return the bytes of memory that the machine has, or our container's limit if that is lower."""
+    limits = [psutil.virtual_memory().total]
+    for file in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # no limit is written "max"
+            limits.append(int((cgroup / file).read_text()))
     return min(limits)

@@ -7,9 +7,13 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 from glaneur.errors import ConnectorError, GlaneurError, ServiceError
+from glaneur.local.model import MODEL
+from glaneur.local.model_storage import GB, bytes_to_download, require_room
 from glaneur.local.service import Say
 from glaneur.local.services import ensure, running
+from glaneur.local.state import load
 from glaneur.local.watchdog import airflow_processes
+from glaneur.local.weights import chosen_model
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.delivery import try_channels
 from glaneur.monitor.alerts.review import review, watched_connectors
@@ -89,8 +93,13 @@ def _model(settings: Settings) -> str:
     from glaneur.extract.chat import Chat
     from glaneur.extract.model import Endpoint
 
-    if not settings.llm_url and "model" not in running(settings):
-        return "The embedded one is not running, and starts when a page needs it."
+    if not settings.llm_url:
+        state, name = load(settings.home, MODEL.name), chosen_model(settings)
+        if not state.is_up() or state.options != MODEL.options(settings):
+            require_room(name, settings.cache)
+            left = bytes_to_download(name, settings.cache)
+            download = f", after a download of {left / GB:.1f} GB" if left else ""
+            return f"{name} is not running, and starts when a page needs it{download}."
     endpoint = Endpoint.from_settings(ensure(settings, "model"))
     question = [{"role": "user", "content": "Say yes."}]
     with closing(Chat(endpoint.url, endpoint.key)) as chat:

@@ -12,7 +12,7 @@ from glaneur.local.ports import LOOPBACK
 from glaneur.local.process import Command, serve_command
 from glaneur.local.service import Say, Service
 from glaneur.local.state import State
-from glaneur.local.weights import chosen_model, model_file
+from glaneur.local.weights import chosen_model, model_path
 from glaneur.messages import Message
 from glaneur.settings import Settings
 
@@ -22,9 +22,11 @@ SHARE_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 def _prepare(settings: Settings, state: State, say: Say) -> list[Command]:
-    model_file(settings, say)
+    weights = model_path(settings, say)
     own = settings.model_copy(update=_address(state))
     command = serve_command("model", ["model", f"--port={state.ports[0]}"], own, settings.home)
+    if weights.is_dir():
+        return [command]
     return [replace(command, environment={**SHARE_CORES, **command.environment, **_openmp(settings, say)})]
 
 

@@ -4,13 +4,17 @@ import json
 from datetime import UTC, date, datetime
 
 from glaneur.local.demo.programme import PROGRAMMES
+from glaneur.local.inference.known import SMALLEST_MODEL
 from glaneur.local.ports import choose
 from glaneur.local.private import write_private
 from glaneur.settings import Settings
 
 
 def demo_settings(user: Settings) -> Settings:
-    """Return settings with the user's model, zone, language and cache, and none that hold or send data."""
+    """Return settings with the user's model, zone, language and cache, and none that hold or send data.
+
+    Where the user names no model, it is the smallest: the default takes minutes to download.
+    """
     home = user.home / "demo"
     defaults = {
         name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()
@@ -21,7 +25,9 @@ def demo_settings(user: Settings) -> Settings:
         if name in ("cache", "timezone", "language") or name.startswith("llm_")
     }
     del kept["llm_batch"]
-    own = {"home": home, "connectors": home / "connectors", "datasets": home / "datasets"}
+    own: dict[str, object] = {"home": home, "connectors": home / "connectors", "datasets": home / "datasets"}
+    if not user.llm_url and not user.llm_model:
+        own["llm_model"] = SMALLEST_MODEL
     return Settings.model_construct(**defaults | kept | own | {"requests_per_second": 50})
 
 

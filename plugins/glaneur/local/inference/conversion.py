@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from glaneur.local.inference.network import CONTEXT_TOKENS, EMBEDDINGS, GRAPH
+from glaneur.local.inference.network import CONTEXT_TOKENS, EMBEDDINGS, GRAPH, WEIGHTS
 from glaneur.local.inference.quantisation import BLOCK, quantise
 
 MICROSOFT = "com.microsoft"
@@ -27,7 +27,7 @@ def convert(source: Path, target: Path, bits: int, progress: Callable[[int, int]
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(source / name, target / name)
     layers = config["num_hidden_layers"]
-    with (target / "weights").open("wb") as weights:
+    with (target / WEIGHTS).open("wb") as weights:
         graph = _Graph(source, config, weights)
         hidden = "embeddings"
         for layer in range(layers):
@@ -144,7 +144,7 @@ class _Graph:
         tensor = numpy_helper.from_array(values, f"constant.{len(self._constants)}")
         offset = self._weights.seek(-self._weights.tell() % PAGE, 1)
         self._weights.write(tensor.raw_data)
-        place = {"location": "weights", "offset": offset, "length": values.nbytes}
+        place = {"location": WEIGHTS, "offset": offset, "length": values.nbytes}
         self._constants.append(
             TensorProto(
                 name=tensor.name,

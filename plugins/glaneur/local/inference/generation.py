@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from llguidance import LLMatcher, LLTokenizer
+from llguidance import LLMatcher
 
 from glaneur.local.inference.known import ChatFormat
 from glaneur.local.inference.network import CONTEXT_TOKENS, Network
+from glaneur.local.inference.prompts import ChatTokenizer
 
 # The processor's kernels work on four tokens in the time of two, so each step is filled up with guesses.
 STEP = 4
+LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+ANY_TEXT = LLMatcher.grammar_from_regex("(?s:.*)")
 
 
 @dataclass(frozen=True)
@@ -21,32 +24,35 @@ class Reply:
     finished: bool
     prompt_tokens: int
     tokens: int
+    cached_tokens: int
+    """Those of the prompt that were read for an earlier reply."""
 
 
 class Generator:
     def __init__(self, folder: Path, chat: ChatFormat, threads: int) -> None:
-        self._network, self._chat = Network(folder, threads), chat
-        definition, size = (folder / "tokenizer.json").read_text("utf-8"), self._network.vocabulary_size
-        (end,) = LLTokenizer(definition, size).tokenize_str(chat.end, parse_special=True)
-        self._tokenizer = LLTokenizer(definition, size, end, LLTokenizer.json_slices())
+        # First, so that the network gives back the memory that reading the tokenizer took.
+        self._chat = ChatTokenizer(folder, chat)
+        self._tokenizer = self._chat.tokenizer
+        self._network = Network(folder, threads)
 
-    def reply(self, messages: Sequence[Mapping[str, str]], schema: dict[str, Any], limit: int) -> Reply:
+    def reply(
+        self, messages: Sequence[Mapping[str, str]], schema: dict[str, Any] | None, limit: int
+    ) -> Reply:
         """Return the reply. Raise ValueError for a schema that cannot be followed, or too long a prompt."""
-        layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        matcher = LLMatcher(self._tokenizer, LLMatcher.grammar_from_json_schema(schema, layout), log_level=0)
-        if matcher.is_error():
-            raise ValueError(f"The schema cannot be followed: {matcher.get_error()}")
-        tokens = self._prompt(messages)
+        grammar = ANY_TEXT if schema is None else LLMatcher.grammar_from_json_schema(schema, LAYOUT)
+        matcher = LLMatcher(self._tokenizer, grammar, log_level=0)
+        _raise_if_failed(matcher)
+        tokens = self._chat.prompt(messages)
         start, room = len(tokens), CONTEXT_TOKENS - 2 * STEP
         if start >= room:
-            raise ValueError(f"The prompt's {start} tokens exceed the context length of {CONTEXT_TOKENS}.")
-        unread = start
-        while not matcher.is_stopped() and len(tokens) < min(start + limit, room):
+            raise ValueError(f"The prompt's {start} tokens exceed the context length of {room}.")
+        end, cached, unread = min(start + limit, room), self._network.remembered(tokens), start
+        while not matcher.is_stopped() and len(tokens) < end:
             # What the schema leaves no choice about, such as a key, is not asked of the model.
-            forced = matcher.compute_ff_tokens()[: room - len(tokens)]
+            forced = matcher.compute_ff_tokens()[: end - len(tokens)]
             matcher.consume_tokens(forced)
             tokens += forced
-            if matcher.is_stopped():
+            if matcher.is_stopped() or len(tokens) == end:
                 break
             guesses = copied(tokens, -(unread + len(forced)) % STEP)
             rows = self._network.scores(tokens + guesses, len(guesses) + 1)
@@ -54,23 +60,17 @@ class Generator:
                 allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: len(row)]
                 tokens.append(int(np.where(allowed, row, -np.inf).argmax()))
                 matcher.consume_token(tokens[-1])
-                if tokens[-1] != guess or matcher.is_stopped():
+                if tokens[-1] != guess or matcher.is_stopped() or len(tokens) == end:
                     break
             unread = 1
+        _raise_if_failed(matcher)
         written = [token for token in tokens[start:] if token != self._tokenizer.eos_token]
-        return Reply(self._tokenizer.decode_str(written), matcher.is_accepting(), start, len(written))
+        return Reply(self._tokenizer.decode_str(written), matcher.is_stopped(), start, len(written), cached)
 
-    def _prompt(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
-        def marks(text: str) -> list[int]:
-            return self._tokenizer.tokenize_str(text, parse_special=True)
 
-        tokens = []
-        for message in messages:
-            words = self._tokenizer.tokenize_str(message["content"])
-            tokens += marks(getattr(self._chat, message["role"]))
-            tokens += [token for token in words if not self._tokenizer.is_special_token(token)]
-            tokens += marks(f"{self._chat.end}\n")
-        return tokens + marks(self._chat.assistant)
+def _raise_if_failed(matcher: LLMatcher) -> None:
+    if matcher.is_error():
+        raise ValueError(f"The schema cannot be followed: {matcher.get_error().splitlines()[0]}")
 
 
 def copied(tokens: list[int], count: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Runs llama.cpp's OpenAI-compatible server in this process."""
+"""Runs llama.cpp's OpenAI-compatible server in this process, for a user's own GGUF file."""
 
 import signal
 from pathlib import Path
@@ -7,8 +7,8 @@ import xllamacpp
 
 from glaneur.errors import ModelUnavailableError
 from glaneur.local.cores import usable_cores
-
-CONTEXT_TOKENS = 8192
+from glaneur.local.inference.network import CONTEXT_TOKENS
+from glaneur.local.inference.on_demand import IDLE_SECONDS
 
 
 def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
@@ -23,6 +23,7 @@ def serve(weights: Path, name: str, key: str, host: str, port: int) -> None:
     params.n_parallel = 1
     params.cache_prompt = True
     params.cache_ram_mib = 512
+    params.sleep_idle_seconds = IDLE_SECONDS
     params.ui = False
     params.endpoint_slots = False
     params.offline = True
