@@ -15,6 +15,7 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.site import Download, Interval
 from glaneur.acquire.transport import Transport
 from glaneur.capture.content import Raw
+from glaneur.capture.poster import with_poster_if_any
 from glaneur.datasets.definition import Dataset
 from glaneur.errors import GlaneurError, InputError
 from glaneur.extract.model import Model, Reply
@@ -144,4 +145,5 @@ class Trial:
         reader = dataset.formats[thing.format]
         declared = {**connector.declared, **(thing.declared if isinstance(thing, Link) else {})}
         context = Context(self.interval.end, connector.timezone, declared)
-        return reader.read(reader.capture(raw), context, NullModel())
+        capture = with_poster_if_any(reader.capture(raw), lambda url: self.download(Request(url))[0].body)
+        return reader.read(capture, context, NullModel())

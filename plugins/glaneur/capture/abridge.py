@@ -9,10 +9,13 @@ BUDGET = 1300
 CEILING = 2400
 GAP = "[…]"
 SENTENCE_END = re.compile(r" (?<=[^\W\d]{4}[.!?] )(?=[^\Wa-z])")
+DAY_AND_MONTH = (
+    r"\d[./]\d\d?[./]|\b(?:[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|"
+    r"sep|o[ck]t|nov|de[cz])|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d))"
+)
+DATE = re.compile(rf"{DAY_AND_MONTH}|\b\d\d?/\d\d\b|\b\d{{4}}-\d\d-\d\d")
 FIGURE = re.compile(
-    r"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\d[./]\d\d?[./]|\b(?:\d{5}\b|"
-    r"[0-3]?\d(?:er|st|nd|rd|th|\.)? (?:jan|f[e]?[bv]|ma[riy]|a[pv]r|ju[inl]|a[ou][ug]|sep|o[ck]t|nov|"
-    r"de[cz])|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w{0,6}\.? [0-3]?\d(?!\d))"
+    rf"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\b\d{{5}}\b|{DAY_AND_MONTH}"
 )
 DIGIT = re.compile(r"\d")
 ADMISSION = re.compile(

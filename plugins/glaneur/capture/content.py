@@ -51,6 +51,8 @@ class Capture(BaseModel):
     """The latitude and longitude of the one place to which the main content's map or words point."""
     position_evidence: Annotated[str, IF_SET] = ""
     """The words, attributes or part of an address that state the position."""
+    poster: Annotated[str, IF_SET] = ""
+    """The address of the picture that is the page's only content. `with_poster` reads it."""
     scanned: Annotated[bool, IF_SET] = False
     """Whether some of the text was read from a picture, and so may hold wrong letters or digits."""
 

@@ -15,8 +15,9 @@ from glaneur.capture.grids import unfold_grids
 from glaneur.capture.heading import branded, find_heading, own_title, signature, site_name
 from glaneur.capture.layout import Layout, Line, Region, lay_out
 from glaneur.capture.markup import absolute, binary_type, parse_html
-from glaneur.capture.pictures import rank_pictures
+from glaneur.capture.pictures import poster_address, rank_pictures
 from glaneur.capture.position import Position, only_position, positions
+from glaneur.capture.poster import says_too_little
 from glaneur.capture.structured import structured_data, types_of
 from glaneur.capture.words import tidy
 
@@ -35,8 +36,13 @@ BRANDS = XPath(
 
 
 def capture_html(raw: Raw) -> Capture:
-    """Capture a web page, or the PDF to which a link that promised one has led."""
-    if binary_type(raw.body) == "application/pdf":
+    """Capture a web page, or the PDF or picture to which a link that promised one has led."""
+    kind = binary_type(raw.body)
+    if kind in ("image/png", "image/jpeg", "image/webp"):
+        from glaneur.capture.image import capture_image
+
+        return capture_image(raw)
+    if kind == "application/pdf":
         from glaneur.capture.pdf import capture_pdf
 
         return capture_pdf(raw)
@@ -76,7 +82,8 @@ def _capture_page(raw: Raw) -> Capture:
         value for kind, name, value in tags if kind == "og:image" or name in ("og:image", "twitter:image")
     ]
     excluded = _with_descendants(layout, foreign)
-    pictures = ((row - at, element) for row, element, holder in layout.pictures if holder not in excluded)
+    pictures = [(row - at, element) for row, element, holder in layout.pictures if holder not in excluded]
+    published = _published(meta, structured)
     position = _position(layout, own, excluded, framed)
     return Capture(
         url=url or tidy(raw.url),
@@ -88,13 +95,16 @@ def _capture_page(raw: Raw) -> Capture:
         subheadings=_subheadings([layout.lines[row] for row in own if row > at]),
         site_name=(site or signature(title, heading, footer)).partition(" : ")[0],
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
-        published=_published(meta, structured),
+        published=published,
         body="\n".join(body),
         footer="\n".join(footer),
         places=_places(layout, set(own)),
         links=_links(layout, set(own), base),
         position=position[:2] if position else None,
         position_evidence=position.evidence if position else "",
+        poster=poster_address(pictures, heading, base)
+        if says_too_little(body, structured, published)
+        else "",
     )
 
 

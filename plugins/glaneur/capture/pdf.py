@@ -2,26 +2,23 @@
 
 import logging
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from typing import Any
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import FileNotDecryptedError
 
-from glaneur.capture.abridge import abridge
 from glaneur.capture.content import Capture, Raw
+from glaneur.capture.typeset import Sized, capture_lines
 from glaneur.capture.words import tidy
 from glaneur.errors import CaptureError, first_line
 from glaneur.messages import Message
 
-MOST_PAGES = 40
+MOST_PAGES = 500
 MOST_MEGABYTES = 20
-FULL_LINE = 60
-
-Sized = tuple[str, float]
-"""A line, and the size of its letters."""
+STAMP = 80
+PIECES_AROUND = 300
 
 # pypdf logs each flaw that it repairs, and nobody who reads our log can act on those.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -36,32 +33,33 @@ def capture_pdf(raw: Raw) -> Capture:
                 limit=MOST_MEGABYTES,
             )
         )
-    lines = list(_unwrapped(_read(raw.body)))
+    pages = _read(raw.body)
+    scans: dict[int, list[Sized]] = {}
+    if suspects := [number for number, lines in enumerate(pages) if _says_too_little(lines)]:
+        from glaneur.capture.scans import read_scans
+
+        read = read_scans(raw.body, suspects)
+        scans = {number: lines for number, lines in read.items() if _length(lines) > _length(pages[number])}
+    lines = [line for number, own in enumerate(pages) for line in scans.get(number, own)]
     if not lines:
-        raise CaptureError(
-            Message(
-                "pdf_without_text", "The PDF holds no text. It is probably a scan, and pictures are not read."
-            )
-        )
-    letters: Counter[float] = Counter()
-    for text, size in lines:
-        letters[size] += len(text)
-    body, usual = [text for text, _ in lines], letters.most_common(1)[0][0]
-    heading = max(range(len(lines)), key=lambda row: lines[row][1])
-    return Capture(
-        url=tidy(raw.url),
-        text=abridge(body, heading),
-        heading=body[heading],
-        subheadings={text: -round(size) for text, size in lines if size > usual and text != body[heading]},
-        body="\n".join(body),
-    )
+        raise CaptureError(Message("pdf_blank", "No text could be read in the PDF."))
+    return capture_lines(raw.url, lines, scanned=bool(scans))
 
 
-def _read(body: bytes) -> list[Sized]:
+def _says_too_little(lines: Sequence[Sized]) -> bool:
+    """Say whether a page may be a scan, with at most a number or the scanner's stamp as its text."""
+    return _length(lines) < STAMP
+
+
+def _length(lines: Sequence[Sized]) -> int:
+    return sum(len(text) for text, _ in lines)
+
+
+def _read(body: bytes) -> list[list[Sized]]:
     try:
         pages = PdfReader(BytesIO(body)).pages
         count = len(pages)
-        lines = [line for page in pages for line in _lines(page)] if count <= MOST_PAGES else []
+        lines = [list(_lines(page)) for page in pages] if count <= MOST_PAGES else []
     except FileNotDecryptedError:
         raise CaptureError(Message("pdf_locked", "The PDF needs a password.")) from None
     except Exception as error:  # on a damaged file, pypdf raises built-in errors as well as its own
@@ -88,21 +86,12 @@ def _lines(page: PageObject) -> Iterator[Sized]:
 
     lines = [tidy(line) for line in page.extract_text(visitor_text=note).splitlines()]
     sizes = {text: size for text, size in pieces if any(map(str.isalnum, text))}
-    for line in filter(lambda line: any(map(str.isalnum, line)), lines):
-        longest = max((text for text in sizes if text in line), key=len, default=None)
+    texts = list(sizes)
+    for row, line in enumerate(lines):
+        if not any(map(str.isalnum, line)):
+            continue
+        # Pieces come in the order of the lines, so on a crowded page only the nearest are tried.
+        at = row * len(texts) // len(lines)
+        near = [line] if line in sizes else texts[max(at - PIECES_AROUND, 0) : at + PIECES_AROUND]
+        longest = max((text for text in near if text in line), key=len, default=None)
         yield line, sizes[longest] if longest else 0
-
-
-def _unwrapped(lines: list[Sized]) -> Iterator[Sized]:
-    """Join the lines of one paragraph, and those of a title that is set on several."""
-    largest = max((size for _, size in lines), default=0)
-    is_title = sum(size == largest for _, size in lines) <= min(3, len(lines) / 2)
-    held: Sized | None = None
-    for text, size in lines:
-        runs_on = held and len(held[0]) > FULL_LINE and text[0].islower()
-        if held and size == held[1] and (runs_on or (is_title and size == largest)):
-            held = (f"{held[0]} {text}", size)
-        else:
-            yield from [held] if held else []
-            held = (text, size)
-    yield from [held] if held else []

@@ -1,7 +1,7 @@
 """Finds the real addresses of a page's pictures, and ranks them as its illustration."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from posixpath import basename
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +12,8 @@ from glaneur.capture.words import fold, squeeze
 
 MOST = 8
 WIDE = 1000
+NOWHERE = "https://saved.invalid/"
+READABLE = (".png", ".jpg", ".jpeg", ".webp")
 SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-image", "src")
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 FURNITURE = re.compile(
@@ -62,6 +64,20 @@ def rank_pictures(
     return [url for _, url in sorted(scores.values(), key=lambda scored: -scored[0])[:MOST]]
 
 
+def poster_address(placed: Sequence[tuple[int, HtmlElement]], heading: str, base: str) -> str:
+    """Return the address of the likeliest picture, at the largest size that the page offers.
+
+    It is a relative one for a saved page that has no address.
+    """
+    base = base or NOWHERE
+    if not (ranked := rank_pictures(placed, [], heading, base)):
+        return ""
+    element = next(one for _, one in placed if absolute(_address(one), base) == ranked[0])
+    links = (absolute(link.get("href"), base) for link in element.iterancestors("a"))
+    enlarged = next((url for url in links if url and _path(url).endswith(READABLE)), None)
+    return (enlarged or absolute(_largest(element), base) or ranked[0]).removeprefix(NOWHERE)
+
+
 def _address(element: HtmlElement) -> str | None:
     if element.tag != "img":
         found = re.search(r"""url\(\s*['"]?([^'")]+)""", element.get("style", ""))
@@ -69,11 +85,15 @@ def _address(element: HtmlElement) -> str | None:
     given = (element.get(name, "").strip() for name in SOURCES)
     address = next((one for one in given if one and not one.startswith("data:")), None)
     # A lazy picture's `src` may be a stand-in, with the real one in its set.
-    sets = " ".join(filter(None, map(element.get, SOURCE_SETS)))
-    if not sets or (address and not FURNITURE.search(fold(address))):
+    if address and not FURNITURE.search(fold(address)):
         return address
+    return _largest(element) or address
+
+
+def _largest(element: HtmlElement) -> str | None:
+    sets = " ".join(filter(None, map(element.get, SOURCE_SETS)))
     sizes = re.findall(r"(?<!\S),?(\S+)\s+(\d{1,5})(?:\.\d+)?[wx]\b", re.sub(r"(?<=\d[wx]),", " ", sets))
-    return max(sizes, key=lambda size: int(size[1]))[0] if sizes else address
+    return max(sizes, key=lambda size: int(size[1]))[0] if sizes else None
 
 
 def _small(element: HtmlElement) -> bool:

@@ -9,13 +9,16 @@ from functools import lru_cache
 from glaneur.acquire.addresses import base_of
 from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
-from glaneur.capture.content import Raw
+from glaneur.capture.content import Capture, Raw
+from glaneur.capture.markup import binary_type
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.outcomes import settled
 from glaneur.pipeline.job.work_queue import Handle, work_through
+from glaneur.pipeline.posters import same_poster, with_kept_poster
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.fetches import Fetch, get_fetches
+from glaneur.store.images import Scan, scans_among
 from glaneur.store.masking import mask
 from glaneur.store.readings import LatestReading, NewCapture, latest_readings
 
@@ -31,18 +34,19 @@ class EarlyCaptures:
         self._by_fetch: dict[int, str | Exception] = {}
 
     def add(self, document: Document, response: Response, fetch_id: int) -> None:
-        if document.locator is not None or len(self._by_fetch) >= MOST_EARLY:
+        # OCR is slow, and the stage can tell when there is no need for it.
+        if document.locator is not None or len(self._by_fetch) >= MOST_EARLY or binary_type(response.body):
             return
         try:
-            content = content_of(
-                self._job, document, Raw(response.body, mask(response.url), response.content_type)
-            )
+            raw = Raw(response.body, mask(response.url), response.content_type)
+            capture = self._job.format_named(document.format).capture(raw)
+            content = content_of(self._job, capture)
         except Exception as error:
             # The fetch went well, so `take` raises this in its own stage. Its frames would hold the bytes.
             error.__cause__ = error.__context__ = None
             self._by_fetch[fetch_id] = error.with_traceback(None)
         else:
-            if len(content) <= LONGEST_EARLY:
+            if len(content) <= LONGEST_EARLY and not capture.poster:
                 self._by_fetch[fetch_id] = content
 
     def take(self, fetch_id: int) -> str | None:
@@ -58,39 +62,54 @@ def capture_documents(
     # The entries of a feed share one blob.
     blob = get_blob or lru_cache(maxsize=1)(job.workspace.blobs.get)
 
-    def capture(document: Document, fetch: Fetch, last: LatestReading | None) -> Move:
+    def capture(document: Document, fetch: Fetch, last: LatestReading | None, scan: Scan | None) -> Move:
+        if last and scan and same_scan(job, document, fetch, last, scan):
+            return unchanged(job, document, fetch, last)
         content = early.take(document.fetch_id) if early else None
         new = (
             new_capture(document, content)
             if content
-            else capture_of(job, document, fetch, blob(fetch.sha256))
+            else capture_of(job, document, fetch, blob(fetch.sha256), may_ask=True)
         )
         changed = last is not None and last.content_hash != new["content_hash"]
         if last and not changed and still_stands(job, document, last):
-            move = settled(
-                job.dataset, document, last.records, last.discarded, last.discard_message, last.published
-            )
-            return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
+            return unchanged(job, document, fetch, last)
         return Move("captured", counts={"changed": int(changed)}, capture=new)
 
     def prepare(batch: Sequence[Document]) -> Handle:
         latest = latest_readings(job.db, [document.id for document in batch])
         fetches = get_fetches(job.db, [document.fetch_id for document in batch])
-        return lambda document: capture(document, fetches[document.fetch_id], latest.get(document.id))
+        scans = scans_among(job.db, [one.capture_id for one in batch if one.locator is None])
+        return lambda one: capture(one, fetches[one.fetch_id], latest.get(one.id), scans.get(one.capture_id))
 
     work_through(job, "fetched", prepare)
 
 
-def content_of(job: Job, document: Document, raw: Raw) -> str:
-    return without_secrets(
-        job.format_named(document.format).capture(raw).model_dump_json(), job.connector.secrets
-    )
+def unchanged(job: Job, document: Document, fetch: Fetch, last: LatestReading) -> Move:
+    move = settled(job.dataset, document, last.records, last.discarded, last.discard_message, last.published)
+    return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
 
 
-def capture_of(job: Job, document: Document, fetch: Fetch, body: bytes) -> NewCapture:
+def same_scan(job: Job, document: Document, fetch: Fetch, last: LatestReading, scan: Scan) -> bool:
+    """Say whether OCR would be given the very bytes behind the last reading."""
+    if (fetch.sha256, scan.content_hash) != (last.sha256, last.content_hash):
+        return False
+    if not still_stands(job, document, last):
+        return False
+    return not scan.poster or same_poster(job, document, scan.poster, scan.fetch_id)
+
+
+def content_of(job: Job, capture: Capture) -> str:
+    return without_secrets(capture.model_dump_json(), job.connector.secrets)
+
+
+def capture_of(job: Job, document: Document, fetch: Fetch, body: bytes, may_ask: bool = False) -> NewCapture:
+    """Capture kept bytes. A poster is asked for if `may_ask`, or if this very run fetched its page."""
     address = fetch.final_url if document.locator is None else base_of(document.url)
     raw = Raw(body, address, fetch.headers.get("content-type"), document.locator)
-    return new_capture(document, content_of(job, document, raw))
+    capture = job.format_named(document.format).capture(raw)
+    capture = with_kept_poster(job, document, capture, may_ask or fetch.run_id == job.run.id)
+    return new_capture(document, content_of(job, capture))
 
 
 def new_capture(document: Document, content: str) -> NewCapture:

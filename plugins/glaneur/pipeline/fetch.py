@@ -52,6 +52,9 @@ def fetch_document(
     # A blob that could not be captured may be lost or damaged, so it is asked for whole.
     has_bytes = conditional and document.fetch_id and not render and document.error_class != "CaptureError"
     headers = conditions(get_fetch(job.db, document.fetch_id).headers) if has_bytes else {}
+    # A new poster may come under the old page and address, and is dated and found by its page's fetch.
+    if headers and images.has_poster(job.db, document.capture_id):
+        headers = {}
     try:
         response, fetch_id = ask(job, Request(document.url, headers=headers, render=render), "document")
     except ForgottenError as error:
@@ -109,16 +112,7 @@ def fetch_images(job: Job) -> None:
     for done, image in enumerate(images.claim(job.worker, job.run.site)):
         job.progress(label, done, max(total, done + 1))
         try:
-            response, fetch_id = download(job, Request(image.url), "image")
-            if not filetype.is_image(response.body):
-                raise FetchError(
-                    Message(
-                        "not_a_picture",
-                        "{url} is not a picture (it came as {type}).",
-                        url=image.url,
-                        type=response.content_type,
-                    )
-                )
+            fetch_id = download_picture(job, image.url)
         except WaitError:
             continue
         except ForgottenError as error:
@@ -135,6 +129,21 @@ def fetch_images(job: Job) -> None:
                 images.keep(job.db, image, fetch_id)
                 job.run.count(images_fetched=1)
     job.progress(label, total, total)
+
+
+def download_picture(job: Job, url: str) -> int:
+    """Keep a picture, and return its fetch."""
+    response, fetch_id = download(job, Request(url), "image")
+    if not filetype.is_image(response.body):
+        raise FetchError(
+            Message(
+                "not_a_picture",
+                "{url} is not a picture (it came as {type}).",
+                url=url,
+                type=response.content_type,
+            )
+        )
+    return fetch_id
 
 
 def ask(job: Job, request: Request, purpose: Purpose) -> tuple[Response, int]:

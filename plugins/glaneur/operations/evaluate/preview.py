@@ -2,19 +2,26 @@
 
 import mimetypes
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ValidationError
 
 from glaneur.capture.content import Raw
+from glaneur.capture.poster import Load, with_poster_if_any
 from glaneur.datasets.definition import Dataset, Format
-from glaneur.errors import GlaneurError, InputError
+from glaneur.errors import CaptureError, GlaneurError, InputError
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context
+from glaneur.messages import Message
 from glaneur.settings import Settings
+
+DEEPEST_PICTURE = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Source:
     id: str | int
     load: Callable[[], tuple[Raw, datetime]]
     """Returns the bytes, and when they were fetched."""
+    load_poster: Load
 
 
 class ManifestId(BaseModel):
@@ -36,8 +44,8 @@ class ManifestEntry(ManifestId):
 
 def named_source(name: str, settings: Settings) -> Source:
     if name.lower().startswith(("http://", "https://")):
-        return Source(name, lambda: _download(name, settings))
-    return Source(name, lambda: _open(Path(name), None, None))
+        return Source(name, lambda: _download(name, settings), partial(_download_poster, name, settings))
+    return Source(name, lambda: _open(Path(name), None, None), partial(_open_poster, Path(name)))
 
 
 def manifest_sources(manifest: Path) -> list[Source]:
@@ -74,7 +82,7 @@ def preview(
     try:
         raw, fetched_at = source.load()
         reader = _format(dataset, raw)
-        capture = reader.capture(raw)
+        capture = with_poster_if_any(reader.capture(raw), source.load_poster)
         result["capture"] = capture.model_dump()
         if extract:
             reading = reader.read(capture, Context(fetched_at, settings=choices), model)
@@ -101,7 +109,9 @@ def listed_source(line: str, place: str, folder: Path) -> Source:
     name = entry.id if entry.id is not None else entry.file or place
     if not (file := entry.file):
         return _unreadable(name, f'{place}: "file" must name a saved page, relative to the manifest')
-    return Source(name, lambda: _open(folder / file, entry.url, entry.fetched_at))
+    return Source(
+        name, lambda: _open(folder / file, entry.url, entry.fetched_at), partial(_open_poster, folder / file)
+    )
 
 
 def _id_of(line: str) -> str | int | None:
@@ -112,10 +122,10 @@ def _id_of(line: str) -> str | int | None:
 
 
 def _unreadable(name: str | int, message: str) -> Source:
-    def fail() -> tuple[Raw, datetime]:
+    def fail(*_: str) -> NoReturn:
         raise InputError(f"{message}.")
 
-    return Source(name, fail)
+    return Source(name, fail, fail)
 
 
 def _open(path: Path, url: str | None, fetched_at: datetime | None) -> tuple[Raw, datetime]:
@@ -126,6 +136,24 @@ def _open(path: Path, url: str | None, fetched_at: datetime | None) -> tuple[Raw
     moment = fetched_at or datetime.now(UTC)
     raw = Raw(body, url or path.absolute().as_uri(), mimetypes.guess_type(path)[0])
     return raw, moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _open_poster(page: Path, address: str) -> bytes:
+    """Return the picture under a saved page's folder whose path is the longest end of its address."""
+    parts, folder = unquote(urlsplit(address).path).split("/")[-DEEPEST_PICTURE:], page.parent.resolve()
+    for start in range(len(parts)):
+        with suppress(OSError, ValueError, RuntimeError):
+            file = folder.joinpath(*parts[start:]).resolve()
+            if file.is_relative_to(folder) and file.is_file():
+                return file.read_bytes()
+    raise CaptureError(Message("poster_not_saved", "Its poster is not saved beside it."))
+
+
+def _download_poster(page: str, settings: Settings, address: str) -> bytes:
+    from glaneur.acquire.transport import Transport
+
+    with Transport(settings, named=[page]) as transport:
+        return transport.get(address).require_ok().body
 
 
 def _download(url: str, settings: Settings) -> tuple[Raw, datetime]:
