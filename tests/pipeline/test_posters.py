@@ -1,13 +1,18 @@
 """Pages whose only content is a poster. OCR is a stand-in, but for the test of `read`."""
 
 import json
+from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
 from click.testing import CliRunner
 from PIL import Image, PngImagePlugin
 
+from glaneur.acquire.discovery import load_connector
+from glaneur.acquire.intervals import day_before
+from glaneur.authoring.trial import Trial
 from glaneur.cli import main
+from glaneur.datasets.events import DATASET
 from tests.capture.posters import encoded, poster
 from tests.scripted_model import ScriptedModel
 from tests.web import Reply, listing
@@ -69,6 +74,7 @@ def test_a_replay_reads_the_kept_poster_and_only_one_from_fetch_asks_for_it(vill
     village.check()
     web.pages[POSTER] = saying(APRIL)
     web.asked()
+    village.glaneur("try", "village")
     village.glaneur("replay", "--from", "capture", "-y")
     assert (web.asked(), scans) == ([], [MARCH, MARCH])
     village.glaneur("replay", "--from", "fetch", "-y")
@@ -102,8 +108,10 @@ def test_a_poster_that_goes_missing_withdraws_nothing(village, web):
     assert (village.states(), village.current("start_date")) == ({"failed": 1}, ["2099-03-06"])
 
 
-def test_try_reads_the_poster(village, scans):
-    assert "2099" in village.glaneur("try", "village", "--live").output
+def test_a_live_trial_reads_the_poster(village, scans):
+    connector = load_connector(village.settings.connectors, "village")
+    with Trial.live(village.settings, connector, day_before(datetime.now(UTC))) as trial:
+        trial.read(next(trial.walk(connector)), connector, DATASET)
     assert scans == [MARCH]
 
 

@@ -81,7 +81,7 @@ def _in_words(text: str) -> Iterator[Position]:
 def _in_attributes(elements: Iterable[HtmlElement]) -> Iterator[Position]:
     for element in elements:
         names = [next(filter(element.get, choices), "") for choices in (LATITUDES, LONGITUDES)]
-        values = [tidy(element.get(name)) for name in names if name]
+        values = [tidy(element.get(name, "")) for name in names if name]
         if found := re.fullmatch(f"{LAT} {LON}", " ".join(values).replace(",", ".")):
             evidence = " ".join(f'{name}="{value}"' for name, value in zip(names, values, strict=True))
             yield Position(float(found["lat"]), float(found["lon"]), evidence)
