@@ -58,6 +58,10 @@ def is_open(hours: str | None, day: date, timezone: str | None = None) -> bool:
     )
 
 
+def is_valid(hours: str) -> bool:
+    return len(hours) <= LONGEST_HOURS and _parsed(hours, None) is not None
+
+
 def is_holiday(day: date, timezone: str | None) -> bool:
     return not is_open("24/7; PH off", day, timezone)
 

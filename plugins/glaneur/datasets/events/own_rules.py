@@ -52,7 +52,7 @@ class Subject:
             after = page.folded[rule.start : min(rule.sentence.stop, rule.start + LEAD)]
             if self._names("habit.happening", led if dated else f"{label} {led} {after}"):
                 return "no" if self.is_exhibition else "maybe"
-        elif _pattern("habit.happening").search(led) and not self.is_exhibition:
+        elif _pattern("habit.happening").search(led) and row - self._title_row <= NEAR:
             return "yes"
         is_named = self._stems & _stems(led) or (
             self.is_exhibition and _pattern("habit.exhibition").search(led)

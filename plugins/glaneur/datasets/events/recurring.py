@@ -44,6 +44,13 @@ def repeated(page: PageText, sittings: list[Sitting], rows: range | None = None)
     subject = Subject(page, rows, {page.row(one.start) for one in written} or ({rows.start} if days else ()))
     verdicts = [(rule, subject.owns(rule)) for rule in rules]
     own = [rule for rule, verdict in verdicts if verdict == "yes"]
+    # Among many dates of which none is the event's, as on a listing, a rule is not the page's own.
+    if (
+        not sittings
+        and sum(not page.is_stamp(one) for one in dates)
+        > sum(len(one.dates + one.closed_dates) for one in own) + 1
+    ):
+        return [], []
     listed = _listed(sittings, written)
     if len(listed) > 1 or len(sittings) > 1:
         return _timed_by_weekday(page, listed, written, own) or sittings, []

@@ -70,7 +70,8 @@ def import_file(raw: Raw, context: Context, asked: Conventions) -> Contents:
         try:
             if not title:
                 raise CaptureError(Message("no_title", "It has no title."))
-            first = {name: one.value for name, one in rows.dates_of(values, context, conventions)[0].items()}
+            sittings, _flags = rows.dates_of(values, context, conventions)
+            first = {name: one.value for name, one in sittings[0].items()}
         except CaptureError as error:
             contents.problems.append(
                 Problem(line, error.message, source, own_id * (ids[source, own_id] == 1))

@@ -1,7 +1,7 @@
 """Reads an event of OpenAgenda, from its own interface or as Opendatasoft portals publish it again."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -10,6 +10,7 @@ from typing import Any
 from glaneur.capture.content import Capture
 from glaneur.capture.json_entry import pick
 from glaneur.capture.structured import listed
+from glaneur.datasets.events import open_days
 from glaneur.datasets.events.formats import moments, rows
 from glaneur.datasets.events.formats.assembly import reading_of
 from glaneur.datasets.events.formats.values import stated_fields, text
@@ -112,13 +113,20 @@ def _is_open_for_visits(sittings: list[Sitting]) -> bool:
 
 
 def _as_range(sittings: list[Sitting]) -> Sitting:
-    timed = [one for one in sittings if "end_time" in one]
-    hours = Counter(f"{one['start_time'].value}-{one['end_time'].value}" for one in timed)
-    usual = ", ".join(sorted(span for span, _ in hours.most_common(3)))
+    """Return one range, with the usual hours of each day of the week on which it ever opens."""
+    by_day: dict[date, list[str]] = {}
+    for one in sittings:
+        spans = by_day.setdefault(date.fromisoformat(one["start_date"].value), [])
+        spans += [f"{one['start_time'].value}-{one['end_time'].value}"] if "end_time" in one else []
+    by_weekday: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for day, spans in by_day.items():
+        by_weekday[day.weekday()][",".join(spans)] += 1
+    usual = {weekday: hours.most_common(1)[0][0] for weekday, hours in by_weekday.items()}
+    written = "; ".join(open_days.weekly(usual)).removeprefix("Mo-Su ")
     return {
         "start_date": sittings[0]["start_date"],
         "end_date": sittings[-1]["start_date"],
-        "opening_hours": stated(usual, timed[0]["start_time"].quote),
+        "opening_hours": stated(written, sittings[0]["start_date"].quote),
     }
 
 

@@ -1,10 +1,11 @@
 """Reads one row of a table, whatever its columns are called."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events.formats import columns, moments, written_dates
+from glaneur.datasets.events.formats import columns, moments, written_dates, written_rules
 from glaneur.datasets.events.formats.assembly import reading_of
 from glaneur.datasets.events.formats.values import stated_fields, text
 from glaneur.datasets.events.schedule import Sitting
@@ -25,7 +26,8 @@ def read_row(capture: Capture, context: Context, _model: object = None) -> Readi
 
 def read_values(values: Mapping[str, Any], base: str, context: Context, conventions: Conventions) -> Reading:
     fields = stated_fields(values, base, context)
-    return reading_of((fields | one for one in dates_of(values, context, conventions)), context)
+    sittings, flags = dates_of(values, context, conventions)
+    return reading_of((fields | one for one in sittings), context, flags)
 
 
 def values_of(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,7 +39,10 @@ def values_of(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def dates_of(values: Mapping[str, Any], context: Context, conventions: Conventions) -> list[Sitting]:
+def dates_of(
+    values: Mapping[str, Any], context: Context, conventions: Conventions
+) -> tuple[list[Sitting], list[str]]:
+    """Return a row's sittings, of which there is at least one, and their flags."""
     said = {name: text(values.get(name)) for name in DATE_FIELDS}
     if not said["start"]:
         raise CaptureError(Message("no_start_date", "It has no start date."))
@@ -50,5 +55,16 @@ def dates_of(values: Mapping[str, Any], context: Context, conventions: Conventio
                 given=named[:60],
             )
         )
-    found = written_dates.sittings(said, named or context.timezone, context, conventions)
-    return [one | {"timezone": stated(named)} for one in found] if named else found
+    zone = named or context.timezone
+    found = written_dates.sittings(said, zone, context, conventions)
+    said |= {name: text(values.get(name)) for name in ("title", "opening_hours")}
+    found, flags = written_rules.applied(said, found, replace(context, timezone=zone), conventions)
+    if not found:
+        raise CaptureError(
+            Message(
+                "not_a_date",
+                "{given!r} is not a date. Write it as 2027-03-05, or in words.",
+                given=said["start"][:60],
+            )
+        )
+    return [one | {"timezone": stated(named)} for one in found] if named else found, flags

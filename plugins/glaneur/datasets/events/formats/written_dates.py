@@ -26,10 +26,8 @@ Span = tuple[date, date | None]
 NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/-])(\d\d?)\2(?:\d\d){1,2}(?!\d)")
 SERIAL = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
 """A date that a spreadsheet saved as its count of days, from 2009 to 2064."""
-LONGEST_RUN = 5 * 366
 SPREADSHEET_EPOCH = datetime.combine(date(1899, 12, 30), time(0))
 ALL_BUT = re.compile(r"\b(?:sauf|except|excepte|hormis|relache|ausser)\b")
-WEEKLY = re.compile(r"\b(?:tous les|chaque|every|jeden|les(?= [a-z]+s\b))(?: [a-z]+,?)+")
 ONLY_THE_END = re.compile(r"\W*(?:jusqu.au|until|till|through|bis(?: zum)?) $")
 LONE_DAY = re.compile(r"\b(?P<word>[a-z]+)\.? (?P<day>\d\d?)(?:er)?(?=,? (?:a|de|et) \D*\d| \d\d?h)")
 OFFSET = re.compile(r"(?<=[\dMm]) ?(?:(?:UTC|GMT|Z)(?P<a>[+-]\d\d?(?::?\d\d)?)?| (?P<b>[+-]\d{4}))$")
@@ -76,20 +74,12 @@ def order_shown(words: str) -> set[str]:
 
 
 def sittings(said: Mapping[str, str], zone: str | None, context: Context, how: Conventions) -> list[Sitting]:
-    """Return the sittings of a row.
+    """Return the sittings of a row, which are none if its start holds no date.
 
     `said` holds the row's `start`, and any of `start_time`, `end` and `end_time`.
     """
     quote = " ".join(said[name] for name in ("start", "start_time", "end", "end_time") if said.get(name))
     spans = _spans(said["start"], context.fetched_at, how)
-    if not spans:
-        raise CaptureError(
-            Message(
-                "not_a_date",
-                "{given!r} is not a date. Write it as 2027-03-05, or in words.",
-                given=said["start"][:60],
-            )
-        )
     closing, timetable = clocks(said.get("end_time", ""))[:1], said.get("start_time", "")
     if said.get("end") and len(spans) == 1:
         ending = _spans(said["end"], context.fetched_at, how, after=spans[0][0])
@@ -154,7 +144,7 @@ def _spans(words: str, seen_at: datetime, how: Conventions, after: date | None =
             until = one.until or (times[-1].at if end and len(times) == 2 else None)
             spans.append((start, _closed(start, end, until) if until else end))
         spans += [] if times else [(day, end)]
-    return spans if after else _repeated(cell, spans)
+    return spans
 
 
 def _holding(cell: Cell) -> list[WrittenDate]:
@@ -170,22 +160,6 @@ def _holding(cell: Cell) -> list[WrittenDate]:
     moved = [one.start for one in cell.dates if notices.announces_new_day(cell.before(one.start))]
     dates = [one for one in cell.dates if one.start >= max(moved, default=0)]
     return [one for one in dates if one.until or not ALL_BUT.search(cell.folded[: one.start])]
-
-
-def _repeated(cell: Cell, spans: list[Span]) -> list[Span]:
-    """Make a sitting for each day of "tous les mardis du 2 au 30 mars, sauf le 16 mars"."""
-    weekly = WEEKLY.search(ALL_BUT.split(cell.folded)[0])
-    # "Tous les jours du mardi au samedi" is an exhibition.
-    days = weekdays(weekly[0].partition(" du ")[0]) if weekly else set()
-    if not days or len(spans) != 1 or not (last := spans[0][1]):
-        return spans
-    first, excepted = spans[0][0], {cell.day(one) for one in cell.dates if not one.until}
-    starts = (first + timedelta(days=n) for n in range(min((_day(last) - _day(first)).days + 1, LONGEST_RUN)))
-    return [
-        (start, _closed(start, None, last.time()) if isinstance(last, datetime) else None)
-        for start in starts
-        if start.weekday() in days and _day(start) not in excepted
-    ]
 
 
 def _zone(offset: re.Match[str]) -> time:
