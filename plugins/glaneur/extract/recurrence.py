@@ -50,6 +50,8 @@ class Rule:
     """The offsets from the start of its first sentence to where it ends in that one."""
     subject: list[str] = field(default_factory=list)
     """The other words that lead to it, since its sentence's start or last date."""
+    rest: list[str] = field(default_factory=list)
+    """The other words that follow its days."""
     slots: list[Slot] = field(default_factory=list)
     months: list[Token] = field(default_factory=list)
     dates: list[WrittenDate] = field(default_factory=list)
@@ -90,7 +92,7 @@ class _Parser:
         padded = [edge, *self._tokens, edge, edge]
         for before, token, after in zip(padded, padded[1:], padded[2:], strict=False):
             self._take(before, token, after)
-            self._begun |= token.kind in OPENERS
+            self._begun |= token.kind in OPENERS or len(token.numbers) > 1
         rule, kinds = self._rule, self._kinds
         counted = [one for one in rule.slots + rule.closed if one.nth]
         if (
@@ -125,7 +127,7 @@ class _Parser:
             rule.dates.append(token.date)
             rule.subject = rule.subject if self._begun else []
         elif token.kind == "word":
-            rule.subject += [] if self._begun else [self._page.folded[token.start : token.end]]
+            (rule.rest if self._begun else rule.subject).append(self._page.text[token.start : token.end])
         else:
             self._take_period(before, token, after)
 

@@ -32,10 +32,10 @@ def clauses(page: PageText, start: int, end: int) -> list[Clause]:
 
 
 def _is_a_season(sentence: list[Token]) -> bool:
-    """Return whether a line only says at which time of the year something holds."""
+    """Return whether a sentence says at which time of the year something holds."""
     kinds = {one.kind for one in sentence}
-    named = kinds & {"school_holidays", "season"} or any(len(one.numbers) > 1 for one in sentence)
-    return bool(named) and not kinds & {"word", "date", "time"}
+    is_named = bool(kinds & {"school_holidays", "season"}) and not kinds & {"word", "date", "time"}
+    return is_named or any(one.kind == "month" and len(one.numbers) > 1 for one in sentence)
 
 
 def _only_continues(sentence: list[Token]) -> bool:

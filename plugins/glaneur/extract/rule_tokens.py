@@ -114,7 +114,8 @@ def _pattern(language: str) -> re.Pattern[str]:
         rf"(?P<stop>\n|[.!?](?= ))|\b(?=\w)(?:"
         rf"(?P<run>(?P<d1>{day})s?\b\.?{to}(?P<d2>{day})s?\b)"
         rf"|(?P<weekday>(?P<d>{_in_full(names.weekdays)})(?P<plural>s)?\b(?: \d\d?(?:er)?\b)?)"
-        rf"|(?P<month>(?P<m1>{month})\b(?: (?P<y1>20\d\d))?(?:{to}(?P<m2>{month})\b(?: (?P<y2>20\d\d))?)?)"
+        rf"|{listed}"
         rf"|(?P<short>(?:{day})\b\.?(?: ?[,/&+] ?(?:{day})\b\.?){{0,6}})"
-        rf"|{listed}|(?P<word>\w+))"
+        rf"|(?P<month>(?P<m1>{month})\b(?: (?P<y1>20\d\d))?(?:{to}(?P<m2>{month})\b(?: (?P<y2>20\d\d))?)?)"
+        rf"|(?P<word>\w+))"
     )

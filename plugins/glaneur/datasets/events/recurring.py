@@ -4,29 +4,26 @@ A wrong series is far worse than none, so a rule that is not clearly the event's
 """
 
 import re
-from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache
 
-from glaneur.capture.occurrences import AHEAD, AHEAD_IF_IT_ENDS, BEHIND, MAX_OCCURRENCES
+from glaneur.capture.occurrences import AHEAD
 from glaneur.datasets.events import open_days
 from glaneur.datasets.events.own_rules import Subject
+from glaneur.datasets.events.series import TIMING, Sitting, series, timed, without
 from glaneur.datasets.events.timetable import Timetable
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page_text import PageText, between
 from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import flag
 from glaneur.extract.recurrence import Rule, find_rules
-from glaneur.extract.times import WrittenTime
 from glaneur.extract.vocabulary import any_word
 from glaneur.extract.years import last_day
 from glaneur.language import _
 
-Sitting = dict[str, Stated]
 Result = tuple[list[Sitting], list[str]]
 
-TIMING = ("start_date", "start_time", "end_date", "end_time", "opening_hours")
 WEEK = timedelta(days=7)
 MOST_DAYS_OF_A_SERIES = 3
 
@@ -44,12 +41,9 @@ def repeated(page: PageText, sittings: list[Sitting], rows: range | None = None)
     subject = Subject(page, rows, {page.row(one.start) for one in written} or ({rows.start} if days else ()))
     verdicts = [(rule, subject.owns(rule)) for rule in rules]
     own = [rule for rule, verdict in verdicts if verdict == "yes"]
-    # Among many dates of which none is the event's, as on a listing, a rule is not the page's own.
-    if (
-        not sittings
-        and sum(not page.is_stamp(one) for one in dates)
-        > sum(len(one.dates + one.closed_dates) for one in own) + 1
-    ):
+    # Beside other dates, as on a listing, a rule is not clearly the page's own.
+    named = {one for rule in own for one in rule.dates + rule.closed_dates}
+    if not sittings and any(one not in named and not page.is_stamp(one) for one in dates):
         return [], []
     listed = _listed(sittings, written)
     if len(listed) > 1 or len(sittings) > 1:
@@ -114,7 +108,7 @@ def _timed_by_weekday(
         return []
     times = {weekday: slot.times for (weekday, _nth), slot in table.by_day.items()}
     return [
-        _without(one, TIMING[1:]) | _timing(page, clock)
+        without(one, TIMING[1:]) | timed(page, clock)
         for day, one in sorted(listed.items())
         for clock in times[day.weekday()]
     ]
@@ -168,7 +162,8 @@ def _applied(
         len(table.by_day) > MOST_DAYS_OF_A_SERIES and not is_habit
     )
     is_often = is_often and not any(slot.nth for slot in slots)
-    opens = subject.is_exhibition or "open" in table.marks or not slots or (is_often and not has_starts)
+    says_open = "open" in table.marks and not subject.is_happening
+    opens = subject.is_exhibition or says_open or not slots or (is_often and not has_starts)
     if not is_range and (opens or not is_habit):
         return [], []
     if first and last and not is_habit and slots and not _fills(table, first, last, opens, bool(clocks)):
@@ -186,7 +181,7 @@ def _applied(
         if has_starts and "open" not in table.marks:
             return [], []
         return _with_open_days(page, base, table, first or page.context.fetched_at.date(), last)
-    found = _series(page, base, table, subject, first, last)
+    found = series(page, base, table, subject, first, last)
     return found, list(_caveats(page, table, is_series=True)) if found else []
 
 
@@ -214,52 +209,6 @@ def _with_open_days(page: PageText, base: Sitting, table: Timetable, first: date
     )
 
 
-def _series(
-    page: PageText, base: Sitting, table: Timetable, subject: Subject, first: date | None, last: date | None
-) -> list[Sitting]:
-    today = page.context.fetched_at.date()
-    month = today.replace(day=1)
-    if not last:
-        first, last = _named_period(table, subject, first, today)
-    start = first or today
-    horizon = max(start, month) + (AHEAD_IF_IT_ENDS if last else AHEAD)
-    days = table.days(start, min(last or horizon, horizon))
-    if not last or len(days) > MAX_OCCURRENCES:
-        days = [(day, times) for day, times in days if day >= month - BEHIND] or days
-    shared, quote = _without(base, TIMING), table.quote
-    is_timed = any(slot.times for slot in table.slots)
-    usual = {name: base[name] for name in ("start_time", "end_time") if name in base and not is_timed}
-    return [
-        shared | {"start_date": Stated(day.isoformat(), quote)} | timing
-        for day, times in days[:MAX_OCCURRENCES]
-        for timing in [_timing(page, one) for one in {one.at: one for one in times}.values()] or [usual]
-    ][:MAX_OCCURRENCES]
-
-
-def _named_period(
-    table: Timetable, subject: Subject, first: date | None, today: date
-) -> tuple[date | None, date | None]:
-    """Return the limits that a rule's months and years set. "D'avril à octobre" alone is of every year."""
-    years = [year for one in table.months for year in one.years]
-    years = years or [
-        int(year) for year in re.findall(r"\b20\d\d\b", subject.title) if int(year) >= today.year - 3
-    ]
-    if not table.months:
-        return (
-            (first or max(today, date(min(years), 1, 1)), date(max(years), 12, 31))
-            if years
-            else (first, None)
-        )
-    if not years and len(table.months[0].numbers) > 1:
-        return first, None
-    opening, closing = table.months[0].numbers[0], table.months[-1].numbers[-1]
-    since = first or table.page.posted_on or today
-    year = max(years) if years else since.year + (closing < since.month)
-    return first or date(year - (opening > closing), opening, 1), date(
-        year, closing, monthrange(year, closing)[1]
-    )
-
-
 def _caveats(page: PageText, table: Timetable, is_series: bool) -> Iterator[str]:
     name = "opening_hours"
     if "term" in table.marks:
@@ -271,13 +220,3 @@ def _caveats(page: PageText, table: Timetable, is_series: bool) -> Iterator[str]
     is_old = page.posted_on and page.context.fetched_at.date() - page.posted_on > AHEAD
     if is_series and is_old and not any(one.year for one in table.dates):
         yield flag("start_date", _("the rule is from an old post, and may no longer hold"))
-
-
-def _timing(page: PageText, written: WrittenTime) -> Sitting:
-    quote = page.text[written.start : written.end]
-    ends = {"end_time": Stated(f"{written.until:%H:%M}", quote)} if written.until else {}
-    return {"start_time": Stated(f"{written.at:%H:%M}", quote), **ends}
-
-
-def _without(sitting: Sitting, names: tuple[str, ...]) -> Sitting:
-    return {name: one for name, one in sitting.items() if name not in names}

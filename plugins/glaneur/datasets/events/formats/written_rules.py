@@ -8,7 +8,8 @@ from functools import cache
 from glaneur.capture.words import fold
 from glaneur.datasets.events import open_days
 from glaneur.datasets.events.formats.written_dates import Cell
-from glaneur.datasets.events.recurring import Result, Sitting, repeated
+from glaneur.datasets.events.recurring import Result, repeated
+from glaneur.datasets.events.series import Sitting
 from glaneur.datasets.importing import Conventions
 from glaneur.extract.reading import Context
 from glaneur.extract.vocabulary import any_word
