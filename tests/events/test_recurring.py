@@ -246,6 +246,17 @@ def test_listed_days_take_the_hours_of_their_weekday(given, hours):
     ]
 
 
+def test_fortnights_are_not_counted_from_a_day_that_the_page_does_not_give():
+    found, flags = apply("Un lundi sur deux jusqu'au 31 mars 2027", IN_MARCH)
+    assert (found, len(flags)) == ([IN_MARCH], 1)
+
+
+def test_a_rule_with_no_end_goes_on_when_it_is_read_again():
+    first, later = (apply("Tous les mardis", now=now)[0] for now in (NOW, NOW + timedelta(days=200)))
+    assert later[0] in first
+    assert later[-1]["start_date"] == "2028-08-01"
+
+
 def test_only_the_events_own_lines_count():
     text = f"Yoga\n{MARCH}, tous les mardis\nChorale\n{MARCH}, tous les jeudis"
     assert brief(apply(text, IN_MARCH, title="Agenda", rows=range(3, 5))[0]) == "04 11 18 25"

@@ -169,9 +169,7 @@ def _applied(
     if first and last and not is_habit and slots and not _fills(table, first, last, opens, bool(clocks)):
         return [], []
     is_vague = "season" in table.marks and (not last or len(table.slots) > 1)
-    unanchored = "fortnightly" in table.marks and (
-        opens or not first or (first.weekday(), None) not in table.by_day
-    )
+    unanchored = "fortnightly" in table.marks and (opens or not _is_a_first_sitting(page, table, first))
     if "unclear" in table.marks or is_vague or unanchored:
         return [], [flag("start_date", _("the page gives a rule whose days cannot be worked out"))]
     if first and last and last - first < WEEK and not is_habit and not is_often:
@@ -183,6 +181,12 @@ def _applied(
         return _with_open_days(page, base, table, first or page.context.fetched_at.date(), last)
     found = series(page, base, table, subject, first, last)
     return found, list(_caveats(page, table, is_series=True)) if found else []
+
+
+def _is_a_first_sitting(page: PageText, table: Timetable, first: date | None) -> bool:
+    """Return whether fortnights can be counted from a day. The page itself must give it."""
+    is_written = any(_is_among(one, {first}) for one in page.dates)
+    return first is not None and is_written and (first.weekday(), None) in table.by_day
 
 
 def _fills(table: Timetable, first: date, last: date, opens: bool, is_timed: bool) -> bool:

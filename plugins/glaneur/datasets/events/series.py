@@ -19,7 +19,7 @@ TIMING = ("start_date", "start_time", "end_date", "end_time", "opening_hours")
 def series(
     page: PageText, base: Sitting, table: Timetable, subject: Subject, first: date | None, last: date | None
 ) -> list[Sitting]:
-    """Return a sitting like `base` for each day and time. With no first day, they start on that of the fetch."""
+    """Return a sitting like `base` for each day and time. With no first day, they start at the fetch."""
     today = page.context.fetched_at.date()
     month = today.replace(day=1)
     if not last:
