@@ -25,7 +25,7 @@ def series(
     if not last:
         first, last = _named_period(table, subject, first, today)
     start = first or today
-    horizon = max(start, month) + (AHEAD_IF_IT_ENDS if last else AHEAD)
+    horizon = max(first or month, month) + (AHEAD_IF_IT_ENDS if last else AHEAD)
     days = table.days(start, min(last or horizon, horizon))
     if not last or len(days) > MAX_OCCURRENCES:
         days = [(day, times) for day, times in days if day >= month - BEHIND] or days
