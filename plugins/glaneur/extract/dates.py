@@ -2,108 +2,95 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date
-from functools import cache
+from dataclasses import replace
 from itertools import pairwise
 
 from glaneur.capture.words import fold
-from glaneur.extract.date_names import Calendar, any_of, calendar
+from glaneur.extract.bare_days import bare_days
+from glaneur.extract.date_names import calendar
+from glaneur.extract.date_patterns import ARTICLE, BETWEEN_DATES, DAY, NOT_A_DAY, Patterns, patterns
+from glaneur.extract.numeric_dates import means_a_day
+from glaneur.extract.written_date import LEAP_YEAR, WrittenDate
 
-LEAP_YEAR = 2000
-DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-ORDINAL = r"(?: ?er\b|st\b|nd\b|rd\b|th\b|o\b|\.(?!\d))?"
-NOT_A_DAY = r"(?!\d| ?(?:[:.,]\d\d(?!\d)|h\b|h\d|uhr|[ap]\.?m\b|[€$£%]|ans\b|min))"
-YEAR = r"(?:,?\s(?:de |- )?(?P<year>(?:1[5-9]|20)\d\d)(?![\d:h€]| ?[€$£]|[-/]\d)|,? '(?P<short>\d\d)\b)?"
-UNTIL = r"(?:-|>|»|→|au|jusqu'au|to|through|thru|until|till|bis(?: zum)?|al)"
-AND = r"(?:,|&|\+(?!\n)|/|et|and|und|i|y)"
-BETWEEN_DATES = re.compile(rf"(?:[\s,@|-]|a |at )*(?:\d\d?[:h]\d*(?: ?[ap]m| uhr)?)?\s*{UNTIL}\s*(?:le )?")
+__all__ = ["WrittenDate", "find_dates"]
 
-
-@dataclass(frozen=True)
-class WrittenDate:
-    start: int
-    end: int
-    day: int
-    month: int
-    year: int | None = None
-    weekday: int | None = None
-    until: "WrittenDate | None" = None
-    """The last day, where this is the first of a range."""
-
-    def in_year(self, year: int) -> date | None:
-        try:
-            return date(year, self.month, self.day)
-        except ValueError:
-            return None
-
-
-@dataclass(frozen=True)
-class _Patterns:
-    dates: re.Pattern[str]
-    day_before: re.Pattern[str]
-    day_after: re.Pattern[str]
-    weekday_before: re.Pattern[str]
-    weekday_after: re.Pattern[str]
-
-
-@cache
-def _patterns(names: Calendar) -> _Patterns:
-    month, weekday = any_of(names.months), any_of(names.weekdays)
-    edge = r"(?<![\w:/])(?<!\d[.,])"
-    return _Patterns(
-        dates=re.compile(
-            rf"(?:{edge}|(?:(?<=\b\d/)|(?<=\b\d\d/))(?=\d\d? (?:{month})\b))"
-            r"(?:(?P<iso>(?:19|20)\d\d)[-/](?P<im>\d\d)[-/](?P<id>\d\d)(?!\d)"
-            r"|(?P<a>\d\d?)(?P<sep>[./-]|\. | / )(?P<b>\d\d?)"
-            r"(?:(?P=sep)(?P<y>(?:19|20)?\d\d)(?![./]?\d|:\d| ?h\b)|(?P<dot>\.)?(?![./]?\d))"
-            # In "16-18 mars" the numbers are two days.
-            rf"(?:(?<=\d{{4}})|(?! (?:{month})(?![a-z'])))"
-            rf"|(?:(?P<d1>{DAY}){ORDINAL}[\s-]?(?:de |d'|of )?(?P<m1>{month})(?![a-z'])\.?"
-            rf"|(?P<m2>{month})\.?\s(?P<d2>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?! (?:{month})\b)){YEAR})"
-        ),
-        day_before=re.compile(rf"{edge}(?P<day>{DAY}){ORDINAL}\s?(?:(?P<until>{UNTIL})|{AND})\s?(?:le )?$"),
-        day_after=re.compile(
-            rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?P<day>{DAY}){NOT_A_DAY}(?:st|nd|rd|th)?\b(?![/-]\d|"
-            rf" [a-z]{{3}}){YEAR}"
-        ),
-        weekday_before=re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s|\s[|-] )?(?:the |le |den |der )?$"),
-        weekday_after=re.compile(rf",? \(?(?P<name>{weekday})\b(?=[.,)]| [/|·•]| \d\d?[:h]|$|\n)"),
-    )
+LOOK_BACK = 24
+LONGEST_LINK = 40
+"""Between the two dates of a range."""
+NEXT_DAY = re.compile(rf"(?P<gap>\s?)(?P<day>{DAY}){NOT_A_DAY}")
+ENTRY = re.compile(r" ?:| - [a-z]")
+ANNOUNCED = re.compile(rf"{ARTICLE}\s$")
 
 
 def find_dates(text: str, language: str = "", month_first: bool = False) -> list[WrittenDate]:
-    """Return the dates of a text.
+    """Return the dates of a text, in order.
 
     `month_first` settles 03/04/2027 unless another date of the text, or a weekday, does.
     """
-    names, folded = calendar(language), fold(text)
-    matches = list(_patterns(names).dates.finditer(folded))
+    known, folded = patterns(calendar(language)), fold(text)
+    matches = list(_matches(folded, known))
     proofs = {int(m["b"]) > 12 for m in matches if m["y"] and (int(m["a"]) > 12) != (int(m["b"]) > 12)}
     month_first = proofs.pop() if len(proofs) == 1 else month_first
     found: list[WrittenDate] = []
     for match in matches:
         floor = found[-1].end if found else 0
-        if match.start() >= floor and (written := _written(match, names, month_first, floor)):
-            found += _sharing_its_month(written, match, names, floor)
-    return _with_ranges([one for one in found if one.in_year(one.year or LEAP_YEAR)], folded)
+        if match.start() >= floor and (written := _written(match, known, month_first, floor)):
+            days = (
+                _days_after(written, folded, known)
+                if match["d2"]
+                else _days_before(written, match, known, floor)
+            )
+            found += [one for one in days if one.exists]
+    return list(_with_ranges(_with_bare_days(found, folded, known, language), folded))
+
+
+def _matches(text: str, known: Patterns) -> Iterator[re.Match[str]]:
+    position = 0
+    while match := known.dates.search(text, position):
+        if _is_a_date(match, known):
+            yield match
+            position = match.end()
+        else:
+            position = match.start() + 1
+
+
+def _is_a_date(match: re.Match[str], known: Patterns) -> bool:
+    text, start = match.string, match.start()
+    weekday = _weekday_before(text, start, known, 0)[1]
+    if start and text[start - 1].isalpha() and weekday is None:
+        return False
+    if match["a"]:
+        return means_a_day(match, weekday is not None)
+    if match["m1"] in known.names.weekdays and (following := NEXT_DAY.match(text, match.end())):
+        # "Lun 11 Mar 12" is two days of a week.
+        is_next = weekday == 0 and following["day"].lstrip("0") in ("1", str(_day(match) + 1))
+        if is_next or (match["gap1"] == "\n" and following["gap"] == " "):
+            return False
+    if "\n" in (match["gap1"], match["gap2"]):
+        # The end of one line and the start of the next are no date, unless they are the lines of a box.
+        in_a_list = match["d2"] and ENTRY.match(text, match.end())
+        return not in_a_list and bool(known.box_lead.search(text, max(start - LOOK_BACK, 0), start))
+    return True
+
+
+def _day(match: re.Match[str]) -> int:
+    written = match["d1"] or match["d2"]
+    return int(written) if written.isdecimal() else 1
 
 
 def _year(digits: str | None) -> int | None:
     return None if digits is None else int(digits) + (0 if len(digits) == 4 else 2000)
 
 
-def _written(match: re.Match[str], names: Calendar, month_first: bool, floor: int) -> WrittenDate | None:
-    start, weekday = _weekday_before(match.string, match.start(), names, floor)
-    if weekday is None and (after := _patterns(names).weekday_after.match(match.string, match.end())):
-        weekday = names.weekdays[after["name"]]
+def _written(match: re.Match[str], known: Patterns, month_first: bool, floor: int) -> WrittenDate | None:
+    start, weekday = _weekday_before(match.string, match.start(), known, floor)
+    if weekday is None and (after := known.weekday_after.match(match.string, match.end())):
+        weekday = known.names.weekdays[after["name"]]
     if match["iso"]:
         return WrittenDate(start, match.end(), int(match["id"]), int(match["im"]), int(match["iso"]), weekday)
     if not match["a"]:
-        spelled = int(match["d1"] or match["d2"]), names.months[match["m1"] or match["m2"]]
-        return WrittenDate(start, match.end(), *spelled, _year(match["year"] or match["short"]), weekday)
-    if not match["y"] and not _means_a_day(match, weekday):
-        return None
+        month, year = known.names.months[match["m1"] or match["m2"]], _year(match["year"] or match["short"])
+        return WrittenDate(start, match.end(), _day(match), month, year, weekday)
     first, second = int(match["a"]), int(match["b"])
     orders = [(second, first), (first, second)] if month_first and match["sep"] != "." else [(first, second)]
     options = [WrittenDate(start, match.end(), *order, _year(match["y"]), weekday) for order in orders]
@@ -112,67 +99,75 @@ def _written(match: re.Match[str], names: Calendar, month_first: bool, floor: in
     return next(iter([*fitting, *(one for one, _ in days)]), None)
 
 
-def _means_a_day(match: re.Match[str], weekday: int | None) -> bool:
-    """Return whether two numbers are a day and a month.
-
-    Without a year, 10.11 may be a time or a price, and 1/2 a fraction.
-    """
-    text, padded = match.string, len(match["b"]) == 2
-    if re.match(r" ?(?:uhr|h\b|[ap]m\b|[€$£])", text[match.end() : match.end() + 5]):
-        return False
-    if match["sep"] == ".":
-        if padded and re.match(r" [-|·/a ]*\d\d?(?:h|:\d\d)", text[match.end() : match.end() + 10]):
-            return True
-        return (bool(match["dot"]) and padded) or (weekday is not None and (padded or bool(match["dot"])))
-    announced = text.endswith(("le ", "du ", "au ", "on "), 0, match.start())
-    return match["sep"] == "/" and (weekday is not None or (padded and (announced or len(match["a"]) == 2)))
+def _weekday_before(text: str, start: int, known: Patterns, floor: int) -> tuple[int, int | None]:
+    found = known.weekday_before.search(text, max(start - LOOK_BACK, floor), start)
+    return (found.start(), known.names.weekdays[found["name"]]) if found else (start, None)
 
 
-def _weekday_before(text: str, start: int, names: Calendar, floor: int) -> tuple[int, int | None]:
-    found = _patterns(names).weekday_before.search(text, max(start - 24, floor), start)
-    return (found.start(), names.weekdays[found["name"]]) if found else (start, None)
-
-
-def _sharing_its_month(
-    one: WrittenDate, match: re.Match[str], names: Calendar, floor: int
-) -> list[WrittenDate]:
-    """Add the bare days of "du 17 au 26 mars", "5, 6 et 7 mars" and "May 9-10, 2026"."""
-    patterns, text, days = _patterns(names), match.string, [one]
-    while (match["d1"] or match["dot"] or match["y"]) and (
-        before := patterns.day_before.search(text, max(days[0].start - 24, floor), days[0].start)
+def _days_before(one: WrittenDate, match: re.Match[str], known: Patterns, floor: int) -> list[WrittenDate]:
+    """Add the days that share the month of "du 17 au 26 mars" and "5, 6 et 7 mars"."""
+    text, days = match.string, [one]
+    while not match["iso"] and (
+        before := known.day_before.search(text, max(days[0].start - LOOK_BACK, floor), days[0].start)
     ):
-        if int(before["day"]) >= days[0].day:
-            break
-        start, weekday = _weekday_before(text, before.start(), names, floor)
-        earlier = replace(one, start=start, day=int(before["day"]), weekday=weekday)
-        days = [replace(earlier, until=days[0]), *days[1:]] if before["until"] else [earlier, *days]
-    while match["d2"] and not days[-1].year and (after := patterns.day_after.match(text, days[-1].end)):
+        start, weekday = _weekday_before(text, before.start(), known, floor)
+        earlier = replace(days[0], start=start, day=int(before["day"]), weekday=weekday, until=None)
+        if earlier.day >= days[0].day:
+            # "Du 30 au 2 avril" starts in March.
+            announced = weekday is not None or ANNOUNCED.search(text, max(start - LOOK_BACK, 0), start)
+            if not announced or earlier.month != one.month or earlier.day - days[0].day < 15:
+                break
+            year = earlier.year and earlier.year - (one.month == 1)
+            earlier = replace(earlier, month=(one.month - 2) % 12 + 1, year=year)
+        days[:1] = (
+            [replace(earlier, until=days[0].until or days[0])] if before["until"] else [earlier, days[0]]
+        )
+    return days
+
+
+def _days_after(one: WrittenDate, text: str, known: Patterns) -> list[WrittenDate]:
+    """Add the days that share the month of "May 9-10, 2026" and "March 5 & 6"."""
+    days = [one]
+    while not days[-1].year and (after := known.day_after.match(text, days[-1].end)):
         if int(after["day"]) <= (days[-1].until or days[-1]).day:
             break
-        shared = {"end": after.end(), "year": _year(after["year"] or after["short"])}
-        days = [replace(day, end=after.end(), year=shared["year"]) for day in days]
+        days = [replace(day, end=after.end(), year=_year(after["year"] or after["short"])) for day in days]
         later = replace(days[-1], day=int(after["day"]), weekday=None, until=None)
         days = [*days[:-1], replace(days[-1], until=later)] if after["until"] else [*days, later]
     return days
 
 
-def _with_ranges(dates: list[WrittenDate], text: str) -> list[WrittenDate]:
-    def joined() -> Iterator[WrittenDate]:
-        taken = None
-        for first, last in pairwise([*dates, None]):
-            if first is None or first is taken:
-                continue
-            if (
-                last
-                and not first.until
-                and first.end < last.start
-                and BETWEEN_DATES.fullmatch(text, first.end, min(last.start, first.end + 40))
-            ):
-                wraps = (last.month, last.day) < (first.month, first.day)
-                year = first.year or (last.year - wraps if last.year else None)
-                yield replace(first, end=last.end, year=year, until=last)
-                taken = last
-            else:
-                yield first
+def _with_bare_days(dates: list[WrittenDate], text: str, known: Patterns, language: str) -> list[WrittenDate]:
+    """Add the days that have no month. Among them, or on a French page, "Mar 12" may be a Tuesday."""
+    twofold = {one.start: one for one in dates if _may_be_a_weekday(one, text, known)}
+    plain = [one for one in dates if one.start not in twofold]
+    bare = list(bare_days(text, list(_with_ranges(plain, text)), known))
+    has_others = any(one.start not in twofold for one in bare)
+    if language.startswith("en") or not (has_others or language.startswith(("fr", "es", "it"))):
+        bare = [one for one in bare if one.start not in twofold]
+    others = twofold | {one.start: one for one in bare}
+    return sorted([*plain, *others.values()], key=lambda one: one.start)
 
-    return list(joined())
+
+def _may_be_a_weekday(one: WrittenDate, text: str, known: Patterns) -> bool:
+    name = re.fullmatch(r"([a-z]+)\.?\s?\d\d?", text[one.start : one.end])
+    return bool(name and name[1] in known.names.weekdays and name[1] in known.names.months)
+
+
+def _with_ranges(dates: list[WrittenDate], text: str) -> Iterator[WrittenDate]:
+    taken = None
+    for first, last in pairwise([*dates, None]):
+        if first is None or first is taken:
+            continue
+        if (
+            last
+            and not first.until
+            and 0 < last.start - first.end <= LONGEST_LINK
+            and BETWEEN_DATES.fullmatch(text, first.end, last.start)
+        ):
+            wraps = (last.month, last.day) < (first.month, first.day)
+            year = first.year or (last.year - wraps if last.year else None)
+            yield replace(first, end=last.end, year=year, until=last)
+            taken = last
+        else:
+            yield first

@@ -8,6 +8,7 @@ from functools import cached_property
 from glaneur.capture.content import Capture
 from glaneur.extract.amounts import Amount, find_amounts
 from glaneur.extract.date_order import puts_month_first
+from glaneur.extract.date_patterns import ARTICLE, CLOCK
 from glaneur.extract.dates import WrittenDate, find_dates
 from glaneur.extract.lines import Lines, Placed, between
 from glaneur.extract.orders import without_orders
@@ -21,8 +22,8 @@ from glaneur.extract.vocabulary import any_word
 
 __all__ = ["PageText", "Placed", "between"]
 
-CLOCK_IN_A_RANGE = re.compile(r"\b\d\d?(?::| ?h(?![a-z]) ?)\d*(?: ?[ap]m| uhr)?")
-LEAD = rf"(?:\W|{any_word('written_date.articles')}){{0,6}}$"
+CLOCK_IN_A_RANGE = re.compile(rf"\b{CLOCK}")
+LEAD = rf"(?:\W|{ARTICLE}){{0,6}}$"
 AN_END = re.compile(any_word("written_date.ends") + LEAD)
 A_START = re.compile(any_word("written_date.starts") + LEAD)
 

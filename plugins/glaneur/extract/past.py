@@ -31,7 +31,7 @@ class Past:
 
     def day_read(self, written: WrittenDate) -> DayRead | None:
         """Return the day that the earlier reading took this date for, unless the weekday has changed."""
-        days = self._days.get((written.day, written.month), [])
+        days = self._days.get((written.day, written.month), set())
         return max((one for one in days if written.weekday in (None, one.day.weekday())), default=None)
 
     def running_since(self, last: date, title: str) -> Stated:
@@ -46,12 +46,12 @@ class Past:
         )
         if same and (start := _day(same[0], "start_date")):
             unstated = same[0].evidence.get("start_date", {"from": ""})["from"] == "first_seen"
-            return Stated(start, start.isoformat(), "first_seen" if unstated else "earlier")
+            return Stated(start.isoformat(), start.isoformat(), "first_seen" if unstated else "earlier")
         start = min(self.today if self.history.earlier else self.first_seen_on, last)
-        return Stated(start, start.isoformat(), "first_seen")
+        return Stated(start.isoformat(), start.isoformat(), "first_seen")
 
     @cached_property
-    def _days(self) -> dict[tuple[int, int], list[DayRead]]:
+    def _days(self) -> dict[tuple[int, int], set[DayRead]]:
         days = defaultdict(set)
         for record in self.history.earlier:
             flagged = any(
@@ -59,7 +59,7 @@ class Past:
             )
             for day in filter(None, (_day(record, "start_date"), _day(record, "end_date"))):
                 days[day.day, day.month].add(DayRead(day, flagged))
-        return {key: list(read) for key, read in days.items()}
+        return dict(days)
 
     def _local(self, moment: datetime) -> date:
         with suppress(KeyError, ValueError, OSError):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 
-from glaneur.extract.dates import LEAP_YEAR, WrittenDate
+from glaneur.extract.written_date import LEAP_YEAR, WrittenDate
 
 YEARS_BACK = 6
 YEAR = timedelta(days=366)
