@@ -37,7 +37,8 @@ class _Heading(NamedTuple):
 def _shapes(known: Patterns) -> _Shapes:
     return _Shapes(
         heading=re.compile(
-            rf"^(?P<lead>[^\d\n]{{0,30}}?)\b(?P<month>{known.month})\.?(?: (?P<year>20\d\d))?(?: ?:|\W{{0,3}}?$)",
+            rf"^(?P<lead>[^\d\n]{{0,30}}?)\b(?P<month>{known.month})\.?"
+            r"(?: (?P<year>20\d\d))?(?: ?:|[^\w\n]{0,3}$)",
             re.MULTILINE,
         ),
         day=re.compile(

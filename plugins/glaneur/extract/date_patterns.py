@@ -13,13 +13,13 @@ ARTICLE, AT, OF = (any_word(f"written_date.{name}") for name in ("articles", "at
 DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 SUFFIX = rf"(?:{any_of(words('written_date.ordinals'))})"
 ORDINAL = rf"(?: ?{SUFFIX}(?![a-z])|°|\.(?!\d))?"
-NOT_A_DAY = (
-    rf"(?!\d| ?(?:[:.,]\d\d(?!\d)|h\b|h\d|[ap]\.?m\b|[€$£%]|(?:{any_of(words('written_date.counted'))})\b))"
-)
+COUNTED = any_of(words("written_date.counted"))
+NOT_A_DAY = rf"(?!\d| ?(?:[:.,]\d\d(?!\d)|h\b|h\d|[ap]\.?m\b|[€$£%]|(?:{COUNTED})\b))"
 YEAR = (
     rf"(?:(?:,?\s(?:{OF} |[-|/] )?|[-/]?)(?P<year>(?:1[5-9]|20)\d\d)(?![\d:h€]| ?[€$£]|[-/]\d)"
     # Two digits are a year after an apostrophe, or where they can be neither an hour nor a count.
-    rf"|(?:,? ?'|(?<=[a-z.])[ -](?=(?:2[4-9]|[3-5]\d)(?:$|\n| ?[|·•)]| (?:{UNTIL}|{AT}) )))(?P<short>\d\d)\b)?"
+    rf"|(?:,? ?'|(?<=[a-z.])[ -](?=(?:2[4-9]|[3-5]\d)(?:$|\n| ?[|·•)]| (?:{UNTIL}|{AT}) )))"
+    r"(?P<short>\d\d)\b)?"
 )
 CLOCK = r"\d\d?(?::| ?h ?)\d{0,2}(?: ?[ap]m| uhr)?"
 BETWEEN_DATES = re.compile(rf"(?:[\s,@|-]|{AT} )*(?:{CLOCK})?\s*{UNTIL}\s*(?:{ARTICLE}\s)?")
@@ -57,7 +57,7 @@ class Patterns:
             rf" ?(?:(?P<until>{UNTIL})|{AND}) ?(?:{weekday}\.?,? )?(?P<day>{DAY}){NOT_A_DAY}{SUFFIX}?\b"
             rf"(?![/-]\d| ?[-&] ?\d\d?(?::\d\d)? ?[ap]m| (?!(?:{AND}|{AT}|from) )[a-z]{{3}}){YEAR}"
         )
-        self.weekday_before = re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s?|\s[|-] )(?:{ARTICLE} )?$")
+        self.weekday_before = re.compile(rf"\b(?P<name>{weekday})\.?,?(?:\s?|\s[|·-] )(?:{ARTICLE} )?$")
         self.weekday_after = re.compile(
             rf",? \(?(?P<name>{weekday})\b"
             r"(?=[.,)]| [/|·•]| \d\d?[:h]|$|\n)"

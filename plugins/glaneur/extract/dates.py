@@ -61,10 +61,12 @@ def _is_a_date(match: re.Match[str], known: Patterns) -> bool:
         return False
     if match["a"]:
         return means_a_day(match, weekday is not None)
-    if match["m1"] in known.names.weekdays and (following := NEXT_DAY.match(text, match.end())):
-        # "Lun 11 Mar 12" is two days of a week.
-        is_next = weekday == 0 and following["day"].lstrip("0") in ("1", str(_day(match) + 1))
-        if is_next or (match["gap1"] == "\n" and following["gap"] == " "):
+    if match["m1"] and not match["year"] and (following := NEXT_DAY.match(text, match.end())):
+        # "Lun 11 Mar 12" is two days of a week, and in "14-18\nJuly 27" the month goes with its own line.
+        is_next = following["day"].lstrip("0") in ("1", str(_day(match) + 1))
+        if is_next and weekday == 0 and match["m1"] in known.names.weekdays:
+            return False
+        if match["gap1"] == "\n" and following["gap"] == " ":
             return False
     if "\n" in (match["gap1"], match["gap2"]):
         # The end of one line and the start of the next are no date, unless they are the lines of a box.

@@ -44,7 +44,7 @@ def means_a_day(match: re.Match[str], has_weekday: bool) -> bool:
 def _is_a_box(match: re.Match[str], before: str, has_weekday: bool, alone: bool) -> bool:
     """Return whether numbers on their own lines are a date, and not a pager or a month's grid."""
     text, end = match.string, match.end()
-    if len(match["b"]) < 2 or not (alone or (has_weekday and text[end : end + 1] in ("", "\n"))):
+    if not (text[end : end + 1] in ("", "\n") if has_weekday else alone and len(match["b"]) == 2):
         return False
     if len(match["y"] or "") == 4 or match["sep"] != "\n":
         return True

@@ -59,12 +59,12 @@ class PageDays:
     def _inferred(self, written: WrittenDate) -> Day:
         if found := self._told(written):
             return found
-        today, history = self.past.today, self.past.history
+        today = self.past.today
         ordered = self._in_order.get((written.start, written.day, written.month))
-        listed = years.day_in_listing(written, history.listed_before, history.listed_after)
+        listed = years.day_in_listing(written, *self.past.neighbours)
         if day := (
             (ordered if ordered and written.weekday in (None, ordered.weekday()) else None)
-            or (listed if history.listed_before and history.listed_after else None)
+            or (listed if all(self.past.neighbours) else None)
             or self._in_a_dated_month(written)
             or years.running_start(written, today)
         ):
@@ -121,7 +121,7 @@ class PageDays:
             ) and -years.YEAR < day - today < years.LONGEST_NOTICE:
                 return day
         if self.past.history.is_news:
-            return years.day_after_posting(written, today)
+            return years.day_after_posting(written, self.past.first_seen_on)
         return None
 
     def _is_sure(self, written: WrittenDate, day: date, seen_on: date) -> bool:

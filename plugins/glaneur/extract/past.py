@@ -1,6 +1,7 @@
 """What a document's past says of its dates."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
@@ -34,6 +35,11 @@ class Past:
         days = self._days.get((written.day, written.month), set())
         return max((one for one in days if written.weekday in (None, one.day.weekday())), default=None)
 
+    @cached_property
+    def neighbours(self) -> tuple[list[date], list[date]]:
+        """The sure days of the documents listed just before this one, and just after."""
+        return _sure_days(self.history.listed_before)[-2:], _sure_days(self.history.listed_after)[:2]
+
     def running_since(self, last: date, title: str) -> Stated:
         """Return the start of an event that gives only its last day."""
         runs = [one for one in self.history.earlier if (_day(one, "start_date") or date.max) <= last]
@@ -45,8 +51,9 @@ class Past:
             or [one for one in runs if _day(one, "end_date") == last]
         )
         if same and (start := _day(same[0], "start_date")):
-            unstated = same[0].evidence.get("start_date", {"from": ""})["from"] == "first_seen"
-            return Stated(start.isoformat(), start.isoformat(), "first_seen" if unstated else "earlier")
+            return Stated(
+                start.isoformat(), start.isoformat(), "first_seen" if _is_unstated(same[0]) else "earlier"
+            )
         start = min(self.today if self.history.earlier else self.first_seen_on, last)
         return Stated(start.isoformat(), start.isoformat(), "first_seen")
 
@@ -54,9 +61,7 @@ class Past:
     def _days(self) -> dict[tuple[int, int], set[DayRead]]:
         days = defaultdict(set)
         for record in self.history.earlier:
-            flagged = any(
-                one.startswith((flag("start_date", ""), flag("end_date", ""))) for one in record.flags
-            )
+            flagged = _is_flagged(record)
             for day in filter(None, (_day(record, "start_date"), _day(record, "end_date"))):
                 days[day.day, day.month].add(DayRead(day, flagged))
         return dict(days)
@@ -72,6 +77,19 @@ def _day(record: Record, name: str) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat(str(record.fields.get(name)))
     return None
+
+
+def _sure_days(records: Sequence[Record]) -> list[date]:
+    days = (_day(one, "start_date") for one in records if not (_is_flagged(one) or _is_unstated(one)))
+    return [day for day in days if day]
+
+
+def _is_flagged(record: Record) -> bool:
+    return any(one.startswith((flag("start_date", ""), flag("end_date", ""))) for one in record.flags)
+
+
+def _is_unstated(record: Record) -> bool:
+    return "start_date" in record.evidence and record.evidence["start_date"]["from"] == "first_seen"
 
 
 def _is_alike(one: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from glaneur.messages import Message
@@ -22,9 +22,9 @@ class History:
 
     earlier: Sequence["Record"] = ()
     """The records of its last reading of an older fetch."""
-    listed_before: Sequence[date] = ()
-    listed_after: Sequence[date] = ()
-    """The days of the nearest documents on each side of it, in the listing's order."""
+    listed_before: Sequence["Record"] = ()
+    listed_after: Sequence["Record"] = ()
+    """The first record of the nearest documents on each side of it, in the listing's order."""
     is_news: bool = False
     """Whether the site had been listed whole without it."""
 

@@ -19,13 +19,13 @@ UNITS = any_of([*words("written_time.units"), *CLOCK_UNITS])
 CLOCK = re.compile(
     rf"(?:(?P<named>{any_word('written_time.noon', 'written_time.midnight')})"
     r"|(?P<hour>[012]?\d)(?:(?P<colon>:)(?P<minute>[0-5]\d)(?::00)?|\.(?P<dotted>[0-5]\d))?(?!\d))"
-    rf"(?: ?(?P<half>[ap])\.?m\b\.?|(?: ?(?P<unit>{UNITS})(?![a-z]))?"
+    rf"(?: ?(?P<half>[ap])(?:\.m\b\.?|m\b)|(?: ?(?P<unit>{UNITS})(?![a-z]))?"
     rf"(?:(?<=[a-z])(?: (?P<half_past>{_any('half_past')})"
-    rf"|(?:[.:]| ?)(?P<late>[0-5]\d)(?![\d:]|[/.,]\d| ?(?:€|h\b|h\d|{any_word('written_time.counted')}))"
+    rf"|(?::?| (?!\d\d(?:[:/.,]\d| ?(?:€|h\b|h\d|{_any('counted')}))))(?P<late>[0-5]\d)(?!\d)"
     r"(?: ?mi?n\b)?))?)"
 )
 START = re.compile(
-    r"(?:(?<![\w€$£])(?<!\d[.,:+])|(?<=\dt)|(?<=\ba))\d|"
+    r"(?:(?<![\w€$£+])(?<!\d[.,:])|(?<=h\+)|(?<=\dt)|(?<=\ba))\d|"
     + any_word("written_time.noon", "written_time.midnight")
 )
 UNTIL = re.compile(rf" ?- ?|\n-\n|\s?(?:{ARROW}|{any_of(words('written_time.until'))})\s?")
@@ -91,7 +91,7 @@ def _next(clock: re.Match[str], link: re.Pattern[str]) -> re.Match[str] | None:
 def _sharing(clock: re.Match[str], last: re.Match[str]) -> time | None:
     """Return a time that may take its unit from a later one: "2-4 pm", "19 bis 21 Uhr"."""
     at, until = _time(clock, clock["half"] or last["half"]), _time(last, last["half"])
-    if at is None or until is None:
+    if at is None or until is None or (clock["hour"] == "24" and not _is_marked(clock)):
         return None
     if last["half"] and not clock["half"] and not clock["named"]:
         return at.replace(hour=(at.hour + 12) % 24) if at > until and int(clock["hour"]) <= 12 else at

@@ -15,6 +15,7 @@ from glaneur.extract.parts import assign_parts, distinct_keys
 from glaneur.extract.reading import Context, Reading
 from glaneur.language import _
 from glaneur.messages import Message, joined
+from glaneur.pipeline.history import history_of
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.credentials import without_feed
 from glaneur.pipeline.job.outcomes import settled
@@ -76,7 +77,14 @@ def read_capture(
 ) -> tuple[Reading, str | None]:
     """Return the reading, and the model's name if that mattered. The run is charged even if this fails."""
     declared = {**job.connector.declared, **document.declared}
-    context = Context(fetch.fetched_at, job.connector.timezone, declared, job.dataset_settings)
+    context = Context(
+        fetch.fetched_at,
+        job.connector.timezone,
+        declared,
+        job.dataset_settings,
+        document.first_listed_at,
+        history_of(job.db, document, fetch.id),
+    )
     before, asked_before = model.usage, model.asker.consultations
     try:
         with asking_about(document.id):
