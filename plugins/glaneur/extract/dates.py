@@ -94,7 +94,8 @@ def _written(match: re.Match[str], known: Patterns, month_first: bool, floor: in
         month, year = known.names.months[match["m1"] or match["m2"]], _year(match["year"] or match["short"])
         return WrittenDate(start, match.end(), _day(match), month, year, weekday)
     first, second = int(match["a"]), int(match["b"])
-    orders = [(second, first), (first, second)] if month_first and match["sep"] != "." else [(first, second)]
+    may_swap = month_first and match["sep"] not in (".", "\n")
+    orders = [(second, first), (first, second)] if may_swap else [(first, second)]
     options = [WrittenDate(start, match.end(), *order, _year(match["y"]), weekday) for order in orders]
     days = [(one, day) for one in options if (day := one.in_year(one.year or LEAP_YEAR))]
     fitting = [one for one, day in days if one.year and day.weekday() == weekday]

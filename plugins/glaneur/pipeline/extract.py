@@ -83,7 +83,7 @@ def read_capture(
         declared,
         job.dataset_settings,
         document.first_listed_at,
-        history_of(job.db, document, fetch.id),
+        history_of(job.db, document),
     )
     before, asked_before = model.usage, model.asker.consultations
     try:

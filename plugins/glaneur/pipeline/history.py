@@ -10,14 +10,14 @@ from glaneur.store.documents import Document
 from glaneur.store.documents.past import past_of
 
 
-def history_of(db: Db, document: Document, fetch_id: int) -> Callable[[], History]:
+def history_of(db: Db, document: Document) -> Callable[[], History]:
     """Return what looks the history up, at most once. A feed's entries give whole dates, and need none."""
     if document.locator is not None and document.format != "fragment":
         return History
 
     @cache
     def look_up() -> History:
-        past = past_of(db, document.id, fetch_id)
+        past = past_of(db, document.id, document.fetch_id)
         return History(
             earlier=[_record(row) for row in past["earlier"]],
             listed_before=[_record(row) for row in past["neighbours"] if row["step"] < 0],

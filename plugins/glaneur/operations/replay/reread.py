@@ -91,7 +91,8 @@ class Rereader:
         past = task.past
         capture, kept = self._capture(job, document, past)
         content = Capture.model_validate(capture["content"])
-        found, asked = read_capture(job, self.model, document, content, self._fetch(capture["fetch_id"]))
+        as_fetched = replace(document, fetch_id=capture["fetch_id"])
+        found, asked = read_capture(job, self.model, as_fetched, content, self._fetch(as_fetched.fetch_id))
         vetted = past is None or past.verdict == "accepted"
         if past and past.records and vetted:
             parts = {record["part_key"]: record["part"] for record in past.records}
