@@ -14,7 +14,7 @@ PAST = """
     neighbours as (
         select step, document_ids[place + step] as id
         from own join listings using (run_id), array_position(document_ids, %(document)s::bigint) as place,
-            generate_series(-%(reach)s, %(reach)s) as step
+            generate_series(-%(reach)s::integer, %(reach)s::integer) as step
         where step <> 0
     )
     select
