@@ -46,7 +46,8 @@ def day(ahead, spelling="d MMMM"):
 
 def starts(project):
     query = """
-        select distinct on (1) fields ->> 'title', (fields ->> 'start_date')::date - %s, flags <> '[]'
+        select distinct on (1)
+            fields ->> 'title' as title, (fields ->> 'start_date')::date - %s as ahead, flags <> '[]'
         from records order by 1, reading_id desc
     """
     return {title: (ahead, flagged) for title, ahead, flagged in project.rows(query, TODAY)}

@@ -70,7 +70,7 @@ def bare_days(text: str, dates: Sequence[WrittenDate], known: Patterns) -> Itera
                 found = _by_a_date(bare, dates, chained=in_reach)
             if found and found.exists:
                 last_used = match.start()
-                yield found
+                yield replace(found, is_bare=True)
 
 
 def _index(dates: Sequence[WrittenDate], offset: int) -> int:

@@ -16,6 +16,8 @@ class WrittenDate:
     weekday: int | None = None
     until: "WrittenDate | None" = None
     """The last day, where this is the first of a range."""
+    is_bare: bool = False
+    """Whether it was written with no month, which comes from a heading or a date nearby."""
 
     def in_year(self, year: int) -> date | None:
         try:

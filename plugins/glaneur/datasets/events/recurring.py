@@ -102,6 +102,7 @@ def _timed_by_weekday(
         page.row(clock.start) == page.row(one.end)
         and not re.search(r"[a-z]{4}", page.folded[one.end : clock.start])
         for one in written
+        if not one.is_bare
         for clock in between(page.times, one.end, one.end + 12)
     )
     if len(weekdays) < 2 or named != weekdays or has_own_time or "unclear" in table.marks:
