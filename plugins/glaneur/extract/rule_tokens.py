@@ -51,7 +51,8 @@ def sentences(page: PageText, start: int, end: int) -> Iterator[list[Token]]:
 
 
 def _tokens(page: PageText, start: int, end: int) -> Iterator[Token]:
-    known = [Token("date", one.start, one.end, date=one) for one in between(page.dates, start, end)]
+    dates = [one for one in between(page.dates, start, end) if not one.is_bare]
+    known = [Token("date", one.start, one.end, date=one) for one in dates]
     known += [Token("time", one.start, one.end, time=one) for one in between(page.times, start, end)]
     language = page.capture.language.partition("-")[0]
     for token in [*sorted(known, key=lambda one: one.start), Token("filler", end, end)]:
