@@ -38,11 +38,13 @@ def run_in_pool(
     open_session: Callable[[], AbstractContextManager[Session]],
     most: int,
     waiting: Sized,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Iterator[Result]:
     """Start the tasks in order, and yield each result as it comes. The first error ends it all.
 
     Each thread opens one session. Threads are added only while most are `waiting`, each for a site of its
     own. With enough to compute, or a service that all are waiting for, more would only take memory.
+    `meanwhile` is called often, in the caller's thread, until the last result has come.
     """
     queue = deque(tasks)
     results: SimpleQueue[Result | BaseException] = SimpleQueue()
@@ -91,6 +93,8 @@ def run_in_pool(
                     raise result
                 left -= 1
                 yield result
+            if left:
+                meanwhile()
             if (elapsed := time.monotonic() - looked) >= LOOK_EVERY:
                 if time.process_time() - spent < IDLE * elapsed and 2 * len(waiting) > len(threads):
                     wanted = 2 * len(threads)

@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     digest_llm_key: SecretStr | None = None
     log_days: int = Field(default=90, ge=2)
 
+    approve: Literal["doubtful", "all", "none"] = "doubtful"
     territory: str = ""
     categories: Path | None = None
 
@@ -88,6 +89,11 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
+
+    @field_validator("approve", mode="before")
+    @classmethod
+    def _any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
 
     @property
     def batch_mode(self) -> bool:

@@ -6,7 +6,8 @@ sources:
       - name: current_records
         description: >
           One row for each record of each document's current reading, in every dataset. It is the simplest start
-          for a dataset of your own.
+          for a dataset of your own. A record that waits for a person is left out, and the one that was published
+          before it stays.
         config:
           loaded_at_field: fetched_at
           freshness:
@@ -40,11 +41,16 @@ sources:
           - *url
 
       - name: records
-        description: One row for each record of every reading, current or not.
+        identifier: usable_records
+        description: >
+          One row for each record of every reading, current or not. A record that waits for a person is left out,
+          and the one that was published before it stands in.
         columns:
           - *reading
           - *part
           - {name: part_key, description: What the record's fields would give as its part today.}
+          - {name: stated_in, description: "The reading that made it, which for a stand-in is an earlier one."}
+          - {name: earlier_fetch_id, description: "For a stand-in, the fetch of that reading."}
           - {name: flags, description: Reasons for a person to look at the record.}
           - *fields
           - *evidence

@@ -9,6 +9,7 @@ with changed_documents as not materialized (
 first_captures as (
     select distinct on (captures.document_id, captures.fetch_id)
         captures.document_id,
+        captures.fetch_id,
         captures.content_hash
     from {{ source('glaneur', 'captures') }} as captures
     inner join changed_documents as changed
@@ -17,24 +18,41 @@ first_captures as (
     order by captures.document_id, captures.fetch_id, captures.id
 ),
 
+contents as (
+    select
+        document_id,
+        min(fetch_id) as fetch_id
+    from first_captures
+    group by document_id, content_hash
+),
+
 revised as (
-    select document_id from first_captures
+    select
+        document_id,
+        (array_agg(fetch_id order by fetch_id))[2] as fetch_id
+    from contents
     group by document_id
-    having min(content_hash) <> max(content_hash)
 )
 
 select
     hashtextextended(changed.site || ' ' || changed.document_key || ' ' || records.part, 0) as record_id,
     changed.document_id,
     records.part,
-    changed.reading_id,
+    records.stated_in as reading_id,
     changed.site,
     changed.document_key,
     changed.url,
     (changed.pins ->> records.part)::bigint as pin,
     changed.is_excluded,
-    fetches.fetched_at,
-    revised.document_id is not null as is_revised,
+    -- A record that stands in for one that waits keeps its own time, and so its rank among the sources.
+    case
+        when records.earlier_fetch_id is null then fetches.fetched_at
+        else (
+            select earlier.fetched_at from {{ source('glaneur', 'fetches') }} as earlier
+            where earlier.id = records.earlier_fetch_id
+        )
+    end as fetched_at,
+    coalesce(revised.fetch_id <= coalesce(records.earlier_fetch_id, changed.fetch_id), false) as is_revised,
     array_remove(array[
         {% for name in ('venue', 'address', 'postcode', 'city', 'timezone', 'category') %}
             case when records.evidence #>> '{ {{- name -}} ,from}' = 'connector' then '{{ name }}' end,

@@ -8,6 +8,7 @@ import click
 
 from glaneur.cli import (
     alerts,
+    approval,
     backup,
     compare,
     connectors,
@@ -81,6 +82,7 @@ def require_supported_python() -> None:
         publish.lineage,
         review.review,
         review.decisions,
+        *approval.COMMANDS,
         *decisions.COMMANDS,
         importing.import_file,
         compare.compare,

@@ -125,7 +125,7 @@ def undo(number: int, as_json: bool) -> None:
 
     workspace = open_workspace("s3")
     with workspace.database() as db:
-        decisions.undo(db, number)
+        decisions.undo(db, workspace.settings, number)
     publish_now(workspace, as_json)
 
 

@@ -85,6 +85,9 @@ def _print_report(report: dict[str, Any]) -> None:
         return
     say("Cost a page", [f"{report['tokens_per_page']} tokens", f"{report['seconds_per_page']} s"])
     say("Pages", [pages, f"of which {report['other_pages']} should give no record"])
+    if labelled := pages - report["other_pages"]:
+        for name, count in report["counts"].items():
+            say(name.replace("_", " ").capitalize(), [f"{count} of {labelled} ({count / labelled:.0%})"])
     say("Wrongly kept", report["other_pages_kept"])
     click.echo()
     rows = report["fields"] | {"all": report["all"]}

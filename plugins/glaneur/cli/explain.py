@@ -28,6 +28,9 @@ def explain(wanted: str, as_json: bool) -> None:
     for document in found["documents"]:
         reason = f": {document['reason']}" if document["reason"] else "."
         click.echo(inert(f"{document['site']} lists {document['url']}, which is {document['state']}{reason}"))
+        for record in document["withheld"]:
+            state = "waits" if record["state"] == "waits" else "is rejected"
+            click.echo(inert(f"  Its record {record['id']} {state}: {'; '.join(record['flags'])}"))
     for item in found["items"]:
         print_item(item, list(load_dataset(item["dataset"], workspace.settings).schema.model_fields))
     return None

@@ -39,7 +39,9 @@ SECTIONS = {
         "lineage": "Write dbt's documentation of a dataset as a web page.",
     },
     "Correct the data": {
-        "review": "List the disagreements and doubts that need a look.",
+        "review": "List the records that wait, and the doubts that need a look.",
+        "approve": "Publish records that wait for a person.",
+        "reject": "Keep records that wait for a person out.",
         "correct": "Set one field of an item, whatever its sources say.",
         "merge": "Make one item of several.",
         "split": "Take sources out of an item, to be an item of their own.",

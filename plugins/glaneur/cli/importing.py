@@ -8,6 +8,7 @@ import click
 
 from glaneur.cli.run import report
 from glaneur.cli.terminal import json_option, note, progress_bars
+from glaneur.cli.workload import tell_what_waits
 from glaneur.pipeline import STAGES, reaches
 
 PROBLEMS_SHOWN = 50
@@ -102,6 +103,7 @@ def import_file(
     with progress_bars() as progress:
         summaries = run_import(workspace, work, until, progress)
         publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
+    tell_what_waits(workspace)
     report(summaries, publications, as_json)
     if problems:
         click.get_current_context().exit(1)

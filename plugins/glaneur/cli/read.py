@@ -6,9 +6,7 @@ from typing import Any
 
 import click
 
-from glaneur.cli.terminal import inert, json_option, note, print_json, progress_bars
-
-WIDEST_VALUE = 90
+from glaneur.cli.terminal import inert, json_option, note, print_json, progress_bars, shortened
 
 
 @click.command()
@@ -57,7 +55,7 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
     with standalone_model(settings) as model, progress_bars() as report:
         for done, source in enumerate(sources):
             report("Reading", done, len(sources))
-            result, status = preview(source, chosen, choices, model, extract=until == "extract")
+            result, status = preview(source, chosen, choices, model, until == "extract", settings.approve)
             if as_json:
                 print_json(result)
             else:
@@ -87,19 +85,16 @@ def _result_lines(result: dict[str, Any], until: str) -> Iterator[str]:
         if previous:
             yield "  and the same, except:"
         for name, value in record.items():
-            if name not in ("evidence", "flags") and value != previous.get(name):
-                yield f"  {name:<16} {_shortened(value)}{_evidence_note(value, record['evidence'].get(name))}"
+            if name not in ("evidence", "flags", "waits") and value != previous.get(name):
+                yield f"  {name:<16} {shortened(value)}{_evidence_note(value, record['evidence'].get(name))}"
         yield from (f"  {'to review':<16} {flag}" for flag in record["flags"])
+        if record["waits"]:
+            yield f"  {'waits':<16} it would not be published until a person approves it"
         previous = record
     if calls := result["model"]["calls"]:
         tokens = result["model"]["input_tokens"] + result["model"]["output_tokens"]
         yield f"  ({calls} model {'call' if calls == 1 else 'calls'}, {tokens} tokens)"
     yield ""
-
-
-def _shortened(value: object) -> str:
-    text = "unknown" if value is None else str(value)
-    return text if len(text) <= WIDEST_VALUE or text.startswith("http") else f"{text[:WIDEST_VALUE]}…"
 
 
 def _evidence_note(value: object, evidence: dict[str, str] | None) -> str:
@@ -109,5 +104,5 @@ def _evidence_note(value: object, evidence: dict[str, str] | None) -> str:
     return (
         f"  [{evidence['from']}]"
         if repeats_value
-        else f"  [{evidence['from']}: {_shortened(evidence['quote'])}]"
+        else f"  [{evidence['from']}: {shortened(evidence['quote'])}]"
     )

@@ -1,11 +1,17 @@
 """`glaneur review` and `glaneur decisions`: what waits for a person, and what people have decided."""
 
 from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING
 
 import click
 
-from glaneur.cli.terminal import json_option, print_json, print_table
+from glaneur.cli.terminal import inert, json_option, print_json, print_table, shortened
 from glaneur.cli.workspace import open_workspace
+
+if TYPE_CHECKING:
+    from glaneur.operations.review import Question
 
 WORDING = {
     "disagreement": "{claims}",
@@ -23,19 +29,28 @@ SHOWN_PER_FLAG = 3
 @click.option("--past", is_flag=True, help="Include the items that are over.")
 @json_option
 def review(name: str, past: bool, as_json: bool) -> None:
-    """List disagreements between sources, overtaken corrections, doubtful values and refused webhooks.
+    """List the records that wait, then disagreements, overtaken corrections, doubts and refused webhooks.
 
-    Settle one with `glaneur correct`, `merge`, `split` or `discard`.
+    Answer for a record that waits with `glaneur approve` or `reject`. Settle the others with
+    `glaneur correct`, `merge`, `split` or `discard`.
     """
     from glaneur.datasets import load_dataset
-    from glaneur.operations.review import questions
+    from glaneur.operations.approval import today
+    from glaneur.operations.review import questions, waiting
 
     workspace = open_workspace()
+    dataset = load_dataset(name, workspace.settings)
     with workspace.database() as db:
-        found = list(questions(db, load_dataset(name, workspace.settings), past))
+        records = list(waiting(db, dataset, date.min if past else today(workspace.settings)))
+        found = list(questions(db, dataset, past))
     if as_json:
-        print_json({"review": [question._asdict() for question in found]})
+        print_json({"review": [question._asdict() for question in (*records, *found)]})
         return
+    for record in records:
+        click.echo("\n".join(map(inert, _waiting_lines(record))))
+    if records:
+        click.echo(f"Waiting: {len(records)}. Answer with `glaneur approve ID...` or `glaneur reject ID...`.")
+        click.echo("\n" if found else "", nl=False)
     rows = []
     flags: Counter[str] = Counter()
     for kind, item_id, item, field, details in found:
@@ -50,8 +65,24 @@ def review(name: str, past: bool, as_json: bool) -> None:
     for flag, count in flags.items():
         if count > SHOWN_PER_FLAG:
             click.echo(f"And {count - SHOWN_PER_FLAG} more, which --json lists, with {flag}.")
-    if not rows:
+    if not rows and not records:
         click.echo("Nothing to review.")
+
+
+def _waiting_lines(record: "Question") -> Iterator[str]:
+    details = record.details
+    was = details["was"] or {}
+    yield f"{record.id}  waits  {record.item}"
+    yield from (f"  {'why':<16} {flag}" for flag in details["flags"])
+    yield f"  {'page':<16} {details['url']} ({details['site']})"
+    if details["published"]:
+        yield f"  {'published as':<16} {details['published']}, which stays meanwhile"
+    for name, value in details["values"].items():
+        if value is not None or name in was:
+            yield f"  {name:<16} {shortened(value)}" + (
+                f" (was {shortened(was[name])})" if name in was else ""
+            )
+    yield ""
 
 
 @click.command()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glaneur.cli.terminal import json_option, note, print_json, print_table, progress_bars
+from glaneur.cli.workload import tell_what_is_left, tell_what_waits
 from glaneur.errors import InputError, ModelUnavailableError, ServiceError
 from glaneur.messages import Message
 from glaneur.pipeline import STAGES, reaches
@@ -62,7 +63,7 @@ def run(
     from glaneur.extract.model import Endpoint
     from glaneur.local.services import ensure
     from glaneur.pipeline.job.admission import admit, dated_sites
-    from glaneur.pipeline.publish import publish_datasets
+    from glaneur.pipeline.publisher import Publisher
     from glaneur.pipeline.runner import run_sites
     from glaneur.settings import load_settings
 
@@ -78,6 +79,7 @@ def run(
             note(f"{site} is skipped: {reason}.")
         batch_mode = settings.batch_mode and reaches(until, "extract")
         errors = [attempt(batches.follow_up, workspace)] if batch_mode else []
+        publisher = Publisher(workspace, progress, lambda: tell_what_is_left(workspace))
         summaries = run_sites(
             workspace,
             chosen,
@@ -86,9 +88,11 @@ def run(
             revisit=revisit,
             days=days,
             progress=progress,
+            meanwhile=publisher.publish_if_due if until == "publish" else lambda: None,
         )
         errors += [attempt(batches.submit, workspace)] if batch_mode else []
-        publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
+        publications = publisher.publish(until) if reaches(until, "normalise") else []
+        tell_what_waits(workspace)
     report(summaries, publications, as_json, *filter(None, errors))
 
 

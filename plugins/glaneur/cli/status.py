@@ -9,6 +9,7 @@ import click
 from glaneur.cli.alerts import alert_line
 from glaneur.cli.run import SHOWN_COUNTERS
 from glaneur.cli.terminal import json_option, print_json, print_table
+from glaneur.cli.workload import reading_lines, waiting_lines
 from glaneur.cli.workspace import open_workspace
 from glaneur.errors import ServiceError
 
@@ -17,7 +18,7 @@ from glaneur.errors import ServiceError
 @click.argument("site", required=False)
 @json_option
 def status(site: str | None, as_json: bool) -> None:
-    """Show each site's last run and the open alerts. Exits with 1 if something needs attention.
+    """Show each site's last run, what is left to do and the open alerts. Exits with 1 if something is wrong.
 
     With a SITE, also show that run's steps and log, and the documents that failed or were discarded.
     """
@@ -43,6 +44,8 @@ def status(site: str | None, as_json: bool) -> None:
 
 
 def print_status(found: dict[str, Any]) -> None:
+    from glaneur.monitor.workload import Workload
+
     if not found["sites"]:
         click.echo("No site yet. Add one with `glaneur add URL`, then `glaneur run`.")
     else:
@@ -52,6 +55,9 @@ def print_status(found: dict[str, Any]) -> None:
     print_table(
         ("site", "last run", "status", *SHOWN_COUNTERS[:5], "documents"), list(map(site_row, found["sites"]))
     )
+    workload = Workload(found["waiting"], found["pages_left"], found["seconds_left"])
+    for line in (*waiting_lines(workload), *reading_lines(workload)):
+        click.echo(line)
     for alert in found["alerts"]:
         click.echo(alert_line(alert))
     for title in ("steps", "log", "set_aside"):

@@ -8,6 +8,8 @@ from datetime import datetime
 
 import click
 
+WIDEST_VALUE = 90
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 
 
@@ -37,6 +39,11 @@ def cell(value: object) -> str:
     return "" if value is None else inert(str(value))
 
 
+def shortened(value: object) -> str:
+    text = "unknown" if value is None else str(value)
+    return text if len(text) <= WIDEST_VALUE or text.startswith("http") else f"{text[:WIDEST_VALUE]}…"
+
+
 def note(message: str) -> None:
     click.echo(inert(message), err=True)
 
@@ -60,7 +67,10 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     label_column = TextColumn("{task.description}", markup=False)
     columns = (label_column, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bars: dict[str, TaskID] = {}
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+    # A page may take the model longer than the 30 seconds over which the speed is usually measured.
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=600
+    ) as progress:
 
         def report(label: str, done: int, total: int) -> None:
             if label not in bars:

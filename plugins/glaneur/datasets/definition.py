@@ -61,11 +61,13 @@ class Dataset:
     honours_pins: bool = False
     """Whether its dbt models read `pinned_records`, which lets people merge and split its items."""
     cancelled: Fields | None = None
-    """The values that make an item a cancelled one, for its webhook's type."""
+    """The values that make an item a cancelled one. They give its webhook's type, and never wait."""
     revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
     """When a document with these records is due for another look, if ever."""
     listed_until: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, first_listed: None
     """Until when a complete listing should hold the document. With None, leaving a listing means nothing."""
+    last_day: Callable[[Fields], str | None] = lambda fields: None
+    """The day, as YYYY-MM-DD, after which a record that waits for a person leaves the queue."""
     retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
     """What a published item becomes once no source states it any more."""
     settings: Callable[[Settings], Mapping[str, Any]] = lambda settings: {}

@@ -21,13 +21,16 @@ def distinct_keys(keys: Sequence[str]) -> list[str]:
 
 def assign_parts(known: Mapping[str, str], keys: Sequence[str]) -> list[str]:
     """Return a part for each of the distinct `keys`. `known` gives the parts of the last reading, by key."""
-    if len(known) == len(keys) == 1:
-        return list(known.values())
     taken = set(known.values())
+    if len(taken) == len(keys) == 1:
+        return list(taken)
+    # A part has two keys while a change to it waits, and the first has it.
+    wanted = set(keys)
+    owners = {part: key for key, part in reversed(list(known.items())) if key in wanted}
     parts = []
     for key in keys:
         part = known.get(key)
-        if part is None:
+        if part is None or owners[part] != key:
             # A record whose key has changed since may still be using this one as its name.
             part = key
             while part in taken:

@@ -1,6 +1,7 @@
 """Gathers the state of the sites, alerts, channels and scheduler, for `status` and the backoffice."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from typing import Any
 
 from glaneur.acquire.discovery import site_names
@@ -10,6 +11,7 @@ from glaneur.monitor.alerts.channel_health import channel_health
 from glaneur.monitor.alerts.channels import configured_channels
 from glaneur.monitor.alerts.review import review
 from glaneur.monitor.alerts.scheduler import Processes, scheduler_state
+from glaneur.monitor.workload import Workload, added_up, workloads
 from glaneur.operations.inactive_sites import retired_sites
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
@@ -85,8 +87,11 @@ def gather_status(
         query = "select site, state, count(*) from documents where state <> 'proposed' group by site, state"
         for row in db.execute(query):
             documents[row["site"]][row["state"]] = row["count"]
+        left = workloads(db, workspace.settings)
         for site in found["sites"]:
             site["documents"] = documents[site["name"]]
+            site |= asdict(left.get(site["name"], Workload()))
+        found |= asdict(added_up([left[site["name"]] for site in found["sites"] if site["name"] in left]))
         return found | (site_details(db, only, found["sites"][0]["last_run"]) if only else {})
 
 

@@ -13,15 +13,17 @@ from glaneur.datasets.definition import Dataset
 from glaneur.errors import InputError, first_line
 from glaneur.messages import Message
 from glaneur.operations.items import get_item
+from glaneur.pipeline.screening import screen_documents
 from glaneur.publish.export import shaped
 from glaneur.publish.selection import columns_of, exporters_of
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.datasets import add_dataset
-from glaneur.store.decisions import add_decision, undo_decision
+from glaneur.store.decisions import add_decision, answered_document, undo_decision
 from glaneur.store.items import StoredItem
 from glaneur.store.items.overrides import matches
 from glaneur.store.masking import mask
+from glaneur.store.screening import lock_screening
 
 
 def merge(db: Db, settings: Settings, ids: Sequence[str], reason: str | None, by: str | None = None) -> int:
@@ -131,8 +133,13 @@ def exclude(db: Db, dataset: Dataset, site: str | None, rule: tuple[str, str] | 
     return add_decision(db, dataset.name, "exclude", reason, site=site, field=field, pattern=pattern)
 
 
-def undo(db: Db, number: int) -> None:
-    if not undo_decision(db, number):
+def undo(db: Db, settings: Settings, number: int) -> None:
+    with db.transaction():
+        lock_screening(db)
+        undone = undo_decision(db, number)
+        if undone and (about := answered_document(db, number)):
+            screen_documents(db, load_dataset(about["dataset"], settings), [about["document_id"]])
+    if not undone:
         raise InputError(
             Message(
                 "unknown_decision",

@@ -11,7 +11,12 @@ from glaneur.store.items import ITS_RECORDS, SURVIVOR, as_item_id
 from glaneur.store.masking import mask
 
 DOCUMENTS = """
-    select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason from documents
+    select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason, array(
+        select jsonb_build_object('id', id, 'state', state, 'flags', flags) from screened_records
+        where reading_id = (select id from current_readings where document_id = documents.id)
+            and state <> 'passes' order by part
+    ) as withheld
+    from documents
     where (%(given)s in (key, url) or %(canonical)s in (key, landing)) and state <> 'proposed' order by id
 """
 ITEMS = f"""

@@ -1,14 +1,16 @@
 """What a person should look at among a dataset's items."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from glaneur.datasets.definition import Dataset
 from glaneur.extract.reading import Fields
 from glaneur.store.database import Db
+from glaneur.store.masking import mask
 from glaneur.store.outbox import refused_messages
+from glaneur.store.screening import Waiting, waiting_records
 
 # Each query gives first what is least likely to be over, by an index, so that a limit makes it quick.
 DISAGREEMENTS = """
@@ -31,20 +33,7 @@ PARTINGS = """
     where shown.dataset = %s and parted_from is not null and shown.stated and other.stated
     order by shown.published_at desc
 """
-# A flag begins with its field. It is moot once a person or another site has given that field its value.
 FLAGS = """
-    select shown.id, shown.fields, doubted as field, flag
-    from records join (select id as reading_id, document_id from readings) as readings using (reading_id)
-    join item_records using (document_id, part, reading_id)
-    join (published_items as shown join items using (id)) on shown.id = item_id
-    join documents on documents.id = document_id,
-        jsonb_array_elements_text(flags) as flag, split_part(flag, ':', 1) as doubted
-    where shown.dataset = %s and shown.stated and flags <> '[]' and not overridden ? doubted
-        and coalesce(shown.fields -> 'field_sources' ->> doubted, site) = site
-    order by records.reading_id desc
-"""
-# Doubts that only the dbt models can see are in the item's own `flags`.
-ITEM_FLAGS = """
     select id, fields, doubted as field, flag
     from catalogue join published_items on id = item_id join items using (id),
         jsonb_array_elements_text(nullif(fields -> 'flags', 'null')) as flag,
@@ -57,7 +46,6 @@ KINDS = (
     ("source_changed", OVERTAKEN_CORRECTIONS),
     ("parted", PARTINGS),
     ("flag", FLAGS),
-    ("flag", ITEM_FLAGS),
 )
 
 
@@ -74,6 +62,33 @@ def is_past(dataset: Dataset, fields: Fields, now: datetime) -> bool:
     return dataset.retire(fields, now) == fields
 
 
+def label_of(dataset: Dataset, fields: Fields) -> str:
+    names = dataset.order or list(dataset.schema.model_fields)[:3]
+    return " ".join(str(fields[name]) for name in names if fields.get(name))
+
+
+def waiting(db: Db, dataset: Dataset, since: date) -> Iterator[Question]:
+    """Yield the records that wait for `approve` or `reject`, but for those that ended before `since`."""
+    for one in waiting_records(db, dataset.name, since):
+        names = dataset.schema.model_fields
+        details = {
+            "flags": one.flags,
+            "values": {name: one.fields.get(name) for name in names},
+            "site": one.site,
+            "key": mask(one.key),
+            "url": mask(one.url),
+            "published": one.published and str(one.published),
+            "was": one.published_fields and changed_values(one),
+        }
+        yield Question("waits", str(one.id), label_of(dataset, one.fields), None, details)
+
+
+def changed_values(one: Waiting) -> dict[str, Any]:
+    """Return the published values that the record gives otherwise."""
+    published = one.published_fields or {}
+    return {name: was for name, was in published.items() if one.fields.get(name, was) != was}
+
+
 def questions(db: Db, dataset: Dataset, past: bool, most: int | None = None) -> Iterator[Question]:
     """Look at no more than `most` of each kind."""
     now = datetime.now(UTC)
@@ -83,7 +98,8 @@ def questions(db: Db, dataset: Dataset, past: bool, most: int | None = None) -> 
         for row in sorted(distinct.values(), key=itemgetter("id")):
             fields = row.pop("fields")
             if past or not is_past(dataset, fields, now):
-                label = " ".join(str(fields[name]) for name in dataset.order if fields.get(name))
-                yield Question(kind, str(row.pop("id")), label, row.pop("field", None), row)
+                yield Question(
+                    kind, str(row.pop("id")), label_of(dataset, fields), row.pop("field", None), row
+                )
     for row in refused_messages(db, dataset.name):
         yield Question("refused", row.pop("key"), "", None, row)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from typing import Any, cast
 
@@ -27,6 +27,7 @@ from glaneur.messages import Message, joined
 from glaneur.monitor.schedule import Schedule
 from glaneur.names import CONNECTION
 from glaneur.pipeline.job.admission import admit, reason_to_skip
+from glaneur.pipeline.job.instalment import Instalment
 from glaneur.pipeline.job.opening import open_job
 from glaneur.pipeline.job.steps import Steps
 from glaneur.pipeline.publish import publish_datasets
@@ -34,7 +35,7 @@ from glaneur.pipeline.runner import run_sites, run_stages
 from glaneur.quality.run_incidents import cancel_abandoned, finish_run
 from glaneur.settings import load_settings
 from glaneur.store.masking import mask
-from glaneur.store.runs import Summary, cancel_scheduled, ever_listed, logger
+from glaneur.store.runs import Summary, cancel_scheduled, ever_listed, instalments, logger, open_run
 from glaneur.store.sites import site_state
 from glaneur.store.workspace import Workspace
 
@@ -128,8 +129,21 @@ def collect(site: str) -> bool:
 
 
 def extract(site: str) -> None:
-    with site_task(site) as (_steps, stages):
-        stages(start="extract", until="extract")
+    """Read one instalment. If more is left, publish it and come back, which gives other sites a turn."""
+    dag_run, found = get_current_context()["dag_run"], period_of(site)
+    with site_task(site) as (steps, stages):
+        run, instalment = steps.run, Instalment(instalments.reading_since(steps.run))
+        stages(start="extract", until="extract", instalment=instalment)
+        accepted = instalment.cut and run.summary().verdict == "accepted"
+        if accepted and found:
+            finish(steps)
+            with open_run(run.db, site, found.interval, dag_run.run_id, found.kind) as following:
+                instalments.go_on_with(following, instalments.opening_run(run))
+    if accepted:
+        # Only a task that ends can emit the asset. A failure here has its incident, and stops no reading.
+        publish_datasets(workspace())
+    if instalment.cut:
+        raise AirflowRescheduleException(datetime.now(UTC))  # type: ignore[no-untyped-call]
 
 
 def check(site: str) -> None:

@@ -11,13 +11,14 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.markup import binary_type
+from glaneur.errors import DocumentError
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.outcomes import settled
 from glaneur.pipeline.job.work_queue import Handle, work_through
 from glaneur.pipeline.posters import same_poster, with_kept_poster
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
-from glaneur.store.fetches import Fetch, get_fetches
+from glaneur.store.fetches import Fetch, get_fetch, get_fetches
 from glaneur.store.images import Scan, scans_among
 from glaneur.store.masking import mask
 from glaneur.store.readings import LatestReading, NewCapture, latest_readings
@@ -57,13 +58,18 @@ class EarlyCaptures:
 
 
 def capture_documents(
-    job: Job, early: EarlyCaptures | None = None, get_blob: Callable[[str], bytes] | None = None
+    job: Job,
+    early: EarlyCaptures | None = None,
+    get_blob: Callable[[str], bytes] | None = None,
+    latest_versions: bool = False,
 ) -> None:
+    """Capture what was fetched. Only with `latest_versions` is an unchanged page read again by newer code."""
     # The entries of a feed share one blob.
     blob = get_blob or lru_cache(maxsize=1)(job.workspace.blobs.get)
 
     def capture(document: Document, fetch: Fetch, last: LatestReading | None, scan: Scan | None) -> Move:
-        if last and scan and same_scan(job, document, fetch, last, scan):
+        stands = last is not None and still_stands(job, document, last, latest_versions)
+        if last and stands and scan and same_scan(job, document, fetch, last, scan):
             return unchanged(job, document, fetch, last)
         content = early.take(document.fetch_id) if early else None
         new = (
@@ -72,7 +78,9 @@ def capture_documents(
             else capture_of(job, document, fetch, blob(fetch.sha256), may_ask=True)
         )
         changed = last is not None and last.content_hash != new["content_hash"]
-        if last and not changed and still_stands(job, document, last):
+        if last and stands and changed and not latest_versions and has_other_versions(job, document, last):
+            changed = not captures_alike(job, document, last, new, blob)
+        if last and stands and not changed:
             return unchanged(job, document, fetch, last)
         return Move("captured", counts={"changed": int(changed)}, capture=new)
 
@@ -93,8 +101,6 @@ def unchanged(job: Job, document: Document, fetch: Fetch, last: LatestReading) -
 def same_scan(job: Job, document: Document, fetch: Fetch, last: LatestReading, scan: Scan) -> bool:
     """Say whether OCR would be given the very bytes behind the last reading."""
     if (fetch.sha256, scan.content_hash) != (last.sha256, last.content_hash):
-        return False
-    if not still_stands(job, document, last):
         return False
     return not scan.poster or same_poster(job, document, scan.poster, scan.fetch_id)
 
@@ -122,7 +128,27 @@ def new_capture(document: Document, content: str) -> NewCapture:
     )
 
 
-def still_stands(job: Job, document: Document, last: LatestReading) -> bool:
-    """Say whether reading the same content again could only give the same result."""
-    same_recipe = last.recipe == job.recipe(document.format) | {"model": last.recipe["model"]}
+def has_other_versions(job: Job, document: Document, last: LatestReading) -> bool:
+    versions = job.format_named(document.format).versions
+    return any(last.recipe.get(name) != version for name, version in versions.items())
+
+
+def captures_alike(
+    job: Job, document: Document, last: LatestReading, new: NewCapture, blob: Callable[[str], bytes]
+) -> bool:
+    """Return whether today's code finds the same content in the bytes that were last read."""
+    fetch = get_fetch(job.db, last.fetch_id)
+    then = replace(document, fetch_id=last.fetch_id, locator=last.locator)
+    try:
+        old = capture_of(job, then, fetch, blob(fetch.sha256))
+    except DocumentError:
+        return False
+    return old["content_hash"] == new["content_hash"]
+
+
+def still_stands(job: Job, document: Document, last: LatestReading, latest_versions: bool) -> bool:
+    """Say whether the last reading of the same content will do. An upgrade alone leaves it to a replay."""
+    recipe = job.recipe(document.format)
+    chosen = recipe.keys() - (() if latest_versions else job.format_named(document.format).versions.keys())
+    same_recipe = all(last.recipe.get(name) == recipe[name] for name in chosen)
     return same_recipe and last.verdict in ("accepted", "pending")

@@ -1,26 +1,34 @@
 """The check stage: accept the run, or hold it and leave the last good data published."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import psycopg
 
 from glaneur.bundled import bundled
 from glaneur.errors import CheckError, ServiceError
 from glaneur.messages import Message
 from glaneur.pipeline.job import Job
+from glaneur.pipeline.screening import screen_runs
 from glaneur.quality import hold_reason, reports, suites
 from glaneur.quality.early_signs import doubts
 from glaneur.quality.observations import Observations
 from glaneur.quality.parameters import documents_table, records_table
 from glaneur.store import check_results, completeness, history, judged
 from glaneur.store.documents import absences, revisits
-from glaneur.store.runs import Run, verdicts
+from glaneur.store.runs import Run, instalments, verdicts
 
 
-def check_run(job: Job) -> None:
+def check_run(job: Job, more_to_read: bool = False) -> None:
+    """Give the run its verdict. With `more_to_read`, one that raises a doubt gets none until more is read."""
     run, reason = job.run, None
     with job.db.transaction():
         run_ids = verdicts.runs_to_judge(run)
-        observed = gather(job, run_ids, run.id)
+        observed = gather_backlog(job, run_ids)
         outcomes = evaluate(job, observed)
+        if more_to_read and (any(outcome.holds for outcome in outcomes) or first_doubt(job, observed)):
+            raise psycopg.Rollback
+        screen_runs(job.db, job.dataset, run_ids)
         completeness.keep_completeness(job.db, run_ids, list(job.dataset.schema.model_fields))
         if failed := [outcome for outcome in outcomes if outcome.holds]:
             reason = hold_reason.reason_to_hold(run, observed, failed)
@@ -42,7 +50,8 @@ def check_run(job: Job) -> None:
                     accepted=accepted,
                 ),
             )
-            follow_up(job, observed)
+            if not more_to_read:
+                follow_up(job, observed)
     try:
         reports.write_docs(job.db, job.workspace, run.site)
     except ServiceError as error:
@@ -78,8 +87,22 @@ def failed_checks(
     return [suites.explain(outcome) for outcome in evaluate(job, observed) if outcome.holds]
 
 
-def gather(job: Job, run_ids: Sequence[int], listing_run: int | None) -> Observations:
-    db, site = job.db, job.run.site
+def gather_backlog(job: Job, run_ids: Sequence[int]) -> Observations:
+    """Observe all that has been read of a backlog, so that reading it in instalments changes no verdict."""
+    opening = instalments.opening_run(job.run)
+    if opening == job.run.id:
+        return gather(job, run_ids, opening)
+    observed = gather(job, run_ids, opening, instalments.accepted_instalments(job.db, opening))
+    # Its listing has passed already.
+    return replace(observed, volume=history.Volume(observed.volume.listed))
+
+
+def gather(
+    job: Job, run_ids: Sequence[int], listing_run: int | None, earlier: Sequence[int] = ()
+) -> Observations:
+    """Observe these runs with their `earlier` instalments, which are then no part of the site's history."""
+    db, site, own = job.db, job.run.site, [*earlier, job.run.id]
+    run_ids = [*earlier, *run_ids]
     reads, held = judged.reads_of(db, run_ids), judged.held_reads(db, site, run_ids)
     volume = history.volume_of(db, site, listing_run) if listing_run else history.Volume()
     if not reads:
@@ -89,10 +112,10 @@ def gather(job: Job, run_ids: Sequence[int], listing_run: int | None) -> Observa
         reads,
         volume,
         held=[read for read in held if read.document_id not in read_again],
-        usual=judged.usual_reads(db, site),
-        completeness=completeness.recent_completeness(db, site),
+        usual=judged.usual_reads(db, site, earlier),
+        completeness=completeness.recent_completeness(db, site, earlier),
         # What was held is not let through because other pages happen to be due on a later night.
-        unchanged=0 if held else judged.count_unchanged(db, job.run.id),
+        unchanged=0 if held else judged.count_unchanged(db, site, own),
     )
 
 
@@ -116,12 +139,16 @@ def evaluate(job: Job, observed: Observations) -> list[suites.Outcome]:
     return outcomes
 
 
+def first_doubt(job: Job, observed: Observations) -> Message | None:
+    if not observed.reads:
+        return None
+    named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
+    return next(doubts(observed, job.dataset.schema, named), None)
+
+
 def follow_up(job: Job, observed: Observations) -> None:
     """Have a few more pages read if the run raises a doubt. A slow site would take a week to settle it."""
-    if not observed.reads:
-        return
-    named = suites.parameters_in(job.dataset.suite.read_text(encoding="utf-8-sig"))
-    doubt = next(doubts(observed, job.dataset.schema, named), None)
+    doubt = first_doubt(job, observed)
     if doubt and (called := revisits.revisit_sample(job.db, job.run.id)):
         job.run.log(
             "info",

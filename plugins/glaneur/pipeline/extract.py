@@ -8,6 +8,7 @@ from glaneur.acquire.addresses import resolve
 from glaneur.acquire.symptoms import describe_page, symptom
 from glaneur.capture.content import Capture
 from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
+from glaneur.extract.approval import needs_approval
 from glaneur.extract.batches import batched_completion
 from glaneur.extract.metering import SharedMeter
 from glaneur.extract.model import Endpoint, Model
@@ -18,6 +19,7 @@ from glaneur.messages import Message, joined
 from glaneur.pipeline.history import history_of
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.credentials import without_feed
+from glaneur.pipeline.job.instalment import Instalment
 from glaneur.pipeline.job.outcomes import settled
 from glaneur.pipeline.job.work_queue import Handle, work_through
 from glaneur.store.documents import Document
@@ -28,7 +30,9 @@ from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents
 from glaneur.store.replies import StoredReplies, asking_about
 
 
-def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
+def extract_documents(
+    job: Job, connect_model: Callable[[], Endpoint], instalment: Instalment | None = None
+) -> None:
     outages: list[ServiceError] = []
     settings = job.workspace.settings
     fetch_of = lru_cache(maxsize=1)(partial(get_fetch, job.db))
@@ -54,11 +58,21 @@ def extract_documents(job: Job, connect_model: Callable[[], Endpoint]) -> None:
         parts = known_parts(job.db, [document.id for document in batch])
         return lambda document: extract(document, contents[document.capture_id], parts[document.id])
 
+    def enough() -> bool:
+        # Without the model, those that need none are all read now, as no later instalment will be.
+        return instalment is not None and not outages and instalment.is_over()
+
+    if instalment:
+        instalment.begin()
     batched = partial(batched_completion, job.db) if settings.batch_mode else None
     with Model(connect_model, StoredReplies(job.db), SharedMeter(job.db, settings), batched) as model:
         try:
             work_through(
-                job, "captured", prepare, threads=settings.llm_concurrency if settings.llm_url else 1
+                job,
+                "captured",
+                prepare,
+                threads=settings.llm_concurrency if settings.llm_url else 1,
+                enough=enough,
             )
         finally:
             if outages:
@@ -121,12 +135,16 @@ def reading_move(
         dataset.schema.model_validate(record.fields).model_dump(mode="json") for record in reading.records
     ]
     keys = distinct_keys([dataset.part(values) for values in fields])
-    records = [
-        NewRecord(part=part, part_key=key, fields=values, evidence=record.evidence, flags=record.flags)
-        for part, key, values, record in zip(
-            assign_parts(parts, keys), keys, fields, reading.records, strict=True
+    records = []
+    for part, key, values, record in zip(
+        assign_parts(parts, keys), keys, fields, reading.records, strict=True
+    ):
+        waits, flags = needs_approval(record, job.workspace.settings.approve)
+        records.append(
+            NewRecord(
+                part=part, part_key=key, fields=values, evidence=record.evidence, flags=flags, waits=waits
+            )
         )
-    ]
     discarded = None if records else reading.discarded or _("It holds no record.")
     recipe = job.recipe(document.format) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
+from functools import partial, reduce
 
 from glaneur.acquire.discovery import load_connector
 from glaneur.acquire.intervals import Interval, day_before
@@ -17,6 +18,7 @@ from glaneur.pipeline.check import check_run
 from glaneur.pipeline.extract import extract_documents
 from glaneur.pipeline.fetch import fetch_documents, fetch_images
 from glaneur.pipeline.job import Job
+from glaneur.pipeline.job.instalment import Instalment
 from glaneur.pipeline.job.opening import BrokenConnectorError, open_job
 from glaneur.pipeline.job.steps import Steps
 from glaneur.pipeline.list import list_documents
@@ -27,7 +29,7 @@ from glaneur.store import batches, documents, images, sites
 from glaneur.store.database import Db, one
 from glaneur.store.documents import absences, revisits
 from glaneur.store.listings import has_listing, verdict_on_same_listing
-from glaneur.store.runs import Summary, verdicts
+from glaneur.store.runs import Summary, instalments, verdicts
 from glaneur.store.workspace import Workspace
 
 SITES_AT_ONCE = 50
@@ -44,10 +46,12 @@ def run_stages(
     until: str = "check",
     revisit: bool = False,
     model_turn: AbstractContextManager[object] | None = None,
+    instalment: Instalment | None = None,
 ) -> bool:
     """Take one site from `start` (list, extract or check) to `until`. Return False if it had nothing to do.
 
     The last two stages, normalise and publish, are for all sites at once: see `publish_datasets`.
+    If the `instalment` is cut, what it read is checked, and the caller must start again from extract.
     """
     run = job.run
     if start == "list":
@@ -67,7 +71,7 @@ def run_stages(
 
         if reaches(until, "capture"):
             with steps.trace(_("capture")):
-                capture_documents(job, early)
+                capture_documents(job, early, latest_versions=revisit)
 
         batches.wake_documents(job.db, run.site, everything=not job.workspace.settings.batch_mode)
         if not has_work(job):
@@ -76,14 +80,19 @@ def run_stages(
             return False
 
     if start != "check" and reaches(until, "extract"):
+        troubles = len(steps.failures) + len(steps.waits)
         with model_turn or nullcontext(), steps.trace(_("extract")):
-            extract_documents(job, connect_model)
+            extract_documents(job, connect_model, instalment)
+        if instalment and len(steps.failures) + len(steps.waits) > troubles:
+            # The rest waits for the next run.
+            instalment.cut = False
 
-    if reaches(until, "check") and has_work(job):
+    more_to_read = bool(instalment and instalment.cut)
+    if more_to_read or (reaches(until, "check") and has_work(job)):
         with steps.trace(_("images")):
             fetch_images(job)
         with steps.trace(_("check")):
-            check_run(job)
+            check_run(job, more_to_read)
     return True
 
 
@@ -97,8 +106,12 @@ def run_sites(
     revisit: bool = False,
     days: Days | None = None,
     progress: Progress = no_progress,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> list[Summary]:
-    """Run these sites now, side by side in this process: for the present, or else for `days`."""
+    """Run these sites now, side by side in this process: for the present, or else for `days`.
+
+    A long backlog is accepted in instalments, which `meanwhile` may publish.
+    """
     settings, present = workspace.settings, [Period("collect", day_before(datetime.now(UTC)))]
     periods = {
         site: days.periods(site, load_connector(settings.connectors, site)) if days else present
@@ -110,23 +123,39 @@ def run_sites(
 
     def run_period(db: Db, site: str, period: Period) -> Summary:
         kind, interval = period
+        instalment = Instalment() if reaches(until, "check") else None
+        stages = partial(
+            run_stages,
+            interval=interval,
+            connect_model=connect_model,
+            until=until,
+            revisit=revisit,
+            model_turn=model_turn,
+            instalment=instalment,
+        )
+        first, summaries = start, list[Summary]()
         try:
-            with open_job(
-                workspace, site, interval, progress=progress, kind=kind, session=db, waiting=threads.waiting
-            ) as job:
-                run_stages(
-                    job,
-                    Steps(job.run),
+            while not summaries or (instalment and instalment.cut):
+                with open_job(
+                    workspace,
+                    site,
                     interval,
-                    connect_model,
-                    start=start,
-                    until=until,
-                    revisit=revisit,
-                    model_turn=model_turn,
-                )
-                return finish_run(job.run)
+                    progress=progress,
+                    kind=kind,
+                    session=db,
+                    waiting=threads.waiting,
+                ) as job:
+                    if summaries:
+                        instalments.go_on_with(job.run, summaries[0].id)
+                    stages(job, Steps(job.run), start=first)
+                    first = "extract"
+                    # A run that has no verdict yet reads on.
+                    while instalment and instalment.cut and job.run.summary().verdict == "pending":
+                        stages(job, Steps(job.run), start=first)
+                    summaries.append(finish_run(job.run))
         except BrokenConnectorError as error:
-            return error.summary
+            summaries.append(error.summary)
+        return reduce(Summary.followed_by, summaries)
 
     def run_site(db: Db, site: str) -> list[Summary]:
         runs = []
@@ -142,7 +171,9 @@ def run_sites(
         most = min(SITES_AT_ONCE, int(one(db, "show max_connections")["max_connections"]) // 4 or 1)
     summaries = []
     progress("sites", 0, len(names))
-    for done, runs in enumerate(run_in_pool(names, run_site, workspace.database, most, threads), start=1):
+    for done, runs in enumerate(
+        run_in_pool(names, run_site, workspace.database, most, threads, meanwhile), start=1
+    ):
         summaries += runs
         progress("sites", done, len(names))
     return sorted(summaries, key=lambda summary: summary.site)

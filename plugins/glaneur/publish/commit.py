@@ -12,7 +12,8 @@ from glaneur.store import datasets, outbox
 from glaneur.store.database import Db
 from glaneur.store.datasets import DBT_SCHEMA
 from glaneur.store.items import assignment, drafts
-from glaneur.store.items.overrides import apply_decisions
+from glaneur.store.items.flags import add_flags
+from glaneur.store.items.overrides import apply_decisions, hide_withheld
 from glaneur.store.items.proposals import decisions_digest, members_lack_a_cluster, read_proposals
 
 
@@ -37,8 +38,10 @@ def commit_items(
         )
     assignment.assign_items(db, dataset, *give_ids(db, dataset))
     drafts.draft_items(db)
+    hide_withheld(db)
     retire_unstated(db, dataset, retire, allow_withdrawals)
     apply_decisions(db, dataset)
+    add_flags(db)
     if counts := drafts.keep_drafts(db, cancelled):
         outbox.announce_changes(db)
         datasets.new_edition(db, dataset)

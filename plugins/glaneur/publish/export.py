@@ -36,11 +36,12 @@ class Item(dict[str, Any]):
 def shaped(
     id: str, fields: Mapping[str, Any], sources: Iterable[Mapping[str, str]], columns: Sequence[str] = ()
 ) -> Item:
-    """Put the id first, then `columns`, any other field, and the sources."""
+    """Put the id first, then `columns`, any other field, and the sources. `flags` is always a list."""
     masked = [
         {name: source[name] and mask(source[name]) for name in ("site", "key", "url")} for source in sources
     ]
-    return Item({**dict.fromkeys(("id", *columns)), **fields, "id": id, "sources": masked})
+    flags = [] if fields.get("flags") is None else fields["flags"]
+    return Item({**dict.fromkeys(("id", *columns)), **fields, "id": id, "flags": flags, "sources": masked})
 
 
 def published_items(

@@ -19,7 +19,7 @@ OPTIONS = ("site", "from", "to", "date", "town", "category", "public-at")
 
 
 def columns_of(dataset: Published) -> tuple[str, ...]:
-    return (*dataset.schema.model_fields, *dataset.derived_fields)
+    return tuple(dict.fromkeys((*dataset.schema.model_fields, *dataset.derived_fields, "flags")))
 
 
 def exporters_of(dataset: Published, history: bool = False) -> dict[str, Exporter]:
@@ -85,4 +85,4 @@ def _equals(name: str, item: Mapping[str, Any], wanted: object) -> bool:
     if type(value) in (int, float):
         with suppress(ArithmeticError):
             return Decimal(str(value)) == Decimal(str(wanted))
-    return fold("" if value is None else str(value)) == fold(str(wanted))
+    return fold("" if value in (None, []) else str(value)) == fold(str(wanted))

@@ -16,7 +16,7 @@ def doubts(observed: Observations, schema: type[BaseModel], named: Collection[st
     reads = observed.with_records
     if observed.unchanged >= len(observed.reads) or len(observed.usual) < ENOUGH:
         return
-    if not reads and any(read.before for read in observed.reads):
+    if all(read.is_empty for read in observed.reads) and any(read.before for read in observed.reads):
         yield Message("no_record_tonight", "no document that was read gave a record")
     for name in schema.model_fields if reads else ():
         if f"share_with_{name}" in named and all(lacks(read, name) for read in reads):
@@ -27,7 +27,12 @@ def doubts(observed: Observations, schema: type[BaseModel], named: Collection[st
                 yield Message("no_field_tonight", "no document that was read gave `{field}`", field=name)
         if f"repeated_{name}" in named:
             for value, count in values_in(reads, name).most_common(1):
-                if count > len(reads) / 2 and (count >= CHANGED_ALIKE or replaced_by(reads, name, value)):
+                is_new = values_in(observed.usual, name)[value] <= len(observed.usual) / 2
+                if (
+                    is_new
+                    and count > len(reads) / 2
+                    and (count >= CHANGED_ALIKE or replaced_by(reads, name, value))
+                ):
                     yield Message(
                         "one_new_value", "the documents that were read have one new `{field}`", field=name
                     )

@@ -1,6 +1,7 @@
 """Describes how a held run differs from the last good one, since when, and the blobs on either side."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from glaneur.language import _
 from glaneur.messages import Message, joined
@@ -73,8 +74,8 @@ def described(
     """Return the fault, its figures, and the readings that show it."""
     name, reads = failed.column or "", observed.with_records
     if (failed.suite, name) == ("volume", "has_records"):
-        figures = shares(usual_yield(observed), len(reads) / len(observed.reads))
-        empty = [read for read in observed.unaccepted if not read.records]
+        figures = shares(usual_yield(observed), fmean(not read.is_empty for read in observed.reads))
+        empty = [read for read in observed.unaccepted if read.is_empty]
         return Message("found_no_record", "has found no record"), figures, empty
     if failed.details["type"] == MISSING and reads:
         lacking, usual = observed.history_of(name)

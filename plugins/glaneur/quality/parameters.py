@@ -41,15 +41,15 @@ def documents_table(observed: Observations) -> Table:
     volume, reads = observed.volume, list(observed.reads)
     listed = set(volume.listed)
     rows: list[Mapping[str, Any]] = [
-        {"listed": int(read.document_id in listed), "read": 1, "has_records": int(bool(read.records))}
+        {"listed": int(read.document_id in listed), "read": 1, "has_records": int(not read.is_empty)}
         for read in reads
     ]
     rows += [{"listed": 1, "read": 0, "has_records": 0}] * len(listed - {read.document_id for read in reads})
     share = bounds.lowest_share(
         usual_yield(observed),
         len(observed.usual),
-        len(reads) + sum(not read.records for read in observed.held),
-        sum(bool(read.before) and not read.records for read in observed.unaccepted),
+        len(reads) + sum(read.is_empty for read in observed.held),
+        sum(bool(read.before) and read.is_empty for read in observed.unaccepted),
         observed.unchanged,
     )
     parameters = {
@@ -60,7 +60,7 @@ def documents_table(observed: Observations) -> Table:
 
 
 def usual_yield(observed: Observations) -> float:
-    return sum(bool(read.records) for read in observed.usual) / max(len(observed.usual), 1)
+    return sum(not read.is_empty for read in observed.usual) / max(len(observed.usual), 1)
 
 
 def records_table(observed: Observations, schema: type[BaseModel]) -> Table:

@@ -23,7 +23,8 @@ def keep_completeness(db: Db, run_ids: Sequence[int], fields: Sequence[str]) -> 
         """
         with own as materialized (
             select run_id, reading_id, jsonb_strip_nulls(fields) as fields
-            from readings join records on reading_id = id where run_id = any(%(runs)s)
+            from readings join records on reading_id = id
+            where run_id = any(%(runs)s) and waits is distinct from 'doubtful'
         ),
         by_document as (
             select run_id, field, bool_or(fields ? field) as filled
@@ -37,19 +38,20 @@ def keep_completeness(db: Db, run_ids: Sequence[int], fields: Sequence[str]) -> 
     )
 
 
-def recent_completeness(db: Db, site: str) -> dict[str, list[Filled]]:
+def recent_completeness(db: Db, site: str, besides: Sequence[int] = ()) -> dict[str, list[Filled]]:
     """Return by field the site's accepted runs, newest first, back to a release that gave the field up."""
     rows = db.execute(
         f"""
         select field, run_id, started_at, released_at is not null as released, documents, filled
         from run_fields join (
             select * from runs where site = %s and kind = 'collect' and verdict = 'accepted'
+                and id <> all(%s::bigint[])
                 and exists (select from run_fields where run_id = runs.id)
             order by id desc limit {RECENT_RUNS}
         ) as runs on runs.id = run_id
         order by run_id desc
         """,
-        (site,),
+        (site, list(besides)),
     )
     fields: dict[str, list[Filled]] = defaultdict(list)
     for row in rows:

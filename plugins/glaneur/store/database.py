@@ -26,6 +26,7 @@ class Lock(IntEnum):
     RUN = 0x676C02
     BUILD = 0x676C03
     SENDING = 0x676C04
+    SCREENING = 0x676C05
     REPLAY = 0x676C20
     ALERTS = 0x676C30
     HOST = 0x676C10

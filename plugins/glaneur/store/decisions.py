@@ -2,7 +2,7 @@
 
 import getpass
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from psycopg.rows import DictRow
@@ -21,6 +21,30 @@ EMPTY_DECISIONS = """
         select from decision_records where decision_id = decisions.id and document_id <> all(%(ids)s)
     )
 """
+ANSWERS = """
+    select record_id, kind, was from decisions join decision_records on decision_id = id
+    where document_id = any(%s) and record_id is not null and undone_at is null
+"""
+# A record has one answer in force. Each approval is the same, but a rejection is of certain values.
+UNDO_OTHER_ANSWER = """
+    update decisions set undone_at = now()
+    where record_id = %(id)s and undone_at is null and (kind <> %(kind)s or kind = 'reject' and was <> %(was)s)
+"""
+ADD_ANSWER = """
+    with added as (
+        insert into decisions (dataset, kind, reason, decided_by, record_id, was)
+        select %(dataset)s, %(kind)s, %(reason)s, %(by)s, %(id)s, %(was)s
+        where not exists (select from decisions where record_id = %(id)s and undone_at is null)
+        returning id
+    )
+    insert into decision_records select id, %(document_id)s, %(part)s from added returning decision_id
+"""
+
+
+class Answer(NamedTuple):
+    kind: Literal["approve", "reject"]
+    fingerprint: str
+    """Of the record's values when it was answered for."""
 
 
 def add_decision(
@@ -58,6 +82,36 @@ def add_decision(
     return int(decision)
 
 
+def add_answer(
+    db: Db, record: Mapping[str, Any], answer: Answer, reason: str | None, by: str | None
+) -> int | None:
+    """Keep an answer for a screened record. Return its number, or None if it was in force already."""
+    params = {name: record[name] for name in ("id", "dataset", "document_id", "part")}
+    params |= {
+        "kind": answer.kind,
+        "was": Jsonb(answer.fingerprint),
+        "reason": reason,
+        "by": by or local_user(),
+    }
+    db.execute(UNDO_OTHER_ANSWER, params)
+    row = db.execute(ADD_ANSWER, params).fetchone()
+    return row["decision_id"] if row else None
+
+
+def answers_about(db: Db, document_ids: Sequence[int]) -> dict[UUID, Answer]:
+    rows = db.execute(ANSWERS, (list(document_ids),))
+    return {row["record_id"]: Answer(row["kind"], row["was"]) for row in rows}
+
+
+def answered_document(db: Db, decision: int) -> DictRow | None:
+    """Return the dataset and the document of an approval or a rejection, and None for another decision."""
+    query = """
+        select dataset, document_id from decisions join decision_records on decision_id = id
+        where id = %s and record_id is not null
+    """
+    return db.execute(query, (decision,)).fetchone()
+
+
 def undo_decision(db: Db, decision: int) -> bool:
     """Return whether it was in force."""
     with db.transaction():
@@ -73,10 +127,13 @@ def undo_decision(db: Db, decision: int) -> bool:
 def decisions_in_force(db: Db) -> list[DictRow]:
     return db.execute(
         """
-        select id, dataset, kind, item_id as item, site, field, pattern, value, reason,
-            decided_by, decided_at,
-            (select count(*) from items where hidden_by = decisions.id and merged_into is null) as hides
-        from decisions where undone_at is null order by id
+        select id, dataset, kind, item_id as item, record_id as record, site, field, pattern, value,
+            reason, decided_by, decided_at,
+            coalesce(hides, 0) as hides
+        from decisions left join (
+            select hidden_by as id, count(*) as hides from items where merged_into is null group by 1
+        ) as hidden using (id)
+        where undone_at is null order by id
         """
     ).fetchall()
 

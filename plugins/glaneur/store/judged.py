@@ -22,11 +22,17 @@ class Read:
     """The day that its run stands for."""
     fetch_id: int
     released: bool = False
+    doubtful: bool = False
+    """Whether it has records that wait for a doubt. Those are not in `records`, and hold nothing."""
     before: Records | None = None
     """The records of the accepted reading that it follows, if there is one."""
     good_fetch: int | None = None
     first_fetch: int | None = None
     """The first fetch since that reading that was read and not accepted."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.records and not self.doubtful
 
 
 # What the site has since taken off can never be replaced. It still waits for a person only if it is the one
@@ -50,8 +56,11 @@ STILL_HELD = """
             )
         )
 """
-COLUMNS = """
-    own.document_id, array(select fields from records where reading_id = own.id order by part) as records,
+CLEAR = "waits is distinct from 'doubtful'"
+COLUMNS = f"""
+    own.document_id,
+    array(select fields from records where reading_id = own.id and {CLEAR} order by part) as records,
+    exists (select from records where reading_id = own.id and waits = 'doubtful') as doubtful,
     runs.interval_end::date as day, own.fetch_id, runs.released_at is not null as released
 """
 WITH_BEFORE = f"""
@@ -62,7 +71,7 @@ WITH_BEFORE = f"""
     from own join runs on runs.id = own.run_id
     left join lateral (
         select readings.id, fetch_id,
-            array(select fields from records where reading_id = readings.id) as before
+            array(select fields from records where reading_id = readings.id and {CLEAR}) as before
         from readings join runs on runs.id = run_id
         where document_id = own.document_id and readings.id < own.id and verdict = 'accepted'
         order by fetch_id desc, readings.id desc limit 1
@@ -89,7 +98,7 @@ def held_reads(db: Db, site: str, besides: Sequence[int]) -> list[Read]:
     return [Read(**row) for row in db.execute(query, {"site": site, "besides": list(besides)})]
 
 
-def usual_reads(db: Db, site: str) -> list[Read]:
+def usual_reads(db: Db, site: str, besides: Sequence[int] = ()) -> list[Read]:
     """Return the accepted readings of the site's newest documents, newest first."""
     query = f"""
         select {COLUMNS}
@@ -97,25 +106,34 @@ def usual_reads(db: Db, site: str) -> list[Read]:
         lateral (
             select readings.* from readings join runs on runs.id = run_id
             where document_id = newest.id and verdict = 'accepted' and kind <> 'backfill'
+                and run_id <> all(%s::bigint[])
             order by fetch_id desc, readings.id desc limit 1
         ) as own, lateral (select * from runs where id = own.run_id) as runs
         order by newest.id desc limit {SAMPLE}
     """
-    return [Read(**row) for row in db.execute(query, (site,))]
+    return [Read(**row) for row in db.execute(query, (site, list(besides)))]
 
 
-def count_unchanged(db: Db, run_id: int) -> int:
-    """Count the known documents that the run saw as they were: pages that it revisited, and entries."""
+def count_unchanged(db: Db, site: str, run_ids: Sequence[int]) -> int:
+    """Count the known documents that the runs saw as they were: pages that they revisited, and entries."""
     query = """
         with read as (
             select count(*) filter (where locator is null) as pages, count(locator) as entries
-            from readings join documents on documents.id = document_id where run_id = %(run)s
+            from (
+                select locator from readings join documents on documents.id = document_id
+                where run_id = any(%(runs)s)
+                union all select locator from documents where site = %(site)s and state = 'captured'
+            ) as changed
+        ),
+        seen as (
+            select sum((counters ->> 'visited')::int - (counters ->> 'failed')::int) as visited
+            from runs where id = any(%(runs)s)
         )
-        select greatest(0, (counters ->> 'visited')::int - (counters ->> 'failed')::int - pages)
+        select greatest(0, visited - pages)
             + greatest(0, (
                 select count(locator) from documents
-                where id in (select unnest(document_ids) from listings where run_id = %(run)s)
+                where id in (select unnest(document_ids) from listings where run_id = any(%(runs)s))
             ) - entries) as unchanged
-        from runs, read where id = %(run)s
+        from seen, read
     """
-    return int(one(db, query, {"run": run_id})["unchanged"])
+    return int(one(db, query, {"site": site, "runs": list(run_ids)})["unchanged"])

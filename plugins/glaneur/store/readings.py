@@ -43,6 +43,8 @@ class NewRecord(TypedDict):
     fields: Json
     evidence: Json
     flags: Sequence[str]
+    waits: str | None
+    """The rule by which it needs an approval."""
 
 
 class NewReading(TypedDict):
@@ -56,6 +58,8 @@ class NewReading(TypedDict):
 @dataclass(frozen=True)
 class LatestReading:
     content_hash: str
+    fetch_id: int
+    locator: str | None
     sha256: str
     recipe: Json
     verdict: str
@@ -63,6 +67,7 @@ class LatestReading:
     discard_message: Json | None
     published: bool
     records: list[Json]
+    """Its own, and the earlier ones that stand in for those that wait."""
 
 
 def add_captures(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
@@ -93,8 +98,9 @@ def add_readings(db: Db, run_id: int, readings: Sequence[NewReading]) -> None:
             )
             insert into records
             select added.id, record.* from added join given using (capture_id),
-                jsonb_to_recordset(records)
-                    as record (part text, part_key text, fields jsonb, evidence jsonb, flags jsonb)
+                jsonb_to_recordset(records) as record (
+                    part text, part_key text, fields jsonb, evidence jsonb, flags jsonb, waits text
+                )
             """,
             (Jsonb(readings), run_id, [reading["capture_id"] for reading in readings]),
         )
@@ -104,11 +110,14 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
     rows = db.execute(
         """
         select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
-            select content_hash, sha256, recipe, verdict, discarded,
+            select content_hash, readings.fetch_id, locator, sha256, recipe, verdict, discarded,
                 (select discard_message from readings as own where own.id = readings.id),
                 readings.id in (select reading_id from item_records where document_id = wanted.id)
                     as published,
-                array(select fields from records where reading_id = readings.id) as records
+                array(
+                    select fields from records where reading_id = readings.id union all
+                    select fields from usable_records where reading_id = readings.id and stated_in <> reading_id
+                ) as records
             from live_readings as readings
             join captures on captures.id = capture_id
             join fetches on fetches.id = readings.fetch_id
@@ -122,15 +131,19 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
 
 
 def known_parts(db: Db, document_ids: Sequence[int]) -> Mapping[int, dict[str, str]]:
-    """Return part by part key, from each document's last reading with records, an accepted one if any."""
+    """Return part by part key, from each document's last reading with records, an accepted one if any.
+
+    The published records that stand in for those that wait come first, so that each finds its part again.
+    """
     rows = db.execute(
         """
         select wanted.id, part_key, part from unnest(%s::bigint[]) as wanted (id), lateral (
-            select part_key, part from records where reading_id = (
-                select id from live_readings
-                where document_id = wanted.id and discarded is null
-                order by verdict in ('accepted', 'pending') desc, fetch_id desc, id desc limit 1
-            )
+            select id from live_readings
+            where document_id = wanted.id and discarded is null
+            order by verdict in ('accepted', 'pending') desc, fetch_id desc, id desc limit 1
+        ) as last, lateral (
+            select part_key, part from usable_records where reading_id = last.id and stated_in <> last.id
+            union all select part_key, part from records where reading_id = last.id
             offset 0
         ) as parts
         """,

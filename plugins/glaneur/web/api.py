@@ -40,6 +40,7 @@ class Item(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: UUID
+    flags: list[str] = Field(description='What is in doubt, each as "field: reason".')
     sources: list[Source]
 
 

@@ -19,6 +19,7 @@ from glaneur.web.app_state import AppState
 from glaneur.web.context import render
 from glaneur.web.pages import (
     alerts,
+    approval,
     decisions,
     document,
     documents,
@@ -32,7 +33,10 @@ from glaneur.web.pages import (
     sites,
 )
 
-PAGES = (morning, sites, runs, documents, document, items, review, decisions, alerts, replays, reports, files)
+PAGES = (
+    *(morning, sites, runs, documents, document, items),
+    *(review, approval, decisions, alerts, replays, reports, files),
+)
 
 
 def create_app(

@@ -26,9 +26,8 @@ def read(capture, context, model):
     records = []
     for line in lines:
         fields = {name: line[name] for name in Notice.model_fields if name in line}
-        records.append(
-            Record(fields, {name: {"from": "structured", "quote": v} for name, v in fields.items()})
-        )
+        evidence = {name: {"from": "structured", "quote": value} for name, value in fields.items()}
+        records.append(Record(fields, evidence, tuple(line.get("flags", ())), line.get("doubtful", False)))
     return Reading(tuple(records))
 
 

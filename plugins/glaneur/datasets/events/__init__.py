@@ -74,6 +74,7 @@ DATASET = Dataset(
     image_fields=("image",),
     revisit=revisit,
     listed_until=listed_until,
+    last_day=lambda event: event.get("end_date") or event["start_date"],
     retire=retire,
     settings=_settings,
     exam=lambda: EXAM,

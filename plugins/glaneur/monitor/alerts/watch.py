@@ -108,7 +108,7 @@ def call_heartbeat(url: str) -> Message | None:
 def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: datetime, failed: bool) -> None:
     """Report that the scheduler's run of that key had not succeeded by its deadline."""
     query = """
-        select status from runs
+        select status, continues from runs
         where site = %s and kind = 'collect' and (scheduler_key = %s or started_at > %s)
         order by id desc limit 1
     """
@@ -118,7 +118,8 @@ def deadline_missed(db: Db, settings: Settings, site: str, key: str, queued: dat
         return
     if failed:
         report_dead_worker(db, site)
-    else:
+    # A backlog that is being published in instalments is long, and not late.
+    elif not (run and run["continues"]):
         connector = loadable_connector(settings.connectors, site)
         if missed_runs.time_allowed(connector, queued, deadline) == queued + deadline:
             set_incident(db, MISSED_RUN, site, missed_runs.overdue(site, queued + deadline), site=site)

@@ -17,6 +17,7 @@ from glaneur.monitor.digest.findings import Finding, Totals, find, totals_of
 from glaneur.monitor.digest.phrases import Phrases
 from glaneur.monitor.digest.prompt import Exhibit, Report, describe, exhibits_of, question
 from glaneur.monitor.digest.sanitize import cleaner
+from glaneur.monitor.workload import Workload
 from glaneur.settings import Settings
 
 TOKEN_LIMITS = (2000, 4000)
@@ -35,18 +36,23 @@ class Digest:
     body: str
     parts: dict[str, list[str]]
     totals: Totals
+    workload: Workload
     findings: list[dict[str, Any]]
     model: str | None
     """Its name, if some of its text is shown."""
     dropped: list[str]
 
 
-def compose(night: Sequence[Activity], day: date, settings: Settings) -> Digest:
+def compose(
+    night: Sequence[Activity], day: date, settings: Settings, workload: Workload | None = None
+) -> Digest:
     say, findings, totals = Phrases(settings.language), find(night), totals_of(night)
     checked, note = Checked(), None
     if settings.digest_llm_url and not layout.is_well(findings):
         checked, note = consult(night, findings, say, settings)
     parts = layout.parts_of(findings, totals, checked.kept if checked.passes else (), say)
+    workload = workload or Workload()
+    parts["summary"] += layout.left_to_do(workload, say)
     state = layout.state_of(findings, totals, say)
     return Digest(
         ok=all(finding.section == "observations" for finding in findings),
@@ -57,6 +63,7 @@ def compose(night: Sequence[Activity], day: date, settings: Settings) -> Digest:
         body=layout.body_of(parts, note, say),
         parts=parts,
         totals=totals,
+        workload=workload,
         findings=[describe(finding, say, sites=None, lines=None) for finding in findings],
         model=settings.digest_llm_model if checked.passes else None,
         dropped=checked.dropped,

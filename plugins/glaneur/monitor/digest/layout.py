@@ -8,6 +8,7 @@ from glaneur.monitor.digest.findings import SECTIONS, Finding, Totals
 from glaneur.monitor.digest.phrases import Phrases
 from glaneur.monitor.digest.prompt import FINDINGS_SHOWN, SITES_SHOWN
 from glaneur.monitor.digest.sanitize import shorten
+from glaneur.monitor.workload import Workload
 
 QUOTES_SHOWN = 3
 QUOTE_LENGTH = 300
@@ -84,6 +85,23 @@ def parts_of(
     return parts
 
 
+def left_to_do(workload: Workload, say: Phrases) -> Iterator[str]:
+    for dataset, count in workload.waiting.items():
+        yield say.ngettext(
+            "{count} record waits for a person: `{command}`.",
+            "{count} records wait for a person: `{command}`.",
+            count,
+            command=f"glaneur review {dataset}",
+        )
+    if workload.pages_left and (time := workload.time_left(say.language)):
+        yield say.ngettext(
+            "{count} page is left to read, in about {time}.",
+            "{count} pages are left to read, in about {time}.",
+            workload.pages_left,
+            time=time,
+        )
+
+
 def left_out(findings: Sequence[Finding], say: Phrases) -> str:
     """Count the findings that a part has no room for, and name their sites."""
     names = say.names([site for finding in findings for site in finding.sites], NAMES_LEFT_OUT)
@@ -124,7 +142,7 @@ def cited(text: str, cites: Sequence[str | None]) -> str:
 
 def body_of(parts: dict[str, list[str]], note: str | None, say: Phrases) -> str:
     if not any(parts[section] for section in SECTIONS):
-        return parts["summary"][0]
+        return "\n".join(parts["summary"])
     blocks = [f"{say(TITLES['summary'])}\n" + "\n".join(parts["summary"])]
     for section in SECTIONS:
         paragraphs = "\n".join(f"- {one}" for one in parts[section]) or say(_("None."))

@@ -9,6 +9,7 @@ from glaneur.monitor.digest.activity import Activity, gather
 from glaneur.monitor.digest.compose import Digest, compose
 from glaneur.monitor.digest.sanitize import cleaner
 from glaneur.monitor.status import NO_CHANNEL, verdict
+from glaneur.monitor.workload import total_workload
 from glaneur.settings import Settings
 from glaneur.store.database import Db, one
 from glaneur.store.digests import add_digest, end_of_last_morning
@@ -36,7 +37,8 @@ def write_digest(workspace: Workspace, *, morning: date | None = None, send: boo
         review(db, settings, None)
         start, end = period(db, scheduled=morning is not None)
         day = morning or end.astimezone(settings.timezone).date()
-        written = Written(compose(activity_of(db, settings, start, end), day, settings), start, end)
+        digest = compose(activity_of(db, settings, start, end), day, settings, total_workload(db, settings))
+        written = Written(digest, start, end)
         if send:
             written.id = store(db, written, morning)
             written.channel_errors = deliver(db, settings)

@@ -16,8 +16,9 @@ from glaneur.capture.content import Raw
 from glaneur.capture.poster import Load, with_poster_if_any
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.errors import CaptureError, GlaneurError, InputError
+from glaneur.extract.approval import needs_approval
 from glaneur.extract.model import Model
-from glaneur.extract.reading import Context
+from glaneur.extract.reading import Context, Record
 from glaneur.messages import Message
 from glaneur.settings import Settings
 
@@ -68,7 +69,7 @@ def manifest_lines(manifest: Path) -> Iterator[tuple[str, str]]:
 
 
 def preview(
-    source: Source, dataset: Dataset, choices: Mapping[str, Any], model: Model, extract: bool
+    source: Source, dataset: Dataset, choices: Mapping[str, Any], model: Model, extract: bool, approve: str
 ) -> tuple[dict[str, Any], int]:
     """Return one source's result, and the exit status that it calls for."""
     result: dict[str, Any] = {
@@ -86,13 +87,16 @@ def preview(
         result["capture"] = capture.model_dump()
         if extract:
             reading = reader.read(capture, Context(fetched_at, settings=choices), model)
-            result["records"] = [
-                {**one.fields, "evidence": one.evidence, "flags": one.flags} for one in reading.records
-            ]
+            result["records"] = [_shown(record, approve) for record in reading.records]
             result["discarded"] = reading.discarded
     except GlaneurError as error:
         result["error"], status = str(error), error.exit_status
     return result | {"model": asdict(model.usage - before)}, status
+
+
+def _shown(record: Record, approve: str) -> dict[str, Any]:
+    waits, flags = needs_approval(record, approve)
+    return {**record.fields, "evidence": record.evidence, "flags": flags, "waits": waits is not None}
 
 
 def listed_source(line: str, place: str, folder: Path) -> Source:

@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from glaneur.capture.pictures import picture_name
@@ -15,6 +16,7 @@ from glaneur.operations.evaluate.labels import LabelledPage
 from glaneur.operations.evaluate.preview import preview
 
 OUTCOMES = ("right", "wrong", "missed", "invented")
+VERDICTS = ("whole", "silently_wrong", "flagged", "waiting")
 SHARE_OF_A_NAME = 0.6
 
 
@@ -25,28 +27,37 @@ def score_pages(
     model: Model,
     progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
-    """Read the pages, and return recall and precision by field, each fault, and the cost."""
+    """Read the pages, and return how many are whole, the rates by field, each fault, and the cost.
+
+    Records wait as they do by default, so that a score does not depend on GLANEUR_APPROVE.
+    """
+    verdicts: Counter[str] = Counter()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     report: dict[str, Any] = {"other_pages_kept": [], "faults": [], "errors": []}
     before, started = model.usage, time.monotonic()
     for done, page in enumerate(pages):
         progress("Reading", done, len(pages))
-        result, status = preview(page.source, dataset, choices, model, extract=True)
+        result, status = preview(page.source, dataset, choices, model, extract=True, approve="doubtful")
         name = page.source.id
         if status:
             report["errors"].append({"id": name, "error": result["error"], "status": status})
         if page.expected is None:
-            report["other_pages_kept"] += [name] if result["records"] else []
+            report["other_pages_kept"] += [name] if any(not one["waits"] for one in result["records"]) else []
             continue
         record = _labelled_record(result["records"], page.expected, dataset)
-        for field, outcome in _outcomes(record, page.expected, dataset).items():
+        outcomes = _outcomes(record, page.expected, dataset)
+        verdicts.update(_page_verdicts(record, outcomes, dataset))
+        for field, outcome in outcomes.items():
             counts[field][outcome] += 1
             if outcome != "right":
                 values = {"got": record.get(field), "expected": page.expected[field][0]}
                 report["faults"].append({"id": name, "field": field, "outcome": outcome, **values})
     spent = model.usage - before
+    labelled = sum(page.expected is not None for page in pages)
     return {
         "pages": len(pages),
+        **{name: round(verdicts[name] / labelled, 3) if labelled else None for name in VERDICTS},
+        "counts": {name: verdicts[name] for name in VERDICTS},
         "other_pages": sum(page.expected is None for page in pages),
         "fields": {name: _rates(counts[name]) for name in dataset.schema.model_fields if name in counts},
         "all": _rates(sum(counts.values(), Counter())),
@@ -54,6 +65,25 @@ def score_pages(
         "seconds_per_page": round((time.monotonic() - started) / len(pages), 2),
         **report,
     }
+
+
+def _page_verdicts(record: Fields, outcomes: Mapping[str, str], dataset: Dataset) -> list[str]:
+    """Judge a page by the fields that an editor needs: those that the dataset sorts and lists items by."""
+    needed = {*dataset.order, *dataset.summary} if dataset.summary else {*outcomes} - {*dataset.image_fields}
+    # A name that the label lacks may well be on the page, whereas a date or an amount is never guessed.
+    found = {
+        outcome
+        for name, outcome in outcomes.items()
+        if name in needed and not (outcome == "invented" and _is_name(record[name]))
+    }
+    flagged = bool(record.get("flags"))
+    holds = (
+        found <= {"right"},
+        bool(found & {"wrong", "invented"}) and not flagged,
+        flagged,
+        record.get("waits"),
+    )
+    return list(compress(VERDICTS, holds))
 
 
 def _labelled_record(
@@ -77,10 +107,14 @@ def _outcomes(record: Fields, expected: Mapping[str, list[Any]], dataset: Datase
     return outcomes
 
 
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.search(r"[^\W\d_]", value))
+
+
 def _same(got: Any, wanted: Any, is_picture: bool) -> bool:
     if is_picture:
         return picture_name(got) == picture_name(wanted)
-    if not isinstance(wanted, str) or not re.search(r"[^\W\d_]", wanted):
+    if not _is_name(wanted):
         return bool(got == wanted)
     part, whole = sorted((squeeze(got), squeeze(wanted)), key=len)
     return part in whole and len(part) >= SHARE_OF_A_NAME * len(whole)

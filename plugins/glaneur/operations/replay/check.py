@@ -6,6 +6,7 @@ from glaneur.language import _
 from glaneur.messages import Message, joined
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.pipeline.check import failed_checks
+from glaneur.pipeline.screening import screen_runs
 from glaneur.store import check_results
 from glaneur.store.database import Db
 from glaneur.store.runs import Run
@@ -46,6 +47,7 @@ def judge(jobs: Jobs) -> Judgement:
         site, vets, failures = run["site"], run["vets"], []
         if run["has_readings"]:
             job = replace(jobs.of(site), run=Run(db, run["id"], site, "check"))
+            screen_runs(db, job.dataset, [run["id"]])
             listing = last_listing(db, site) if vets else None
             failures = failed_checks(job, [run["id"]], bounds=vets, listing_run=listing)
         named = {"site": site, "checks": joined(failures, _("; "))}

@@ -71,7 +71,7 @@ class Replayer:
             get_replay(db, number)
             with locked(db, Lock.REPLAY, number):
                 replay = get_replay(db, number)
-                report = self._published(db, number, undo.take_back(db, replay))
+                report = self._published(db, number, undo.take_back(db, self.workspace.settings, replay))
                 if not publication_waits(db):
                     replays.end_undoing(db, number)
             return report

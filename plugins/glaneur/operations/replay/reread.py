@@ -95,7 +95,7 @@ class Rereader:
         found, asked = read_capture(job, self.model, as_fetched, content, self._fetch(as_fetched.fetch_id))
         vetted = past is None or past.verdict == "accepted"
         if past and past.records and vetted:
-            parts = {record["part_key"]: record["part"] for record in past.records}
+            parts = {record["part_key"]: record["part"] for record in (*past.stand_ins, *past.records)}
         else:
             parts = known_parts(job.db, [document.id]).get(document.id, {})
         same_bytes = past is not None and capture["fetch_id"] == past.fetch_id
@@ -150,7 +150,10 @@ class Rereader:
 def _inherit_parts(reading: NewReading, past: Past) -> None:
     records = sorted(reading["records"], key=lambda record: record["part_key"])
     before = sorted(past.records, key=lambda record: record["part_key"])
-    parts = assign_parts(inherited_parts(before, records), [record["part_key"] for record in records])
+    # A record that is read again as it was published is that one, not the doubtful one that came between.
+    published = {record["part_key"]: record["part"] for record in past.stand_ins}
+    known = inherited_parts(before, [record for record in records if record["part_key"] not in published])
+    parts = assign_parts(known | published, [record["part_key"] for record in records])
     for record, part in zip(records, parts, strict=True):
         record["part"] = part
 

@@ -1,10 +1,13 @@
 """Takes an applied replay back. Its readings stay, and only stop counting."""
 
+from glaneur.datasets import load_dataset
 from glaneur.errors import InputError
 from glaneur.messages import Message
 from glaneur.operations.replay.check import last_listing
 from glaneur.operations.replay.request import READING_STAGES
+from glaneur.pipeline.screening import screen_documents
 from glaneur.quality.failing_documents import review_failures
+from glaneur.settings import Settings
 from glaneur.store import datasets
 from glaneur.store.database import Db
 from glaneur.store.documents import replayed
@@ -12,9 +15,10 @@ from glaneur.store.incidents import set_incident
 from glaneur.store.replays import Replay, begin_undoing
 from glaneur.store.runs import verdicts
 from glaneur.store.runs.of_replays import undo_accepted
+from glaneur.store.screening import documents_with_waits, lock_screening
 
 
-def take_back(db: Db, replay: Replay) -> list[str]:
+def take_back(db: Db, settings: Settings, replay: Replay) -> list[str]:
     """Return the datasets in which nothing else waits, so that all that is withdrawn next is this one's."""
     if replay.stage not in READING_STAGES:
         advice = "Put the models back, and replay again." if replay.stage == "normalise" else "It was sent."
@@ -22,7 +26,12 @@ def take_back(db: Db, replay: Replay) -> list[str]:
     if replay.status not in ("applied", "undone"):
         raise InputError(f"Replay {replay.id} was never applied, so there is nothing to undo.")
     with db.transaction():
+        lock_screening(db)
         runs = undo_accepted(db, replay.id)
+        for run in runs:
+            # A later reading may have one of the replay's records standing in.
+            if waiting := documents_with_waits(db, [run["id"]]):
+                screen_documents(db, load_dataset(run["dataset"], settings), waiting)
         replayed.settle_documents(db, [run["id"] for run in runs], back=True)
         replayed.drop_links(db, replay.id)
         for run in runs:

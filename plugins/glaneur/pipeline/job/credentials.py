@@ -72,15 +72,15 @@ def without_feed(reading: Reading, feed: Fetch) -> Reading:
         for name in [name for name, value in fields.items() if value == MASK != record.fields[name]]:
             fields[name] = None
             evidence.pop(name, None)
-        return Record(fields, evidence, record.flags)
+        return replace(edited, fields=fields, evidence=evidence)
 
     return replace(reading, records=tuple(map(clean, reading.records)))
 
 
 def edit_addresses(record: Record, edit: Callable[[re.Match[str]], str]) -> Record:
-    """Return a copy in which each address, in a value or in its evidence, has been through `edit`."""
-    fields, evidence = edit_texts(
-        [dict(record.fields), dict(record.evidence)],
+    """Return a copy in which each address, in a value, its evidence or a flag, has been through `edit`."""
+    fields, evidence, flags = edit_texts(
+        [dict(record.fields), dict(record.evidence), list(record.flags)],
         lambda text: ADDRESS.sub(edit, text) if "://" in text else text,
     )
-    return Record(fields, evidence, record.flags)
+    return replace(record, fields=fields, evidence=evidence, flags=tuple(flags))

@@ -32,10 +32,12 @@ def work_through(
     most: int = 512,
     threads: int = 1,
     singly: bool = False,
+    enough: Callable[[], bool] = lambda: False,
 ) -> None:
     """Claim the site's documents in `state`, handle each, and save the moves.
 
     `prepare` reads what a batch needs. Only quick batches grow, so slow work is saved as it goes.
+    Once there is `enough`, the other documents are left as they are.
     """
     site, label = job.run.site, f"{job.run.site}: {job.run.step}"
     total = documents.count_in(job.db, site, state)
@@ -45,11 +47,13 @@ def work_through(
     may_go = job.run.kind == "collect" and not widely_missing(job.db, job.run.id)
     waits: list[WaitError] = []
     outages: list[Exception] = []
-    least, done, any_failed = 2 * threads - 1, 0, False
+    least, done, any_failed, stopped = 2 * threads - 1, 0, False, False
 
     def attempt(handle: Handle, document: Document) -> Move | None:
+        nonlocal stopped
+        stopped = stopped or (done > 0 and not waits and enough())
         try:
-            return None if outages else handle(document)
+            return None if outages or stopped else handle(document)
         except WaitError as wait:
             # It may be about one host only, and the other documents may be elsewhere.
             waits.append(wait)
@@ -64,7 +68,7 @@ def work_through(
         # Those that failed before go last, so that they cannot use up the site's patience first.
         for retries in (False, True):
             after, size = 0, least
-            while batch := documents.claim(job.worker, site, state, retries, after, size):
+            while not stopped and (batch := documents.claim(job.worker, site, state, retries, after, size)):
                 started, work = time.monotonic(), partial(attempt, prepare(batch))
                 for part in ([document] for document in batch) if singly else [batch]:
                     job.progress(label, done, max(total, done + 1))

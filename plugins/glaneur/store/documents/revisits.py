@@ -1,6 +1,7 @@
 """Sends documents that have come to rest back to work, now or on the next night."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from glaneur.store.database import Db
 from glaneur.store.runs import Run
@@ -74,6 +75,19 @@ def revisit_sample(db: Db, run_id: int) -> int:
         """,
         {"run": run_id},
     ).rowcount
+
+
+def look_again_by(db: Db, latest: Mapping[int, datetime | None]) -> None:
+    """Have each of these documents looked at no later than its time."""
+    db.execute(
+        """
+        update documents set due_at = least(due_at, latest)
+        from unnest(%(ids)s::bigint[], %(times)s::timestamptz[]) as wanted (document, latest)
+        where id = document
+            and id = any(array(select id from documents where id = any(%(ids)s) for no key update skip locked))
+        """,
+        {"ids": list(latest), "times": list(latest.values())},
+    )
 
 
 def recall_held(db: Db, run_ids: Sequence[int]) -> None:

@@ -50,7 +50,9 @@ NOTE_DIFFERENCES = """
     from drafts left join lateral (select * from published_items where id = item_id offset 0) as shown on true
     where case
         when hidden_by is not null then shown.id is not null
-        else (shown.fields, shown.sources) is distinct from (drafts.fields, drafts.sources)
+        -- A field that a new version of the models adds, and leaves unknown, is no news.
+        else (jsonb_strip_nulls(shown.fields), shown.sources)
+                is distinct from (jsonb_strip_nulls(drafts.fields), drafts.sources)
             and drafts.fields <> '{}'
     end
 """
@@ -65,7 +67,8 @@ KEEP_ITEMS = """
 # No version is kept while an item is hidden, so it is retired anew when it comes back.
 # One that was never published, or was erased, has no fields to retire.
 NEWLY_UNSTATED = """
-    select item_id, fields, items.hidden_by is null as shown from drafts join items on items.id = item_id
+    select item_id, fields, coalesce(items.hidden_by, drafts.hidden_by) is null as shown
+    from drafts join items on items.id = item_id
     where (items.stated or items.hidden_by is not null) and not drafts.stated and fields <> '{}'
         and items.id = any(array(select item_id from drafts where not stated))
 """

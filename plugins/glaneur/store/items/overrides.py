@@ -29,6 +29,17 @@ DISCARD = """
     join item_records using (document_id, part)
     where kind = 'discard' and undone_at is null and item_records.item_id = drafts.item_id
 """
+WITHHOLD = """
+    update drafts set hidden_by = answer
+    from (
+        select item_records.item_id, max(decisions.id) as answer from item_records
+        join screened_records as screened using (reading_id, part) join decisions on record_id = screened.id
+        where item_records.item_id = any(array(select item_id from drafts where not stated))
+            and state <> 'passes'
+        group by 1
+    ) as withheld
+    where withheld.item_id = drafts.item_id
+"""
 # An item that another site also lists stays.
 EXCLUDE = f"""
     update drafts set hidden_by = decisions.id from decisions
@@ -49,6 +60,11 @@ ADOPT = """
     update changes set fields = fields - 'external_id'
     where kind = 'merged' and fields ->> 'external_id' in (select external_id from current_external_ids)
 """
+
+
+def hide_withheld(db: Db) -> None:
+    """Hide the items that lost their record when its approval was taken back. They were not called off."""
+    db.execute(WITHHOLD)
 
 
 def apply_decisions(db: Db, dataset: str) -> None:

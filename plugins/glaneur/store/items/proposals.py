@@ -12,10 +12,14 @@ from glaneur.store.documents import mark_published
 from glaneur.store.items.scope import tables_to_compare
 
 # A decision can bear on any item, and so can a renamed column: they change every digest.
+# An answer for a record that waits does not, since it reaches the marts.
 DECIDED = """
     create temp table decided on commit drop as
     select hashtextextended(concat(
-        array(select id from decisions where dataset = {dataset} and undone_at is null order by id),
+        array(
+            select id from decisions
+            where dataset = {dataset} and undone_at is null and record_id is null order by id
+        ),
         array(select jsonb_object_keys(to_jsonb(mart)) from (select * from {marts} limit 1) as mart)
     ), 0) as digest
 """
@@ -45,7 +49,10 @@ READ_MARTS = """
 
     create temp table members on commit drop as
     with changed as (
-        select clusters.cluster_id, document_id, part, reading_id from {members} as mart
+        select clusters.cluster_id, document_id, part, coalesce((
+            select stated_in from stand_ins as own where (own.reading_id, own.part) = (mart.reading_id, mart.part)
+        ), reading_id) as reading_id
+        from {members} as mart
         join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
     )
     -- An entry of a feed or a file may have no page, and then only a label for an address.

@@ -25,7 +25,12 @@ PASTS = """
             array(
                 select to_jsonb(records) - 'reading_id' from records
                 where reading_id = readings.id order by part_key
-            ) as records
+            ) as records,
+            array(
+                select to_jsonb(kept) from usable_records as kept
+                where reading_id = readings.id and stated_in <> reading_id
+                    and part not in (select part from records where reading_id = readings.id)
+            ) as stand_ins
         from live_readings as readings join captures on captures.id = capture_id
         where readings.document_id = wanted.id order by readings.fetch_id desc, readings.id desc limit 1
     ) as latest
@@ -45,6 +50,8 @@ class Past:
     verdict: str
     discarded: str | None
     records: list[NewRecord]
+    stand_ins: list[NewRecord]
+    """The published records that it lacks, and that stay while some of its own wait."""
 
 
 @dataclass(frozen=True)

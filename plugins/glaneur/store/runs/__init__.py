@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -44,6 +44,16 @@ class Summary:
     errors: list[Message]
     started_at: datetime
     finished_at: datetime | None
+
+    def followed_by(self, later: "Summary") -> "Summary":
+        """Return the summary of this run and its next instalment together."""
+        return replace(
+            later,
+            status=min(self.status, later.status, key=("failed", "partial", "success").index),
+            counters={name: count + later.counters[name] for name, count in self.counters.items()},
+            errors=[*self.errors, *later.errors],
+            started_at=self.started_at,
+        )
 
     @classmethod
     def of(cls, row: DictRow) -> "Summary":
@@ -95,6 +105,7 @@ class Run:
             on conflict (run_id, name) do update set
                 status = 'running', error = null, has_own_incident = false, incident_kind = default,
                 attempts = steps.attempts + 1,
+                done_before = (select count(*) from readings where run_id = steps.run_id),
                 started_at = now(), finished_at = null
             """,
             (self.id, name),

@@ -63,4 +63,4 @@ def _record(context: RequestContext, asked: DecisionForm) -> None:
         case "discard":
             decisions.discard(db, asked.item, *signed)
         case "undo":
-            decisions.undo(db, asked.decision)
+            decisions.undo(db, settings, asked.decision)

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 
 from glaneur.monitor.alerts.scheduler import review_scheduler
 from glaneur.monitor.status import verdict
+from glaneur.monitor.workload import total_workload
 from glaneur.web.context import CurrentContext, RequestContext
 from glaneur.web.pages.sites import site_rows
 
@@ -63,6 +64,7 @@ def morning(context: CurrentContext) -> Response:
         running=[site for site in sites if site["running"]],
         coming=coming,
         backlog={row["stage"]: row["count"] for row in context.rows(BACKLOG, (MOST_COUNTED, list(STAGES)))},
+        workload=total_workload(context.db, context.settings),
         most_counted=MOST_COUNTED,
         week=week(context, now),
         spent=context.row(SPENT),

@@ -1,11 +1,15 @@
-"""The review page: doubtful pairs, conflicts and doubtful values."""
+"""The review page: records that wait, doubtful pairs, conflicts and doubtful values."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 
 from fastapi import APIRouter, Response
 
-from glaneur.operations.review import is_past, questions
+from glaneur.monitor.workload import total_workload
+from glaneur.operations.approval import today
+from glaneur.operations.review import changed_values, is_past, questions
 from glaneur.store.datasets import publication_waits
+from glaneur.store.screening import waiting_records
 from glaneur.web.context import CurrentContext, Words
 from glaneur.web.item_search import dataset_named, items_by_id, summary_of
 from glaneur.web.pairs import doubtful_pairs
@@ -14,6 +18,7 @@ router = APIRouter()
 
 LOOKED_AT = 100
 SHOWN = 10
+MOST_WAITING = 500
 # A correction is published a moment after it is made, and its question must not linger until then.
 JUST_CORRECTED = """
     select item_id::text, field from decisions
@@ -23,10 +28,15 @@ JUST_CORRECTED = """
 
 @router.get("/review")
 def review(context: CurrentContext, name: Words = "") -> Response:
-    in_use = [
-        row["name"] for row in context.rows("select name from datasets where edition > 0 order by name")
-    ]
+    counts = total_workload(context.db, context.settings).waiting
+    in_use = sorted(
+        {*counts, *(row["name"] for row in context.rows("select name from datasets where edition > 0"))}
+    )
     dataset, now = dataset_named(name or next(iter(in_use), "events"), context.settings), datetime.now(UTC)
+    records = waiting_records(context.db, dataset.name, today(context.settings), MOST_WAITING)
+    pages = defaultdict(list)
+    for record in records:
+        pages[record.document_id].append(record)
     # Each query stops after a few rows of an index, which the planner does not expect of so many joins.
     context.db.execute("set enable_hashjoin = off; set enable_mergejoin = off")
     asked = list(questions(context.db, dataset, past=False, most=LOOKED_AT))
@@ -59,6 +69,9 @@ def review(context: CurrentContext, name: Words = "") -> Response:
         summary=summary_of(dataset),
         in_use=in_use,
         items=items,
+        pages=list(pages.values())[:SHOWN],
+        waiting=counts.get(dataset.name, 0),
+        changed_values=changed_values,
         pairs=sorted(
             (pair for pair in pairs.items() if live >= set(pair[0])), key=lambda pair: soonest(pair[0][0])
         ),

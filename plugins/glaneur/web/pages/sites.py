@@ -10,6 +10,7 @@ from glaneur.acquire.discovery import connector_file, load_connector, site_names
 from glaneur.errors import ConnectorError
 from glaneur.language import _
 from glaneur.monitor.status import verdict
+from glaneur.monitor.workload import Workload, workloads
 from glaneur.names import site_dag_id
 from glaneur.quality.freezing import thaw
 from glaneur.store import sites
@@ -81,6 +82,7 @@ def site_page(
         runs=runs[:RUNS_SHOWN],
         more=runs[RUNS_SHOWN - 1]["id"] if runs[RUNS_SHOWN:] else None,
         counts=counts,
+        workload=workloads(context.db, context.settings).get(name, Workload()),
         last=last,
         trends=trends(
             context.db, name, last, field_order(runs[0]["dataset"] if runs else None, context.settings)

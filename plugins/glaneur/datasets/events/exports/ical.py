@@ -50,6 +50,8 @@ def _component(event: Item) -> icalendar.Event:
     for name, value in properties.items():
         if value not in (None, ""):
             component.add(name, value)
+    for flag in event.get("flags") or ():
+        component.add("X-GLANEUR-FLAG", icalendar.vText(flag))
     return component
 
 

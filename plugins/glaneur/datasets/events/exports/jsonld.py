@@ -38,6 +38,7 @@ def _event(event: Fields) -> dict[str, Any] | None:
         offers=_offer(event),
         image=web_address(event["image"]),
         url=page_of(event),
+        flags=event.get("flags") or [],
     )
 
 
