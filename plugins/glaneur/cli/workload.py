@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 def waiting_lines(workload: "Workload") -> list[str]:
     return [
-        f"{count} {'record waits' if count == 1 else 'records wait'} for a person: `glaneur review {dataset}`."
-        for dataset, count in workload.waiting.items()
+        f"{count} {'record waits' if count == 1 else 'records wait'} for a person: `glaneur review {name}`."
+        for name, count in workload.waiting.items()
     ]
 
 

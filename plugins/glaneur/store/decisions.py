@@ -28,7 +28,8 @@ ANSWERS = """
 # A record has one answer in force. Each approval is the same, but a rejection is of certain values.
 UNDO_OTHER_ANSWER = """
     update decisions set undone_at = now()
-    where record_id = %(id)s and undone_at is null and (kind <> %(kind)s or kind = 'reject' and was <> %(was)s)
+    where record_id = %(id)s and undone_at is null
+        and (kind <> %(kind)s or kind = 'reject' and was <> %(was)s)
 """
 ADD_ANSWER = """
     with added as (

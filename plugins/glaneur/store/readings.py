@@ -116,7 +116,8 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
                     as published,
                 array(
                     select fields from records where reading_id = readings.id union all
-                    select fields from usable_records where reading_id = readings.id and stated_in <> reading_id
+                    select fields from usable_records
+                    where reading_id = readings.id and stated_in <> reading_id
                 ) as records
             from live_readings as readings
             join captures on captures.id = capture_id

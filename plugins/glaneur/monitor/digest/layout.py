@@ -87,11 +87,12 @@ def parts_of(
 
 def left_to_do(workload: Workload, say: Phrases) -> Iterator[str]:
     for dataset, count in workload.waiting.items():
+        command = f"glaneur review {dataset}"
         yield say.ngettext(
             "{count} record waits for a person: `{command}`.",
             "{count} records wait for a person: `{command}`.",
             count,
-            command=f"glaneur review {dataset}",
+            command=command,
         )
     if workload.pages_left and (time := workload.time_left(say.language)):
         yield say.ngettext(

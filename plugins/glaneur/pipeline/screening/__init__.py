@@ -1,7 +1,6 @@
 """Keeps the records that wait for a person from dbt, and has what was published stand in for them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from glaneur.datasets.definition import Dataset
@@ -22,7 +21,7 @@ def screen_runs(db: Db, dataset: Dataset, run_ids: Sequence[int]) -> None:
 def screen_documents(
     db: Db, dataset: Dataset, document_ids: Sequence[int], run_ids: Collection[int] = ()
 ) -> None:
-    """Screen each reading of these documents after the accepted ones before it, or only those of `run_ids`."""
+    """Screen the documents' readings, or only those of `run_ids`, each after the accepted ones before it."""
     with db.transaction():
         for start in range(0, len(document_ids), AT_ONCE):
             screening.lock_screening(db)

@@ -5,7 +5,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from glaneur.datasets.definition import Dataset
@@ -46,13 +47,14 @@ class Rules:
         )
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True)
+class Shown:
     """A record that counts, with any cancellation that has come since it was read."""
 
     stated_in: int
     record: NewRecord
-    cancellation: Fields = {}
-    evidence: Fields = {}
+    cancellation: Fields = field(default_factory=dict)
+    evidence: Fields = field(default_factory=dict)
     stands_for: UUID | None = None
 
     @property
@@ -195,7 +197,8 @@ def _stand_ins(
         gist = rules.gist(withheld[id]["fields"])
         for sign in (gist, *gist):
             alike.setdefault(sign, id)
-    others = [id for id in strangers if states[id] == "waits"] if len(records) > len(withheld) else fresh
+    any_passes = len(records) > len(withheld)
+    others = [id for id in strangers if states[id] == "waits"] if any_passes else fresh
     heirs: dict[str, tuple[UUID, bool]] = {}
     for part, old in before.shown.items():
         gist = rules.gist(old.fields)
@@ -205,18 +208,20 @@ def _stand_ins(
         elif old.stands_for in withheld:
             heir, sure = old.stands_for, bool({*gist} & {*rules.gist(withheld[old.stands_for]["fields"])})
         else:
-            heir, sure = like or next(iter(others), None), like is not None
+            # A page that has said nothing clear since it was last read does not withdraw it either.
+            still_unclear = withheld if old.stands_for and not any_passes else ()
+            heir, sure = like or next(chain(others, still_unclear), None), like is not None
         if heir in withheld:
             heirs[part] = heir, sure
     claims = Counter(heir for heir, _ in heirs.values())
     all_cancelled = all(map(rules.cancels, records.values()))
     for part, (heir, sure) in heirs.items():
-        kept, record = before.shown[part]._replace(stands_for=heir), withheld[heir]
+        kept, record = replace(before.shown[part], stands_for=heir), withheld[heir]
         # Of several sittings that it may be, only its own is cancelled, unless the whole page is.
         is_it = record["part"] == part or (sure and (claims[heir] == 1 or all_cancelled))
         if is_it and rules.cancels(record):
             evidence = {name: quote for name, quote in record["evidence"].items() if name in rules.cancelled}
-            kept = kept._replace(cancellation=rules.cancelled, evidence=evidence)
+            kept = replace(kept, cancellation=rules.cancelled, evidence=evidence)
         yield part, kept
 
 

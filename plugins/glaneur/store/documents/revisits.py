@@ -83,8 +83,9 @@ def look_again_by(db: Db, latest: Mapping[int, datetime | None]) -> None:
         """
         update documents set due_at = least(due_at, latest)
         from unnest(%(ids)s::bigint[], %(times)s::timestamptz[]) as wanted (document, latest)
-        where id = document
-            and id = any(array(select id from documents where id = any(%(ids)s) for no key update skip locked))
+        where id = document and id = any(array(
+            select id from documents where id = any(%(ids)s) for no key update skip locked
+        ))
         """,
         {"ids": list(latest), "times": list(latest.values())},
     )

@@ -50,7 +50,8 @@ READ_MARTS = """
     create temp table members on commit drop as
     with changed as (
         select clusters.cluster_id, document_id, part, coalesce((
-            select stated_in from stand_ins as own where (own.reading_id, own.part) = (mart.reading_id, mart.part)
+            select stated_in from stand_ins as own
+            where (own.reading_id, own.part) = (mart.reading_id, mart.part)
         ), reading_id) as reading_id
         from {members} as mart
         join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
