@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from glaneur.datasets.events import DATASET
 from glaneur.extract.parts import assign_parts
-from glaneur.pipeline.screening.rules import Rules, Standing, fingerprint, screen_reading
+from glaneur.pipeline.screening.rules import fingerprint, screen_reading
+from glaneur.pipeline.screening.standing import Rules, Standing
 from glaneur.store.decisions import Answer
 
 

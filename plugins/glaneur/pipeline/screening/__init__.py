@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from glaneur.datasets.definition import Dataset
-from glaneur.pipeline.screening.rules import Rules, Standing, screen_reading
+from glaneur.pipeline.screening.rules import screen_reading
+from glaneur.pipeline.screening.standing import Rules, Standing
 from glaneur.store import screening
 from glaneur.store.database import Db
 from glaneur.store.decisions import answers_about
