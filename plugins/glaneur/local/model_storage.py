@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 from glaneur.errors import ModelUnavailableError
@@ -21,9 +22,17 @@ def bytes_to_download(model: str, cache: Path) -> int:
 
 
 def require_room(model: str, cache: Path) -> None:
-    """Raise if the machine lacks the memory to run a model, or the disk to download and convert it."""
+    """Raise if the machine lacks the runtime or the memory for a model, or the disk to install it."""
     if model not in KNOWN:
         return
+    if not find_spec("onnxruntime"):
+        raise ModelUnavailableError(
+            Message(
+                "model_lacks_runtime",
+                "ONNX Runtime is not installed, and none is built for a Mac with an Intel processor. Set "
+                "GLANEUR_LLM_MODEL to a .gguf file, or set GLANEUR_LLM_URL.",
+            )
+        )
     if (memory := usable_memory() / GB) < KNOWN[model].memory_gb:
         raise ModelUnavailableError(
             Message(

@@ -42,7 +42,7 @@ def convert(source: Path, target: Path, bits: int, progress: Callable[[int, int]
 class _Graph:
     def __init__(self, source: Path, config: dict[str, Any], weights: BinaryIO) -> None:
         self._config, self._weights = config, weights
-        self._files = {}
+        self._files: dict[str, Path] = {}
         for file in source.glob("*.safetensors"):
             with safe_open(file, "numpy") as shard:
                 self._files |= dict.fromkeys(shard.keys(), file)

@@ -100,7 +100,9 @@ KNOWN = {
         memory_gb=2.5,
         bits=4,
         chat=ChatFormat(
-            *(f"<|start_of_role|>{role}<|end_of_role|>" for role in ("system", "user", "assistant")),
+            system="<|start_of_role|>system<|end_of_role|>",
+            user="<|start_of_role|>user<|end_of_role|>",
+            assistant="<|start_of_role|>assistant<|end_of_role|>",
             end="<|end_of_text|>",
         ),
     ),

@@ -70,7 +70,7 @@ class Network:
         self._binding.bind_output("logits", "cpu", 0, np.float32, logits.shape, logits.ctypes.data)
         self._session.run_with_iobinding(self._binding)
         self._seen += tokens
-        return logits[0]
+        return logits.reshape(rows, -1)
 
     def _embedded(self, tokens: Sequence[int]) -> NDArray[np.float16]:
         """Read the tokens' rows from the file. Through its mapping, their neighbours would stay in memory."""
