@@ -54,7 +54,10 @@ def cut_to(released, found):
 
 
 def assert_kept(found, released, what):
-    released = without_feed_addresses(released)
+    # A filing with no doubt had null for its flags.
+    released = json.loads(
+        json.dumps(without_feed_addresses(released)).replace('"flags": null', '"flags": []')
+    )
     assert cut_to(released, found) == released, what
 
 
@@ -145,6 +148,7 @@ def test_incidents_keep_their_text(restored):
 def test_a_full_rebuild_changes_no_id_and_no_field(restored):
     published = restored.json("publish", "--full-refresh")["datasets"]
 
+    assert [one["changes"] for one in published] == [{}] * 3, "No item gets a version or a webhook."
     assert {one["dataset"] for one in published if one["built"]} == {"events", "filings", "tenders"}
     assert_exports_kept(restored, history=False)
     assert restored.object("feeds/events.jsonl").decode() == restored.glaneur("export", "events")

@@ -40,6 +40,8 @@ from glaneur.store.sites import site_state
 from glaneur.store.workspace import Workspace
 
 LONGEST_WAIT = timedelta(hours=12)
+# If a task is queued again before its process has ended, the scheduler takes it for a failure.
+BETWEEN_INSTALMENTS = timedelta(seconds=30)
 HOPELESS = (CheckError, ConnectorError, FrozenError, InputError)
 NO_PAST = "The site shows only its present state, so there is nothing to backfill."
 
@@ -143,7 +145,7 @@ def extract(site: str) -> None:
         # Only a task that ends can emit the asset. A failure here has its incident, and stops no reading.
         publish_datasets(workspace())
     if instalment.cut:
-        raise AirflowRescheduleException(datetime.now(UTC))  # type: ignore[no-untyped-call]
+        raise AirflowRescheduleException(datetime.now(UTC) + BETWEEN_INSTALMENTS)  # type: ignore[no-untyped-call]
 
 
 def check(site: str) -> None:
