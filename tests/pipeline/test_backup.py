@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from glaneur.errors import InputError
 from glaneur.local.services import stop
+from glaneur.operations.approval import answer
 from glaneur.operations.backup import archive
 from glaneur.store import dump
 from glaneur.store.database import session
@@ -206,3 +207,17 @@ def test_an_archive_that_lacks_a_member_or_leads_outside_is_refused():
         unpacked(gzip.compress(without.getvalue()))
     with pytest.raises(InputError, match="not a plain file inside"):
         unpacked(packed({"../up": b""}))
+
+
+def test_what_waits_and_the_answers_are_restored(project, web, target, file):
+    post(web, 3)
+    project.notice_pages("hall", f"{web.url}/")
+    project.environment["GLANEUR_APPROVE"] = "all"
+    project.check()
+    first, second, third = project.json("review", "notices")["review"]
+    with project.workspace.database() as db:
+        answer(db, project.settings, "approve", [first["id"]], None)
+        answer(db, project.settings, "reject", [second["id"]], None)
+    project.glaneur("backup", file)
+    target.glaneur("restore", file)
+    assert (target.current("reference"), target.json("review", "notices")["review"]) == (["N0"], [third])

@@ -2,7 +2,7 @@
 
 from tests.web import listing
 
-LINE = "        records.append(\n"
+LINE = "        evidence = "
 
 
 class Town:
