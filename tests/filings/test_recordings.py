@@ -40,7 +40,7 @@ def test_read_gives_each_document_its_transactions_with_evidence_and_no_model(pr
             assert result["model"]["calls"] == 0
             for record in result["records"]:
                 stated = {name for name, value in record.items() if value is not None}
-                assert stated - {"evidence", "flags", "status"} <= record["evidence"].keys()
+                assert stated - {"evidence", "flags", "waits", "status"} <= record["evidence"].keys()
                 assert not record["flags"]
 
 
