@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
@@ -22,6 +22,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 # One limit for each attempt. The second leaves room for a model that thinks before it answers.
 TOKEN_LIMITS = (400, 2000)
+SMALL = re.compile(r"(?<![\w.])(?:\d{3}m|[0-4](?:\.\d+)?b)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,12 @@ class Model:
         return self.asker.usage
 
     @property
+    def is_small(self) -> bool:
+        """Whether its name gives a size under five billion weights. It connects, to learn that name."""
+        self._chat = self._chat or self._open()
+        return bool(SMALL.search(str(self.name)))
+
+    @property
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Held during an exam, which one thread sets at a time, and which never waits for a batch."""
@@ -139,14 +146,22 @@ class Model:
                 self.asker.examining = False
 
     def ask(
-        self, instructions: str, page: str, shape: type[Reply], limits: Sequence[int] = TOKEN_LIMITS
+        self,
+        instructions: str,
+        page: str,
+        shape: type[Reply],
+        limits: Sequence[int] = TOKEN_LIMITS,
+        examples: Sequence[tuple[str, Mapping[str, Any]]] = (),
     ) -> Reply:
         """Return the model's reply about a page. After one outage, every later request fails at once."""
         chat = self._chat or self._open()
         self.asker.consultations += 1
+        turns = [("system", instructions)]
+        for shown, answer in examples:
+            turns += [("user", shown), ("assistant", json.dumps(answer, ensure_ascii=False))]
         request = {
             "model": self.name,
-            "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": page}],
+            "messages": [{"role": role, "content": text} for role, text in (*turns, ("user", page))],
             "temperature": 0,
             "response_format": {
                 "type": "json_schema",

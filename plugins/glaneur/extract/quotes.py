@@ -1,21 +1,22 @@
 """Ask a model to quote a page, and keep only the quotes that the page holds and code can parse."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import locate
-from glaneur.extract.model import Model
+from glaneur.extract.model import TOKEN_LIMITS, Model
 from glaneur.extract.reading import Context, Evidence, Reading, Record, Source
 from glaneur.language import _
 from glaneur.messages import Message
 
 VERDICT = "relevant"
 LONGEST_QUOTE = 120
+TOKENS_AN_ENTRY = 80
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,13 @@ class Answer:
     """The page's own spelling of each quote that it holds."""
     absent: frozenset[str]
     """The fields that the model says the page does not state."""
+    reply: Mapping[str, Any] = field(default_factory=dict)
+    """All that it said, unchecked."""
 
 
 @dataclass(frozen=True)
 class OneOf:
-    """A question that is answered by one of a few words, or null."""
+    """A question that is answered by one of a few words."""
 
     words: tuple[str, ...]
     hint: str = ""
@@ -54,7 +57,7 @@ class Each:
 
     hint: str
     fields: "Questions"
-    most: int = 40
+    most: int | None = None
 
 
 Questions = Mapping[str, str | OneOf | Each]
@@ -70,6 +73,8 @@ class Questionnaire:
 
     subject: str | None
     fields: Questions
+    examples: Sequence[tuple[str, Mapping[str, Any]]] = ()
+    """Pages with their replies. Only a small model is shown them: a large one would cost more, for nothing."""
 
     @cached_property
     def instructions(self) -> str:
@@ -84,18 +89,21 @@ class Questionnaire:
             ]
         )
 
-    @cached_property
-    def shape(self) -> type[BaseModel]:
-        return _shape("Quotes", self.fields, {VERDICT: bool} if self.subject else {})
-
-    def ask(self, model: Model, capture: Capture) -> Answer:
-        reply = model.ask(self.instructions, capture.shown, self.shape).model_dump()
+    def ask(self, model: Model, capture: Capture, entries: int = 1) -> Answer:
+        """Ask about a page on which code counts at most this many `entries` for any list."""
+        limits = [limit + TOKENS_AN_ENTRY * (entries - 1) for limit in TOKEN_LIMITS]
+        if model.is_small:
+            # Left to itself, a small model repeats an entry until its room runs out.
+            shape, examples = _reply_shape(self, entries), self.examples
+        else:
+            shape, examples = _reply_shape(self, None), ()
+        reply = model.ask(self.instructions, capture.shown, shape, limits, examples).model_dump()
+        asked = [name for name, question in self.fields.items() if isinstance(question, str)]
         return Answer(
-            relevant=reply[VERDICT],
-            quotes={
-                name: found for name in self.fields if (found := locate(reply[name] or "", capture.whole))
-            },
+            relevant=reply.get(VERDICT, True),
+            quotes={name: found for name in asked if (found := locate(reply[name] or "", capture.whole))},
             absent=frozenset(name for name in self.fields if not reply[name]),
+            reply=reply,
         )
 
     def read(self, model: Model, capture: Capture, **parsers: Callable[[str], Any]) -> Reading:
@@ -132,19 +140,24 @@ def _hints(fields: Questions, indent: str = "") -> Iterator[str]:
             yield from _hints(question.fields, f"{indent} ")
 
 
-def _shape(name: str, fields: Questions, first: Mapping[str, Any]) -> type[BaseModel]:
+@lru_cache(maxsize=64)
+def _reply_shape(questionnaire: Questionnaire, entries: int | None) -> type[BaseModel]:
     """Return the type of a reply. Lengths are only in its schema, to stop a small model."""
 
     def answer(key: str, question: str | OneOf | Each) -> Any:
         if isinstance(question, str):
             return Annotated[str, Field(json_schema_extra={"maxLength": LONGEST_QUOTE})] | None
         if isinstance(question, OneOf):
-            return Literal[question.words] | None
-        entries = list[_shape(key, question.fields, {})]  # type: ignore[misc]
-        return Annotated[entries, Field(json_schema_extra={"maxItems": question.most})]
+            offered = WithJsonSchema({"type": "string", "enum": list(question.words)})
+            return Annotated[Literal[question.words] | None, offered]
+        most: dict[str, Any] = {"maxItems": question.most or entries} if entries else {}
+        return Annotated[list[shape(key, question.fields)], Field(json_schema_extra=most)]  # type: ignore[misc]
 
-    answers = {**first, **{key: answer(key, question) for key, question in fields.items()}}
-    return create_model(name, __config__=ConfigDict(extra="forbid"), **answers)
+    def shape(name: str, fields: Questions, **first: Any) -> type[BaseModel]:
+        answers = first | {key: answer(key, question) for key, question in fields.items()}
+        return create_model(name, __config__=ConfigDict(extra="forbid"), **answers)
+
+    return shape("Quotes", questionnaire.fields, **({VERDICT: bool} if questionnaire.subject else {}))
 
 
 def declared(context: Context) -> dict[str, Stated]:

@@ -1,68 +1,98 @@
-"""What a model is asked about a page, and the exam that it sits first."""
+"""What a model is asked about a page, and the examples that a small one is shown first."""
 
-from glaneur.capture.content import Capture
-from glaneur.extract.exam import Exam, ExamPage
-from glaneur.extract.quotes import Questionnaire
+from typing import Any
 
-QUESTIONS = Questionnaire(
-    "one event that people can attend, on one or more days, upcoming or past (not a list, news or a place)",
-    {
-        "title": "its name",
-        "date": "its first day, or range of days",
-        "time": "when it starts (doors only if nothing else)",
-        "venue": "name of the place",
-        "city": "its town",
-        "price": "entry prices, or the words that say it is free",
-    },
-)
+from glaneur.extract.quotes import Each, OneOf, Questionnaire
+
+KINDS = ("event", "list", "article", "call", "job", "practical", "profile")
+SITTING = {
+    "date": "day and month, range of days, or rule such as every Monday",
+    "time": "when it starts (doors only if nothing else)",
+}
+CHANGE = {"status": OneOf(("cancelled", "postponed", "sold_out")), "words": "that say so"}
+EVENT = {
+    "title": "its name",
+    "sittings": Each("all", SITTING),
+    "venue": "name of the place, no street; the site's own if held there",
+    "town": "the venue's",
+    "price": "all entry prices, or the words that say it is free for all",
+    "changes": Each("if certain", CHANGE, most=1),
+}
 
 
-def _page(*lines: str) -> Capture:
-    return Capture(url="https://exam.invalid/", text="\n".join(lines))
+def _event(
+    title: str, sittings: dict[str, str | None], *others: str | None, **change: str
+) -> dict[str, Any]:
+    listed = [{"date": day, "time": time} for day, time in sittings.items()]
+    return dict(zip(EVENT, (title, listed, *others, [change] if change else []), strict=True))
 
 
-EXAM = Exam(
-    QUESTIONS,
-    (
-        ExamPage(
-            _page(
-                "Les Amis du Val",
-                "Publié le 2 février 2026",
-                "Brumes et cuivres",
-                "Après son succès à Nantes, la fanfare joue samedi 14 mars à la Grange Rouge, à Vouvray.",
-                "Ouverture des portes à 19h45, concert à 20h30. Entrée 9 €, soupe 3 €.",
-                "À voir aussi : Bal d'avril, le 4 avril à 18h, gratuit",
-            ),
-            {
-                "title": ("Brumes et cuivres", "Brumes et cuivres"),
-                "date": ("14 mars", "joue samedi 14 mars"),
-                "time": ("20h30", "concert à 20h30"),
-                "venue": ("Grange Rouge", "à la Grange Rouge"),
-                "city": ("Vouvray", "à Vouvray"),
-                "price": ("9 €", "Entrée 9 €"),
-            },
-        ),
-        ExamPage(
-            _page(
-                "Harbour Society news",
-                "Our office will be closed on Monday 6 April from 2 pm for repairs. Membership is still £12.",
-            ),
-            None,
-        ),
-        ExamPage(
-            _page(
-                "Knots for Beginners",
-                "Sign up by May 2. The class meets on May 9 in the Old Sail Loft. Parking is free.",
-                "Questions? Phone us on weekdays, 9 am to 5 pm.",
-            ),
-            {
-                "title": ("Knots for Beginners", "Knots for Beginners"),
-                "date": ("May 9", "The class meets on May 9"),
-                "time": None,
-                "venue": ("Old Sail Loft", "in the Old Sail Loft"),
-                "city": None,
-                "price": None,
-            },
+def _example(page: str, kind: str, *events: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return page.replace("¶", "\n"), {"kind": kind, "events": list(events)}
+
+
+EXAMPLES = (
+    _example(
+        "Brumes et cuivres - Les Amis du Val¶Publié le 2 février 2026¶Brumes et cuivres¶Après son succès à "
+        "Nantes, la fanfare joue samedi 14 mars à la Grange Rouge, 4 rue Haute à Vouvray.¶Portes à 19h45, "
+        "concert à 20h30.¶Entrée 9 €, réduit 6 €. Soupe 3 €.¶Les Amis du Val, 2 quai Neuf, 37000 Tours",
+        "event",
+        _event("Brumes et cuivres", {"samedi 14 mars": "20h30"}, "Grange Rouge", "Vouvray", "9 €, réduit 6 €"),
+    ),
+    _example(
+        "Résidence d'écriture | Ville de Loches¶Résidence d'écriture¶Les candidatures sont reçues en mairie "
+        "du 4 au 22 mai 2026, de 9h à 12h. Bourse de 900 €.",
+        "call",
+    ),
+    _example(
+        "The Lantern¶Paper Moons¶with Ida Marsh¶Fri, May 8¶7:00 pm¶Sat, May 9¶2:30 pm¶First seen at the "
+        "Harbour Playhouse in Leith. Free parking.¶© The Lantern, 12 Mill Road, Kendal LA9 4AB",
+        "event",
+        _event("Paper Moons", {"Fri, May 8": "7:00 pm", "Sat, May 9": "2:30 pm"}, "The Lantern", "Kendal", None),
+    ),
+    _example(
+        "Un beau succès pour le carnaval - Comité des fêtes¶Un beau succès pour le carnaval¶12 mars 2025¶"
+        "Dimanche 9 mars, 300 enfants ont défilé dès 15h place du Marché. Merci aux bénévoles !",
+        "article",
+    ),
+    _example(
+        "Agenda - Réseau des Passeurs¶Exposition¶Fils et trames : tisser le paysage¶Du 3 au 28 juin 2025¶"
+        "Inscription des groupes avant le 20 mai.¶Lieu¶Atelier 17¶8 boulevard Carnot¶21000 Dijon¶Entrée libre",
+        "event",
+        _event(
+            "Fils et trames : tisser le paysage",
+            {"Du 3 au 28 juin 2025": None},
+            "Atelier 17",
+            "Dijon",
+            "Entrée libre",
         ),
     ),
+    _example(
+        "Ce mois-ci | Observatoire des haies¶OCTOBRE¶Mardi 7 : Compter les oiseaux, en ligne, 18h - 19h¶"
+        "Samedi 18 : Taille des trognes, parc du Moulin (sortie annulée)",
+        "event",
+        _event("Compter les oiseaux", {"Mardi 7 octobre": "18h - 19h"}, None, None, None),
+        _event(
+            "Taille des trognes",
+            {"Samedi 18 octobre": None},
+            "parc du Moulin",
+            None,
+            None,
+            status="cancelled",
+            words="sortie annulée",
+        ),
+    ),
+)
+
+QUESTIONS = Questionnaire(
+    None,
+    {
+        "kind": OneOf(
+            KINDS,
+            "event (announces one or more to attend, upcoming or past), list (of other pages), "
+            "article (news, report), call, job, practical (works, hours, rules) or profile",
+        ),
+        "events": Each("its own, no teasers; one for each place, price or status", EVENT),
+    },
+    EXAMPLES,
 )
