@@ -1,5 +1,6 @@
 """Compare text regardless of case, accents and layout."""
 
+from collections.abc import Iterator
 import re
 import unicodedata
 from itertools import pairwise
@@ -34,16 +35,20 @@ def squeeze(text: str) -> str:
     return words if words.isalnum() else SIGNS.sub("", words)
 
 
-def locate(quote: str, text: str) -> str | None:
-    """Return the text's own spelling of a quote. Whole words only: "5 €" is not in "15 €" or "2,5 €"."""
+def occurrences(quote: str, folded: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+    """Yield each place where a folded text holds a quote. Whole words only: "5 €" is not in "15 €" or "2,5 €"."""
     tokens = re.findall(r"\d+|[^\W\d_]+|[$€£¥₹]", fold(tidy(quote)))
     if not tokens:
-        return None
+        return iter(())
     before = r"(?<!\d)(?<!\d[.,:])" if tokens[0].isdecimal() else r"(?<![^\W\d_])" * tokens[0].isalpha()
     after = r"(?!\d)" if tokens[-1].isdecimal() else r"(?![^\W\d_])" * tokens[-1].isalpha()
     gaps = [r"[\W_]{1,8}" if (a + b).isdecimal() else r"[\W_]{0,8}" for a, b in pairwise(tokens)]
     pattern = "".join(re.escape(token) + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
-    found = re.search(before + pattern + after, fold(text))
-    if not found:
+    return re.compile(before + pattern + after).finditer(folded, start, len(folded) if end is None else end)
+
+
+def locate(quote: str, text: str) -> str | None:
+    """Return the text's own spelling of a quote."""
+    if not (found := next(occurrences(quote, fold(text)), None)):
         return None
     return tidy(quote) if tidy(quote) in text else text[found.start() : found.end()]

@@ -107,8 +107,8 @@ class Model:
         batched: "Callable[[dict[str, Any]], Completion] | None" = None,
     ) -> None:
         self.name: str | None = None
-        self.trusted: dict[object, frozenset[str]] = {}
-        """By exam, the fields on which this model has proved reliable."""
+        self.results: dict[str, Mapping[str, tuple[int, int, int]]] = {}
+        """What it scored, by exam."""
         self.asker = ThreadUsage()
         self._connect, self._cache, self._meter, self._batched = connect, cache, meter, batched
         self._lock = threading.RLock()
@@ -128,11 +128,16 @@ class Model:
         """What the calling thread has spent."""
         return self.asker.usage
 
+    def identify(self) -> str:
+        """Return its name, connecting if that is the only way to learn it."""
+        if self.name is None:
+            self._open()
+        return str(self.name)
+
     @property
     def is_small(self) -> bool:
-        """Whether its name gives a size under five billion weights. It connects, to learn that name."""
-        self._chat = self._chat or self._open()
-        return bool(SMALL.search(str(self.name)))
+        """Whether its name gives a size under five billion weights."""
+        return bool(SMALL.search(self.identify()))
 
     @property
     @contextmanager
@@ -203,7 +208,7 @@ class Model:
             try:
                 completion = chat.complete(request)
             except RefusedError as error:
-                if self.trusted or self._has_answered:
+                if self.results or self._has_answered:
                     raise ReplyError(error.message) from None
                 raise
             self._has_answered = True

@@ -1,5 +1,6 @@
 """Events: what is on, when, where, and at what price."""
 
+from glaneur.extract.exam import Exam
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,6 @@ from glaneur.datasets.events.categories import built_in, load_categories
 from glaneur.datasets.events.exports import EXPORTERS, FILTERS
 from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
 from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
-from glaneur.datasets.events.questions import EXAM
 from glaneur.datasets.events.schema import Event
 from glaneur.datasets.events.territory import parse_territory, within
 from glaneur.extract.model import Model
@@ -19,7 +19,7 @@ from glaneur.extract.reading import Context, Reading
 from glaneur.settings import Settings
 
 
-# The two functions import their work, since most commands load this dataset and read no page.
+# These functions import their work, since most commands load this dataset and read no page.
 def _capture(raw: Raw) -> Capture:
     from glaneur.capture.html import capture_html
 
@@ -27,9 +27,15 @@ def _capture(raw: Raw) -> Capture:
 
 
 def _read(capture: Capture, context: Context, model: Model) -> Reading:
-    from glaneur.datasets.events.reader import read_events
+    from glaneur.datasets.events.consultation import read_events
 
     return read_events(capture, context, model)
+
+
+def _exam() -> Exam:
+    from glaneur.datasets.events.exam import exam
+
+    return exam()
 
 
 def _settings(settings: Settings) -> dict[str, Any]:
@@ -56,7 +62,7 @@ def _kept_to_the_territory(plain: Format) -> Format:
     return replace(plain, read=read)
 
 
-PAGES = Format(_capture, _read, versions={"capture": 1, "prompt": 1, "checks": 1})
+PAGES = Format(_capture, _read, versions={"capture": 2, "prompt": 2, "checks": 2})
 DATASET = Dataset(
     name="events",
     schema=Event,
@@ -77,7 +83,7 @@ DATASET = Dataset(
     last_day=lambda event: event.get("end_date") or event["start_date"],
     retire=retire,
     settings=_settings,
-    exam=lambda: EXAM,
+    exam=_exam,
     importer=import_file,
     comparison=_comparison,
     vocabulary=VOCABULARY,

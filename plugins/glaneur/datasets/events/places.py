@@ -1,219 +1,131 @@
-"""Finds where the event is, by labels, addresses, and the words that name a kind of place."""
+"""Chooses an event's venue and town, and gives them their address."""
 
-import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from glaneur.capture.words import fold
-from glaneur.datasets.events import towns
-from glaneur.datasets.events.addresses import BARE_STREET, IN_DEPARTMENT, STREET, find_address
-from glaneur.datasets.events.place_lines import (
-    LABEL,
-    is_an_address,
-    is_label,
-    is_someone_elses,
-    may_name_a_place,
-    standing_name,
-)
-from glaneur.datasets.events.place_names import (
-    AT_TOWN,
-    COMMON_PLACE,
-    IN_PASSING,
-    IN_TOWN,
-    KIND,
-    LISTED,
-    LOCATIVE,
-    MUNICIPAL,
-    OUTDOORS,
-    TOWN_LABEL,
-    name_in,
-)
-from glaneur.extract.page_text import PageText
+from glaneur.capture.words import fold, locate, squeeze
+from glaneur.datasets.events import towns, venues
+from glaneur.datasets.events.addresses import find_address, town_key
+from glaneur.datasets.events.ballot import Ballot
+from glaneur.datasets.events.context_words import pattern
+from glaneur.datasets.events.home import Home
+from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated
+from glaneur.extract.ranking import UNSTATED, Candidate
 
 Place = dict[str, Stated]
-
-MOVED = re.compile(r"\b(?:verlegt|relocated|moved to|deplacee?|changement de (?:lieu|salle))\b")
-OFFICE = re.compile(r"mairie|hotel de ville|office de tourisme|club")
-NOT_ONE_PLACE = re.compile(
-    r"festival(?!s)|agenda|ticket|events?\b|touris|\bville d|mairie|commune d|city of|association|compagnie|"
-    r"federation|orchestre|comite|\bamis d|(?:rando|tennis|ball|judo|velo|cyclo|photo|lions|rotary).club"
-)
-# Alone on a line these name the place, where "Théâtre" or "Cinéma" would name the kind of event.
-ROOMS = frozenset(("auditorium", "mediatheque", "bibliotheque", "gymnase", "amphitheatre", "foyer"))
-LINES_AROUND = 6
-ROWS_SEARCHED = 80
+Span = tuple[int, int]
+MARKED_UP = 5.0
+ELSEWHERE = -1.0
+"""The score of a name that stands only outside the event's lines, such as in the page's title."""
 
 
-def from_text(page: PageText, date_row: int) -> tuple[Place, bool]:
-    """Return the place that the main content names, and whether a label vouches for it."""
-    rows = sorted(range(len(page.lines)), key=lambda row: abs(row - date_row - 0.4))[:ROWS_SEARCHED]
-    labelled = list(_labelled(page))
-    for place in labelled:
-        name = fold(place["venue"].value)
-        if not STREET.match(name) and (len(place) > 1 or KIND.search(name)):
-            return _labelled_town(page) | place, True
-    # A bare street names the place only where the site is not a venue with a name of its own.
-    labelled = [
-        place for place in labelled if not (is_a_venue(page) and STREET.match(fold(place["venue"].value)))
-    ]
-    guesses = (_above_addresses(page, rows), labelled, _marked_up(page), _near_the_date(page, rows))
-    weaker = (_in_prose, _before_a_town, _in_the_open, _of_the_contact)
-    place = next(chain(*guesses, *(guess(page, rows) for guess in weaker)), {})
-    return (place if "city" in place else _town(page, rows[: 2 * LINES_AROUND]) | place), False
+@dataclass(frozen=True)
+class Name:
+    stated: Stated
+    span: Span | None = None
 
 
-def is_a_venue(page: PageText) -> bool:
-    """Say whether the site is that of one place."""
-    name = fold(page.capture.site_name)
-    return bool(page.context.declared.get("venue") or (KIND.search(name) and not NOT_ONE_PLACE.search(name)))
+def place(passage: Passage, date_row: int, marked: Place, home: Home, ballot: Ballot) -> Place:
+    """Return the place's fields. `marked` are those of the structured data."""
+    page = passage.page
+    venue = _venue(passage, date_row, marked, home, ballot)
+    is_marked = "venue" not in marked or (venue and same_venue(venue, Name(marked["venue"])))
+    at_home = bool(venue and "venue" in home.place and same_venue(venue, Name(home.place["venue"])))
+    town = _town(passage, date_row, venue, marked if is_marked else {}, home, at_home, ballot)
+    found: Place = {}
+    sources = [home.place if at_home else {}, *(_address_at(passage, one) for one in (town, venue))]
+    for source in (*sources, marked if is_marked else {}):
+        # A street, a postcode and a position go with their own town only.
+        if not town or "city" not in source or _same_town(town, Name(source["city"])):
+            found |= {name: one for name, one in source.items() if name not in ("venue", "city")}
+    if (position := page.capture.position) and passage.is_whole and "latitude" not in found:
+        evidence = page.capture.position_evidence
+        for name, degrees in zip(("latitude", "longitude"), position, strict=True):
+            found[name] = Stated(degrees, evidence, "text" if evidence in page.text else "structured")
+    return found | {name: one.stated for name, one in (("venue", venue), ("city", town)) if one}
 
 
-def moved(page: PageText) -> Place:
-    for row, line in enumerate(page.lines[: page.heading_row + LINES_AROUND]):
-        if MOVED.search(fold(line)):
-            for match in LOCATIVE.finditer(line):
-                return around(page, match["name"], row)
-    return {}
+def same_venue(one: Name, other: Name) -> bool:
+    short, long = sorted((squeeze(name.stated.value) for name in (one, other)), key=len)
+    return short in long
 
 
-def around(page: PageText, venue: str, row: int | None = None) -> Place:
-    """Return a venue with the address or town that the page gives right after its name."""
-    place = {"venue": Stated(venue, venue)}
-    offset = page.offset(row or 0)
-    for _ in range(LINES_AROUND):
-        if (offset := page.text.find(venue, offset)) < 0:
-            break
-        following = "\n".join(page.text[offset : offset + 200].split("\n")[:4])
-        offset += len(venue)
-        town = IN_TOWN.match(page.text, offset)
-        if town and _is_a_town(page, town) and not page.dates_in(page.text[offset : town.end() + 5]):
-            place.setdefault("city", Stated(town["city"] or town["listed"], venue + town[0]))
-        address = find_address(following)
-        place = place | address if "postcode" not in place else place
-    if municipal := MUNICIPAL.search(venue):
-        place.setdefault("city", Stated(municipal["city"], venue))
-    return place
+def _same_town(one: Name, other: Name) -> bool:
+    short, long = sorted((town_key(name.stated.value) for name in (one, other)), key=len)
+    return short in long and len(long) - len(short) < 4
 
 
-def _is_a_town(page: PageText, match: re.Match[str]) -> bool:
-    """Return whether the matched words are a town.
+def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: Ballot) -> Name | None:
+    page = passage.page
 
-    After a dash or a comma, several words are more often a room or an artist than a town.
-    """
-    listed = match["listed"] or ""
-    if " " in listed and not re.match(r"(?:l[ea]s?|sainte?|st)\b|.* (?:sur|en|sous|les?) ", fold(listed)):
-        return bool(towns.introduced(page, listed))
-    return not KIND.search(fold(match[0]))
+    def score(span: Span) -> float:
+        return venues.score(passage, *span, date_row)
 
-
-def _labelled(page: PageText) -> Iterator[Place]:
-    for label in sorted(LABEL.finditer(page.folded), key=lambda label: not label["name"]):
-        row = page.row(label.end())
-        name = name_in(page.text[label.end() : page.offset(row + 1) - 1])
-        if name and not is_label(name) and not page.dates_in(name):
-            yield around(page, name, row)
-
-
-def _above_addresses(page: PageText, rows: list[int]) -> Iterator[Place]:
-    for row in rows:
-        line = page.lines[row]
-        if len(line) < 120 and not is_someone_elses(page, row) and is_an_address(page, line):
-            opens = re.match(r"\d", line) or STREET.match(fold(line)) or BARE_STREET.match(line)
-            opens = opens or IN_DEPARTMENT.match(line)
-            above = row - 1 if opens else row
-            # A square with no name above it is itself the place.
-            under_a_name = above > 0 and BARE_STREET.match(page.lines[above])
-            for at in (above - 1, above) if under_a_name else (above, row):
-                if name := standing_name(page, at):
-                    yield around(page, name, at)
+    options = [_named(passage, span, score) for span in dict.fromkeys(venues.proposed(passage, date_row))]
+    if "venue" in marked and venues.is_a_name(page, marked["venue"].value):
+        shown = _best(passage, marked["venue"].value, score)
+        span = shown.value.span if shown and shown.value else None
+        options.append(Candidate(Name(marked["venue"], span), MARKED_UP if shown else MARKED_UP / 2))
+    if own := home.place.get("venue"):
+        options.append(Candidate(Name(own), home.venue_score))
+    vote = None
+    if ballot.entry and ballot.hears("venue"):
+        name = venues.name_in(ballot.entry.venue or "", page.language)
+        vote = _best(passage, name, score) if venues.is_a_name(page, name) else UNSTATED
+        if not vote:
+            ballot.misquoted("venue")
+    chosen = ballot.choose("venue", options, vote, same_venue)
+    is_a_room = chosen and not any(map(str.isalpha, pattern("place.room_words").sub("", fold(chosen.stated.value))))
+    return Name(own) if own and is_a_room and home.venue_score > 0 else chosen
 
 
-def _marked_up(page: PageText) -> Iterator[Place]:
-    for words in page.capture.places:
-        name = name_in(words)
-        if name and name in page.text and may_name_a_place(page, name):
-            yield around(page, name)
+def _town(
+    passage: Passage, date_row: int, venue: Name | None, marked: Place, home: Home, at_home: bool, ballot: Ballot
+) -> Name | None:
+    def score(span: Span) -> float:
+        return towns.score(passage, *span, date_row, venue.span if venue else None)
+
+    options = [_named(passage, span, score) for span in dict.fromkeys(towns.proposed(passage, date_row))]
+    if "city" in marked and towns.name_in(passage.page, marked["city"].value):
+        options.append(Candidate(Name(marked["city"]), MARKED_UP + 2))
+    if own := home.place.get("city"):
+        options.append(Candidate(Name(own), 3.0 if at_home else home.town_score))
+    vote = None
+    if ballot.entry and ballot.hears("city"):
+        name = towns.name_in(passage.page, ballot.entry.town or "")
+        vote = _best(passage, name, score) if name else UNSTATED
+        # A town that the connector or the structured data gives need not be in the text.
+        known = (one for one in options if name and one.value and _same_town(one.value, Name(Stated(name, name))))
+        if not (vote := vote or next(known, None)):
+            ballot.misquoted("city")
+        # The model is not shown what the connector declares or the markup holds, so its silence says nothing.
+        vote = None if vote is UNSTATED and ("city" in marked or (own and own.source != "text")) else vote
+    return ballot.choose("city", options, vote, _same_town)
 
 
-def _near_the_date(page: PageText, rows: list[int]) -> Iterator[Place]:
-    for row in rows[: 2 * LINES_AROUND]:
-        name = standing_name(page, row)
-        if name and KIND.search(fold(name)) and len(name.split()) > 1 and not is_someone_elses(page, row):
-            within = LOCATIVE.search(name) if not KIND.search(fold(" ".join(name.split()[:2]))) else None
-            yield around(page, name[within.start("name") :] if within else name, row)
-    for row in rows[:3]:
-        for match in LISTED.finditer(page.lines[row][:300]):
-            yield around(page, match["name"], row)
+def _named(passage: Passage, span: Span, score: Callable[[Span], float]) -> Candidate[Name]:
+    words = passage.page.text[span[0] : span[1]]
+    return Candidate(Name(Stated(" ".join(words.split()), words), span), score(span))
 
 
-def _in_prose(page: PageText, rows: list[int]) -> Iterator[Place]:
-    # On a venue's own site, a place named in passing is from an artist's past, or a tour.
-    for row in [*rows[:1], page.heading_row] if is_a_venue(page) else rows:
-        line = page.lines[row][:1000]
-        for match in LOCATIVE.finditer(line):
-            named = KIND.search(fold(match["name"])) and len(match["name"].split()) > 1
-            bare = row in rows[:3] and match["lead"].lower() in ("au", "at the", "im")
-            named = named or (row in rows[:3] and _ends_in_a_town(page, match["name"]))
-            if named or (bare and not page.dates_in(f"{match['name']} 1")):
-                yield around(page, match["name"], row)
-        for match in COMMON_PLACE.finditer(line):
-            yield around(page, match["name"], row)
+def _best(passage: Passage, quote: str, score: Callable[[Span], float]) -> Candidate[Name] | None:
+    """Return a quote at its best mention, or None if the page does not hold it."""
+
+    def mentions() -> Iterator[Candidate[Name]]:
+        for span in passage.spans(quote):
+            yield _named(passage, span, lambda span: max(score(span), ELSEWHERE - 1))
+        if words := locate(quote, passage.page.capture.whole):
+            yield Candidate(Name(Stated(" ".join(words.split()), words)), ELSEWHERE - 1)
+
+    return max(mentions(), key=lambda one: one.score, default=None)
 
 
-def _before_a_town(page: PageText, rows: list[int]) -> Iterator[Place]:
-    """Yield the names that come before a town, beside the date, as in "Le Quai, Angers"."""
-    for row in rows[:5]:
-        line = page.lines[row]
-        for start, town in towns.named_in(page, line if len(line) < 120 and row != page.heading_row else ""):
-            if town.value == line and row not in rows[:1] and (name := standing_name(page, row - 1)):
-                yield around(page, name, row - 1) | {"city": town}
-            named = re.search(r"(?:^|[•|·@] | [-–] )([^•|·@,\d]+?)(?:, | [-–] | \()$", line[:start])
-            if named and (name := name_in(named[1])) and may_name_a_place(page, name):
-                yield around(page, name, row) | {"city": town}
-            following = re.fullmatch(r"(?:, | [-–|] )(.+)", line[len(town.value) :]) if start == 0 else None
-            if following and (name := name_in(following[1])) and KIND.match(fold(name)):
-                yield around(page, name, row) | {"city": town}
-        if fold(line) in ROOMS:
-            yield around(page, line, row)
-    for row in [] if is_a_venue(page) else rows[:1]:
-        for match in IN_PASSING.finditer(page.lines[row][:400]):
-            yield around(page, match["name"], row)
-
-
-def _in_the_open(page: PageText, rows: list[int]) -> Iterator[Place]:
-    for row in [] if is_a_venue(page) else rows[:5]:
-        name = standing_name(page, row)
-        if name and OUTDOORS.match(fold(name)) and not is_someone_elses(page, row):
-            yield around(page, name, row)
-
-
-def _of_the_contact(page: PageText, rows: list[int]) -> Iterator[Place]:
-    """Yield a contact that is named like a place, since a tourist office gives the venue as the contact."""
-    for row in rows:
-        name = standing_name(page, row + 1) if fold(page.lines[row]) == "contact" else None
-        if name and KIND.search(fold(name)) and not OFFICE.search(fold(name)):
-            yield around(page, name, row)
-
-
-def _ends_in_a_town(page: PageText, name: str) -> bool:
-    return bool(towns.in_name(page, name)) and not any(at == 0 for at, _ in towns.named_in(page, name))
-
-
-def _labelled_town(page: PageText) -> Place:
-    labelled = TOWN_LABEL.search(page.text)
-    return {"city": Stated(labelled["city"], labelled[0])} if labelled else {}
-
-
-def _town(page: PageText, rows: list[int]) -> Place:
-    """Return the address given near the date, or the town in the heading or on the date's line."""
-    if labelled := _labelled_town(page):
-        return labelled
-    for row in rows:
-        if not is_someone_elses(page, row) and "city" in (address := find_address(page.lines[row][:400])):
-            return address
-    for row in (page.heading_row, *rows[:1]):
-        for town in AT_TOWN.finditer(page.lines[row][:300]):
-            if not KIND.search(fold(town[0])):
-                return {"city": Stated(town["city"], town[0])}
-    return {}
+def _address_at(passage: Passage, name: Name | None) -> Place:
+    """Return the address on a name's line, or on the three that follow it."""
+    if not name or not name.span:
+        return {}
+    page, row = passage.page, passage.page.row(name.span[0])
+    start = max(page.offset(row), name.span[0] - 80)
+    stop = next((at for at in range(row + 1, row + 4) if venues.is_someone_elses(page, at)), row + 4)
+    return find_address(page.text[start : min(page.offset(stop), passage.end, name.span[1] + 200)])

@@ -1,100 +1,136 @@
-"""Finds the price of entry. "Free" counts only where it is said of everyone's entry."""
+"""Scores what may be the price of entry. "Free" counts only where it is said of everyone's entry."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
 from glaneur.capture.structured import listed
+from glaneur.capture.words import locate
+from glaneur.datasets.events.ballot import Ballot
+from glaneur.datasets.events.context_words import leading, pattern
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
 from glaneur.extract.amounts import Amount
 from glaneur.extract.page_text import PageText
+from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated
+from glaneur.extract.ranking import UNSTATED, Candidate
+from glaneur.language import _
 
+Price = dict[str, Stated]
 DEAREST = 5000
-ENTRY = (
-    r"(?:entree|acces|participation|admission|entry|entrance|eintritt|teilnahme|tarifs?|prix|price|cost|"
-    r"tickets?|event|concert|spectacle|visite|animation|atelier|evenement|exposition|conference)"
-)
-FREE = re.compile(
-    rf"\b{ENTRY}s?(?: ?:| est| is| are| ist| sera)?(?: \w+ et)?(?: always)? "
-    r"(?:gratuite?s?|free|frei|kostenlos|kostenfrei)\b"
-    r"|\b(?:entree|acces)(?: est)? libre\b|\blibre (?:acces|et gratuit)|\bfreie[rm] eintritt|"
-    r"\bgratuit(?:e|s|es|ement|a)?\b|\bkosten(?:los|frei)\b"
-    r"|\bfree(?:,? \w+)? (?:drop.in|admission|entry|entrance|event|festival|concert|"
-    r"of charge|to attend|and open)\b"
-    r"|\bis (?:a )?free\b(?! (?:to|from|of))|(?:^|(?<=[|·•] ))(?:free|gratis)\b(?= ?[!.|·•(,-]|$)",
-    re.M,
-)
-PAYING = re.compile(r"\b(?:entree|acces)(?: est| ?:)? payante?\b")
-SAYS_FREE = re.compile(r"\b(?:free|frei|gratuit|gratis|libre|kosten(?:los|frei)|no (?:charge|cost))")
-ONLY_FOR_SOME = re.compile(
-    r"\b(?:moins de|under|unter|enfants?|children|kids|kinder|adherents?|members?|membres|mitglieder|"
-    r"abonnes|etudiants?|students?|"
-    r"parking|parken|navette|shuttle|wi-?fi|vestiaire|appel|livraison|shipping|boissons?|drinks?|"
-    r"accompagn\w+|begleit\w+|carers?|"
-    r"newsletter|premier dimanche|first \w+day|pas|not|nicht)\b|\d ?ans\b|\bpour les\b(?! visiteurs)"
-    r"|\b(?:transport|garderie|stationnement|covoiturage|numero|telecharg\w+|sur presentation|avec le pass)\b"
-)
-FROM_AN_AGE = re.compile(r"\b(?:des|a partir de) 1?\d ans\b")
-GOODS_AT = re.compile(rf"\b(?!{ENTRY}|seance)[a-z]+s a $")
-PRICED = re.compile(
-    r"tarif|prix|price|preis|preu|cost|ticket|billet|entr[ey]|eintritt|admission|\bfee\b|participation|"
-    r"\bpaf\b|plein|reduit|adult|\bplaces?\b|vvk|\bak\b|abendkasse|vorverkauf|prevente|advance|\bdoor|pers|"
-    r"inscription|registration|tuition|\bab\b|non.(?:adherent|membre|member)|pour les autres"
-)
-NOT_AN_ENTRY = re.compile(
-    r"(?:\+|plus|zzgl\.?|frais de \w+|gebuhr\w*|fee of|save|economisez|reduction de|supplement|parking|"
-    r"adhesion|cotisation|membership|\bdons?|donat\w+|raised?|budget|prize|gagnez|valeur|worth|repas|menu|"
-    r"emplacement|garderobe|vestiaire|acompte|arrhes|caution|deposit|bons? d'achat|lots?|subvention|"
-    r"exposants?|hebergement|assiettes?|crepes?|boissons?|buvette|sandwichs?|consigne)\b"
-    r"(?: annuelle| 20\d\d)?\W{0,3}(?:de |of )?$|\+ ?$|(?:\bed\.|\beditions |\bisbn|\d pages)[^.€]{0,30}$"
-)
-NOT_AN_ENTRY_AFTER = re.compile(
-    r" ?(?:off\b|de (?:frais|reduction)|(?:booking|service|transaction) (?:fee|charge)|gebuhr|discount|"
-    r"for (?:the )?full series|(?:le|par|/) ?(?:metre|ml\b|stand|emplacement)|de (?:lots|caution)|d'acompte|"
-    r"d'aides?|de (?:prime|subvention)|a gagner)"
-)
+FREE = pattern("price.free", "price.free_alone")
 
 
-def from_text(page: PageText, several_sittings: bool) -> dict[str, Stated]:
-    # Among the sums of a budget, only one with a label is a price.
-    is_a_budget = sum(one.value > DEAREST for one in page.amounts) > 2
-    amounts = [one for one in page.amounts if _is_entry(page, one, boxes_count=not is_a_budget)]
-    timed = {page.row(one.start) for one in page.times}
+def price(passage: Passage, event: Thing, several_sittings: bool, ballot: Ballot) -> Price:
+    """Return the price fields. The text wins over structured data, which may still say which dollar it means."""
+    page, offered = passage.page, from_offers(event)
+    options = [*_paid(passage, several_sittings), *_free(passage), *([Candidate(offered, 0.9)] if offered else [])]
+    vote = None
+    if ballot.entry and ballot.hears("price_min"):
+        vote = _quoted(passage, ballot.entry.price, ballot) if ballot.entry.price else UNSTATED
+        vote = None if vote is UNSTATED and offered else vote
+
+    def agree(own: Price, quoted: Price) -> bool:
+        # A lesser model often quotes only the first of several prices.
+        highest = own["price_min" if ballot.decides("price_min") else "price_max"]
+        return bool(own["price_min"].value <= quoted["price_min"].value <= highest.value)
+
+    chosen = ballot.choose("price_min", options, vote, agree) or {}
+    if not chosen and not ballot.hears("price_min") and any(one.score > -4 for one in options):
+        ballot.doubt("price_min", _("the page speaks of prices, and none is clearly that of entry"))
+    same = chosen and "currency" in offered and chosen["price_min"].value == offered["price_min"].value
+    unnamed = same and not ("currency" in chosen and chosen["currency"].value)
+    return chosen | {"currency": offered["currency"]} if unnamed and page.amounts else chosen
+
+
+def _score(page: PageText, amount: Amount) -> float:
+    before, after = page.before(amount.start, 80), page.after(amount.end)
+    if amount.value > DEAREST:
+        return -9
+    is_other = leading("price.of_other_things").search(before) or before.rstrip().endswith("+")
+    is_other = is_other or pattern("price.other_things_after").match(after.lstrip())
+    is_labelled = pattern("price.labels", "price.entry").search(FREE.sub("", f"{before} {after}"))
+    in_a_box = len(page.lines[page.row(amount.start)]) < 60
+    return -1.5 + 3.5 * bool(is_labelled) + (1.0 if is_labelled else 2.5) * in_a_box - 6 * bool(is_other)
+
+
+def _paid(passage: Passage, several_sittings: bool) -> Iterator[Candidate[Price]]:
+    """Yield the first list of prices, which is the page's own. Those far below are of something else."""
+    page = passage.page
+    scores = {one: _score(page, one) for one in passage.amounts}
+    amounts = [one for one in scores if scores[one] > 0]
+    timed = {page.row(one.start) for one in passage.times}
     if several_sittings and len(timed - {page.row(one.start) for one in amounts}) > len(timed) / 2:
         # A price on a few rows of a timetable is an offer for those sittings alone.
         amounts = [one for one in amounts if page.row(one.start) not in timed]
-    free = next(filter(_is_for_all, FREE.finditer(page.folded)), None)
-    free = None if PAYING.search(page.folded) else free
-    # Where entry is free, a bare amount is the price of something else.
-    if free and re.search(ENTRY, free[0]):
-        named = (one for one in amounts if not page.before(one.start).endswith("au prix de "))
-        amounts = amounts if any(_is_labelled(page, one) for one in named) else []
+    rows = [page.row(one.start) for one in amounts]
+    amounts = amounts[: next((i for i, pair in enumerate(pairwise(rows), 1) if pair[1] - pair[0] > 4), None)]
     if amounts:
-        # The first list of prices is the page's own. Those far below are of something else.
-        gaps = (
-            i
-            for i, pair in enumerate(pairwise(amounts), 1)
-            if page.row(pair[1].start) - page.row(pair[0].start) > 4
-        )
-        return _priced(page.text, amounts[: next(gaps, None)]) | _free_tier(page, amounts[0])
-    return _gratis(page.text[free.start() : free.end()]) if free else {}
+        # Among the sums of a budget, only one with a label is a price.
+        is_a_budget = sum(one.value > DEAREST for one in scores) > 2
+        best = max(scores[one] for one in amounts) - 1.5 * is_a_budget
+        yield Candidate(_priced(page.text, amounts) | _free_tier(page, amounts[0]), best)
+    elif scores:
+        doubtful = max(scores, key=scores.__getitem__)
+        yield Candidate(_priced(page.text, [doubtful]), min(scores[doubtful], -1))
 
 
-def from_quote(page: PageText, quote: str) -> dict[str, Stated]:
-    quoted = page.excerpt(quote)
-    if amounts := [one for one in quoted.amounts if not _is_extra(quoted, one)]:
+def _free(passage: Passage) -> Iterator[Candidate[Price]]:
+    page = passage.page
+    is_paying = pattern("price.paying").search(page.folded, passage.start, passage.end)
+    for word in FREE.finditer(page.folded, passage.start, passage.end):
+        if word.start() - passage.start < 20_000:
+            quote = page.text[word.start() : word.end()]
+            yield Candidate(_gratis(quote), _free_score(page, *word.span()) - 3 * bool(is_paying))
+
+
+def _free_score(page: PageText, start: int, end: int) -> float:
+    text = page.folded
+    before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
+    after = re.split(r"[.!;\n]", text[end : end + 40])[0]
+    first, _comma, rest = after.partition(", ")
+    after = after if pattern("price.restricting").match(rest) else first
+    clause = pattern("price.for_all").sub("", re.sub(r" \w+ 1?\d ans\b$", "", f"{before} {after}"))
+    if pattern("price.for_some").search(clause):
+        return -3.5
+    of_entry = pattern("price.entry").search(f"{page.before(start, 25)} {text[start:end]} {after[:20]}")
+    is_apart = not re.search(r"\w ?$", before) and not re.match(r" ?\w", after)
+    return 2.5 if of_entry else 0.8 if is_apart or pattern("price.free").match(text, start) else -3
+
+
+def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | None:
+    """Check a model's price: each of its amounts, or its word for "free", must be the page's."""
+    page, excerpt = passage.page, passage.page.excerpt(quote)
+    values = {one.value for one in excerpt.amounts if ballot.decides("price_min") or _score(excerpt, one) > -3}
+    for scope in (passage, Passage.whole(page)):
+        if values and values <= {one.value for one in scope.amounts}:
+            scored = sorted(scope.amounts, key=lambda one: _score(page, one))
+            amounts = sorted({one.value: one for one in scored if one.value in values}.values(), key=lambda one: one.start)
+            found = _priced(page.text, amounts) | _free_tier(page, amounts[0])
+            return Candidate(found, max(_score(page, one) for one in amounts))
+        if not values and (word := FREE.search(excerpt.folded)):
+            mentions = [*scope.spans(word[0])]
+            if best := max(mentions, key=lambda span: _free_score(page, *span), default=None):
+                score = _free_score(page, *best)
+                # A restriction is a check that no model overrules.
+                return Candidate(_gratis(page.text[best[0] : best[1]]), score if score > -3.5 else -9)
+    if values or FREE.search(excerpt.folded) or not locate(quote, page.capture.whole):
+        ballot.misquoted("price_min")
+        return None
+    return UNSTATED
+
+
+def from_quote(page: PageText, quote: str) -> Price:
+    """Read a cell or field that holds only a price."""
+    cell = page.excerpt(quote)
+    if amounts := [one for one in cell.amounts if _score(cell, one) > -3]:
         return _priced(quote, amounts)
-    # The words that restrict "free" to a few may lie just outside the quote.
-    mentions = re.finditer(re.escape(quoted.folded), page.folded)
-    for_all = any(_is_for_all(mention) for mention in mentions) and not ONLY_FOR_SOME.search(
-        quoted.folded.partition(",")[0]
-    )
-    return _gratis(quote) if for_all and SAYS_FREE.search(quoted.folded) else {}
+    words = pattern("price.free", "price.free_alone", "price.free_in_a_cell").finditer(cell.folded)
+    return _gratis(quote) if any(_free_score(cell, *word.span()) > -3.5 for word in words) else {}
 
 
-def from_offers(event: Thing) -> dict[str, Stated]:
+def from_offers(event: Thing) -> Price:
     """Return the price fields that an event's schema.org offers state.
 
     A price of zero is often a template's default, so it needs the page's word or the explicit flag.
@@ -119,44 +155,19 @@ def from_offers(event: Thing) -> dict[str, Stated]:
     return found | ({"currency": stated(currency)} if re.fullmatch("[A-Z]{3}", currency) else {})
 
 
-def _is_extra(page: PageText, amount: Amount) -> bool:
-    said = NOT_AN_ENTRY.search(page.before(amount.start)) or NOT_AN_ENTRY_AFTER.match(page.after(amount.end))
-    return amount.value > DEAREST or bool(said)
+def _free_tier(page: PageText, first: Amount) -> Price:
+    """Return a lowest price of zero where a range starts with "free", as in "Free - $20"."""
+    start = page.offset(page.row(first.start))
+    word = FREE.match(page.folded, start)
+    is_a_range = word and re.fullmatch(r" ?(?:-|to|a) ?", page.folded[word.end() : first.start])
+    return {"price_min": Stated(0.0, page.text[start : first.end])} if is_a_range else {}
 
 
-def _is_labelled(page: PageText, amount: Amount) -> bool:
-    return bool(PRICED.search(FREE.sub("", f"{page.before(amount.start, 80)} {page.after(amount.end)}")))
-
-
-def _is_entry(page: PageText, amount: Amount, boxes_count: bool) -> bool:
-    in_a_box = boxes_count and len(page.lines[page.row(amount.start)]) < 60
-    in_a_box = in_a_box and not GOODS_AT.search(page.before(amount.start))
-    return (in_a_box or _is_labelled(page, amount)) and not _is_extra(page, amount)
-
-
-def _is_for_all(mention: re.Match[str]) -> bool:
-    text, (start, end) = mention.string, mention.span()
-    before = re.split(r"[.!;\n]", text[max(start - 40, 0) : start])[-1]
-    after = re.split(r"[.!;\n]|, (?!pour|for|fur|sauf|jusqu|only|nur)", text[end : end + 40])[0]
-    return not ONLY_FOR_SOME.search(FROM_AN_AGE.sub("", f"{before} {after}"))
-
-
-def _free_tier(page: PageText, first: Amount) -> dict[str, Stated]:
-    """Return a lowest price of zero where a range starts with "free".
-
-    In "Free - $20", the lowest price is nothing and the event is not free.
-    """
-    tier = re.compile(r"^(?:free|gratuit) ?(?:-|to|a) ?$", re.M).search(
-        page.folded, page.offset(page.row(first.start)), first.start
-    )
-    return {"price_min": Stated(0.0, page.text[tier.start() : first.end])} if tier else {}
-
-
-def _gratis(quote: str, state: Callable[[object, str], Stated] = Stated) -> dict[str, Stated]:
+def _gratis(quote: str, state: Callable[[object, str], Stated] = Stated) -> Price:
     return {"price_min": state(0.0, quote), "price_max": state(0.0, quote), "is_free": state(True, quote)}
 
 
-def _priced(text: str, amounts: Sequence[Amount]) -> dict[str, Stated]:
+def _priced(text: str, amounts: Sequence[Amount]) -> Price:
     paid = [one for one in amounts if one.value] or amounts
     low, high = (pick(paid, key=lambda one: one.value) for pick in (min, max))
     quote = text[low.start : low.end]

@@ -1,71 +1,88 @@
-"""Read the events of a web page: code drafts, a model judges what is in doubt, and code has the last word."""
+"""Reads the events of a page: code proposes, a model reads, and code checks."""
+
+from glaneur.datasets.events.own_date import own_date
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events import home, notices
-from glaneur.datasets.events.doubts import flagged
-from glaneur.datasets.events.draft import Draft, draft_of
-from glaneur.datasets.events.judgement import revise
+from glaneur.capture.words import squeeze
+from glaneur.datasets.events import entries, kind, schema_org
+from glaneur.datasets.events.assembly import records_of
+from glaneur.datasets.events.ballot import DISPUTED, Ballot
+from glaneur.datasets.events.entries import Entry
+from glaneur.datasets.events.home import home
 from glaneur.datasets.events.lifecycle import part
-from glaneur.datasets.events.questions import EXAM, QUESTIONS
-from glaneur.datasets.events.schedule import Sitting
-from glaneur.datasets.events.schema import DEFAULTS
-from glaneur.datasets.events.sections import divided
-from glaneur.extract.model import Model
+from glaneur.datasets.events.sections import sections
 from glaneur.extract.page_text import PageText
-from glaneur.extract.quotes import VERDICT, Stated, declared, record
-from glaneur.extract.reading import Context, Reading
+from glaneur.extract.passage import Passage
+from glaneur.extract.ranking import DECIDES, IGNORED
+from glaneur.extract.reading import Reading, Record, flag
 from glaneur.language import _
 
-
-def read_events(capture: Capture, context: Context, model: Model) -> Reading:
-    page = PageText(capture, context)
-    if not (parts := divided(page)):
-        return _read_one(page, draft_of(page), model)
-    introduction, sections = parts
-    common, readings = draft_of(introduction), []
-    for section in sections:
-        draft = draft_of(section)
-        draft.place, draft.price = draft.place or common.place, draft.price or common.price
-        readings.append(_read_one(section, draft, model))
-    records = [record for reading in readings for record in reading.records]
-    records.sort(key=lambda record: (part(record.fields), record.fields["title"]))
-    return Reading(tuple(records)) if records else readings[0]
+DECISIVE_FIELDS = ("kind:", "title:", "start_date:", "end_date:")
 
 
-def _read_one(page: PageText, draft: Draft, model: Model) -> Reading:
-    if not draft.sittings and not page.dates:
-        return Reading(discarded=_("The page states no date."))
-    if not draft.settled and ((trusted := EXAM.trusted(model)) or _lacks_a_place(page, draft)):
-        answer = QUESTIONS.ask(model, page.capture)
-        if VERDICT in trusted and not answer.relevant and "date" not in draft.sure:
-            return Reading(discarded=_("The model says that the page is not about one event."))
-        revise(page, draft, answer, trusted)
-    return _reading(page, draft)
+def read_with(page: PageText, said: str | None, found: Sequence[Entry], weights: Mapping[str, float]) -> Reading:
+    """Read a page, given the kind and the events that a model saw in it and the weight of its word."""
+    whole, marked = Passage.whole(page), schema_org.own_events(page)
+    weight = weights.get("kind", IGNORED) if said else IGNORED
+    # A model that denies an event and goes on to give its sittings is of two minds.
+    weight /= 2 if said != "event" and weight < DECIDES and any(one.sittings for one in found) else 1
+    events, doubt = _events(page, found, weights, bool(marked))
+    verdict = kind.is_an_event(events[0][0] if len(events) > 1 else whole, bool(marked), said == "event", weight)
+    if not verdict.value:
+        return Reading(discarded=_why_not(page, said if weight else None))
+    site, records = home(page), []
+    opening = Passage(page, range(min(one.rows.start for one, _ballot in events)), page.heading_row)
+    for passage, ballot in events:
+        ballot.doubt("kind", _("the page may announce no event") if verdict.disputed else doubt)
+        records += records_of(passage, marked if passage.is_whole else [], opening, site, ballot)
+    if not records:
+        return Reading(discarded=_why_not(page, None))
+    distinct = {_identity(one): _judged(one) for one in reversed(records)}
+    return Reading(tuple(distinct[key] for key in sorted(distinct)))
 
 
-def _lacks_a_place(page: PageText, draft: Draft) -> bool:
-    """Return whether the venue or town is missing, which is all that a model that failed its exam may add."""
-    return bool(draft.sittings) and not {"venue", "city"} <= home.completed(page, draft.place).keys()
+def _events(
+    page: PageText, found: Sequence[Entry], weights: Mapping[str, float], is_marked_up: bool
+) -> tuple[list[tuple[Passage, Ballot]], str | None]:
+    """Divide the page among its events, and say if that division is in doubt."""
+    whole, weight = Passage.whole(page), weights.get("start_date", IGNORED)
+    found = found if weight else []
+    decides = weight >= DECIDES and bool(found)
+    headed = [] if is_marked_up or decides else sections(page)
+    placed = list(zip(entries.passages(page, found), found, strict=True)) if len(found) > 1 else []
+    apart = [(passage, entry) for passage, entry in placed if passage and passage.dates]
+    if decides and placed:
+        # Entries that share their lines, such as sittings at two prices, are each read from the whole page.
+        return [(passage or whole, Ballot(entry, weights)) for passage, entry in placed], None
+    if headed:
+        by_row = {row: entry for passage, entry in apart for row in passage.rows[:1]}
+        entry_in = [next((by_row[row] for row in one.rows if row in by_row), None) for one in headed]
+        ballots = [(one, Ballot(entry, weights)) for one, entry in zip(headed, entry_in, strict=True)]
+        return ballots, DISPUTED if len(found) == 1 else None
+    if not is_marked_up and len({one.rows.start for one, _entry in apart}) > 1 and _are_events(page, apart):
+        return [(passage, Ballot(entry, weights)) for passage, entry in apart], None
+    return [(whole, Ballot(found[0] if found else None, weights))], None
 
 
-def _reading(page: PageText, draft: Draft) -> Reading:
-    if not draft.sittings:
-        return Reading(discarded=_("None of the page's dates reads as that of an event."))
-    if not draft.title:
-        return Reading(discarded=_("The page has no title."))
-    shared = {name: one for name, one in declared(page.context).items() if name not in home.PLACE_FIELDS}
-    shared |= draft.details | draft.price | home.completed(page, draft.place) | {"title": draft.title}
-    # Among several sittings, a notice such as "sold out" does not say which one it is about.
-    shared |= notices.of_the_page(page) if len(draft.sittings) == 1 else {}
-    records = [record(DEFAULTS, shared | _with_opening_hours(sitting)) for sitting in draft.sittings]
-    by_part = {part(one.fields): one for one in reversed(records)}
-    return Reading(flagged(page, draft, (by_part[key] for key in sorted(by_part))))
+def _are_events(page: PageText, apart: Sequence[tuple[Passage, Entry]]) -> bool:
+    """Return whether a lesser model's entries are the page's events, not the programme or teasers of one."""
+    opening = Passage(page, range(min(one.rows.start for one, _entry in apart)), page.heading_row)
+    titles = {squeeze(entry.title or "") for _passage, entry in apart}
+    names_the_page = any(title and title in squeeze(page.capture.heading) for title in titles)
+    return own_date(opening).score <= 0 and (len(titles) == 1 or not names_the_page)
 
 
-def _with_opening_hours(sitting: Sitting) -> Sitting:
-    if "end_date" in sitting and "end_time" in sitting:
-        hours = f"{sitting['start_time'].value}-{sitting['end_time'].value}"
-        return sitting | {
-            "opening_hours": Stated(hours, sitting["end_time"].quote, sitting["end_time"].source)
-        }
-    return sitting
+def _why_not(page: PageText, said: str | None) -> str:
+    if said and said != "event":
+        return _("The model says that the page announces no event.")
+    return _("None of the page's dates reads as that of an event.") if page.dates else _("The page states no date.")
+
+
+def _identity(record: Record) -> tuple[str, str, str]:
+    return part(record.fields), record.fields["title"], record.fields["venue"] or ""
+
+
+def _judged(record: Record) -> Record:
+    return replace(record, doubtful=any(one.startswith(DECISIVE_FIELDS) for one in record.flags))

@@ -1,7 +1,7 @@
 """Reads one item of a list page, by the rules of a page of its own."""
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events.reader import read_events
+from glaneur.datasets.events.consultation import read_events
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context, Reading

@@ -1,0 +1,51 @@
+"""Decides whether a page announces an event."""
+
+from glaneur.capture.words import fold
+from glaneur.datasets.events import own_date
+from glaneur.datasets.events.context_words import label, pattern
+from glaneur.extract.passage import Passage
+from glaneur.extract.ranking import DECIDES, Choice
+
+CROWD = 10
+UNCLEAR = 1.0
+
+
+def is_an_event(passage: Passage, is_marked_up: bool, said: bool | None, weight: float) -> Choice[bool]:
+    """Weigh the signs with what a model said. In doubt the page is kept, for a person to judge."""
+    total = score(passage) + 4 * is_marked_up
+    if said is not None:
+        total += weight if said else -weight
+        if weight >= DECIDES:
+            return Choice(said or total > -UNCLEAR, disputed=abs(total) < UNCLEAR or (total > 0) != said)
+    return Choice(total > -UNCLEAR, disputed=total < UNCLEAR * bool(weight))
+
+
+def score(passage: Passage) -> float:
+    page, best = passage.page, own_date.own_date(passage)
+    heading = fold(page.capture.heading)
+    sentence = ""
+    if best.value:
+        before, after = page.before(best.value.start, 120), page.after(best.value.end, 120)
+        sentence = f"{before.rpartition('. ')[2]} {after.partition('. ')[0]}"
+    days = {(one.day, one.month) for one in passage.dates}
+    has_place = any(label("place.labels").search(page.before(page.offset(row))) for row in passage.rows[:60])
+    return (
+        -2.0
+        + min(best.score, 4.5)
+        + 0.8 * (has_place or bool(page.capture.places))
+        + 0.8 * bool(pattern("kind.occasions").search(page.folded))
+        + 0.7 * bool(pattern("kind.addresses").search(fold(page.capture.url).replace("_", "-")))
+        - 4.5 * bool(pattern("kind.other_headings").match(heading.lstrip("[( ")))
+        - 4.5 * is_a_rubric(heading) * (len(days) != 1)
+        - 4.5 * bool(pattern("kind.other_sentences").search(sentence))
+        - 2.5 * (len(days) > CROWD and not page.capture.structured)
+        - 2.0 * (bool(heading) and heading == fold(page.capture.site_name))
+        # A week of opening hours.
+        - 3.0 * (len(page.times) > CROWD and sum(bool(one.until) for one in page.times) > 4 * len(days))
+    )
+
+
+def is_a_rubric(heading: str) -> bool:
+    """Return whether a folded heading names a part of a site, such as its diary, and no event."""
+    rest = pattern("kind.rubrics", "merging.months", "context.small_words").sub("", heading)
+    return bool(heading) and not any(map(str.isalpha, rest))

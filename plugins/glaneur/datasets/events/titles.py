@@ -1,0 +1,92 @@
+"""Chooses an event's title, without the date and time that a heading may carry."""
+
+import re
+from collections.abc import Iterator
+
+from glaneur.capture.heading import own_title
+from glaneur.capture.words import fold, locate, squeeze
+from glaneur.datasets.events.ballot import Ballot
+from glaneur.datasets.events.context_words import pattern
+from glaneur.datasets.events.gazetteer import towns_named
+from glaneur.datasets.events.kind import is_a_rubric
+from glaneur.datasets.events.schema_org import Thing, stated, text_of
+from glaneur.extract.dates import WrittenDate
+from glaneur.extract.page_text import PageText
+from glaneur.extract.passage import Passage
+from glaneur.extract.quotes import Stated
+from glaneur.extract.ranking import Candidate
+from glaneur.extract.times import find_times
+
+SIGNS = " ,:|/·•–—-»!."
+
+
+def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
+    page, vote = passage.page, None
+    if ballot.entry and ballot.entry.title and ballot.hears("title"):
+        quote = locate(ballot.entry.title, page.capture.whole)
+        words = without_schedule(page, own_title(" ".join((quote or "").split()), page.capture.site_name))
+        if quote and words:
+            vote = Candidate(Stated(words, quote), _score(page, words, 0.5))
+        else:
+            ballot.misquoted("title")
+    # Among several events, the model's split of a line is the only one.
+    if vote and not passage.is_whole:
+        return vote.value
+    return ballot.choose("title", _proposed(passage, event), vote, _same)
+
+
+def _same(one: Stated, other: Stated) -> bool:
+    short, long = sorted((squeeze(words.value) for words in (one, other)), key=len)
+    return short in long
+
+
+def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
+    page, capture, heading = passage.page, passage.page.capture, passage.heading
+    name, tagged = text_of(event.get("name")), own_title(capture.title, capture.site_name)
+    if name and without_schedule(page, name) == name:
+        yield Candidate(stated(name), 5.5 if squeeze(name) in squeeze(heading) else 0.3)
+    is_echoed = squeeze(heading) in squeeze(capture.title)
+    below = page.lines[passage.heading_row + 1 : min(passage.heading_row + 5, passage.rows.stop)]
+    lines = [(heading, 3.0 + 1.5 * is_echoed), *([(tagged, 1.2)] if passage.is_whole else [])]
+    lines += [(line, 1.0 - 0.1 * row + 0.5 * (line in capture.subheadings)) for row, line in enumerate(below)]
+    for line, score in lines:
+        if len(line) < 250 and (line == heading or line not in capture.places):
+            if words := without_schedule(page, line):
+                yield Candidate(Stated(words, words), _score(page, words, score))
+
+
+def _score(page: PageText, words: str, score: float) -> float:
+    """Lower the score of words that name the site, a part of it, or only a town."""
+    is_a_town = any(town.population > 5000 for town in towns_named(words, page.language))
+    is_other = is_a_rubric(fold(words)) or squeeze(words) == squeeze(page.capture.site_name) or " > " in words
+    return min(score, 1.1) if is_a_town else min(score / 20, score - 2) if is_other and score < 2 else score / (20 if is_other else 1)
+
+
+def without_schedule(page: PageText, line: str) -> str:
+    """Drop the date and time that open or close a heading."""
+
+    def is_a_joint(text: str) -> bool:
+        return not pattern("context.small_words").sub("", fold(text)).strip(SIGNS)
+
+    dates = [one for one in page.dates_in(line) if not _is_in_the_name(line, one)]
+    spans = sorted((one.start, one.end) for found in (dates, find_times(line)) for one in found)
+    start, end = 0, len(line)
+    for first, last in spans:
+        start = max(last, start) if is_a_joint(line[start:first]) else start
+    for first, last in reversed(spans):
+        end = first if first >= start and is_a_joint(line[last:end]) else end
+    words = line[start:end].lstrip(SIGNS.rstrip("!.")) if start else line[:end]
+    while end < len(line) and words and is_a_joint(words.rstrip().rpartition(" ")[2]):
+        words = words.rstrip().rpartition(" ")[0]
+    words = words.rstrip(" ,:|/·•–—-") if end < len(line) else words
+    # One small word before a date is a weekday, misspelt or in another language.
+    stray = end < len(line) and words.isalpha() and words.islower()
+    return words if any(map(str.isalnum, words)) and not stray else ""
+
+
+def _is_in_the_name(line: str, written: WrittenDate) -> bool:
+    """Return whether a date is part of the title, as a day in history or in "Cérémonie du 11 novembre"."""
+    if written.year:
+        return written.year < 2000
+    ends_it = written.end == len(line) and re.search(r" du $", line[: written.start])
+    return bool(ends_it) and written.weekday is None and not written.until

@@ -1,0 +1,60 @@
+"""The lines of a page that speak of one thing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Self
+
+from glaneur.capture.words import occurrences
+from glaneur.extract.amounts import Amount
+from glaneur.extract.dates import WrittenDate
+from glaneur.extract.lines import between
+from glaneur.extract.page_text import PageText
+from glaneur.extract.times import WrittenTime
+
+MOST_OCCURRENCES = 12
+
+
+@dataclass(frozen=True)
+class Passage:
+    page: PageText
+    rows: range
+    heading_row: int
+
+    @classmethod
+    def whole(cls, page: PageText) -> Self:
+        return cls(page, range(len(page.lines)), page.heading_row)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == len(self.page.lines)
+
+    @property
+    def start(self) -> int:
+        return self.page.offset(self.rows.start)
+
+    @property
+    def end(self) -> int:
+        return self.page.offset(self.rows.stop)
+
+    @property
+    def heading(self) -> str:
+        return self.page.capture.heading if self.is_whole else self.page.lines[self.heading_row]
+
+    @cached_property
+    def dates(self) -> Sequence[WrittenDate]:
+        return between(self.page.dates, self.start, self.end)
+
+    @cached_property
+    def times(self) -> Sequence[WrittenTime]:
+        return between(self.page.times, self.start, self.end)
+
+    @cached_property
+    def amounts(self) -> Sequence[Amount]:
+        return between(self.page.amounts, self.start, self.end)
+
+    def spans(self, quote: str) -> Iterator[tuple[int, int]]:
+        """Yield the first places where a quote stands, as offsets in the page."""
+        found = occurrences(quote, self.page.folded, self.start, self.end)
+        return (one.span() for one in islice(found, MOST_OCCURRENCES))
