@@ -3,10 +3,13 @@
 import json
 import threading
 from collections.abc import Callable
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from glaneur.datasets.events.questions import EXAM, QUESTIONS
+from glaneur.datasets.events.exam import SEEN, exam
+from glaneur.datasets.events.prices import FREE
+from glaneur.extract.page_text import PageText
 
 Request = dict[str, Any]
 Answer = Callable[[Request], dict[str, Any] | str | int | tuple[int, dict[str, Any]]]
@@ -14,14 +17,25 @@ Answer = Callable[[Request], dict[str, Any] | str | int | tuple[int, dict[str, A
 
 
 def nothing_quoted(request: Request) -> dict[str, Any]:
-    """Say that the page is relevant, and quote none of it, so that records are those of code alone.
-
-    It passes enough of the exam to be asked about every page that needs a model.
-    """
+    """Say that the page is relevant, and quote none of it, so that records are those of code alone."""
     fields = request["response_format"]["json_schema"]["schema"]["properties"]
-    nothing = {name: True if field.get("type") == "boolean" else None for name, field in fields.items()}
-    right = exam_answer(request) or {}
-    return nothing | {name: right[name] for name in ("relevant", "title", "date", "city") if name in right}
+    return {name: {"boolean": True, "array": []}.get(field.get("type")) for name, field in fields.items()}
+
+
+def event(title=None, *sittings, venue=None, town=None, price=None, changes=()) -> dict[str, Any]:
+    """Return one event of a reply. A sitting is a date and a time, and a change a status and its words."""
+    return {
+        "title": title,
+        "sittings": [{"date": date, "time": time} for date, time in sittings],
+        "venue": venue,
+        "town": town,
+        "price": price,
+        "changes": [{"status": status, "words": words} for status, words in changes],
+    }
+
+
+def saying(*events: dict[str, Any], kind: str = "event") -> Answer:
+    return lambda request: {"kind": kind, "events": list(events)}
 
 
 def passing(answer: Answer) -> Answer:
@@ -30,11 +44,29 @@ def passing(answer: Answer) -> Answer:
 
 
 def exam_answer(request: Request) -> dict[str, Any] | None:
-    for paper in EXAM.pages:
-        if paper.page.shown == page_of(request):
-            quotes = {name: bounds and bounds[0] for name, bounds in (paper.answers or {}).items()}
-            return {"relevant": paper.answers is not None, **dict.fromkeys(QUESTIONS.fields), **quotes}
-    return None
+    return _exam_answers().get(page_of(request))
+
+
+@cache
+def _exam_answers() -> dict[str, dict[str, Any]]:
+    answers = {}
+    for paper in exam().pages:
+        events = [_quoting(PageText(paper.page, SEEN), paper.answers)] if paper.answers else []
+        answers[paper.page.shown] = {"kind": "event" if events else "article", "events": events}
+    return answers
+
+
+def _quoting(page: PageText, right: dict[str, Any]) -> dict[str, Any]:
+    def quote(found, is_right):
+        return next((page.text[one.start : one.end] for one in found if is_right(one)), None)
+
+    day = quote(page.dates, lambda one: str(page.day(one)) == right["start_date"] and not page.is_stamp(one))
+    time = quote(page.times, lambda one: f"{one.at:%H:%M}" == right.get("start_time"))
+    price = quote(page.amounts, lambda one: one.value == right.get("price_min"))
+    free = FREE.search(page.folded) if right.get("price_min") == 0 else None
+    changes = [(right["status"], page.capture.heading)] if "status" in right else []
+    place = {"venue": right.get("venue"), "town": right.get("city")}
+    return event(right["title"], (day, time), **place, price=free[0] if free else price, changes=changes)
 
 
 def page_of(request: Request) -> str:

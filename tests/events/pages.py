@@ -18,12 +18,17 @@ def page(*lines, heading="Brumes", marked=None, head="", footer=""):
     return f"<html><head>{head}{script}</head>{main}<footer>{footer}</footer></html>"
 
 
+_results = {}
+
+
 def read(server, html, timezone=None, choices=None, **declared):
     reader = DATASET.formats["html"]
     capture = reader.capture(
         Raw(html if isinstance(html, bytes) else html.encode(), "https://lagrange.example/brumes")
     )
     with Model(lambda: Endpoint(server.url, "scripted")) as model:
+        # A model that answers alike need not sit the exam for each page.
+        model.results = _results.setdefault(server.answer, {})
         reading = reader.read(capture, Context(NOW, timezone, declared, choices or {}), model)
     for record in reading.records:
         assert DATASET.schema(**record.fields).model_dump(mode="json") == record.fields

@@ -18,7 +18,7 @@ from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import Context
 from glaneur.extract.stamps import is_stamp, posting_day
 from glaneur.extract.times import WrittenTime, find_times
-from glaneur.extract.vocabulary import any_word
+from glaneur.extract.vocabulary import LANGUAGES, any_word
 
 __all__ = ["PageText", "Placed", "between"]
 
@@ -45,6 +45,13 @@ class PageText(Lines):
 
     def dates_in(self, text: str) -> list[WrittenDate]:
         return find_dates(text, self.capture.language, self._whole._month_first)
+
+    @cached_property
+    def language(self) -> str:
+        """The language of its commonest words, since many sites declare English by default."""
+        start, tagged = self.folded[:2000], self.capture.language[:2]
+        counts = {one: len(re.findall(any_word("prose.common", language=one), start)) for one in LANGUAGES}
+        return max(LANGUAGES, key=lambda one: counts[one] + 2 * (one == tagged))
 
     @cached_property
     def dates(self) -> list[WrittenDate]:

@@ -57,7 +57,8 @@ class Each:
 
     hint: str
     fields: "Questions"
-    most: int | None = None
+    rare: bool = False
+    """Whether it is mostly empty, and else has one entry."""
 
 
 Questions = Mapping[str, str | OneOf | Each]
@@ -89,14 +90,11 @@ class Questionnaire:
             ]
         )
 
-    def ask(self, model: Model, capture: Capture, entries: int = 1) -> Answer:
-        """Ask about a page on which code counts at most this many `entries` for any list."""
-        limits = [limit + TOKENS_AN_ENTRY * (entries - 1) for limit in TOKEN_LIMITS]
-        if model.is_small:
-            # Left to itself, a small model repeats an entry until its room runs out.
-            shape, examples = _reply_shape(self, entries), self.examples
-        else:
-            shape, examples = _reply_shape(self, None), ()
+    def ask(self, model: Model, capture: Capture, entries: int = 0) -> Answer:
+        """Ask about a page, on which code counts at most this many `entries` for any list."""
+        limits = [limit + TOKENS_AN_ENTRY * max(entries - 1, 0) for limit in TOKEN_LIMITS]
+        shape = _reply_shape(self, entries if model.is_small else None)
+        examples = self.examples if model.is_small else ()
         reply = model.ask(self.instructions, capture.shown, shape, limits, examples).model_dump()
         asked = [name for name, question in self.fields.items() if isinstance(question, str)]
         return Answer(
@@ -150,8 +148,11 @@ def _reply_shape(questionnaire: Questionnaire, entries: int | None) -> type[Base
         if isinstance(question, OneOf):
             offered = WithJsonSchema({"type": "string", "enum": list(question.words)})
             return Annotated[Literal[question.words] | None, offered]
-        most: dict[str, Any] = {"maxItems": question.most or entries} if entries else {}
-        return Annotated[list[shape(key, question.fields)], Field(json_schema_extra=most)]  # type: ignore[misc]
+        # Left to itself, a small model gives up on a list, or repeats an entry until its room runs out.
+        bounds: dict[str, Any] = {}
+        if entries is not None:
+            bounds = {"minItems": int(entries > 0 and not question.rare), "maxItems": 1 if question.rare else entries or 1}
+        return Annotated[list[shape(key, question.fields)], Field(json_schema_extra=bounds)]  # type: ignore[misc]
 
     def shape(name: str, fields: Questions, **first: Any) -> type[BaseModel]:
         answers = first | {key: answer(key, question) for key, question in fields.items()}

@@ -48,13 +48,14 @@ def _status(passage: Passage, sittings: list[Sitting], ballot: Ballot) -> dict[s
     page = passage.page
     noticed = notices.of_the_page(page, None if passage.is_whole else passage.rows)
     for change in ballot.entry.changes if ballot.entry and ballot.hears("status") else ():
-        words = locate(change["words"] or "", page.text)
-        is_firm = words and change["status"] and not notices.is_conditional(page, page.text.find(words))
-        is_outdated = change["status"] == "postponed" and notices.rescheduled(page, passage.rows)
-        if words and is_firm and not is_outdated and ballot.decides("status"):
-            return {"status": Stated(change["status"], words)}
-        if is_firm and not is_outdated and not noticed and not any("status" in one for one in sittings):
-            ballot.doubt("status", _("the model reads a notice that code does not know"))
+        status, words = change["status"], locate(change["words"] or "", page.text)
+        if not (status and words):
+            ballot.misquoted("status")
+        elif not notices.is_conditional(page, page.text.find(words)):
+            is_outdated = status != "sold_out" and notices.rescheduled(page, passage.rows)
+            is_known = notices.of_a_label(words, page.context) == status and len(sittings) == 1
+            if not is_outdated and (is_known or ballot.decides("status")):
+                return {"status": Stated(status, words)}
     # Among several sittings, a notice such as "sold out" does not say which one it is about.
     if noticed and len(sittings) > 1:
         is_assigned = any("status" in one for one in sittings) or ballot.decides("status")

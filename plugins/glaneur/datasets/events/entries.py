@@ -40,7 +40,7 @@ def ask(model: Model, page: PageText) -> tuple[str | None, list[Entry]]:
 
 def _ask(model: Model, page: PageText, capture: Capture) -> tuple[str | None, list[Entry]]:
     shown = page.excerpt(capture.shown)
-    reply = QUESTIONS.ask(model, capture, entries=max(len(shown.dates), len(shown.times), 1)).reply
+    reply = QUESTIONS.ask(model, capture, entries=max(len(shown.dates), len(shown.times))).reply
     return reply["kind"], [Entry(**one) for one in reply["events"]]
 
 

@@ -36,7 +36,7 @@ def score(passage: Passage) -> float:
         + 0.8 * bool(pattern("kind.occasions").search(page.folded))
         + 0.7 * bool(pattern("kind.addresses").search(fold(page.capture.url).replace("_", "-")))
         - 4.5 * bool(pattern("kind.other_headings").match(heading.lstrip("[( ")))
-        - 4.5 * is_a_rubric(heading) * (len(days) != 1)
+        - 4.5 * is_a_rubric(heading) * (len({(one.day, one.month) for one in page.dates}) != 1 or not passage.is_whole)
         - 4.5 * bool(pattern("kind.other_sentences").search(sentence))
         - 2.5 * (len(days) > CROWD and not page.capture.structured)
         - 2.0 * (bool(heading) and heading == fold(page.capture.site_name))

@@ -29,6 +29,8 @@ def own_date(passage: Passage) -> Candidate[WrittenDate]:
 def score(passage: Passage, written: WrittenDate) -> float:
     page = passage.page
     day, before = page.day(written), page.before(written.start)
+    # The end of a title, as in "Bal de clôture", is no label for the date below it.
+    before = "" if written.start == page.offset(passage.heading_row + 1) else before
     is_an_end, is_labelled = page.is_last_day(written), bool(leading("day.labels").search(before))
     of_booking = _booking_window().search(before)
     if not day or page.is_stamp(written) or (leading("day.of_something_else").search(before) and not is_an_end):

@@ -72,7 +72,8 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
     vote = None
     if ballot.entry and ballot.hears("venue"):
         name = venues.name_in(ballot.entry.venue or "", page.language)
-        vote = _best(passage, name, score) if venues.is_a_name(page, name) else UNSTATED
+        is_a_name = venues.is_a_name(page, name) and squeeze(name) != squeeze(ballot.entry.town or "")
+        vote = _best(passage, name, score) if is_a_name else UNSTATED
         if not vote:
             ballot.misquoted("venue")
     chosen = ballot.choose("venue", options, vote, same_venue)

@@ -19,6 +19,8 @@ from glaneur.language import _
 
 Price = dict[str, Stated]
 DEAREST = 5000
+YEAR = re.compile(r" 20\d\d\b")
+FREE_IN_A_QUOTE = ("price.free", "price.free_alone", "price.offered")
 FREE = pattern("price.free", "price.free_alone")
 
 
@@ -48,7 +50,7 @@ def _score(page: PageText, amount: Amount) -> float:
     before, after = page.before(amount.start, 80), page.after(amount.end)
     if amount.value > DEAREST:
         return -9
-    is_other = leading("price.of_other_things").search(before) or before.rstrip().endswith("+")
+    is_other = leading("price.of_other_things").search(YEAR.sub("", before)) or pattern("price.of_books").search(before[-40:]) or before.rstrip().endswith("+")
     is_other = is_other or pattern("price.other_things_after").match(after.lstrip())
     is_labelled = pattern("price.labels", "price.entry").search(FREE.sub("", f"{before} {after}"))
     in_a_box = len(page.lines[page.row(amount.start)]) < 60
@@ -102,20 +104,23 @@ def _free_score(page: PageText, start: int, end: int) -> float:
 def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | None:
     """Check a model's price: each of its amounts, or its word for "free", must be the page's."""
     page, excerpt = passage.page, passage.page.excerpt(quote)
-    values = {one.value for one in excerpt.amounts if ballot.decides("price_min") or _score(excerpt, one) > -3}
+    values = {one.value for one in excerpt.amounts if _score(excerpt, one) > -3}
+    word = pattern(*FREE_IN_A_QUOTE).search(excerpt.folded)
+    if not values and not word and ballot.decides("price_min"):
+        values = {one.value for one in excerpt.amounts}
     for scope in (passage, Passage.whole(page)):
         if values and values <= {one.value for one in scope.amounts}:
             scored = sorted(scope.amounts, key=lambda one: _score(page, one))
             amounts = sorted({one.value: one for one in scored if one.value in values}.values(), key=lambda one: one.start)
             found = _priced(page.text, amounts) | _free_tier(page, amounts[0])
             return Candidate(found, max(_score(page, one) for one in amounts))
-        if not values and (word := FREE.search(excerpt.folded)):
+        if not values and word:
             mentions = [*scope.spans(word[0])]
             if best := max(mentions, key=lambda span: _free_score(page, *span), default=None):
                 score = _free_score(page, *best)
                 # A restriction is a check that no model overrules.
                 return Candidate(_gratis(page.text[best[0] : best[1]]), score if score > -3.5 else -9)
-    if values or FREE.search(excerpt.folded) or not locate(quote, page.capture.whole):
+    if values or word or not locate(quote, page.capture.whole):
         ballot.misquoted("price_min")
         return None
     return UNSTATED
@@ -126,7 +131,7 @@ def from_quote(page: PageText, quote: str) -> Price:
     cell = page.excerpt(quote)
     if amounts := [one for one in cell.amounts if _score(cell, one) > -3]:
         return _priced(quote, amounts)
-    words = pattern("price.free", "price.free_alone", "price.free_in_a_cell").finditer(cell.folded)
+    words = pattern(*FREE_IN_A_QUOTE, "price.free_in_a_cell").finditer(cell.folded)
     return _gratis(quote) if any(_free_score(cell, *word.span()) > -3.5 for word in words) else {}
 
 

@@ -16,7 +16,7 @@ EVENT = {
     "venue": "name of the place, no street; the site's own if held there",
     "town": "the venue's",
     "price": "all entry prices, or the words that say it is free for all",
-    "changes": Each("if certain", CHANGE, most=1),
+    "changes": Each("if certain", CHANGE, rare=True),
 }
 
 

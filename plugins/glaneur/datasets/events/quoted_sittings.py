@@ -1,5 +1,6 @@
 """Finds, among the dates and times that code proposes, those that a model quotes."""
 
+from itertools import islice
 from dataclasses import dataclass, field, replace
 
 from glaneur.capture.words import locate
@@ -24,10 +25,14 @@ def quoted_days(passage: Passage, entry: Entry) -> Quoted:
     for sitting in entry.sittings:
         words, time = sitting["date"] or "", sitting["time"]
         quoted = passage.page.dates_in(words)
-        # A model may copy "Jeu 7" as it stands, which is a date only in its place.
-        spans = [] if quoted else list(passage.spans(words))[:1]
-        days = [one for one in passage.dates for start, end in spans if one.start < end and start < one.end]
-        days += filter(None, (_in_page(passage, by_day, one, len(entry.sittings) > 1) for one in quoted))
+        matches = (_in_page(passage, by_day, one, len(entry.sittings) > 1) for one in quoted)
+        # A model may copy "Mar 12" as it stands, which only its place makes a Tuesday and not March.
+        days = list(filter(None, matches)) or [
+            one
+            for start, end in islice(passage.spans(words), 1)
+            for one in passage.dates
+            if one.start < end and start < one.end
+        ]
         for day in days:
             # Some models leave the time in the quote of the date.
             said = time or (words if passage.page.excerpt(words).times else None)

@@ -19,8 +19,13 @@ def sections(page: PageText) -> list[Passage]:
     """Return the page's events, or nothing if it is about one."""
     levels = page.capture.subheadings
     rows = [row for row in range(page.heading_row + 1, len(page.lines)) if page.lines[row] in levels]
-    for level in sorted({levels[page.lines[row]] for row in rows}):
-        starts = [row for row in rows if levels[page.lines[row]] <= level]
+    by_level = sorted({levels[page.lines[row]] for row in rows})
+    headed = [[row for row in rows if levels[page.lines[row]] <= level] for level in by_level]
+    # With no headings, as in a plain PDF, each title is the line above a date.
+    dated_rows = {page.row(one.start) for one in page.dates}
+    above = sorted(row - 1 for row in dated_rows if row - 1 not in dated_rows and row - 1 > page.heading_row)
+    above = [row for row in above if len(page.lines[row]) < 80 and page.repeats[fold(page.lines[row])] == 1]
+    for starts in [*headed, *([above] if len(above) == len(dated_rows) > 2 else [])]:
         parts = (Passage(page, range(*span), span[0]) for span in pairwise([*starts, len(page.lines)]))
         dated = [part for part in parts if _is_dated(part)]
         names = [_events_name(part) for part in dated]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from babel.core import get_global
 
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.gazetteer import Town, namesakes, towns_anywhere
@@ -97,6 +96,8 @@ def _placed(beginnings: tuple[str, ...], fields: Fields) -> bool | None:
 
 
 def _is_abroad(fields: Fields) -> bool:
+    from babel.core import get_global  # every command loads this module, and few need Babel
+
     country = get_global("zone_territories").get(fields.get("timezone") or "", NO_COUNTRY)
     return country not in (*FRANCE, NO_COUNTRY)
 

@@ -14,30 +14,40 @@ from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated
-from glaneur.extract.ranking import Candidate
+from glaneur.extract.ranking import UNSTATED, Candidate
 from glaneur.extract.times import find_times
 
+HEADING = 3.0
 SIGNS = " ,:|/·•–—-»!."
 
 
 def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
     page, vote = passage.page, None
     if ballot.entry and ballot.entry.title and ballot.hears("title"):
-        quote = locate(ballot.entry.title, page.capture.whole)
-        words = without_schedule(page, own_title(" ".join((quote or "").split()), page.capture.site_name))
-        if quote and words:
-            vote = Candidate(Stated(words, quote), _score(page, words, 0.5))
+        quote = " ".join((locate(ballot.entry.title, page.capture.whole) or "").split())
+        if words := without_schedule(page, own_title(quote, page.capture.site_name) or quote):
+            vote = Candidate(Stated(words, locate(words, page.capture.whole) or quote), _score(page, words, 0.5))
         else:
             ballot.misquoted("title")
     # Among several events, the model's split of a line is the only one.
     if vote and not passage.is_whole:
         return vote.value
-    return ballot.choose("title", _proposed(passage, event), vote, _same)
+    options = list(_proposed(passage, event))
+    own = max(options, key=lambda one: one.score, default=UNSTATED)
+    if vote and vote.value and own.value and own.score > HEADING and _rewords(vote.value.value, own.value.value):
+        return own.value
+    return ballot.choose("title", options, vote, _same)
 
 
 def _same(one: Stated, other: Stated) -> bool:
     short, long = sorted((squeeze(words.value) for words in (one, other)), key=len)
     return short in long
+
+
+def _rewords(quote: str, heading: str) -> bool:
+    """Return whether a quote from the text names the same thing as the heading, in other words."""
+    telling = [set(re.findall(r"\w{5,}", fold(words))) for words in (quote, heading)]
+    return squeeze(quote) not in squeeze(heading) and not telling[0].isdisjoint(telling[1])
 
 
 def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
@@ -47,7 +57,7 @@ def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
         yield Candidate(stated(name), 5.5 if squeeze(name) in squeeze(heading) else 0.3)
     is_echoed = squeeze(heading) in squeeze(capture.title)
     below = page.lines[passage.heading_row + 1 : min(passage.heading_row + 5, passage.rows.stop)]
-    lines = [(heading, 3.0 + 1.5 * is_echoed), *([(tagged, 1.2)] if passage.is_whole else [])]
+    lines = [(heading, HEADING + 1.5 * is_echoed), *([(tagged, 1.2)] if passage.is_whole else [])]
     lines += [(line, 1.0 - 0.1 * row + 0.5 * (line in capture.subheadings)) for row, line in enumerate(below)]
     for line, score in lines:
         if len(line) < 250 and (line == heading or line not in capture.places):
@@ -56,10 +66,13 @@ def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
 
 
 def _score(page: PageText, words: str, score: float) -> float:
-    """Lower the score of words that name the site, a part of it, or only a town."""
+    """Lower the score of words that name the site, a part of it, a genre or only a town."""
+    folded = fold(words)
     is_a_town = any(town.population > 5000 for town in towns_named(words, page.language))
-    is_other = is_a_rubric(fold(words)) or squeeze(words) == squeeze(page.capture.site_name) or " > " in words
-    return min(score, 1.1) if is_a_town else min(score / 20, score - 2) if is_other and score < 2 else score / (20 if is_other else 1)
+    is_a_genre = pattern("kind.occasions", "merging.genres", "place.no_names").fullmatch(folded)
+    if is_a_rubric(folded) or squeeze(words) == squeeze(page.capture.site_name) or " > " in words:
+        return min(0.2, score - 2.5)
+    return min(1.1, score - 1) if is_a_town or is_a_genre else score
 
 
 def without_schedule(page: PageText, line: str) -> str:

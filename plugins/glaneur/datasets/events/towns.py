@@ -60,7 +60,8 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     is_apart = opens and re.match(r"$|,| [-–|(]", page.after(end, 3))
     in_venue = venue is not None and venue[0] < start < venue[1]
     by_venue = venue is not None and -1 <= row - page.row(venue[0]) <= 4 and abs(start - venue[1]) < 130
-    is_of = leading("place.particles").search(before[-5:])
+    # A hall is named after its town, and a park or a castle after anything.
+    is_of = leading("place.particles").search(before[-5:]) and (people > 2000 or pattern("place.municipal").search(before))
     return (
         -1.8
         + (0.3 + 0.4 * math.log10(max(people, 1000) / 1000) if known else -0.3)
@@ -69,9 +70,10 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
         + 4.0 * bool(label("place.town_labels").search(before))
         + (1.3 if is_apart else 1.0 if is_led and closes else 0)
         + (1.8 if by_venue and (in_address or is_apart or is_led) else 0)
-        + (1.7 if in_venue and (is_of or (people > 50_000 and not name.startswith("S"))) else 0)
+        + (1.9 if in_venue and (is_of or (people > 50_000 and not fold(name).startswith("saint"))) else 0)
         + 1.0 * max(nearness(row - date_row), nearness(2 * (row - passage.heading_row)))
         - 1.5 * (not closes or not (in_address or is_apart or is_led or in_venue))
+        - 1.5 * (in_venue and not is_of and fold(name).startswith("saint"))
         - 4.0 * bool(leading("address.roads", "place.not_there").search(before) and not in_address)
         - 3.0 * (is_someone_elses(page, row) and not by_venue)
     )

@@ -7,7 +7,7 @@ from functools import cache
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.addresses import BARE_STREET, CAPITAL, STREET, find_address, is_street
 from glaneur.datasets.events.context_words import label, leading, pattern
-from glaneur.datasets.events.gazetteer import find_towns
+from glaneur.datasets.events.gazetteer import find_towns, towns_named
 from glaneur.extract.lines import between
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
@@ -77,7 +77,7 @@ def _name_at(line: str, start: int) -> str:
 def is_a_name(page: PageText, name: str) -> bool:
     """Check that words can be a venue: no sentence, street, town, date or label."""
     folded = fold(name)
-    is_a_town = any(one.end - one.start == len(name) and not one.common for one in find_towns(name, page.language))
+    is_a_town = any(town.population > 3000 for town in towns_named(name, page.language))
     return bool(
         re.search(r"[^\W\d]{2}|[A-Z]\d", name)
         and len(name.split()) <= 12
@@ -116,7 +116,7 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
         - 1.5 * (not has_kind and not any(map(str.isupper, name)))
         - 1.5 * (len(name.split()) > 6 or bool(pattern("kind.occasions").match(fold(name))))
         - 1.5 * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
-        - 3.0 * (is_someone_elses(page, row) and not is_labelled)
+        - (1.5 if has_kind else 3.0) * (is_someone_elses(page, row) and not is_labelled)
         - 4.0 * (squeeze(name) == squeeze(passage.heading))
         - 1.0 * (row == passage.heading_row and not lead)
     )

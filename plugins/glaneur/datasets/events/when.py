@@ -46,9 +46,16 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
     )
     for one in dates:
         ballot.doubt("start_date", page.year_doubt(one), str(page.day(one)), unless=str(page.day(one)) in marked_days)
+    if dates and not ballot.decides("start_date") and not marked and _leaves_out(passage, dates):
+        ballot.doubt("series", _("the page gives other dates and times, which may be further sittings"))
     if quoted.unfound and ballot.decides("start_date") and not marked:
         found = [*(found if quoted.days else []), *_unproposed(passage, quoted, ballot)] or found
-    return _with_marked(marked, found, ballot.decides("start_time"))
+    found = _with_marked(marked, found, ballot.decides("start_time"))
+    return list({_moment(one): one for one in reversed(found)}.values())[::-1]
+
+
+def _moment(sitting: Sitting) -> tuple[str, ...]:
+    return tuple(sitting[name].value for name in ("start_date", "start_time") if name in sitting)
 
 
 def _further(passage: Passage, dates: Sequence[WrittenDate], quoted: Quoted) -> list[WrittenDate]:
@@ -59,6 +66,18 @@ def _further(passage: Passage, dates: Sequence[WrittenDate], quoted: Quoted) -> 
     known = set(map(page.day, dates))
     timed = (one for one in quoted.days if not one.until and hours.beside(page, one))
     return [one for one in timed if page.day(one) not in known and score(passage, one) > CONVINCING]
+
+
+def _leaves_out(passage: Passage, dates: Sequence[WrittenDate]) -> bool:
+    """Return whether a later line opens with another day and its time."""
+    page, known = passage.page, set(map(passage.page.day, dates))
+    return not any(one.until for one in dates) and any(
+        one.start == page.offset(page.row(one.start))
+        and page.day(one) not in known
+        and hours.beside(page, one)
+        and score(passage, one) > CONVINCING
+        for one in passage.dates
+    )
 
 
 def _times(passage: Passage, written: WrittenDate, days: int, quoted: Quoted, ballot: Ballot) -> list[WrittenTime]:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from glaneur.capture.words import fold
 
+LANGUAGES = ("fr", "en", "de", "es")
+
 
 @cache
 def _lists() -> dict[str, dict[str, list[str]]]:
