@@ -34,7 +34,7 @@ def event(title=None, *sittings, venue=None, town=None, price=None, changes=()) 
     }
 
 
-def saying(*events: dict[str, Any], kind: str = "event") -> Answer:
+def saying(*events: dict[str, Any], kind: str = "invitation") -> Answer:
     return lambda request: {"kind": kind, "events": list(events)}
 
 
@@ -52,7 +52,7 @@ def _exam_answers() -> dict[str, dict[str, Any]]:
     answers = {}
     for paper in exam().pages:
         events = [_quoting(PageText(paper.page, SEEN), paper.answers)] if paper.answers else []
-        answers[paper.page.shown] = {"kind": "event" if events else "article", "events": events}
+        answers[paper.page.shown] = {"kind": "invitation" if events else "report", "events": events}
     return answers
 
 

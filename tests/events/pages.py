@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from glaneur.capture.content import Raw
 from glaneur.datasets.events import DATASET
 from glaneur.extract.model import Endpoint, Model
+from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context
 
 NOW = datetime(2027, 1, 10, 3, tzinfo=UTC)
@@ -16,6 +17,12 @@ def page(*lines, heading="Brumes", marked=None, head="", footer=""):
     body = "".join(f"<p>{line}</p>" for line in lines)
     main = f"<main><h1>{heading}</h1>{body}</main>"
     return f"<html><head>{head}{script}</head>{main}<footer>{footer}</footer></html>"
+
+
+def page_text(html):
+    return PageText(
+        DATASET.formats["html"].capture(Raw(html.encode(), "https://lagrange.example/")), Context(NOW)
+    )
 
 
 _results = {}

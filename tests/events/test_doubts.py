@@ -1,7 +1,6 @@
 import pytest
 
 from tests.events.pages import page, read
-from tests.scripted_model import passing
 
 
 def flagged(reading):
@@ -26,10 +25,3 @@ def test_what_stays_doubtful_is_flagged_by_its_field(server, lines, fields):
 def test_structured_data_that_the_text_contradicts_is_flagged(server):
     marked = {"@type": "Event", "name": "Brumes", "startDate": "2027-02-01"}
     assert flagged(read(server, page("Samedi 6 mars 2027", marked=marked))) == ["start_date"]
-
-
-def test_a_trusted_models_quote_that_is_not_in_the_page_is_dropped_and_flagged(server):
-    nothing = dict.fromkeys(("title", "date", "time", "city", "price"))
-    server.answer = passing(lambda request: {"relevant": True, "venue": "Salle Ravel", **nothing})
-    reading = read(server, page("Samedi 6 mars 2027"))
-    assert (reading.records[0].fields["venue"], flagged(reading)) == (None, ["venue"])

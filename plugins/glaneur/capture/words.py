@@ -1,8 +1,8 @@
 """Compare text regardless of case, accents and layout."""
 
-from collections.abc import Iterator
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import pairwise
 
 from glaneur.capture.memo import Memo
@@ -36,7 +36,7 @@ def squeeze(text: str) -> str:
 
 
 def occurrences(quote: str, folded: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
-    """Yield each place where a folded text holds a quote. Whole words only: "5 €" is not in "15 €" or "2,5 €"."""
+    """Yield each place where a folded text holds a quote, in whole words: "5 €" is not in "2,5 €"."""
     tokens = re.findall(r"\d+|[^\W\d_]+|[$€£¥₹]", fold(tidy(quote)))
     if not tokens:
         return iter(())

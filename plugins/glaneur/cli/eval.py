@@ -62,11 +62,16 @@ def evaluate(labels: Path | None, dataset: str, as_json: bool) -> None:
         raise SystemExit(max(error["status"] for error in errors))
 
 
-def _exam_result(exam: "Exam", model: "Model", again: bool) -> dict[str, list[str]]:
-    trusted = exam.sit(model) if again else exam.trusted(model)
+def _exam_result(exam: "Exam", model: "Model", again: bool) -> dict[str, Any]:
+    results = exam.sit(model) if again else exam.results(model)
+    trusted = exam.trusted(model)
     return {
-        "trusted": [name for name in exam.fields if name in trusted],
-        "not_trusted": [name for name in exam.fields if name not in trusted],
+        "trusted": [name for name in results if name in trusted],
+        "not_trusted": [name for name in results if name not in trusted],
+        "fields": {
+            name: dict(zip(("model", "ranker", "of"), counts, strict=True))
+            for name, counts in results.items()
+        },
     }
 
 
@@ -78,6 +83,8 @@ def _print_report(report: dict[str, Any]) -> None:
     if exam := report["exam"]:
         say("Trusted on", exam["trusted"])
         say("Not trusted on", exam["not_trusted"])
+        for who in ("model", "ranker"):
+            say(f"Right, {who}", (f"{name} {one[who]}/{one['of']}" for name, one in exam["fields"].items()))
     usage, pages = report["usage"], report.get("pages")
     tokens = usage["input_tokens"] + usage["output_tokens"]
     say("Cost", [f"{usage['calls']} calls", f"{tokens} tokens", f"{report['seconds']} s"])

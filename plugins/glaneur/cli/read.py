@@ -62,9 +62,10 @@ def read(names: tuple[str, ...], manifest: Path | None, until: str, dataset: str
                 click.echo("\n".join(map(inert, _result_lines(result, until))))
             statuses.append(status)
             errors += [result["error"]] if status else []
-    if model.usage.calls and (exam := chosen.exam()) and (fields := model.trusted.get(exam.key)) is not None:
+    if model.usage.calls and (exam := chosen.exam()) and exam.key in model.results:
+        fields = exam.trusted(model)
         passed = f"passed its exam on: {', '.join(sorted(fields))}"
-        note(f"{model.name} {passed if fields else 'failed its exam, so it only filled gaps'}.")
+        note(f"{model.name} {passed if fields else 'beat code on no field of its exam'}.")
     if errors and (as_json or len(sources) > 1):
         note(f"glaneur: {len(errors)} of {len(sources)} could not be read. The first: {errors[0]}")
     raise SystemExit(max(statuses))

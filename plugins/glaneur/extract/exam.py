@@ -32,7 +32,9 @@ class ExamPage:
         marks = {VERDICT: answer.relevant == (self.answers is not None)}
         for name, bounds in (self.answers or {}).items():
             quote = squeeze(answer.quotes.get(name, ""))
-            marks[name] = squeeze(bounds[0]) in quote in squeeze(bounds[1]) if bounds else name in answer.absent
+            marks[name] = (
+                squeeze(bounds[0]) in quote in squeeze(bounds[1]) if bounds else name in answer.absent
+            )
         return marks
 
     def ranker_marks(self) -> Marks:

@@ -1,6 +1,5 @@
 """What each model proved in its exams, kept in a file for the commands that have no database."""
 
-from glaneur.extract.exam import Results
 import hashlib
 import json
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from glaneur.extract.exam import Results
 from glaneur.extract.model import Model
 
 RESULTS = TypeAdapter(dict[str, Results])
@@ -27,7 +27,9 @@ def remembered(model: Model, cache: Path, endpoint: str, name: str) -> Iterator[
         yield
     finally:
         # A model that gave no right answer at all was more likely out of order than that weak.
-        results = {exam: one for exam, one in model.results.items() if any(right for right, *_ in one.values())}
+        results = {
+            exam: one for exam, one in model.results.items() if any(right for right, *_ in one.values())
+        }
         if results != known:
             with suppress(OSError):
                 file.parent.mkdir(parents=True, exist_ok=True)

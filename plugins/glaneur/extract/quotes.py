@@ -75,7 +75,7 @@ class Questionnaire:
     subject: str | None
     fields: Questions
     examples: Sequence[tuple[str, Mapping[str, Any]]] = ()
-    """Pages with their replies. Only a small model is shown them: a large one would cost more, for nothing."""
+    """Pages with their replies. Only a small model is shown them, as a large one has no need."""
 
     @cached_property
     def instructions(self) -> str:
@@ -151,7 +151,10 @@ def _reply_shape(questionnaire: Questionnaire, entries: int | None) -> type[Base
         # Left to itself, a small model gives up on a list, or repeats an entry until its room runs out.
         bounds: dict[str, Any] = {}
         if entries is not None:
-            bounds = {"minItems": int(entries > 0 and not question.rare), "maxItems": 1 if question.rare else entries or 1}
+            bounds = {
+                "minItems": int(entries > 0 and not question.rare),
+                "maxItems": 1 if question.rare else entries or 1,
+            }
         return Annotated[list[shape(key, question.fields)], Field(json_schema_extra=bounds)]  # type: ignore[misc]
 
     def shape(name: str, fields: Questions, **first: Any) -> type[BaseModel]:

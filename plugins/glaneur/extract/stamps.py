@@ -22,8 +22,10 @@ def is_stamp(page: Lines, written: WrittenDate, today: date) -> bool:
     before = page.before(written.start)
     if POSTED.search(before) or REVISED.search(before):
         return True
-    day = written.in_year(written.year) if written.year and written.weekday is None else None
-    return bool(day and day <= today and BYLINE.match(page.after(written.end)))
+    day, after = written.in_year(written.year) if written.year else None, page.after(written.end)
+    # After a weekday, "par" more often leads to a company than to an author's one or two names.
+    is_short = written.weekday is None or len(after.split()) <= 3
+    return bool(day and day <= today and is_short and BYLINE.match(after))
 
 
 def posting_day(page: Lines, stamps: Iterable[WrittenDate], capture: Capture) -> date | None:

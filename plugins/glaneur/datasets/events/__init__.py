@@ -1,6 +1,5 @@
 """Events: what is on, when, where, and at what price."""
 
-from glaneur.extract.exam import Exam
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +13,7 @@ from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
 from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
 from glaneur.datasets.events.schema import Event
 from glaneur.datasets.events.territory import parse_territory, within
+from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Reading
 from glaneur.settings import Settings

@@ -14,7 +14,9 @@ from glaneur.extract.reading import Record
 from glaneur.language import _
 
 
-def records_of(passage: Passage, events: list[Thing], opening: Passage, home: Home, ballot: Ballot) -> list[Record]:
+def records_of(
+    passage: Passage, events: list[Thing], opening: Passage, home: Home, ballot: Ballot
+) -> list[Record]:
     """Return an event's records. `opening` is what the page says before its several events, of them all."""
     page, event = passage.page, events[0] if events else {}
     marked = [sitting for one in events if (sitting := schema_org.sitting(page, one))]
@@ -29,7 +31,11 @@ def records_of(passage: Passage, events: list[Thing], opening: Passage, home: Ho
     place = places.place(passage, date_row, schema_org.place(page, event), home, ballot)
     price = prices.price(passage, event, len(written) > 1, ballot)
     if opening.rows and not ballot.decides("venue"):
-        place = place if "venue" in place else places.place(opening, opening.heading_row, {}, home, Ballot()) | place
+        place = (
+            place
+            if "venue" in place
+            else places.place(opening, opening.heading_row, {}, home, Ballot()) | place
+        )
         price = price or prices.price(opening, {}, False, Ballot())
     shared = {name: one for name, one in declared(page.context).items() if name not in PLACE_FIELDS}
     # The stops of a tour share the page's description and picture.
@@ -59,7 +65,9 @@ def _status(passage: Passage, sittings: list[Sitting], ballot: Ballot) -> dict[s
     # Among several sittings, a notice such as "sold out" does not say which one it is about.
     if noticed and len(sittings) > 1:
         is_assigned = any("status" in one for one in sittings) or ballot.decides("status")
-        ballot.doubt("status", _("the page has a notice, and does not say of which sitting"), unless=is_assigned)
+        ballot.doubt(
+            "status", _("the page has a notice, and does not say of which sitting"), unless=is_assigned
+        )
         return {}
     return noticed
 

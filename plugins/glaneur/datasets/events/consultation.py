@@ -2,6 +2,7 @@
 
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import entries, schema_org
+from glaneur.datasets.events.entries import Reply
 from glaneur.datasets.events.exam import exam
 from glaneur.datasets.events.reader import read_with
 from glaneur.errors import ReplyError
@@ -13,17 +14,17 @@ from glaneur.extract.reading import Context, Reading
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     page = PageText(capture, context)
-    if schema_org.own_events(page) and _is_complete(page, alone := read_with(page, None, [], {})):
+    if schema_org.own_events(page) and _is_complete(page, alone := read_with(page, Reply(), {})):
         return alone
     trust = weights(exam().results(model))
     try:
-        kind, found = entries.ask(model, page)
+        reply = entries.ask(model, page)
     except ReplyError:
         # The reply of a model that is never believed is not worth a failed document.
         if any(trust.values()):
             raise
-        kind, found = None, []
-    return read_with(page, kind, found, trust)
+        reply = Reply()
+    return read_with(page, reply, trust)
 
 
 def _is_complete(page: PageText, reading: Reading) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import locate, squeeze
-from glaneur.datasets.events.questions import QUESTIONS
+from glaneur.datasets.events.questions import AN_EVENT, QUESTIONS, SECOND_QUESTION, Purpose
 from glaneur.extract.long_pages import parts
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
@@ -26,16 +26,37 @@ class Entry:
     changes: Sequence[Mapping[str, str | None]]
 
 
-def ask(model: Model, page: PageText) -> tuple[str | None, list[Entry]]:
-    """Return the kind of page and its events. Where its abridged text may hide some, read it in parts."""
+@dataclass(frozen=True)
+class Reply:
+    is_event: float | None = None
+    """From 1 for a page that announces events, to -1 for one that does not. None if the model did not say."""
+    entries: Sequence[Entry] = ()
+
+
+def ask(model: Model, page: PageText) -> Reply:
+    """Ask about a page. Where its abridged text may hide some of its events, read it in parts."""
     kind, entries = _ask(model, page, page.capture)
-    is_a_programme = sum(len(one.sittings) for one in entries) > 2 or (kind == "list" and not page.capture.title)
-    is_long = len(page.text) > 8 * len(page.capture.text) and not page.capture.title
-    if (is_a_programme or is_long) and _hides_dates(page):
+    is_a_programme = sum(len(one.sittings) for one in entries) > 2
+    # A bulletin has no title, and its diary may be anywhere.
+    if (is_a_programme or not page.capture.title) and _hides_dates(page):
         answers = [_ask(model, page, shown) for part, shown in parts(page) if part.dates]
-        entries = _joined(entry for _, found in answers for entry in found) or entries
-        kind = "event" if any(said == "event" for said, _ in answers) else kind
-    return kind, _joined(entries)
+        announcing = [
+            found
+            for said, found in answers
+            if said == AN_EVENT or (said and model.is_small and said == "list")
+        ]
+        if announcing:
+            return Reply(1, _joined(entry for found in announcing for entry in found))
+    if kind == AN_EVENT or not kind:
+        return Reply(1 if kind else None, _joined(entries))
+    if model.is_small and page.dates:
+        question = f"{page.capture.shown}\n\n{SECOND_QUESTION}"
+        if (
+            model.ask(QUESTIONS.instructions, question, Purpose, examples=QUESTIONS.examples).purpose
+            == AN_EVENT
+        ):
+            return Reply(0, _joined(entries))
+    return Reply(-1, _joined(entries))
 
 
 def _ask(model: Model, page: PageText, capture: Capture) -> tuple[str | None, list[Entry]]:
@@ -58,7 +79,10 @@ def _joined(entries: Iterable[Entry]) -> list[Entry]:
     """Join the entries that differ only by their sittings."""
     found: dict[Any, Entry] = {}
     for one in entries:
-        key = (*(squeeze(words or "") for words in (one.title, one.venue, one.town, one.price)), str(one.changes))
+        key = (
+            *(squeeze(words or "") for words in (one.title, one.venue, one.town, one.price)),
+            str(one.changes),
+        )
         earlier = found[key].sittings if key in found else []
         found[key] = replace(one, sittings=[*earlier, *(new for new in one.sittings if new not in earlier)])
     return list(found.values())

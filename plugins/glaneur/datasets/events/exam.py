@@ -9,6 +9,7 @@ from pathlib import Path
 from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import entries
+from glaneur.datasets.events.entries import Reply
 from glaneur.datasets.events.questions import QUESTIONS
 from glaneur.datasets.events.reader import read_with
 from glaneur.errors import ReplyError
@@ -39,20 +40,23 @@ class EventPage(ExamPage):
     def marks(self, questionnaire: Questionnaire, model: Model) -> Marks:
         page = PageText(self.page, SEEN)
         try:
-            kind, found = entries.ask(model, page)
+            reply = entries.ask(model, page)
         except ReplyError:
             if not model.is_small:
                 raise
-            kind, found = None, []
-        marks = dict(self._marks(read_with(page, "event", found[:1], UNOPPOSED) if found else Reading()))
+            reply = Reply()
+        found = reply.entries[:1]
+        marks = dict(self._marks(read_with(page, Reply(1, found), UNOPPOSED) if found else Reading()))
         given = vars(found[0]) | dict(next(iter(found[0].sittings), {})) if found else {}
         for name in marks.keys() & FIELDS.keys():
             # Code makes up for a missing or false quote, and the model earns nothing by that.
             marks[name] &= bool(given.get(FIELDS[name])) or name not in (self.answers or {})
-        return marks | {"kind": bool(kind) and (kind == "event") == (self.answers is not None)}
+        return marks | {
+            "kind": reply.is_event is not None and (reply.is_event >= 0) == (self.answers is not None)
+        }
 
     def ranker_marks(self) -> Marks:
-        return self._marks(read_with(PageText(self.page, SEEN), None, [], {}))
+        return self._marks(read_with(PageText(self.page, SEEN), Reply(), {}))
 
     def _marks(self, reading: Reading) -> Marks:
         marks = {"kind": bool(reading.records) == (self.answers is not None)}

@@ -20,7 +20,9 @@ def is_doors(page: PageText, written: WrittenTime) -> bool:
     before, after = page.before(written.start, 40), page.after(written.end).lstrip(" (-")
     # In "19:00 doors, 20:00 show" each word follows its time.
     if word := leading("time.doors").search(before):
-        follows_a_time = any(one.end + 1 == written.start - len(word[0]) for one in _just_before(page, written))
+        follows_a_time = any(
+            one.end + 1 == written.start - len(word[0]) for one in _just_before(page, written)
+        )
         is_a_label = ":" in word[0] or word[0].strip().isalpha() or not re.search(r"[,/|]", word[0])
         return (is_a_label or not follows_a_time) and not before[: word.start()].endswith("sur ")
     word = pattern("time.doors").match(after)
@@ -36,7 +38,9 @@ def _is_no_start(page: PageText, written: WrittenTime) -> bool:
     if written.at == time(0) and written.until in (None, time(0), time(23, 59)):
         return not page.folded[written.start].isalpha()
     before = page.before(written.start, 50)
-    return bool(leading("time.ends").search(before) or pattern("time.desks").search(before.rpartition(". ")[2]))
+    return bool(
+        leading("time.ends").search(before) or pattern("time.desks").search(before.rpartition(". ")[2])
+    )
 
 
 def starts(page: PageText, times: Sequence[WrittenTime]) -> list[WrittenTime]:
@@ -86,7 +90,9 @@ def candidates(passage: Passage, written: WrittenDate, is_alone: bool) -> list[C
     others = passage.times[:MOST_TIMES] if is_alone else []
     # The time of an exhibition's opening night is not that of the exhibition.
     taken = {
-        page.row(one.start) for one in passage.dates if others and not (one.until or is_same_day(one, written))
+        page.row(one.start)
+        for one in passage.dates
+        if others and not (one.until or is_same_day(one, written))
     } - {page.row(written.start)}
     variety = len({one.at for one in others})
 

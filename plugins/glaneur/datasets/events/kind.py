@@ -8,16 +8,22 @@ from glaneur.extract.ranking import DECIDES, Choice
 
 CROWD = 10
 UNCLEAR = 1.0
+CLEAR = 2.5
 
 
-def is_an_event(passage: Passage, is_marked_up: bool, said: bool | None, weight: float) -> Choice[bool]:
-    """Weigh the signs with what a model said. In doubt the page is kept, for a person to judge."""
-    total = score(passage) + 4 * is_marked_up
-    if said is not None:
-        total += weight if said else -weight
-        if weight >= DECIDES:
-            return Choice(said or total > -UNCLEAR, disputed=abs(total) < UNCLEAR or (total > 0) != said)
-    return Choice(total > -UNCLEAR, disputed=total < UNCLEAR * bool(weight))
+def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float) -> Choice[bool]:
+    """Weigh the signs with what a model `said`, from -1 to 1. In doubt the page is kept, for a person."""
+    signs = score(passage) + 4 * is_marked_up
+    total = signs + said * weight
+    if not weight:
+        return Choice(total > -UNCLEAR, disputed=total < 0)
+    if weight >= DECIDES:
+        return Choice(said > 0 or total > -UNCLEAR, disputed=said < 0 or total < UNCLEAR)
+    # Only the signs of a clear event make up for a model of two minds, and none for its denial.
+    return Choice(
+        total > 0 if said <= 0 else total > -UNCLEAR,
+        disputed=said < 0 or total < (UNCLEAR if said else CLEAR),
+    )
 
 
 def score(passage: Passage) -> float:
@@ -36,7 +42,9 @@ def score(passage: Passage) -> float:
         + 0.8 * bool(pattern("kind.occasions").search(page.folded))
         + 0.7 * bool(pattern("kind.addresses").search(fold(page.capture.url).replace("_", "-")))
         - 4.5 * bool(pattern("kind.other_headings").match(heading.lstrip("[( ")))
-        - 4.5 * is_a_rubric(heading) * (len({(one.day, one.month) for one in page.dates}) != 1 or not passage.is_whole)
+        - 4.5
+        * is_a_rubric(heading)
+        * (len({(one.day, one.month) for one in page.dates}) != 1 or not passage.is_whole)
         - 4.5 * bool(pattern("kind.other_sentences").search(sentence))
         - 2.5 * (len(days) > CROWD and not page.capture.structured)
         - 2.0 * (bool(heading) and heading == fold(page.capture.site_name))

@@ -33,7 +33,11 @@ def score(passage: Passage, written: WrittenDate) -> float:
     before = "" if written.start == page.offset(passage.heading_row + 1) else before
     is_an_end, is_labelled = page.is_last_day(written), bool(leading("day.labels").search(before))
     of_booking = _booking_window().search(before)
-    if not day or page.is_stamp(written) or (leading("day.of_something_else").search(before) and not is_an_end):
+    if (
+        not day
+        or page.is_stamp(written)
+        or (leading("day.of_something_else").search(before) and not is_an_end)
+    ):
         return RULED_OUT
     distance = abs(page.row(written.start) - passage.heading_row)
     timed = bool(hours.beside(page, written))

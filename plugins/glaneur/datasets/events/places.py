@@ -77,12 +77,20 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         if not vote:
             ballot.misquoted("venue")
     chosen = ballot.choose("venue", options, vote, same_venue)
-    is_a_room = chosen and not any(map(str.isalpha, pattern("place.room_words").sub("", fold(chosen.stated.value))))
+    is_a_room = chosen and not any(
+        map(str.isalpha, pattern("place.room_words").sub("", fold(chosen.stated.value)))
+    )
     return Name(own) if own and is_a_room and home.venue_score > 0 else chosen
 
 
 def _town(
-    passage: Passage, date_row: int, venue: Name | None, marked: Place, home: Home, at_home: bool, ballot: Ballot
+    passage: Passage,
+    date_row: int,
+    venue: Name | None,
+    marked: Place,
+    home: Home,
+    at_home: bool,
+    ballot: Ballot,
 ) -> Name | None:
     def score(span: Span) -> float:
         return towns.score(passage, *span, date_row, venue.span if venue else None)
@@ -97,7 +105,9 @@ def _town(
         name = towns.name_in(passage.page, ballot.entry.town or "")
         vote = _best(passage, name, score) if name else UNSTATED
         # A town that the connector or the structured data gives need not be in the text.
-        known = (one for one in options if name and one.value and _same_town(one.value, Name(Stated(name, name))))
+        known = (
+            one for one in options if name and one.value and _same_town(one.value, Name(Stated(name, name)))
+        )
         if not (vote := vote or next(known, None)):
             ballot.misquoted("city")
         # The model is not shown what the connector declares or the markup holds, so its silence says nothing.

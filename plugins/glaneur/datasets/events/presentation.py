@@ -1,19 +1,15 @@
 """Finds an event's description, picture, category and audience."""
 
-from glaneur.extract.passage import Passage
 import re
 
-from glaneur.capture.heading import own_title
 from glaneur.capture.structured import types_of
-from glaneur.capture.words import squeeze
 from glaneur.datasets.events import booking
 from glaneur.datasets.events.categories import announced, built_in
 from glaneur.datasets.events.description import description_of
-from glaneur.datasets.events.schema_org import Thing, addresses, stated, text_of
-from glaneur.extract.dates import WrittenDate
+from glaneur.datasets.events.schema_org import Thing, addresses, stated
 from glaneur.extract.page_text import PageText
+from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated
-from glaneur.extract.times import find_times
 
 OPENING = 600
 IN_A_NAME = re.compile(
@@ -53,7 +49,9 @@ def _as_page(passage: Passage) -> PageText:
     if passage.is_whole:
         return page
     body = page.text[passage.start : passage.end].rstrip("\n")
-    links = {url: words for url, words in capture.links.items() if 0 < body.count(words) == page.text.count(words)}
+    links = {
+        url: words for url, words in capture.links.items() if 0 < body.count(words) == page.text.count(words)
+    }
     changes = {"heading": passage.heading, "title": "", "body": body, "images": [], "links": links}
     return PageText(capture.model_copy(update=changes), page.context)
 

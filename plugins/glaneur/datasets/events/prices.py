@@ -19,15 +19,20 @@ from glaneur.language import _
 
 Price = dict[str, Stated]
 DEAREST = 5000
+FOR_SOME = -3.5
 YEAR = re.compile(r" 20\d\d\b")
 FREE_IN_A_QUOTE = ("price.free", "price.free_alone", "price.offered")
 FREE = pattern("price.free", "price.free_alone")
 
 
 def price(passage: Passage, event: Thing, several_sittings: bool, ballot: Ballot) -> Price:
-    """Return the price fields. The text wins over structured data, which may still say which dollar it means."""
+    """Return the price fields. The text wins over structured data, which may still name the dollar."""
     page, offered = passage.page, from_offers(event)
-    options = [*_paid(passage, several_sittings), *_free(passage), *([Candidate(offered, 0.9)] if offered else [])]
+    options = [
+        *_paid(passage, several_sittings),
+        *_free(passage),
+        *([Candidate(offered, 0.9)] if offered else []),
+    ]
     vote = None
     if ballot.entry and ballot.hears("price_min"):
         vote = _quoted(passage, ballot.entry.price, ballot) if ballot.entry.price else UNSTATED
@@ -50,7 +55,11 @@ def _score(page: PageText, amount: Amount) -> float:
     before, after = page.before(amount.start, 80), page.after(amount.end)
     if amount.value > DEAREST:
         return -9
-    is_other = leading("price.of_other_things").search(YEAR.sub("", before)) or pattern("price.of_books").search(before[-40:]) or before.rstrip().endswith("+")
+    is_other = (
+        leading("price.of_other_things").search(YEAR.sub("", before))
+        or pattern("price.of_books").search(before[-40:])
+        or before.rstrip().endswith("+")
+    )
     is_other = is_other or pattern("price.other_things_after").match(after.lstrip())
     is_labelled = pattern("price.labels", "price.entry").search(FREE.sub("", f"{before} {after}"))
     in_a_box = len(page.lines[page.row(amount.start)]) < 60
@@ -95,7 +104,7 @@ def _free_score(page: PageText, start: int, end: int) -> float:
     after = after if pattern("price.restricting").match(rest) else first
     clause = pattern("price.for_all").sub("", re.sub(r" \w+ 1?\d ans\b$", "", f"{before} {after}"))
     if pattern("price.for_some").search(clause):
-        return -3.5
+        return FOR_SOME
     of_entry = pattern("price.entry").search(f"{page.before(start, 25)} {text[start:end]} {after[:20]}")
     is_apart = not re.search(r"\w ?$", before) and not re.match(r" ?\w", after)
     return 2.5 if of_entry else 0.8 if is_apart or pattern("price.free").match(text, start) else -3
@@ -111,7 +120,9 @@ def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | 
     for scope in (passage, Passage.whole(page)):
         if values and values <= {one.value for one in scope.amounts}:
             scored = sorted(scope.amounts, key=lambda one: _score(page, one))
-            amounts = sorted({one.value: one for one in scored if one.value in values}.values(), key=lambda one: one.start)
+            amounts = sorted(
+                {one.value: one for one in scored if one.value in values}.values(), key=lambda one: one.start
+            )
             found = _priced(page.text, amounts) | _free_tier(page, amounts[0])
             return Candidate(found, max(_score(page, one) for one in amounts))
         if not values and word:
@@ -119,7 +130,7 @@ def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | 
             if best := max(mentions, key=lambda span: _free_score(page, *span), default=None):
                 score = _free_score(page, *best)
                 # A restriction is a check that no model overrules.
-                return Candidate(_gratis(page.text[best[0] : best[1]]), score if score > -3.5 else -9)
+                return Candidate(_gratis(page.text[best[0] : best[1]]), score) if score > FOR_SOME else None
     if values or word or not locate(quote, page.capture.whole):
         ballot.misquoted("price_min")
         return None
@@ -132,7 +143,7 @@ def from_quote(page: PageText, quote: str) -> Price:
     if amounts := [one for one in cell.amounts if _score(cell, one) > -3]:
         return _priced(quote, amounts)
     words = pattern(*FREE_IN_A_QUOTE, "price.free_in_a_cell").finditer(cell.folded)
-    return _gratis(quote) if any(_free_score(cell, *word.span()) > -3.5 for word in words) else {}
+    return _gratis(quote) if any(_free_score(cell, *word.span()) > FOR_SOME for word in words) else {}
 
 
 def from_offers(event: Thing) -> Price:

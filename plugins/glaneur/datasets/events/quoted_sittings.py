@@ -1,7 +1,7 @@
 """Finds, among the dates and times that code proposes, those that a model quotes."""
 
-from itertools import islice
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from glaneur.capture.words import locate
 from glaneur.datasets.events import hours
@@ -77,7 +77,11 @@ def quoted_times(passage: Passage, written: WrittenDate, quotes: list[str]) -> l
             same = [one for one in passage.times if quoted and one.at == quoted.at]
             # "6:00" quoted from "6:00-9:00 PM" means what it means in the page.
             same = same or [
-                one for one in passage.times if locate(quote, page.text[one.start : one.end]) and quote[0].isdigit()
+                one
+                for one in passage.times
+                if locate(quote, page.text[one.start : one.end]) and quote[0].isdigit()
             ]
-            found += sorted(same, key=lambda one: (one.start < written.start, abs(one.start - written.start)))[:1]
+            found += sorted(
+                same, key=lambda one: (one.start < written.start, abs(one.start - written.start))
+            )[:1]
     return list({one.at: one for one in reversed(found)}.values())[::-1]

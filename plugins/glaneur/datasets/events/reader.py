@@ -1,44 +1,43 @@
 """Reads the events of a page: code proposes, a model reads, and code checks."""
 
-from glaneur.datasets.events.own_date import own_date
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import entries, kind, schema_org
 from glaneur.datasets.events.assembly import records_of
 from glaneur.datasets.events.ballot import DISPUTED, Ballot
-from glaneur.datasets.events.entries import Entry
+from glaneur.datasets.events.entries import Entry, Reply
 from glaneur.datasets.events.home import home
 from glaneur.datasets.events.lifecycle import part
+from glaneur.datasets.events.own_date import own_date
 from glaneur.datasets.events.sections import sections
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import DECIDES, IGNORED
-from glaneur.extract.reading import Reading, Record, flag
+from glaneur.extract.reading import Reading, Record
 from glaneur.language import _
 
 DECISIVE_FIELDS = ("kind:", "title:", "start_date:", "end_date:")
 
 
-def read_with(page: PageText, said: str | None, found: Sequence[Entry], weights: Mapping[str, float]) -> Reading:
-    """Read a page, given the kind and the events that a model saw in it and the weight of its word."""
+def read_with(page: PageText, reply: Reply, weights: Mapping[str, float]) -> Reading:
+    """Read a page, given what a model said of it and what its word is worth on each field."""
     whole, marked = Passage.whole(page), schema_org.own_events(page)
-    weight = weights.get("kind", IGNORED) if said else IGNORED
-    # A model that denies an event and goes on to give its sittings is of two minds.
-    weight /= 2 if said != "event" and weight < DECIDES and any(one.sittings for one in found) else 1
-    events, doubt = _events(page, found, weights, bool(marked))
-    verdict = kind.is_an_event(events[0][0] if len(events) > 1 else whole, bool(marked), said == "event", weight)
+    weight = IGNORED if reply.is_event is None else weights.get("kind", IGNORED)
+    events, doubt = _events(page, reply.entries, weights, bool(marked))
+    verdict = kind.is_an_event(
+        events[0][0] if len(events) > 1 else whole, bool(marked), reply.is_event or 0, weight
+    )
     if not verdict.value:
-        return Reading(discarded=_why_not(page, said if weight else None))
+        return Reading(discarded=_why_not(page, bool(weight) and reply.is_event == -1))
     site, records = home(page), []
     opening = Passage(page, range(min(one.rows.start for one, _ballot in events)), page.heading_row)
     for passage, ballot in events:
         ballot.doubt("kind", _("the page may announce no event") if verdict.disputed else doubt)
         records += records_of(passage, marked if passage.is_whole else [], opening, site, ballot)
     if not records:
-        return Reading(discarded=_why_not(page, None))
+        return Reading(discarded=_why_not(page, False))
     distinct = {_identity(one): _judged(one) for one in reversed(records)}
     return Reading(tuple(distinct[key] for key in sorted(distinct)))
 
@@ -74,10 +73,14 @@ def _are_events(page: PageText, apart: Sequence[tuple[Passage, Entry]]) -> bool:
     return own_date(opening).score <= 0 and (len(titles) == 1 or not names_the_page)
 
 
-def _why_not(page: PageText, said: str | None) -> str:
-    if said and said != "event":
+def _why_not(page: PageText, is_denied: bool) -> str:
+    if is_denied:
         return _("The model says that the page announces no event.")
-    return _("None of the page's dates reads as that of an event.") if page.dates else _("The page states no date.")
+    return (
+        _("None of the page's dates reads as that of an event.")
+        if page.dates
+        else _("The page states no date.")
+    )
 
 
 def _identity(record: Record) -> tuple[str, str, str]:

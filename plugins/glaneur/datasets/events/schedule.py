@@ -44,7 +44,9 @@ def sittings(passage: Passage, written: WrittenDate, times: Sequence[WrittenTime
     if not first:
         return []
     last = last_day(written, first)
-    days = {"start_date": Stated(str(first), quote)} | ({"end_date": Stated(str(last), quote)} if last else {})
+    days = {"start_date": Stated(str(first), quote)} | (
+        {"end_date": Stated(str(last), quote)} if last else {}
+    )
     if page.is_last_day(written):
         days = {"start_date": page.running_since(first, passage.heading), "end_date": days["start_date"]}
     elif last and (last - first).days == 1 and leading("day.nights").search(page.before(written.start)):

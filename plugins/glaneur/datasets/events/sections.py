@@ -38,7 +38,11 @@ def sections(page: PageText) -> list[Passage]:
 
 def _is_dated(part: Passage) -> bool:
     best = own_date(part)
-    if not best.value or best.score <= 0 or part.page.row(best.value.start) - part.heading_row > LINES_TO_THE_DATE:
+    if (
+        not best.value
+        or best.score <= 0
+        or part.page.row(best.value.start) - part.heading_row > LINES_TO_THE_DATE
+    ):
         return False
     return bool(part.times) or stands_alone(part.page, best.value)
 
@@ -47,8 +51,14 @@ def _events_name(part: Passage) -> str:
     """Return a section's title if it names an event. Under a place's name, a date is a stop of a tour."""
     page = part.page
     name = without_schedule(page, part.heading)
-    bare = pattern("context.small_words").sub("", fold(name), count=1).strip() if name[:1] == "L" else fold(name)
-    is_a_town = any(one.start == 0 and not name[one.end : one.end + 2].strip(" ,-–(") for one in find_towns(name))
-    is_a_venue = venues.names_a_kind(bare.partition(" ")[0]) and not any(map(str.islower, name.partition(" ")[2][:1]))
+    bare = (
+        pattern("context.small_words").sub("", fold(name), count=1).strip() if name[:1] == "L" else fold(name)
+    )
+    is_a_town = any(
+        one.start == 0 and not name[one.end : one.end + 2].strip(" ,-–(") for one in find_towns(name)
+    )
+    is_a_venue = venues.names_a_kind(bare.partition(" ")[0]) and not any(
+        map(str.islower, name.partition(" ")[2][:1])
+    )
     is_other = is_a_town or is_a_venue or find_address(name) or pattern("kind.sections").match(bare)
     return "" if is_other else squeeze(name)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.gazetteer import Town, namesakes, towns_anywhere
 from glaneur.datasets.events.gazetteer.names import bare_name, town_key

@@ -26,7 +26,9 @@ def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
     if ballot.entry and ballot.entry.title and ballot.hears("title"):
         quote = " ".join((locate(ballot.entry.title, page.capture.whole) or "").split())
         if words := without_schedule(page, own_title(quote, page.capture.site_name) or quote):
-            vote = Candidate(Stated(words, locate(words, page.capture.whole) or quote), _score(page, words, 0.5))
+            vote = Candidate(
+                Stated(words, locate(words, page.capture.whole) or quote), _score(page, words, 0.5)
+            )
         else:
             ballot.misquoted("title")
     # Among several events, the model's split of a line is the only one.
@@ -34,7 +36,13 @@ def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
         return vote.value
     options = list(_proposed(passage, event))
     own = max(options, key=lambda one: one.score, default=UNSTATED)
-    if vote and vote.value and own.value and own.score > HEADING and _rewords(vote.value.value, own.value.value):
+    if (
+        vote
+        and vote.value
+        and own.value
+        and own.score > HEADING
+        and _rewords(vote.value.value, own.value.value)
+    ):
         return own.value
     return ballot.choose("title", options, vote, _same)
 
@@ -60,9 +68,9 @@ def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
     lines = [(heading, HEADING + 1.5 * is_echoed), *([(tagged, 1.2)] if passage.is_whole else [])]
     lines += [(line, 1.0 - 0.1 * row + 0.5 * (line in capture.subheadings)) for row, line in enumerate(below)]
     for line, score in lines:
-        if len(line) < 250 and (line == heading or line not in capture.places):
-            if words := without_schedule(page, line):
-                yield Candidate(Stated(words, words), _score(page, words, score))
+        may_be_one = len(line) < 250 and (line == heading or line not in capture.places)
+        if may_be_one and (words := without_schedule(page, line)):
+            yield Candidate(Stated(words, words), _score(page, words, score))
 
 
 def _score(page: PageText, words: str, score: float) -> float:

@@ -14,7 +14,7 @@ from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import nearness
 
 SET_APART = re.compile(r"(?:[,(@]|\s[-–—|•·/]) ?$")
-ENDS_A_PHRASE = re.compile(r"$|[,.!)]| [-–|•·/(\da-z]")
+ENDS_A_PHRASE = re.compile(r"$|[,.!)]| [-–|•·/(!\da-z]")
 
 
 def proposed(passage: Passage, date_row: int) -> Iterator[tuple[int, int]]:
@@ -52,8 +52,10 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     if page.dates_in(page.text[max(start - 4, 0) : end + 5]) and len(name) < 6:
         return RULED_OUT
     known = next(iter(find_towns(page.text[max(start - 3, 0) : end], page.language)[-1:]), None)
-    people = known.towns[0].population if known else 0
-    address = find_address(page.text[max(page.offset(row - 1), start - 80) : min(page.offset(row + 1), end + 30)])
+    people = max((one.population for one in known.towns if page.language in one.languages), default=0) if known else 0
+    address = find_address(
+        page.text[max(page.offset(row - 1), start - 80) : min(page.offset(row + 1), end + 30)]
+    )
     in_address = "city" in address and address["city"].value == name
     opens, closes = start == page.offset(row), ENDS_A_PHRASE.match(page.after(end, 3))
     is_led = not opens and (SET_APART.search(before) or leading("place.before_town").search(before[-5:]))
@@ -61,7 +63,9 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     in_venue = venue is not None and venue[0] < start < venue[1]
     by_venue = venue is not None and -1 <= row - page.row(venue[0]) <= 4 and abs(start - venue[1]) < 130
     # A hall is named after its town, and a park or a castle after anything.
-    is_of = leading("place.particles").search(before[-5:]) and (people > 2000 or pattern("place.municipal").search(before))
+    is_of = leading("place.particles").search(before[-5:]) and (
+        people > 2000 or pattern("place.municipal").search(before)
+    )
     return (
         -1.8
         + (0.3 + 0.4 * math.log10(max(people, 1000) / 1000) if known else -0.3)

@@ -57,14 +57,18 @@ def proposed(passage: Passage, date_row: int) -> Iterator[tuple[int, int]]:
 
 
 def _name_at(line: str, start: int) -> str:
-    """Return the words from `start` that are capitalised or name a kind of place, with those that link them."""
+    """Return the run of words from `start` that are capitalised, name a kind of place, or link such."""
     start += line[start : start + 1] == " "
     end = position = start
     if line[max(start - 1, 0) : start].isalpha():
         return ""
     for word in line[start:].split(" ")[:9]:
         bare = word.rstrip(".,;:!?)")
-        if CAPITALISED.fullmatch(bare) or _kind().fullmatch(fold(bare)) or pattern("place.sorts").fullmatch(fold(bare)):
+        if (
+            CAPITALISED.fullmatch(bare)
+            or _kind().fullmatch(fold(bare))
+            or pattern("place.sorts").fullmatch(fold(bare))
+        ):
             end = position + len(bare)
         elif end == start or not pattern("place.particles").fullmatch(fold(bare)):
             break
@@ -77,10 +81,12 @@ def _name_at(line: str, start: int) -> str:
 def is_a_name(page: PageText, name: str) -> bool:
     """Check that words can be a venue: no sentence, street, town, date or label."""
     folded = fold(name)
+    plain = [word for word in name.split() if word.islower() and not pattern("place.particles").fullmatch(word)]
     is_a_town = any(town.population > 3000 for town in towns_named(name, page.language))
     return bool(
         re.search(r"[^\W\d]{2}|[A-Z]\d", name)
         and len(name.split()) <= 12
+        and (len(plain) < 3 or names_a_kind(name))
         and not re.search(r"[?!€$]|\w@\w|\d ?[:h]\d|\d ?(?:h|[ap]m|uhr)\b|https?\b|www\.|^\d{5}", folded)
         and not pattern("place.labels", "place.no_names", "place.others").fullmatch(folded)
         and not (is_street(name) or is_a_town or page.dates_in(name))
@@ -95,14 +101,24 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
     lead = leading("place.leads").search(before[-12:]) if start > page.offset(row) else None
     opening = page.before(start - len(lead[0]), 40) if lead else before
     is_labelled = label("place.labels").search(opening) or opening.rstrip("\ufe0f \n").endswith("📍")
-    is_apart = (start == page.offset(row) or not re.search(r"\w ?$", opening)) and not re.match(r" ?[\w:]", after)
-    is_apart = is_apart and len(page.lines[row]) < LONGEST_BOX and not page.lines[row].endswith((".", "!", ":"))
+    is_apart = (start == page.offset(row) or not re.search(r"\w ?$", opening)) and not re.match(
+        r" ?[\w:]", after
+    )
+    is_apart = (
+        is_apart and len(page.lines[row]) < LONGEST_BOX and not page.lines[row].endswith((".", "!", ":"))
+    )
     has_kind, is_one_word = names_a_kind(name), " " not in name
     following = "\n".join(page.text[end : end + 160].split("\n")[: 2 if after.strip() else 3])
     address = find_address(following) or BARE_STREET.search(following)
-    address_at = min((following.find(one.quote) for one in address.values()), default=0) if isinstance(address, dict) else 0
+    address_at = (
+        min((following.find(one.quote) for one in address.values()), default=0)
+        if isinstance(address, dict)
+        else 0
+    )
     towns = find_towns(following[:60], page.language)[:1]
-    before_town = any(len(following[: one.start].strip(" ,-–—(|·•\n")) < 3 and not one.common for one in towns)
+    before_town = any(
+        len(following[: one.start].strip(" ,-–—(|·•\n")) < 3 and not one.common for one in towns
+    )
     return (
         -2.4
         + 3.5 * bool(is_labelled)
@@ -115,7 +131,8 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
         + 0.02 * min(len(name.split()), 5)
         - 1.5 * (not has_kind and not any(map(str.isupper, name)))
         - 1.5 * (len(name.split()) > 6 or bool(pattern("kind.occasions").match(fold(name))))
-        - 1.5 * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
+        - 1.5
+        * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
         - (1.5 if has_kind else 3.0) * (is_someone_elses(page, row) and not is_labelled)
         - 4.0 * (squeeze(name) == squeeze(passage.heading))
         - 1.0 * (row == passage.heading_row and not lead)

@@ -10,7 +10,7 @@ from glaneur.datasets.events.quoted_sittings import Quoted, quoted_days, quoted_
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.passage import Passage
-from glaneur.extract.ranking import DECIDES, UNSTATED, Candidate
+from glaneur.extract.ranking import UNSTATED, Candidate
 from glaneur.extract.times import WrittenTime
 from glaneur.language import _
 
@@ -27,7 +27,9 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
     if shown := [one for one in passage.dates if str(page.day(one)) in marked_days]:
         best = Candidate(max(shown, key=lambda one: score(passage, one)), MARKED_UP)
     own = Candidate(best.value and schedule.series(passage, best.value), best.score)
-    vote = Candidate(list(quoted.days), max(score(passage, one) for one in quoted.days)) if quoted.days else None
+    vote = (
+        Candidate(list(quoted.days), max(score(passage, one) for one in quoted.days)) if quoted.days else None
+    )
 
     def overlap(one: list[WrittenDate], other: list[WrittenDate]) -> bool:
         return not {page.day(day) for day in one}.isdisjoint(map(page.day, other))
@@ -35,7 +37,7 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
     dates = ballot.choose("start_date", [own], vote, overlap) or []
     if dates and dates is not own.value and not ballot.decides("start_date"):
         dates = schedule.series(passage, max(dates, key=lambda one: score(passage, one)))
-    if dates and not ballot.decides("start_date"):
+    if overlap(dates, list(quoted.days)) and not ballot.decides("start_date"):
         dates = [*dates, *_further(passage, dates, quoted)]
     found = schedule.as_range(
         [
@@ -45,7 +47,9 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
         ]
     )
     for one in dates:
-        ballot.doubt("start_date", page.year_doubt(one), str(page.day(one)), unless=str(page.day(one)) in marked_days)
+        ballot.doubt(
+            "start_date", page.year_doubt(one), str(page.day(one)), unless=str(page.day(one)) in marked_days
+        )
     if dates and not ballot.decides("start_date") and not marked and _leaves_out(passage, dates):
         ballot.doubt("series", _("the page gives other dates and times, which may be further sittings"))
     if quoted.unfound and ballot.decides("start_date") and not marked:
@@ -80,7 +84,9 @@ def _leaves_out(passage: Passage, dates: Sequence[WrittenDate]) -> bool:
     )
 
 
-def _times(passage: Passage, written: WrittenDate, days: int, quoted: Quoted, ballot: Ballot) -> list[WrittenTime]:
+def _times(
+    passage: Passage, written: WrittenDate, days: int, quoted: Quoted, ballot: Ballot
+) -> list[WrittenTime]:
     page = passage.page
     scored = hours.candidates(passage, written, is_alone=days == 1)
     near = hours.beside(page, written)
@@ -100,7 +106,12 @@ def _times(passage: Passage, written: WrittenDate, days: int, quoted: Quoted, ba
     chosen = ballot.choose(
         "start_time", options, vote, lambda one, other: other[0].at in {time.at for time in one}
     )
-    if not chosen and not ballot.hears("start_time") and not written.until and hours.starts(page, passage.times):
+    if (
+        not chosen
+        and not ballot.hears("start_time")
+        and not written.until
+        and hours.starts(page, passage.times)
+    ):
         ballot.doubt("start_time", _("the page has times, and none is clearly the start"))
     return chosen or []
 
