@@ -13,6 +13,7 @@ from glaneur.acquire.intervals import day_before
 from glaneur.authoring.trial import Trial
 from glaneur.cli import main
 from glaneur.datasets.events import DATASET
+from glaneur.store import bucket
 from tests.capture.posters import encoded, poster
 from tests.scripted_model import ScriptedModel
 from tests.web import Reply, listing
@@ -106,6 +107,15 @@ def test_a_poster_that_goes_missing_withdraws_nothing(village, web):
     for _ in range(2):
         village.run("--until", "extract", "--revisit", status=1)
     assert (village.states(), village.current("start_date")) == ({"failed": 1}, ["2099-03-06"])
+
+
+@pytest.mark.parametrize("path", ["/loto", POSTER])
+def test_forgetting_a_page_or_its_poster_erases_both(village, web, path):
+    village.run("--until", "capture")
+    village.glaneur("forget", f"{web.url}{path}", "--yes")
+    assert (village.count("captures"), village.count("images")) == (0, 0)
+    assert village.column("select distinct purpose from fetches") == ["listing"]
+    assert len(list(bucket.objects(village.workspace.blobs, "blobs/"))) == 1
 
 
 def test_a_live_trial_reads_the_poster(village, scans):

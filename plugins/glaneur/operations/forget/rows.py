@@ -21,11 +21,15 @@ OWN_PICTURES = f"""
             select jsonb_array_elements_text({FIELD_VALUES}) from records
             join readings on readings.id = reading_id where document_id = any(%(ids)s)
         )
+        union
+        select content ->> 'poster' from captures where document_id = any(%(ids)s) and content ? 'poster'
     )
     select url from pictures
     except
     select jsonb_array_elements_text({FIELD_VALUES}) from records join readings on readings.id = reading_id
     where document_id <> all(%(ids)s) and exists (table pictures) and {FIELD_VALUES} ?| array(table pictures)
+    except
+    select content ->> 'poster' from captures where document_id <> all(%(ids)s) and exists (table pictures)
 """
 
 

@@ -18,6 +18,12 @@ IN_BLOB = """
         select document_id from captures join fetches on fetches.id = fetch_id where sha256 = %(blob)s
     )
 """
+# A page whose words were read from a picture goes with that picture.
+READ_FROM = """
+    id in (
+        select document_id from captures where content ->> 'poster' = any(%(images)s) and content ? 'scanned'
+    )
+"""
 # A document that only redirects to one of them is the same page.
 DOCUMENTS = """
     with named as (select id, landing from documents where ({}) and (site = %(site)s) is not false)
@@ -79,8 +85,11 @@ def find_target(db: Db, given: str, site: str | None = None) -> Target:
         number = f", or write document:{given} for the document of that number" if numbered else ""
         raise InputError(f"{given!r} is a key on {', '.join(sites)}. Choose with --site{number}.")
     images = [row["url"] for row in db.execute(IMAGES, params)]
+    params["images"] = images
+    read_from = documents(READ_FROM) if images else []
+    found = list({row["id"]: row for row in (*(named or others), *read_from)}.values())
     known = "select where is_marked('blob', %(blob)s) or exists (select from fetches where sha256 = %(blob)s)"
     kept = hashed and not site and db.execute(known, params).rowcount
     blob, address = hashed[1] if hashed and kept else None, given if is_address and not site else None
     exact = is_address or params["item"] is not None
-    return Target(f"{site or ''} {given}", named or others, images, blob, address, exact)
+    return Target(f"{site or ''} {given}", found, images, blob, address, exact)
