@@ -1,3 +1,4 @@
+from glaneur.datasets.events.exam import exam
 import json
 
 import pytest
@@ -5,7 +6,7 @@ from click.testing import CliRunner
 
 from glaneur.cli import main
 from tests.events.pages import page
-from tests.scripted_model import ScriptedModel, exam_answer
+from tests.scripted_model import ScriptedModel, exam_answer, nothing_quoted, passing
 
 RIGHT = {"title": "BRUMES", "start_date": "2027-03-06", "start_time": "20:30", "price_min": 9}
 
@@ -14,7 +15,7 @@ RIGHT = {"title": "BRUMES", "start_date": "2027-03-06", "start_time": "20:30", "
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "concert.html").write_text(page("Samedi 6 mars 2027 à 20h30", "Tarif : 9 €"), "utf-8")
-    with ScriptedModel() as scripted:
+    with ScriptedModel(passing(nothing_quoted)) as scripted:
         for name, value in {"CACHE": tmp_path, "LLM_URL": scripted.url, "LLM_MODEL": "scripted"}.items():
             monkeypatch.setenv(f"GLANEUR_{name}", str(value))
         yield scripted
@@ -30,40 +31,50 @@ def evaluate(tmp_path, *lines, options=("--json",)):
     return glaneur("eval", "labels.jsonl", *options)
 
 
-def papers(server):
-    return sum(map(bool, map(exam_answer, server.requests)))
+def sittings(server):
+    return sum(map(bool, map(exam_answer, server.requests))) / len(exam().pages)
 
 
-def test_the_exam_says_which_fields_are_trusted():
-    report = json.loads(glaneur("eval", "--json").stdout)
-    assert report["exam"] == {
-        "trusted": ["relevant", "title", "date", "city"],
-        "not_trusted": ["time", "venue", "price"],
-    }
-    assert "time, venue, price" in glaneur("eval").stdout
+def test_the_exam_says_on_which_fields_the_model_beats_the_ranker(server):
+    def never_a_price(request):
+        right = exam_answer(request)
+        return right | {"events": [one | {"price": None} for one in right["events"]]}
+
+    server.answer = never_a_price
+    report = json.loads(glaneur("eval", "--json").stdout)["exam"]
+    assert (report["not_trusted"], "venue" in report["trusted"]) == (["price_min"], True)
+    assert report["fields"]["price_min"]["model"] < report["fields"]["price_min"]["ranker"]
+    assert "venue 18/18" in glaneur("eval").stdout
+
+
+def test_an_endpoint_that_gave_no_answer_sits_the_exam_again(server):
+    server.answer = nothing_quoted
+    glaneur("read", "concert.html")
+    glaneur("read", "concert.html")
+    assert sittings(server) == 2
 
 
 def test_the_result_is_kept_until_eval_sets_the_exam_again(server):
     glaneur("read", "concert.html")
     glaneur("read", "concert.html")
-    assert (papers(server), len(server.pages)) == (3, 2)
+    assert (sittings(server), len(server.pages)) == (1, 2)
     glaneur("eval")
-    assert papers(server) == 6
+    assert sittings(server) == 2
 
 
 def test_another_model_or_endpoint_inherits_no_result(server):
     glaneur("eval")
     glaneur("read", "concert.html", GLANEUR_LLM_MODEL="another")
-    assert papers(server) == 6
-    with ScriptedModel() as other:
+    assert sittings(server) == 2
+    with ScriptedModel(passing(nothing_quoted)) as other:
         glaneur("read", "concert.html", GLANEUR_LLM_URL=other.url)
-        assert papers(other) == 3
+        assert sittings(other) == 1
 
 
 def test_a_damaged_result_costs_one_more_sitting(server, tmp_path):
     glaneur("eval")
     next((tmp_path / "exams").iterdir()).write_text("{")
-    assert (glaneur("read", "concert.html").exit_code, papers(server)) == (0, 6)
+    assert (glaneur("read", "concert.html").exit_code, sittings(server)) == (0, 2)
 
 
 def test_each_value_is_right_wrong_missed_or_invented(tmp_path):

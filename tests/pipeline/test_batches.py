@@ -1,7 +1,7 @@
 import pytest
 
 from tests.scripted_batches import ScriptedBatches
-from tests.scripted_model import exam_answer, nothing_quoted, page_of
+from tests.scripted_model import event, exam_answer, nothing_quoted, page_of, saying
 from tests.web import prose_site
 
 PAGES = 6
@@ -26,9 +26,7 @@ def assert_all_read_and_paid_once(project, provider):
 
 def test_documents_wait_for_their_batch_whose_answers_come_in_any_order(project, provider):
     def venue_of_the_page(request):
-        return exam_answer(request) or nothing_quoted(request) | {
-            "venue": page_of(request).split("Chez ")[1][:8]
-        }
+        return exam_answer(request) or saying(event(venue=page_of(request).split("Chez ")[1][:8]))(request)
 
     provider.answer = venue_of_the_page
     project.check()

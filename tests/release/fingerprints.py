@@ -35,6 +35,7 @@ from tests.web import WebSite
 CORPUS = Path(__file__).with_name("corpus")
 RECORD = Path(__file__).with_name("fingerprints.json")
 COMMAND = "python -m tests.release.fingerprints"
+EXAM_RESULTS = {"passed": {}, "failed": {}}
 NO_CHOICES = Settings.model_construct(datasets=CORPUS)
 
 
@@ -50,7 +51,7 @@ class Input(BaseModel, extra="forbid"):
     timezone: str | None = None
     declared: dict = {}
     settings: dict = {}
-    exam: Literal["passed", "partly passed", "failed"] = "partly passed"
+    exam: Literal["passed", "failed"] = "failed"
     reply: dict = {}
     """What the model says of the page. By default, that it is relevant, and nothing more."""
     pages: dict = {}
@@ -94,6 +95,7 @@ def outputs(reader, given, server):
     server.answer, server.requests = lambda request: _answer(given, request), []
     captures, readings = [], []
     with Model(lambda: Endpoint(server.url, "scripted")) as model:
+        model.results = EXAM_RESULTS[given.exam]
         for locator in given.locators:
             # That a document fails is an output. The words of its error are not.
             captures.append("failed")
@@ -116,11 +118,8 @@ def outputs(reader, given, server):
 def _answer(given, request):
     if (right := exam_answer(request)) and given.exam == "passed":
         return right
-    if right and given.exam == "partly passed":
-        return nothing_quoted(request)
-    asked = request["response_format"]["json_schema"]["schema"]["properties"]
-    said = {"relevant": True} | ({} if right else given.reply)
-    return {name: said.get(name) for name in asked}
+    said = {} if right else given.reply
+    return {name: said.get(name, nothing) for name, nothing in nothing_quoted(request).items()}
 
 
 def _record(dataset, record):

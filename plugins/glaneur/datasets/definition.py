@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,10 @@ from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
 from glaneur.publish.dataset import Exporter
 from glaneur.settings import Settings
+
+
+REFRESH = timedelta(days=90)
+"""How often a page is asked for whole, and read again if its records run out."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class Dataset:
     """The values that make an item a cancelled one. They give its webhook's type, and never wait."""
     revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
     """When a document with these records is due for another look, if ever."""
+    runs_out: Callable[[Sequence[Fields], datetime], bool] = lambda records, fetched_at: False
+    """Whether these records stop only at a horizon, so that the same page will give more months later."""
     listed_until: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, first_listed: None
     """Until when a complete listing should hold the document. With None, leaving a listing means nothing."""
     last_day: Callable[[Fields], str | None] = lambda fields: None

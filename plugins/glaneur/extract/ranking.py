@@ -13,6 +13,8 @@ Value = TypeVar("Value")
 # What a model's vote adds to a score, by how it did on that field in its exam.
 IGNORED, ADVISES, LEADS, DECIDES = 0.0, 1.5, 2.5, 7.0
 CLEAR_LEAD = 1.5
+SETTLED = 4.5
+"""By this much may the favourite outscore a capable model's answer, before that is a doubt."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def choose(
     # A lesser model overlooks far more than it invents.
     weight /= 4 if vote.value is None and weight < DECIDES else 1
     lead = max(one.score for one in (vote, *filter(agrees, ranked))) + weight - favourite.score
-    return Choice((vote if lead > 0 else favourite).value, disputed=abs(lead) < min(CLEAR_LEAD, weight))
+    return Choice((vote if lead > 0 else favourite).value, disputed=-min(CLEAR_LEAD, weight) < lead < min(max(CLEAR_LEAD, weight - SETTLED), weight))
 
 
 def nearness(rows: float) -> float:

@@ -1,5 +1,6 @@
 """The capture stage: from kept bytes to a document's main content."""
 
+from glaneur.datasets.definition import REFRESH
 import hashlib
 import json
 from collections.abc import Callable, Sequence
@@ -69,6 +70,8 @@ def capture_documents(
 
     def capture(document: Document, fetch: Fetch, last: LatestReading | None, scan: Scan | None) -> Move:
         stands = last is not None and still_stands(job, document, last, latest_versions)
+        if last and stands and fetch.fetched_at - last.fetched_at > REFRESH:
+            stands = not job.dataset.runs_out(last.records, last.fetched_at)
         if last and stands and scan and same_scan(job, document, fetch, last, scan):
             return unchanged(job, document, fetch, last)
         content = early.take(document.fetch_id) if early else None

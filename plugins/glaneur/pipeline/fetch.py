@@ -1,5 +1,6 @@
 """The fetch stage: ask for each listed page or image, and keep the bytes before any row names them."""
 
+from glaneur.datasets.definition import REFRESH
 import hashlib
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -51,7 +52,9 @@ def fetch_document(
     render = job.connector.browser and document.format == "html"
     # A blob that could not be captured may be lost or damaged, so it is asked for whole.
     has_bytes = conditional and document.fetch_id and not render and document.error_class != "CaptureError"
-    headers = conditions(get_fetch(job.db, document.fetch_id).headers) if has_bytes else {}
+    kept = get_fetch(job.db, document.fetch_id) if has_bytes else None
+    # "Not modified" keeps the old fetch, whose clock would stop a series at its first horizon.
+    headers = conditions(kept.headers) if kept and datetime.now(UTC) - kept.fetched_at < REFRESH else {}
     # A new poster may come under the old page and address, and is dated and found by its page's fetch.
     if headers and images.has_poster(job.db, document.capture_id):
         headers = {}

@@ -10,7 +10,7 @@ from glaneur.datasets.definition import Dataset, Format
 from glaneur.datasets.events.categories import built_in, load_categories
 from glaneur.datasets.events.exports import EXPORTERS, FILTERS
 from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
-from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit
+from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit, runs_out
 from glaneur.datasets.events.schema import Event
 from glaneur.datasets.events.territory import parse_territory, within
 from glaneur.extract.exam import Exam
@@ -79,6 +79,7 @@ DATASET = Dataset(
     summary=("title", "venue", "city", "price_min"),
     image_fields=("image",),
     revisit=revisit,
+    runs_out=runs_out,
     listed_until=listed_until,
     last_day=lambda event: event.get("end_date") or event["start_date"],
     retire=retire,

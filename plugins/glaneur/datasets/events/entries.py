@@ -29,7 +29,7 @@ class Entry:
 @dataclass(frozen=True)
 class Reply:
     is_event: float | None = None
-    """From 1 for a page that announces events, to -1 for one that does not. None if the model did not say."""
+    """From 1 for a page that announces events, to -1 for one that does not, if the model said."""
     entries: Sequence[Entry] = ()
 
 
@@ -56,7 +56,9 @@ def ask(model: Model, page: PageText) -> Reply:
             == AN_EVENT
         ):
             return Reply(0, _joined(entries))
-    return Reply(-1, _joined(entries))
+    # A larger model that denies an event, and gives its day and time unasked, is of two minds too.
+    is_timed = any(sitting["time"] for one in entries for sitting in one.sittings)
+    return Reply(0 if is_timed and not model.is_small else -1, _joined(entries))
 
 
 def _ask(model: Model, page: PageText, capture: Capture) -> tuple[str | None, list[Entry]]:

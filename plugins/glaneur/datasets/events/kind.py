@@ -18,7 +18,7 @@ def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float
     if not weight:
         return Choice(total > -UNCLEAR, disputed=total < 0)
     if weight >= DECIDES:
-        return Choice(said > 0 or total > -UNCLEAR, disputed=said < 0 or total < UNCLEAR)
+        return Choice(said > 0 or total > UNCLEAR * (1 + 2 * said), disputed=said <= 0 or total < UNCLEAR)
     # Only the signs of a clear event make up for a model of two minds, and none for its denial.
     return Choice(
         total > 0 if said <= 0 else total > -UNCLEAR,

@@ -24,6 +24,12 @@ def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
     return fetched_at + min(max(min(waits) / 2, SOONEST_LOOK), LATEST_LOOK) if waits else None
 
 
+def runs_out(records: Sequence[Fields], fetched_at: datetime) -> bool:
+    """Return whether the sittings reach a year ahead, as those of "every Tuesday" do."""
+    horizon = (fetched_at + timedelta(days=350)).date().isoformat()
+    return len(records) > 1 and any(fields["start_date"] > horizon for fields in records)
+
+
 def retire(fields: Fields, now: datetime) -> Fields:
     """Return what an event becomes once no site lists it.
 

@@ -82,7 +82,7 @@ def is_a_name(page: PageText, name: str) -> bool:
     """Check that words can be a venue: no sentence, street, town, date or label."""
     folded = fold(name)
     plain = [word for word in name.split() if word.islower() and not pattern("place.particles").fullmatch(word)]
-    is_a_town = any(town.population > 3000 for town in towns_named(name, page.language))
+    is_a_town = any(town.population > 20_000 for town in towns_named(name, page.language))
     return bool(
         re.search(r"[^\W\d]{2}|[A-Z]\d", name)
         and len(name.split()) <= 12
@@ -134,6 +134,7 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
         - 1.5
         * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
         - (1.5 if has_kind else 3.0) * (is_someone_elses(page, row) and not is_labelled)
+        - 3.0 * any(town.population > 3000 for town in towns_named(name, page.language))
         - 4.0 * (squeeze(name) == squeeze(passage.heading))
         - 1.0 * (row == passage.heading_row and not lead)
     )

@@ -18,7 +18,7 @@ def _lists() -> dict[str, dict[str, list[str]]]:
     for file in sorted(Path(__file__).parent.glob("*.toml")):
         for table, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
             for name, listed in entries.items():
-                lists[f"{table}.{name}"][file.name.partition(".")[0]] = listed
+                lists[f"{table}.{name}"][file.stem] = listed
     return dict(lists)
 
 
