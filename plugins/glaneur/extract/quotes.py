@@ -1,5 +1,6 @@
 """Ask a model to quote a page, and keep only the quotes that the page holds and code can parse."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -8,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from glaneur.capture.content import Capture
-from glaneur.capture.words import locate
+from glaneur.capture.words import fold, locate
 from glaneur.extract.model import TOKEN_LIMITS, Model
 from glaneur.extract.reading import Context, Evidence, Reading, Record, Source
 from glaneur.language import _
@@ -17,6 +18,7 @@ from glaneur.messages import Message
 VERDICT = "relevant"
 LONGEST_QUOTE = 120
 TOKENS_AN_ENTRY = 80
+LONGEST_SEARCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,21 @@ def _reply_shape(questionnaire: Questionnaire, entries: int | None) -> type[Base
         return create_model(name, __config__=ConfigDict(extra="forbid"), **answers)
 
     return shape("Quotes", questionnaire.fields, **({VERDICT: bool} if questionnaire.subject else {}))
+
+
+def nearest(quote: str, text: str) -> str:
+    """Return the words of a text that a long quote misspells, or else the quote itself."""
+    from rapidfuzz import fuzz
+
+    if len(quote) < 15 or locate(quote, text):
+        return quote
+    found = fuzz.partial_ratio_alignment(fold(quote), fold(text[:LONGEST_SEARCH]), score_cutoff=88)
+    if not found:
+        return quote
+    touched = (one for one in re.finditer(r"\S+", text[: found.dest_end + 40]) if one.start() < found.dest_end)
+    words = [one for one in touched if one.end() > found.dest_start + 2 and one.start() < found.dest_end - 2]
+    spelling = text[words[0].start() : words[-1].end()].strip(".,;:") if words else quote
+    return spelling if "\n" not in spelling and fuzz.ratio(fold(quote), fold(spelling)) >= 85 else quote
 
 
 def declared(context: Context) -> dict[str, Stated]:

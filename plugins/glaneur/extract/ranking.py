@@ -12,9 +12,8 @@ Value = TypeVar("Value")
 
 # What a model's vote adds to a score, by how it did on that field in its exam.
 IGNORED, ADVISES, LEADS, DECIDES = 0.0, 1.5, 2.5, 7.0
-CLEAR_LEAD = 1.5
-SETTLED = 4.5
-"""By this much may the favourite outscore a capable model's answer, before that is a doubt."""
+NARROW, CLEAR_LEAD = 1.0, 1.5
+LIKELY = 1.5
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,16 @@ def choose(
 
     if agrees(favourite):
         return Choice(vote.value if weight >= DECIDES else favourite.value)
-    # A lesser model overlooks far more than it invents.
-    weight /= 4 if vote.value is None and weight < DECIDES else 1
-    lead = max(one.score for one in (vote, *filter(agrees, ranked))) + weight - favourite.score
-    return Choice((vote if lead > 0 else favourite).value, disputed=-min(CLEAR_LEAD, weight) < lead < min(max(CLEAR_LEAD, weight - SETTLED), weight))
+    if vote.value is None and weight < DECIDES:
+        # A lesser model overlooks far more than it invents, so its silence only tips a near tie.
+        return Choice(favourite.value if favourite.score > weight / 4 else None)
+    backing = max(one.score for one in (vote, *filter(agrees, ranked)))
+    lead = backing + weight - favourite.score
+    if lead <= 0:
+        return Choice(favourite.value, disputed=lead > -NARROW or weight >= DECIDES)
+    # The stronger the beaten favourite, the larger the lead that settles it.
+    needed = NARROW if favourite.score < LIKELY else CLEAR_LEAD + (weight >= DECIDES)
+    return Choice(vote.value, disputed=lead < needed)
 
 
 def nearness(rows: float) -> float:

@@ -76,7 +76,9 @@ def sittings_of(page: PageText, times: Sequence[WrittenTime], timetable: bool) -
     chosen = list(times[:1])
     for one in times[1:]:
         last = chosen[-1]
-        in_row = timetable and one.start - last.end < 30 and not one.until and not is_doors(page, one)
+        # Between the times of a programme stand the names of its parts.
+        is_bare = sum(map(str.isalpha, page.folded[last.end : one.start])) < 12
+        in_row = timetable and is_bare and not one.until and not is_doors(page, one)
         if one.at <= last.at or not (in_row or are_joined(page, last.end, one.start)):
             break
         chosen.append(one)
@@ -94,6 +96,7 @@ def candidates(passage: Passage, written: WrittenDate, is_alone: bool) -> list[C
         for one in passage.dates
         if others and not (one.until or is_same_day(one, written))
     } - {page.row(written.start)}
+    has_show = any(not is_doors(page, one) and not _is_no_start(page, one) for one in (*near, *others))
     variety = len({one.at for one in others})
 
     def score(one: WrittenTime) -> float:
@@ -101,9 +104,9 @@ def candidates(passage: Passage, written: WrittenDate, is_alone: bool) -> list[C
         # In a paragraph, a time that no word introduces may be the name of a record, or a score.
         is_stray = len(page.lines[row]) > 200 and not one.until and not leading("time.leads").search(before)
         return (
-            (3.0 - 0.5 * min(near.index(one), 2) if one in near else 1.2 - 1.4 * (variety > 3))
+            (3.0 - 0.5 * min(near.index(one), 2) if one in near else 0.6 - 0.8 * (variety > 3))
             + 1.0 * (one not in near and bool(leading("time.labels").search(before)))
-            - (2.5 if one in near else 1.0) * is_doors(page, one)
+            - (4.5 if has_show else 0.2) * is_doors(page, one)
             - 4.0 * _is_no_start(page, one)
             - 2.0 * (one not in near and (row in taken or is_stray))
         )

@@ -1,14 +1,14 @@
 """Decides whether a page announces an event."""
 
 from glaneur.capture.words import fold
-from glaneur.datasets.events import own_date
+from glaneur.datasets.events import notices, own_date
 from glaneur.datasets.events.context_words import label, pattern
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import DECIDES, Choice
 
 CROWD = 10
 UNCLEAR = 1.0
-CLEAR = 2.5
+CLEAR = 2.0
 
 
 def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float) -> Choice[bool]:
@@ -40,6 +40,7 @@ def score(passage: Passage) -> float:
         + min(best.score, 4.5)
         + 0.8 * (has_place or bool(page.capture.places))
         + 0.8 * bool(pattern("kind.occasions").search(page.folded))
+        + 2.0 * bool(notices.of_the_page(page))
         + 0.7 * bool(pattern("kind.addresses").search(fold(page.capture.url).replace("_", "-")))
         - 4.5 * bool(pattern("kind.other_headings").match(heading.lstrip("[( ")))
         - 4.5

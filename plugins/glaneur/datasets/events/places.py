@@ -8,9 +8,9 @@ from glaneur.datasets.events import towns, venues
 from glaneur.datasets.events.addresses import find_address, town_key
 from glaneur.datasets.events.ballot import Ballot
 from glaneur.datasets.events.context_words import pattern
-from glaneur.datasets.events.home import Home
+from glaneur.datasets.events.home import AN_ORGANISER, Home
 from glaneur.extract.passage import Passage
-from glaneur.extract.quotes import Stated
+from glaneur.extract.quotes import Stated, nearest
 from glaneur.extract.ranking import UNSTATED, Candidate
 
 Place = dict[str, Stated]
@@ -77,10 +77,12 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         if not vote:
             ballot.misquoted("venue")
     chosen = ballot.choose("venue", options, vote, same_venue)
-    is_a_room = chosen and not any(
-        map(str.isalpha, pattern("place.room_words").sub("", fold(chosen.stated.value)))
-    )
-    return Name(own) if own and is_a_room and home.venue_score > 0 else chosen
+    return Name(own) if own and _is_a_room(chosen) and home.venue_score > AN_ORGANISER else chosen
+
+
+def _is_a_room(venue: Name | None) -> bool:
+    rest = pattern("place.room_words").sub("", fold(venue.stated.value)) if venue else "no venue"
+    return sum(map(str.isalpha, rest)) < 2
 
 
 def _town(
@@ -99,7 +101,7 @@ def _town(
     if "city" in marked and towns.name_in(passage.page, marked["city"].value):
         options.append(Candidate(Name(marked["city"]), MARKED_UP + 2))
     if own := home.place.get("city"):
-        options.append(Candidate(Name(own), 3.0 if at_home else home.town_score))
+        options.append(Candidate(Name(own), 3.0 if at_home else max(home.town_score, 1.0 if _is_a_room(venue) else -9)))
     vote = None
     if ballot.entry and ballot.hears("city"):
         name = towns.name_in(passage.page, ballot.entry.town or "")
@@ -122,6 +124,8 @@ def _named(passage: Passage, span: Span, score: Callable[[Span], float]) -> Cand
 
 def _best(passage: Passage, quote: str, score: Callable[[Span], float]) -> Candidate[Name] | None:
     """Return a quote at its best mention, or None if the page does not hold it."""
+
+    quote = nearest(quote, passage.page.capture.whole)
 
     def mentions() -> Iterator[Candidate[Name]]:
         for span in passage.spans(quote):

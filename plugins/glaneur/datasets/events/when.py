@@ -96,12 +96,13 @@ def _times(
 
     mentions = [times for one, times in quoted.days.items() if hours.is_same_day(one, written)]
     quotes = [quote for times in mentions for quote in times]
-    vote: Candidate[list[WrittenTime]] | None = UNSTATED if mentions and not quotes else None
+    vote: Candidate[list[WrittenTime]] | None = UNSTATED if mentions else None
     if said := quoted_times(passage, written, quotes):
         said = said if ballot.decides("start_time") else said[:1]
         vote = Candidate(said, max((one.score for one in scored if one.value in said), default=-0.5))
-    elif quotes and any(character.isdigit() for character in quotes[0]):
+    elif any(map(str.isdigit, "".join(quotes))):
         ballot.misquoted("start_time")
+        vote = None
     options = [Candidate(listed(one.value), one.score) for one in scored if one.value]
     chosen = ballot.choose(
         "start_time", options, vote, lambda one, other: other[0].at in {time.at for time in one}
