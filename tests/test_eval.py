@@ -1,10 +1,10 @@
-from glaneur.datasets.events.exam import exam
 import json
 
 import pytest
 from click.testing import CliRunner
 
 from glaneur.cli import main
+from glaneur.datasets.events.exam import exam
 from tests.events.pages import page
 from tests.scripted_model import ScriptedModel, exam_answer, nothing_quoted, passing
 

@@ -14,7 +14,10 @@ DAYS = st.dates(date(2021, 1, 1), date(2050, 12, 31))
 
 
 def page(body, seen=JUNE, heading="Brumes", url="https://halle.example/brumes", first_seen=None, **known):
-    past = History(**{name: known.pop(name) for name in History.__annotations__ if name in known})
+    past = History(
+        period=("start_date", "end_date"),
+        **{name: known.pop(name) for name in History.__annotations__ if name in known},
+    )
     capture = Capture(url=url, heading=heading, body=f"{heading}\n{body}", language="fr", **known)
     fetched, first = (datetime.combine(day, time(3), UTC) for day in (seen, first_seen or seen))
     return PageText(capture, Context(fetched, "Europe/Paris", first_seen_at=first, history=lambda: past))

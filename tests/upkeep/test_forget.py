@@ -9,8 +9,9 @@ import pytest
 from glaneur.operations.forget.erase import erase
 from glaneur.operations.forget.targets import find_target
 from glaneur.store import bucket
+from tests import scripted_model
 from tests.scripted_batches import ScriptedBatches
-from tests.scripted_model import event, exam_answer, saying
+from tests.scripted_model import exam_answer, saying
 from tests.web import Reply, listing, prose_site
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + b"portrait" * 8
@@ -142,7 +143,7 @@ def test_a_merged_event_lives_on_without_the_source_and_a_picture_goes_alone(pro
 def test_the_models_questions_and_replies_go_with_their_page(project, web, batched):
     def answer(request):
         venue = "Margot 0" if "Margot 0" in str(request) else None
-        return exam_answer(request) or saying(event(venue=venue))(request)
+        return exam_answer(request) or saying(scripted_model.event(venue=venue))(request)
 
     prose_site(web, 2)
     project.event_site("halle", web.url)

@@ -17,7 +17,6 @@ from glaneur.extract.reading import Context, Fields, Reading
 from glaneur.publish.dataset import Exporter
 from glaneur.settings import Settings
 
-
 REFRESH = timedelta(days=90)
 """How often a page is asked for whole, and read again if its records run out."""
 
@@ -74,6 +73,8 @@ class Dataset:
     """Until when a complete listing should hold the document. With None, leaving a listing means nothing."""
     last_day: Callable[[Fields], str | None] = lambda fields: None
     """The day, as YYYY-MM-DD, after which a record that waits for a person leaves the queue."""
+    period: tuple[str, str] = ("", "")
+    """The fields that hold a record's first and last day, from which a later reading takes missing years."""
     retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
     """What a published item becomes once no source states it any more."""
     settings: Callable[[Settings], Mapping[str, Any]] = lambda settings: {}

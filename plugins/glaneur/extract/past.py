@@ -11,8 +11,10 @@ from zoneinfo import ZoneInfo
 from glaneur.capture.words import squeeze
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.quotes import Stated
-from glaneur.extract.reading import Context, History, Record, flag
+from glaneur.extract.reading import Context, History, Record
 from glaneur.extract.years import LATELY
+
+FIRST, LAST = 0, 1
 
 
 class DayRead(NamedTuple):
@@ -38,21 +40,25 @@ class Past:
     @cached_property
     def neighbours(self) -> tuple[list[date], list[date]]:
         """The sure days of the documents listed just before this one, and just after."""
-        return _sure_days(self.history.listed_before)[-2:], _sure_days(self.history.listed_after)[:2]
+        return self._sure_days(self.history.listed_before)[-2:], self._sure_days(self.history.listed_after)[
+            :2
+        ]
 
     def running_since(self, last: date, title: str) -> Stated:
         """Return the start of an event that gives only its last day."""
-        runs = [one for one in self.history.earlier if (_day(one, "start_date") or date.max) <= last]
+        runs = [one for one in self.history.earlier if (self._day(one, FIRST) or date.max) <= last]
         named = [one for one in runs if _is_alike(str(one.fields.get("title") or ""), title)]
         # An exhibition may be extended or renamed. One that ended long ago is another, on the same page.
         same = (
-            [one for one in named if _day(one, "end_date") == last]
-            or [one for one in named if (_day(one, "end_date") or date.min) >= self.today - LATELY]
-            or [one for one in runs if _day(one, "end_date") == last]
+            [one for one in named if self._day(one, LAST) == last]
+            or [one for one in named if (self._day(one, LAST) or date.min) >= self.today - LATELY]
+            or [one for one in runs if self._day(one, LAST) == last]
         )
-        if same and (start := _day(same[0], "start_date")):
+        if same and (start := self._day(same[0], FIRST)):
             return Stated(
-                start.isoformat(), start.isoformat(), "first_seen" if _is_unstated(same[0]) else "earlier"
+                start.isoformat(),
+                start.isoformat(),
+                "first_seen" if self._is_unstated(same[0]) else "earlier",
             )
         start = min(self.today if self.history.earlier else self.first_seen_on, last)
         return Stated(start.isoformat(), start.isoformat(), "first_seen")
@@ -61,35 +67,32 @@ class Past:
     def _days(self) -> dict[tuple[int, int], set[DayRead]]:
         days = defaultdict(set)
         for record in self.history.earlier:
-            flagged = _is_flagged(record)
-            for day in filter(None, (_day(record, "start_date"), _day(record, "end_date"))):
+            flagged = self._is_flagged(record)
+            for day in filter(None, (self._day(record, FIRST), self._day(record, LAST))):
                 days[day.day, day.month].add(DayRead(day, flagged))
         return dict(days)
+
+    def _day(self, record: Record, end: int) -> date | None:
+        with suppress(ValueError):
+            return date.fromisoformat(str(record.fields.get(self.history.period[end])))
+        return None
+
+    def _sure_days(self, records: Sequence[Record]) -> list[date]:
+        sure = (one for one in records if not (self._is_flagged(one) or self._is_unstated(one)))
+        return [day for one in sure if (day := self._day(one, FIRST))]
+
+    def _is_flagged(self, record: Record) -> bool:
+        return any(one.partition(":")[0] in self.history.period for one in record.flags)
+
+    def _is_unstated(self, record: Record) -> bool:
+        evidence = record.evidence.get(self.history.period[FIRST])
+        return evidence is not None and evidence["from"] == "first_seen"
 
     def _local(self, moment: datetime) -> date:
         with suppress(KeyError, ValueError, OSError):
             if self._context.timezone:
                 return moment.astimezone(ZoneInfo(self._context.timezone)).date()
         return moment.date()
-
-
-def _day(record: Record, name: str) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(str(record.fields.get(name)))
-    return None
-
-
-def _sure_days(records: Sequence[Record]) -> list[date]:
-    days = (_day(one, "start_date") for one in records if not (_is_flagged(one) or _is_unstated(one)))
-    return [day for day in days if day]
-
-
-def _is_flagged(record: Record) -> bool:
-    return any(one.startswith((flag("start_date", ""), flag("end_date", ""))) for one in record.flags)
-
-
-def _is_unstated(record: Record) -> bool:
-    return "start_date" in record.evidence and record.evidence["start_date"]["from"] == "first_seen"
 
 
 def _is_alike(one: str, other: str) -> bool:

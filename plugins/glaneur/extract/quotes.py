@@ -175,7 +175,9 @@ def nearest(quote: str, text: str) -> str:
     found = fuzz.partial_ratio_alignment(fold(quote), fold(text[:LONGEST_SEARCH]), score_cutoff=88)
     if not found:
         return quote
-    touched = (one for one in re.finditer(r"\S+", text[: found.dest_end + 40]) if one.start() < found.dest_end)
+    touched = (
+        one for one in re.finditer(r"\S+", text[: found.dest_end + 40]) if one.start() < found.dest_end
+    )
     words = [one for one in touched if one.end() > found.dest_start + 2 and one.start() < found.dest_end - 2]
     spelling = text[words[0].start() : words[-1].end()].strip(".,;:") if words else quote
     return spelling if "\n" not in spelling and fuzz.ratio(fold(quote), fold(spelling)) >= 85 else quote

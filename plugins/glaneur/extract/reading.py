@@ -25,6 +25,8 @@ class History:
     listed_before: Sequence["Record"] = ()
     listed_after: Sequence["Record"] = ()
     """The first record of the nearest documents on each side of it, in the listing's order."""
+    period: tuple[str, str] = ("", "")
+    """The fields of those records that hold a first and a last day."""
     is_news: bool = False
     """Whether the site had been listed whole without it."""
 

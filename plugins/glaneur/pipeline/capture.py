@@ -1,6 +1,5 @@
 """The capture stage: from kept bytes to a document's main content."""
 
-from glaneur.datasets.definition import REFRESH
 import hashlib
 import json
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.markup import binary_type
+from glaneur.datasets.definition import REFRESH
 from glaneur.errors import DocumentError
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.outcomes import settled

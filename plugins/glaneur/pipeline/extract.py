@@ -97,7 +97,7 @@ def read_capture(
         declared,
         job.dataset_settings,
         document.first_listed_at,
-        history_of(job.db, document),
+        history_of(job.db, document, job.dataset.period),
     )
     before, asked_before = model.usage, model.asker.consultations
     try:

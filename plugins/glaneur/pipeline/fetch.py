@@ -1,6 +1,5 @@
 """The fetch stage: ask for each listed page or image, and keep the bytes before any row names them."""
 
-from glaneur.datasets.definition import REFRESH
 import hashlib
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from glaneur.acquire.addresses import canonical, comparable
 from glaneur.acquire.conditional import conditions
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
+from glaneur.datasets.definition import REFRESH
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
 from glaneur.messages import Message
 from glaneur.pipeline.job import Job

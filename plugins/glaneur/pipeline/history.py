@@ -10,7 +10,7 @@ from glaneur.store.documents import Document
 from glaneur.store.documents.past import past_of
 
 
-def history_of(db: Db, document: Document) -> Callable[[], History]:
+def history_of(db: Db, document: Document, period: tuple[str, str]) -> Callable[[], History]:
     """Return what looks the history up, at most once. A feed's entries give whole dates, and need none."""
     if document.locator is not None and document.format != "fragment":
         return History
@@ -22,6 +22,7 @@ def history_of(db: Db, document: Document) -> Callable[[], History]:
             earlier=[_record(row) for row in past["earlier"]],
             listed_before=[_record(row) for row in past["neighbours"] if row["step"] < 0],
             listed_after=[_record(row) for row in past["neighbours"] if row["step"] > 0],
+            period=period,
             is_news=past["is_news"],
         )
 

@@ -1,9 +1,9 @@
 """Captures, and the readings and records made from them. None of these rows ever changes."""
 
-from datetime import datetime
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, TypedDict
 
 from psycopg.types.json import Jsonb
@@ -112,7 +112,8 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
     rows = db.execute(
         """
         select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
-            select content_hash, readings.fetch_id, locator, sha256, fetches.fetched_at, recipe, verdict, discarded,
+            select content_hash, readings.fetch_id, locator, sha256, fetches.fetched_at,
+                recipe, verdict, discarded,
                 (select discard_message from readings as own where own.id = readings.id),
                 readings.id in (select reading_id from item_records where document_id = wanted.id)
                     as published,

@@ -82,6 +82,7 @@ DATASET = Dataset(
     runs_out=runs_out,
     listed_until=listed_until,
     last_day=lambda event: event.get("end_date") or event["start_date"],
+    period=("start_date", "end_date"),
     retire=retire,
     settings=_settings,
     exam=_exam,

@@ -1,7 +1,7 @@
 """The site's own place, and how likely its events are to be there."""
 
-from urllib.parse import urlsplit
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from glaneur.capture.footer import EDITION
 from glaneur.capture.structured import types_of
@@ -51,7 +51,9 @@ def _signed_name(page: PageText) -> str:
     """Return the name that opens a line of the footer, if the page's title or host has it too."""
     known = squeeze(f"{page.capture.title} {urlsplit(page.capture.url).hostname}")
     names = (name_in(line, page.language) for line in page.capture.footer.split("\n"))
-    return next((name for name in names if len(name) > 4 and squeeze(name) in known and is_a_name(page, name)), "")
+    return next(
+        (name for name in names if len(name) > 4 and squeeze(name) in known and is_a_name(page, name)), ""
+    )
 
 
 def _signed_town(page: PageText) -> dict[str, Stated]:

@@ -21,7 +21,7 @@ def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float
         return Choice(said > 0 or total > UNCLEAR * (1 + 2 * said), disputed=said <= 0 or total < UNCLEAR)
     # Only the signs of a clear event make up for a model of two minds, and none for its denial.
     return Choice(
-        total > 0 if said <= 0 else total > -UNCLEAR,
+        total > -UNCLEAR,
         disputed=said < 0 or total < (UNCLEAR if said else CLEAR),
     )
 

@@ -101,7 +101,9 @@ def _town(
     if "city" in marked and towns.name_in(passage.page, marked["city"].value):
         options.append(Candidate(Name(marked["city"]), MARKED_UP + 2))
     if own := home.place.get("city"):
-        options.append(Candidate(Name(own), 3.0 if at_home else max(home.town_score, 1.0 if _is_a_room(venue) else -9)))
+        options.append(
+            Candidate(Name(own), 3.0 if at_home else max(home.town_score, 1.0 if _is_a_room(venue) else -9))
+        )
     vote = None
     if ballot.entry and ballot.hears("city"):
         name = towns.name_in(passage.page, ballot.entry.town or "")

@@ -24,7 +24,9 @@ SIGNS = " ,:|/·•–—-»!."
 def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
     page, vote = passage.page, None
     if ballot.entry and ballot.entry.title and ballot.hears("title"):
-        quote = " ".join((locate(nearest(ballot.entry.title, page.capture.whole), page.capture.whole) or "").split())
+        quote = " ".join(
+            (locate(nearest(ballot.entry.title, page.capture.whole), page.capture.whole) or "").split()
+        )
         if words := without_schedule(page, own_title(quote, page.capture.site_name) or quote):
             vote = Candidate(
                 Stated(words, locate(words, page.capture.whole) or quote), _score(page, words, 0.5)
@@ -65,7 +67,10 @@ def _proposed(passage: Passage, event: Thing) -> Iterator[Candidate[Stated]]:
         yield Candidate(stated(name), 5.5 if squeeze(name) in squeeze(heading) else 0.3)
     is_echoed = squeeze(heading) in squeeze(capture.title)
     below = page.lines[passage.heading_row + 1 : min(passage.heading_row + 5, passage.rows.stop)]
-    lines = [(heading, HEADING + 1.5 * is_echoed if heading in page.lines else 1.4), *([(tagged, 1.2)] if passage.is_whole else [])]
+    lines = [
+        (heading, HEADING + 1.5 * is_echoed if heading in page.lines else 1.4),
+        *([(tagged, 1.2)] if passage.is_whole else []),
+    ]
     lines += [(line, 1.0 - 0.1 * row + 0.5 * (line in capture.subheadings)) for row, line in enumerate(below)]
     for line, score in lines:
         may_be_one = len(line) < 250 and (line == heading or line not in capture.places)

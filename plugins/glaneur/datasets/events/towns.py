@@ -52,7 +52,11 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     if page.dates_in(page.text[max(start - 4, 0) : end + 5]) and len(name) < 6:
         return RULED_OUT
     known = next(iter(find_towns(page.text[max(start - 3, 0) : end], page.language)[-1:]), None)
-    people = max((one.population for one in known.towns if page.language in one.languages), default=0) if known else 0
+    people = (
+        max((one.population for one in known.towns if page.language in one.languages), default=0)
+        if known
+        else 0
+    )
     address = find_address(
         page.text[max(page.offset(row - 1), start - 80) : min(page.offset(row + 1), end + 30)]
     )

@@ -81,7 +81,9 @@ def _name_at(line: str, start: int) -> str:
 def is_a_name(page: PageText, name: str) -> bool:
     """Check that words can be a venue: no sentence, street, town, date or label."""
     folded = fold(name)
-    plain = [word for word in name.split() if word.islower() and not pattern("place.particles").fullmatch(word)]
+    plain = [
+        word for word in name.split() if word.islower() and not pattern("place.particles").fullmatch(word)
+    ]
     is_a_town = any(town.population > 20_000 for town in towns_named(name, page.language))
     return bool(
         re.search(r"[^\W\d]{2}|[A-Z]\d", name)
