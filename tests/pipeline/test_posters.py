@@ -1,6 +1,7 @@
 """Pages whose only content is a poster. OCR is a stand-in, but for the test of `read`."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 
@@ -69,6 +70,28 @@ def test_a_poster_is_fetched_once_and_read_again_only_when_it_changes(village, w
     village.check("--revisit")
     assert (scans, village.current("start_date")) == ([MARCH, APRIL], ["2099-04-06"])
     assert len(set(village.column("select fetch_id from captures"))) == 2
+
+
+def test_new_bytes_around_a_poster_take_no_ocr_and_new_words_do(village, web, scans):
+    village.run("--until", "extract")
+    web.pages["/loto"] = f"{PAGE}<!-- made in 0.2 s -->"
+    village.run("--until", "capture", "--revisit")
+    assert scans == [MARCH]
+    web.pages["/loto"] = PAGE.replace("Loto", "Grand loto")
+    village.run("--until", "capture", "--revisit")
+    assert bodies(village)[1:] == [f"Grand loto des écoles\n{MARCH}"]
+
+
+def test_a_poster_that_an_older_version_passed_over_is_read_once(village, scans, monkeypatch):
+    html = DATASET.formats["html"]
+    older = replace(
+        html, capture=lambda raw: html.capture(raw).model_copy(update={"poster": ""}), versions={"capture": 0}
+    )
+    for format in (older, html, html):
+        monkeypatch.setitem(DATASET.formats, "html", format)
+        village.rows("update documents set due_at = '2020-01-01'")
+        village.glaneur("run", "--until", "extract")
+    assert (scans, bodies(village)) == ([MARCH], ["Loto des écoles", f"Loto des écoles\n{MARCH}"])
 
 
 def test_a_replay_reads_the_kept_poster_and_only_one_from_fetch_asks_for_it(village, web, scans):

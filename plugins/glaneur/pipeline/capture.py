@@ -72,7 +72,7 @@ def capture_documents(
         stands = last is not None and still_stands(job, document, last, latest_versions)
         if last and stands and fetch.fetched_at - last.fetched_at > REFRESH:
             stands = not job.dataset.runs_out(last.records, last.fetched_at)
-        if last and stands and scan and same_scan(job, document, fetch, last, scan):
+        if last and stands and scan and same_scan(job, document, fetch, last, scan, blob):
             return unchanged(job, document, fetch, last)
         content = early.take(document.fetch_id) if early else None
         new = (
@@ -81,8 +81,8 @@ def capture_documents(
             else capture_of(job, document, fetch, blob(fetch.sha256), may_ask=True)
         )
         changed = last is not None and last.content_hash != new["content_hash"]
-        if last and stands and changed and not latest_versions and has_other_versions(job, document, last):
-            changed = not captures_alike(job, document, last, new, blob)
+        if last and stands and changed and may_differ_by_upgrade(job, document, last, new):
+            changed = plain_hash(job, document, get_fetch(job.db, last.fetch_id), blob) != new["content_hash"]
         if last and stands and not changed:
             return unchanged(job, document, fetch, last)
         return Move("captured", counts={"changed": int(changed)}, capture=new)
@@ -101,11 +101,19 @@ def unchanged(job: Job, document: Document, fetch: Fetch, last: LatestReading) -
     return replace(move, counts={**move.counts, "touched": int(fetch.sha256 != last.sha256)})
 
 
-def same_scan(job: Job, document: Document, fetch: Fetch, last: LatestReading, scan: Scan) -> bool:
-    """Say whether OCR would be given the very bytes behind the last reading."""
-    if (fetch.sha256, scan.content_hash) != (last.sha256, last.content_hash):
+def same_scan(
+    job: Job, document: Document, fetch: Fetch, last: LatestReading, scan: Scan, blob: Callable[[str], bytes]
+) -> bool:
+    """Say whether OCR would be given the very bytes behind the last reading, and add to the same words."""
+    if scan.content_hash != last.content_hash:
         return False
-    return not scan.poster or same_poster(job, document, scan.poster, scan.fetch_id)
+    if not scan.poster:
+        return fetch.sha256 == last.sha256
+    if fetch.sha256 != last.sha256:
+        before = plain_hash(job, document, get_fetch(job.db, last.fetch_id), blob)
+        if not before or before != plain_hash(job, document, fetch, blob):
+            return False
+    return same_poster(job, document, scan.poster, scan.fetch_id)
 
 
 def content_of(job: Job, capture: Capture) -> str:
@@ -114,11 +122,25 @@ def content_of(job: Job, capture: Capture) -> str:
 
 def capture_of(job: Job, document: Document, fetch: Fetch, body: bytes, may_ask: bool = False) -> NewCapture:
     """Capture kept bytes. A poster is asked for if `may_ask`, or if this very run fetched its page."""
-    address = fetch.final_url if document.locator is None else base_of(document.url)
-    raw = Raw(body, address, fetch.headers.get("content-type"), document.locator)
-    capture = job.format_named(document.format).capture(raw)
+    capture = plain_capture(job, document, fetch, body)
     capture = with_kept_poster(job, document, capture, may_ask or fetch.run_id == job.run.id)
     return new_capture(document, content_of(job, capture))
+
+
+def plain_capture(job: Job, document: Document, fetch: Fetch, body: bytes) -> Capture:
+    """Capture kept bytes, without the words of a poster."""
+    address = fetch.final_url if document.locator is None else base_of(document.url)
+    raw = Raw(body, address, fetch.headers.get("content-type"), document.locator)
+    return job.format_named(document.format).capture(raw)
+
+
+def plain_hash(job: Job, document: Document, fetch: Fetch, blob: Callable[[str], bytes]) -> str | None:
+    """Return the hash of what today's code finds in one fetch of a page, or None if it fails."""
+    try:
+        capture = plain_capture(job, document, fetch, blob(fetch.sha256))
+    except DocumentError:
+        return None
+    return new_capture(document, content_of(job, capture))["content_hash"]
 
 
 def new_capture(document: Document, content: str) -> NewCapture:
@@ -131,22 +153,13 @@ def new_capture(document: Document, content: str) -> NewCapture:
     )
 
 
-def has_other_versions(job: Job, document: Document, last: LatestReading) -> bool:
+def may_differ_by_upgrade(job: Job, document: Document, last: LatestReading, new: NewCapture) -> bool:
+    """Say whether a capture may be new only because the code is."""
+    # An entry comes here because it changed. What took OCR is kept, or each look would take it again.
+    if document.locator is not None or new["content"].keys() & {"poster", "scanned"}:
+        return False
     versions = job.format_named(document.format).versions
     return any(last.recipe.get(name) != version for name, version in versions.items())
-
-
-def captures_alike(
-    job: Job, document: Document, last: LatestReading, new: NewCapture, blob: Callable[[str], bytes]
-) -> bool:
-    """Return whether today's code finds the same content in the bytes that were last read."""
-    fetch = get_fetch(job.db, last.fetch_id)
-    then = replace(document, fetch_id=last.fetch_id, locator=last.locator)
-    try:
-        old = capture_of(job, then, fetch, blob(fetch.sha256))
-    except DocumentError:
-        return False
-    return old["content_hash"] == new["content_hash"]
 
 
 def still_stands(job: Job, document: Document, last: LatestReading, latest_versions: bool) -> bool:

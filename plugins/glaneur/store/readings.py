@@ -60,7 +60,6 @@ class NewReading(TypedDict):
 class LatestReading:
     content_hash: str
     fetch_id: int
-    locator: str | None
     sha256: str
     fetched_at: datetime
     recipe: Json
@@ -112,7 +111,7 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
     rows = db.execute(
         """
         select wanted.id, latest.* from unnest(%s::bigint[]) as wanted (id), lateral (
-            select content_hash, readings.fetch_id, locator, sha256, fetches.fetched_at,
+            select content_hash, readings.fetch_id, sha256, fetches.fetched_at,
                 recipe, verdict, discarded,
                 (select discard_message from readings as own where own.id = readings.id),
                 readings.id in (select reading_id from item_records where document_id = wanted.id)
