@@ -2,6 +2,7 @@
 
 import json
 
+from glaneur.operations.approval import answer
 from tests.approval.venue import NO_YEAR, event
 from tests.publish.receiver import SECRET, Receiver
 from tests.web import listing
@@ -148,3 +149,14 @@ def test_a_new_version_of_a_format_reads_an_unchanged_page_again_only_when_asked
     counters = project.check()["hall"]["counters"]
     assert (counters["revisited"], counters["records"]) == (1, 0)
     assert venue.check()["counters"]["records"] == 1
+
+
+def test_rejecting_a_change_keeps_what_was_published_even_if_that_once_waited(project, venue):
+    venue.check(lone=[event("Orage", "2099-03-05", NO_YEAR)])
+    venue.check(lone=[event("Orage")])
+    venue.check(lone=[event("Orage", "2099-03-05", NO_YEAR, price_min=99)])
+    (waiting,) = venue.waiting().values()
+    with project.workspace.database() as db:
+        assert answer(db, project.settings, "reject", [waiting["id"]], None)
+        assert not answer(db, project.settings, "reject", [waiting["id"]], None)
+    assert (list(map(float, project.current("price_min"))), venue.waiting()) == ([12], {})

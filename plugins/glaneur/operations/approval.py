@@ -49,7 +49,8 @@ def answer(
                 )
             )
         for id, record in found.items():
-            if number := add_answer(db, record, Answer(kind, fingerprint(record["fields"])), reason, by):
+            said = Answer(kind, fingerprint(record["fields"]), record["published_in"])
+            if number := add_answer(db, record, said, reason, by):
                 decisions[id] = number
                 documents[record["dataset"]].add(record["document_id"])
         for name, document_ids in documents.items():

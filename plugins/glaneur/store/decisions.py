@@ -22,14 +22,15 @@ EMPTY_DECISIONS = """
     )
 """
 ANSWERS = """
-    select record_id, kind, was from decisions join decision_records on decision_id = id
+    select record_id, kind, was -> 'values' as fingerprint, was -> 'published_in' as published_in
+    from decisions join decision_records on decision_id = id
     where document_id = any(%s) and record_id is not null and undone_at is null
 """
 # A record has one answer in force. Each approval is the same, but a rejection is of certain values.
 UNDO_OTHER_ANSWER = """
     update decisions set undone_at = now()
     where record_id = %(id)s and undone_at is null
-        and (kind <> %(kind)s or kind = 'reject' and was <> %(was)s)
+        and (kind <> %(kind)s or kind = 'reject' and was -> 'values' <> %(was)s -> 'values')
 """
 ADD_ANSWER = """
     with added as (
@@ -46,6 +47,8 @@ class Answer(NamedTuple):
     kind: Literal["approve", "reject"]
     fingerprint: str
     """Of the record's values when it was answered for."""
+    published_in: int | None = None
+    """The reading that stood in for it then. The answer is not about that one, nor those before."""
 
 
 def add_decision(
@@ -90,7 +93,7 @@ def add_answer(
     params = {name: record[name] for name in ("id", "dataset", "document_id", "part")}
     params |= {
         "kind": answer.kind,
-        "was": Jsonb(answer.fingerprint),
+        "was": Jsonb({"values": answer.fingerprint, "published_in": answer.published_in}),
         "reason": reason,
         "by": by or local_user(),
     }
@@ -101,7 +104,7 @@ def add_answer(
 
 def answers_about(db: Db, document_ids: Sequence[int]) -> dict[UUID, Answer]:
     rows = db.execute(ANSWERS, (list(document_ids),))
-    return {row["record_id"]: Answer(row["kind"], row["was"]) for row in rows}
+    return {row.pop("record_id"): Answer(**row) for row in rows}
 
 
 def answered_document(db: Db, decision: int) -> DictRow | None:

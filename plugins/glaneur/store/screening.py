@@ -59,7 +59,10 @@ QUEUE = f"""
     order by screened.last_day, reading.document_id, part_key limit %(most)s
 """
 FIND = """
-    select distinct on (screened.id) screened.id, dataset, document_id, part, fields
+    select distinct on (screened.id) screened.id, dataset, document_id, part, fields, (
+        select max(stated_in) from stand_ins as own
+        where own.reading_id = screened.reading_id and stands_for = screened.id and stated_in < own.reading_id
+    ) as published_in
     from screened_records as screened join records using (reading_id, part)
     join readings on readings.id = reading_id join runs on runs.id = run_id
     where screened.id = any(%s)

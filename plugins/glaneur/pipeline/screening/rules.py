@@ -25,7 +25,7 @@ def screen_reading(rules: Rules, before: Standing, reading_id: int, records: Seq
     by_id = {ids[one["part"], rules.gist(one["fields"])]: one for one in records}
     asked = before.asked | {id for id, record in by_id.items() if record["waits"]}
     states = {
-        id: _state(rules, id, record, before.shown.get(record["part"]))
+        id: _state(rules, id, reading_id, record, before.shown.get(record["part"]))
         for id, record in by_id.items()
         if id in asked
     }
@@ -88,11 +88,13 @@ def _ids(rules: Rules, before: Standing, records: Sequence[NewRecord]) -> dict[t
     return ids
 
 
-def _state(rules: Rules, id: UUID, record: NewRecord, old: Shown | None) -> State:
+def _state(rules: Rules, id: UUID, reading_id: int, record: NewRecord, old: Shown | None) -> State:
     answer = rules.answers.get(id)
     if answer and answer.kind == "approve":
         return "passes"
-    # To reject one change to what is published is not to reject every later one.
+    # To reject one change is not to reject what was published before it, nor every later change.
+    if answer and answer.published_in is not None and reading_id <= answer.published_in:
+        answer = None
     if answer and (old is None or answer.fingerprint == fingerprint(record["fields"])):
         return "rejected"
     if not record["waits"]:
