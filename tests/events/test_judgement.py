@@ -61,7 +61,7 @@ def test_a_model_is_believed_only_on_the_fields_that_it_passed(server):
         return reply | {"events": [one | {"title": "de"} for one in reply["events"]]}
 
     server.answer = answer
-    assert values(read(server, PAGE), "title") == [("Des nouvelles de la fanfare",)]
+    assert set(values(read(server, PAGE), "title", "venue")) == {("Des nouvelles de la fanfare", "Perchoir")}
 
 
 def test_a_quote_that_is_not_in_the_page_is_dropped_and_flagged(server):
@@ -197,8 +197,8 @@ def test_a_clear_event_that_a_lesser_model_denies_waits():
 
 
 def test_a_close_dispute_is_flagged_and_only_one_on_the_day_waits():
-    html = page(WHEN, "Lieu : Salle Ravel", "Le Silo, Angers")
-    (record,) = lesser(html, event("Brumes", (WHEN, "20h"), venue="Le Silo", town="Angers")).records
+    html = page(WHEN, "Lieu : Salle Ravel", "Une fanfare.", "On dansera ensuite au Silo, Angers")
+    (record,) = lesser(html, event("Brumes", (WHEN, "20h"), venue="Silo", town="Angers")).records
     assert (record.flags, record.doubtful) == (("venue: code and the model read it differently",), False)
     (record,) = lesser(PAGE, RIGHT).records
     assert record.doubtful
@@ -225,3 +225,18 @@ def test_the_default_model_has_its_results_for_this_very_exam(server):
     with Model(lambda: Endpoint(server.url, DEFAULT_MODEL)) as model:
         assert {"venue", "city"} <= exam().trusted(model)
     assert server.requests == []
+
+
+def test_a_lesser_models_habit_of_naming_the_site_does_not_beat_the_text():
+    html = page(
+        WHEN, "Lieu : Gymnase des Salines", head='<meta property="og:site_name" content="Théâtre Écho">'
+    )
+    assert values(lesser(html, event("Brumes", (WHEN, "20h"), venue="Théâtre Écho")), "venue") == [
+        ("Gymnase des Salines",)
+    ]
+
+
+def test_a_long_quote_with_a_slip_is_read_as_the_page_spells_it():
+    html = page(WHEN, "Nous irons chez les Tisserands du Bocage.")
+    reading = lesser(html, event("Brumes", (WHEN, "20h"), venue="Tisserans du Bocage"))
+    assert values(reading, "venue") == [("Tisserands du Bocage",)]

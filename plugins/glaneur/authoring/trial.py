@@ -1,9 +1,9 @@
 """Runs a connector without keeping anything: against its site, or against its last kept listing."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from glaneur.acquire.addresses import base_of
 from glaneur.acquire.browser import Browser, Chromium
@@ -37,10 +37,13 @@ class NullModel(Model):
 
     def __init__(self) -> None:
         super().__init__(no_model)
+        self.name = "none"
 
-    def ask(self, instructions: str, page: str, shape: type[Reply], limits: Sequence[int] = ()) -> Reply:
-        fields = shape.model_fields.items()
-        return shape.model_validate({name: True if one.annotation is bool else None for name, one in fields})
+    def ask(self, instructions: str, page: str, shape: type[Reply], *_options: Any, **_named: Any) -> Reply:
+        fields = shape.model_json_schema()["properties"].items()
+        return shape.model_validate(
+            {name: {"boolean": True, "array": []}.get(one.get("type")) for name, one in fields}
+        )
 
 
 def no_model() -> NoReturn:

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from glaneur.capture.content import Capture
+from glaneur.capture.words import locate
 from glaneur.extract.amounts import Amount, find_amounts
 from glaneur.extract.date_order import puts_month_first
 from glaneur.extract.date_patterns import ARTICLE, CLOCK
@@ -14,7 +15,7 @@ from glaneur.extract.lines import Lines, Placed, between
 from glaneur.extract.orders import without_orders
 from glaneur.extract.page_days import PageDays
 from glaneur.extract.past import Past
-from glaneur.extract.quotes import Stated
+from glaneur.extract.quotes import Stated, nearest
 from glaneur.extract.reading import Context
 from glaneur.extract.stamps import is_stamp, posting_day
 from glaneur.extract.times import WrittenTime, find_times
@@ -36,12 +37,19 @@ class PageText(Lines):
         self.repeats = Counter(self.folded.split("\n"))
         self.heading_row = self.lines.index(capture.heading) if capture.heading in self.lines else 0
         self._whole = self
+        self._located: dict[str, str | None] = {}
 
     def excerpt(self, quote: str) -> "PageText":
         """Return a quote as a page of its own, to be read by the same rules and with this page's years."""
         part = PageText(self.capture.model_copy(update={"body": quote, "text": ""}), self.context)
         part._whole = self._whole
         return part
+
+    def locate(self, quote: str) -> str | None:
+        """Return the spelling of a quote anywhere in the page, its title or its footer."""
+        if quote not in self._located:
+            self._located[quote] = locate(nearest(quote, self.capture.whole), self.capture.whole)
+        return self._located[quote]
 
     def dates_in(self, text: str) -> list[WrittenDate]:
         return find_dates(text, self.capture.language, self._whole._month_first)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Self
 
-from glaneur.capture.words import occurrences
+from glaneur.capture.words import locate, occurrences
 from glaneur.extract.amounts import Amount
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.lines import between
@@ -14,6 +14,7 @@ from glaneur.extract.page_text import PageText
 from glaneur.extract.times import WrittenTime
 
 MOST_OCCURRENCES = 12
+FURTHER_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,16 @@ class Passage:
     @cached_property
     def amounts(self) -> Sequence[Amount]:
         return between(self.page.amounts, self.start, self.end)
+
+    @property
+    def onwards(self) -> "Passage":
+        """These lines and the next few dozen, where an event's later dates may stand."""
+        stop = min(self.rows.stop + FURTHER_ROWS, len(self.page.lines))
+        return Passage(self.page, range(self.rows.start, stop), self.heading_row)
+
+    def locate(self, quote: str) -> str | None:
+        """Return the page's spelling of a quote, looked for in these lines first."""
+        return locate(quote, self.page.text[self.start : self.end]) or self.page.locate(quote)
 
     def spans(self, quote: str) -> Iterator[tuple[int, int]]:
         """Yield the first places where a quote stands, as offsets in the page."""

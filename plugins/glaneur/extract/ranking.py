@@ -60,7 +60,7 @@ def choose(
         return Choice(favourite.value, disputed=lead > -NARROW or weight >= DECIDES)
     # The stronger the beaten favourite, the larger the lead that settles it.
     needed = NARROW if favourite.score < LIKELY else CLEAR_LEAD + (weight >= DECIDES)
-    return Choice(vote.value, disputed=lead < needed)
+    return Choice(vote.value, disputed=lead <= needed)
 
 
 def nearness(rows: float) -> float:

@@ -1,13 +1,13 @@
 """Chooses each field of one event, and makes its records."""
 
-from glaneur.capture.words import locate
-from glaneur.datasets.events import notices, places, presentation, prices, schema_org, titles, when
+from glaneur.datasets.events import places, presentation, prices, schema_org, titles, when
 from glaneur.datasets.events.ballot import Ballot
 from glaneur.datasets.events.home import PLACE_FIELDS, Home
 from glaneur.datasets.events.recurring import repeated
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema import DEFAULTS
 from glaneur.datasets.events.schema_org import Thing
+from glaneur.datasets.events.status import with_status
 from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated, declared, record
 from glaneur.extract.reading import Record
@@ -24,6 +24,11 @@ def records_of(
     if events and not marked and not ballot.hears("start_date"):
         ballot.doubt("start_date", _("the page's structured data gives another day"))
     sittings, flags = repeated(page, written, passage.rows)
+    if sittings and not written and opening.rows:
+        # Several weekly events may share the period that heads them.
+        period = [one for one in when.sittings(opening, [], Ballot()) if "end_date" in one][:1]
+        limits = [(one["start_date"].value, one["end_date"].value) for one in period]
+        sittings = [one for one in sittings if all(a <= one["start_date"].value <= b for a, b in limits)]
     if not sittings or not (title := titles.title(passage, event, ballot)):
         return []
     at = page.text.find(sittings[0]["start_date"].quote, passage.start, passage.end)
@@ -41,35 +46,11 @@ def records_of(
     # The stops of a tour share the page's description and picture.
     described = Passage.whole(page) if title.value in page.capture.heading else passage
     shared |= presentation.details(described, event, title.value) | price | place | {"title": title}
-    status = _status(passage, written, ballot)
     made = []
-    for sitting in sittings:
-        one = record(DEFAULTS, shared | _with_opening_hours(sitting) | status)
+    for sitting in with_status(passage, sittings, len(written) < 2, ballot):
+        one = record(DEFAULTS, shared | _with_opening_hours(sitting))
         made.append(Record(one.fields, one.evidence, (*ballot.flags(one.fields["start_date"]), *flags)))
     return made
-
-
-def _status(passage: Passage, sittings: list[Sitting], ballot: Ballot) -> dict[str, Stated]:
-    """Return the status of all the sittings. A model's counts if its quote is there and sets no condition."""
-    page = passage.page
-    noticed = notices.of_the_page(page, None if passage.is_whole else passage.rows)
-    for change in ballot.entry.changes if ballot.entry and ballot.hears("status") else ():
-        status, words = change["status"], locate(change["words"] or "", page.text)
-        if not (status and words):
-            ballot.misquoted("status")
-        elif not notices.is_conditional(page, page.text.find(words)):
-            is_outdated = status != "sold_out" and notices.rescheduled(page, passage.rows)
-            is_known = notices.of_a_label(words, page.context) == status and len(sittings) == 1
-            if not is_outdated and (is_known or ballot.decides("status")):
-                return {"status": Stated(status, words)}
-    # Among several sittings, a notice such as "sold out" does not say which one it is about.
-    if noticed and len(sittings) > 1:
-        is_assigned = any("status" in one for one in sittings) or ballot.decides("status")
-        ballot.doubt(
-            "status", _("the page has a notice, and does not say of which sitting"), unless=is_assigned
-        )
-        return {}
-    return noticed
 
 
 def _with_opening_hours(sitting: Sitting) -> Sitting:

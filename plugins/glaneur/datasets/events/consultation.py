@@ -1,7 +1,9 @@
 """Decides whether a page needs the model, asks it, and reads the page with its answer."""
 
 from glaneur.capture.content import Capture
+from glaneur.capture.words import squeeze
 from glaneur.datasets.events import entries, schema_org
+from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.entries import Reply
 from glaneur.datasets.events.exam import exam
 from glaneur.datasets.events.reader import read_with
@@ -29,11 +31,17 @@ def read_events(capture: Capture, context: Context, model: Model) -> Reading:
 
 def _is_complete(page: PageText, reading: Reading) -> bool:
     """Return whether structured data gives all that the text has to say, and the text bears it out."""
-    shown = {str(page.day(one)) for one in page.dates}
     needed = ["start_date", "venue", "city", *["start_time"] * bool(page.times)]
-    return bool(reading.records) and all(
+    is_marked = all(
         not one.flags
-        and one.fields["start_date"] in shown
         and all(name in one.evidence and one.evidence[name]["from"] != "text" for name in needed)
         for one in reading.records
+    )
+    if not reading.records or not is_marked or pattern("kind.second_thoughts").search(page.folded):
+        return False
+    text = read_with(PageText(page.capture.model_copy(update={"structured": []}), page.context), Reply(), {})
+    return len(text.records) == len(reading.records) and all(
+        squeeze(one.fields[name] or "") in squeeze(other.fields[name] or "")
+        for one, other in zip(text.records, reading.records, strict=True)
+        for name in (*needed, "end_date")
     )

@@ -1,17 +1,15 @@
-"""Asks a model for a page's events, and finds the lines that each one comes from."""
+"""Asks a model for a page's events."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 from glaneur.capture.content import Capture
-from glaneur.capture.words import locate, squeeze
+from glaneur.capture.words import squeeze
 from glaneur.datasets.events.questions import AN_EVENT, QUESTIONS, SECOND_QUESTION, Purpose
 from glaneur.extract.long_pages import parts
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
-from glaneur.extract.passage import Passage
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def ask(model: Model, page: PageText) -> Reply:
             if said == AN_EVENT or (said and model.is_small and said == "list")
         ]
         if announcing:
-            return Reply(1, _joined(entry for found in announcing for entry in found))
+            return Reply(1, _joined(_fullest(entry for found in announcing for entry in found)))
     if kind == AN_EVENT or not kind:
         return Reply(1 if kind else None, _joined(entries))
     if model.is_small and page.dates:
@@ -64,7 +62,17 @@ def ask(model: Model, page: PageText) -> Reply:
 def _ask(model: Model, page: PageText, capture: Capture) -> tuple[str | None, list[Entry]]:
     shown = page.excerpt(capture.shown)
     reply = QUESTIONS.ask(model, capture, entries=max(len(shown.dates), len(shown.times))).reply
-    return reply["kind"], [Entry(**one) for one in reply["events"]]
+    entries = (Entry(**_without_nulls(one)) for one in reply["events"])
+    return reply["kind"], [one for one in entries if one.title or one.venue or one.sittings]
+
+
+def _without_nulls(value: Any) -> Any:
+    """Return a reply with None where a model has spelled it as a word."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_nulls, value))
+    return None if str(value).strip().lower() in ("", "null", "none", "n/a") else value
 
 
 def _hides_dates(page: PageText) -> bool:
@@ -75,6 +83,25 @@ def _hides_dates(page: PageText) -> bool:
     wanted = {near for row in rows if row in timed or len(page.lines[row]) < 80 for near in (row - 1, row)}
     lines = (page.lines[row] for row in wanted if row in rows or page.lines[row] in page.capture.subheadings)
     return any(line not in shown and line not in page.capture.text for line in lines)
+
+
+def _fullest(entries: Iterable[Entry]) -> list[Entry]:
+    """Drop each entry that is only the start of another, cut short by the end of its part."""
+    by_start: dict[tuple[str, str], list[Entry]] = {}
+    for one in sorted(entries, key=lambda one: -len(str(one))):
+        day = next((sitting["date"] for sitting in one.sittings), None)
+        alike = by_start.setdefault((squeeze(one.title or ""), squeeze(day or "")), [])
+        stated = [name for name in ("venue", "town", "price") if getattr(one, name)]
+        times = {sitting["time"] for sitting in one.sittings} - {None}
+        alike += [one] * (
+            not any(
+                all(getattr(one, name) == getattr(other, name) for name in stated)
+                and times <= {sitting["time"] for sitting in other.sittings}
+                and len(one.sittings) == 1
+                for other in alike
+            )
+        )
+    return [one for alike in by_start.values() for one in alike if one.sittings]
 
 
 def _joined(entries: Iterable[Entry]) -> list[Entry]:
@@ -88,41 +115,3 @@ def _joined(entries: Iterable[Entry]) -> list[Entry]:
         earlier = found[key].sittings if key in found else []
         found[key] = replace(one, sittings=[*earlier, *(new for new in one.sittings if new not in earlier)])
     return list(found.values())
-
-
-def passages(page: PageText, entries: Sequence[Entry]) -> list[Passage | None]:
-    """Return each entry's lines: from its title or first date, to where the next entry begins."""
-    days: dict[tuple[int, int], list[int]] = {}
-    for one in page.dates:
-        days.setdefault((one.day, one.month), []).append(page.row(one.start))
-    taken: set[int] = set()
-    anchors = []
-    for entry in entries:
-        anchors.append(anchor := _anchor(page, entry, days, taken))
-        taken |= set(anchor or ())
-    starts = sorted({min(anchor) for anchor in anchors if anchor})
-    stops = dict(pairwise([*starts, len(page.lines)]))
-    return [
-        anchor and Passage(page, range(min(anchor), max(stops[min(anchor)], max(anchor) + 1)), anchor[0])
-        for anchor in anchors
-    ]
-
-
-def _anchor(
-    page: PageText, entry: Entry, days: Mapping[tuple[int, int], list[int]], taken: set[int]
-) -> tuple[int, int] | None:
-    """Return the rows of an entry's title and first date. The stops of a tour have no title of their own."""
-    quoted = (one for sitting in entry.sittings for one in page.dates_in(sitting["date"] or ""))
-    dated = next((rows for one in quoted if (rows := days.get((one.day, one.month)))), [])
-
-    def rows_with(words: str | None, row: int) -> list[int]:
-        near = range(max(row - 6, 0), min(row + 5, len(page.lines)))
-        return [at for at in near if at != page.heading_row and locate(words or "", page.lines[at][:400])]
-
-    pairs = [(titled, row) for row in dated[:40] for titled in rows_with(entry.title, row)]
-    pairs = pairs or [(row, row) for row in dated[:40] if row in rows_with(entry.venue, row)]
-    pairs = pairs or [(row, row) for row in dated]
-    if not pairs:
-        rows = (page.row(start) for start, _ in Passage.whole(page).spans(entry.title or ""))
-        pairs = [(row, row) for row in rows]
-    return min(pairs, key=lambda pair: (bool(taken & set(pair)), abs(pair[0] - pair[1])), default=None)

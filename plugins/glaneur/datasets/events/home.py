@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from glaneur.capture.footer import EDITION
 from glaneur.capture.structured import types_of
-from glaneur.capture.words import fold, locate, squeeze
+from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import schema_org
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.context_words import leading, pattern
@@ -42,8 +42,7 @@ def home(page: PageText) -> Home:
         venue_score = 1.3
     else:
         venue_score = AN_ORGANISER if is_a_body else 0.4 if sells_entry else -1.5
-    is_named = "city" in place and locate(str(place["city"].value), page.text)
-    town_score = 1.8 if "city" in given else 1.0 if serves_its_town or is_named else -0.8
+    town_score = 1.8 if "city" in given else 1.0 if serves_its_town else -0.8
     return Home(place | given, venue_score, town_score)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import time
 
 from glaneur.datasets.events.context_words import leading, pattern
+from glaneur.extract.date_names import calendar
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.lines import between
 from glaneur.extract.page_text import PageText
@@ -55,10 +56,21 @@ def beside(page: PageText, written: WrittenDate) -> list[WrittenTime]:
     others = (one for one in between(page.dates, written.end, end) if not is_same_day(one, written))
     if (later := next(others, None)) and not are_joined(page, written.end, later.start):
         end = later.start
+    end = min(end, _next_weekday(page, written, end))
     leading_to_it = max(page.offset(page.row(written.start)), written.start - 40)
     return starts(page, between(page.times, written.start, end)) or starts(
         page, between(page.times, leading_to_it, written.start)
     )
+
+
+def _next_weekday(page: PageText, written: WrittenDate, end: int) -> int:
+    """Return where a later line opens with a weekday that is not this date's, as a weekly timetable does."""
+    weekdays, own = calendar(page.capture.language).weekdays, page.day(written)
+    for row in range(page.row(written.end) + 1, page.row(end) + 1) if own and not written.until else ():
+        word = page.after(page.offset(row), 12).partition(" ")[0]
+        if len(word) > 4 and own and weekdays.get(word, own.weekday()) != own.weekday():
+            return page.offset(row)
+    return end
 
 
 def is_same_day(one: WrittenDate, other: WrittenDate) -> bool:
@@ -79,7 +91,11 @@ def sittings_of(page: PageText, times: Sequence[WrittenTime], timetable: bool) -
         # Between the times of a programme stand the names of its parts.
         is_bare = sum(map(str.isalpha, page.folded[last.end : one.start])) < 12
         in_row = timetable and is_bare and not one.until and not is_doors(page, one)
-        if one.at <= last.at or not (in_row or are_joined(page, last.end, one.start)):
+        if (
+            (one.at <= last.at and one.at.hour > 5)
+            or one.at == last.at
+            or not (in_row or are_joined(page, last.end, one.start))
+        ):
             break
         chosen.append(one)
     return chosen

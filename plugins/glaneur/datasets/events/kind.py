@@ -3,6 +3,7 @@
 from glaneur.capture.words import fold
 from glaneur.datasets.events import notices, own_date
 from glaneur.datasets.events.context_words import label, pattern
+from glaneur.datasets.events.recurring import repeated
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import DECIDES, Choice
 
@@ -38,6 +39,8 @@ def score(passage: Passage) -> float:
     return (
         -2.0
         + min(best.score, 4.5)
+        # A rule with a time, such as "every Tuesday at six", stands for a date.
+        + 5.5 * bool(not passage.dates and passage.times and repeated(page, [], passage.rows)[0])
         + 0.8 * (has_place or bool(page.capture.places))
         + 0.8 * bool(pattern("kind.occasions").search(page.folded))
         + 2.0 * bool(notices.of_the_page(page))

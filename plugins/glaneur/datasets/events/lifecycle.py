@@ -25,9 +25,9 @@ def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
 
 
 def runs_out(records: Sequence[Fields], fetched_at: datetime) -> bool:
-    """Return whether the sittings reach a year ahead, as those of "every Tuesday" do."""
-    horizon = (fetched_at + timedelta(days=350)).date().isoformat()
-    return len(records) > 1 and any(fields["start_date"] > horizon for fields in records)
+    """Return whether many sittings reach far ahead, as those of "every Tuesday" do."""
+    horizon = (fetched_at + timedelta(days=180)).date().isoformat()
+    return len(records) > 5 and any(fields["start_date"] > horizon for fields in records)
 
 
 def retire(fields: Fields, now: datetime) -> Fields:

@@ -63,6 +63,9 @@ def score(passage: Passage, written: WrittenDate) -> float:
         # A bare past date is more often the day of a post than that of an event.
         - 2.0 * bool(bare and age >= 0 and distance and not is_labelled)
         - 2.0 * bool(day == page.posted_on and bare)
+        # A blog sets the day of each post above its title.
+        - 3.0
+        * bool(page.posted_on and age >= 0 and not timed and page.row(written.start) < passage.heading_row)
     )
 
 

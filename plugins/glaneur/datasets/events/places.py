@@ -1,22 +1,22 @@
 """Chooses an event's venue and town, and gives them their address."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from glaneur.capture.words import fold, locate, squeeze
+from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import towns, venues
 from glaneur.datasets.events.addresses import find_address, town_key
-from glaneur.datasets.events.ballot import Ballot
+from glaneur.datasets.events.ballot import DISPUTED, Ballot
 from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.home import AN_ORGANISER, Home
 from glaneur.extract.passage import Passage
-from glaneur.extract.quotes import Stated, nearest
-from glaneur.extract.ranking import UNSTATED, Candidate
+from glaneur.extract.quotes import Stated
+from glaneur.extract.ranking import LIKELY, UNSTATED, Candidate
 
 Place = dict[str, Stated]
 Span = tuple[int, int]
 MARKED_UP = 5.0
-ELSEWHERE = -1.0
+ELSEWHERE = -2.0
 """The score of a name that stands only outside the event's lines, such as in the page's title."""
 
 
@@ -63,10 +63,15 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         return venues.score(passage, *span, date_row)
 
     options = [_named(passage, span, score) for span in dict.fromkeys(venues.proposed(passage, date_row))]
-    if "venue" in marked and venues.is_a_name(page, marked["venue"].value):
-        shown = _best(passage, marked["venue"].value, score)
+    if "venue" in marked and venues.is_a_name(page, venues.name_in(marked["venue"].value, page.language)):
+        name = marked["venue"].value
+        # Markup often holds the whole address as the name.
+        name = venues.name_in(name, page.language) if find_address(name) else name
+        shown = _best(passage, name, score)
         span = shown.value.span if shown and shown.value else None
-        options.append(Candidate(Name(marked["venue"], span), MARKED_UP if shown else MARKED_UP / 2))
+        options.append(
+            Candidate(Name(replace(marked["venue"], value=name), span), MARKED_UP if shown else MARKED_UP / 2)
+        )
     if own := home.place.get("venue"):
         options.append(Candidate(Name(own), home.venue_score))
     vote = None
@@ -76,13 +81,26 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         vote = _best(passage, name, score) if is_a_name else UNSTATED
         if not vote:
             ballot.misquoted("venue")
-    chosen = ballot.choose("venue", options, vote, same_venue)
-    return Name(own) if own and _is_a_room(chosen) and home.venue_score > AN_ORGANISER else chosen
+
+    def agree(one: Name, other: Name) -> bool:
+        # A room and its building stand on one line, and either is right.
+        if same_venue(one, other) or not (one.span and other.span):
+            return same_venue(one, other)
+        return page.row(one.span[0]) == page.row(other.span[0]) and abs(one.span[0] - other.span[0]) < 60
+
+    vote = _unless_by_habit("venue", vote, own, options, ballot)
+    chosen = ballot.choose("venue", options, vote, agree)
+    return (
+        Name(own)
+        if own and _is_a_room(chosen) and passage.is_whole and home.venue_score > AN_ORGANISER
+        else chosen
+    )
 
 
 def _is_a_room(venue: Name | None) -> bool:
-    rest = pattern("place.room_words").sub("", fold(venue.stated.value)) if venue else "no venue"
-    return sum(map(str.isalpha, rest)) < 2
+    name = fold(venue.stated.value) if venue else ""
+    rest = pattern("place.room_words", "place.room_sizes").sub("", name)
+    return bool(pattern("place.room_words").search(name)) and sum(map(str.isalpha, rest)) < 2
 
 
 def _town(
@@ -116,7 +134,28 @@ def _town(
             ballot.misquoted("city")
         # The model is not shown what the connector declares or the markup holds, so its silence says nothing.
         vote = None if vote is UNSTATED and ("city" in marked or (own and own.source != "text")) else vote
-    return ballot.choose("city", options, vote, _same_town)
+    return ballot.choose("city", options, _unless_by_habit("city", vote, own, options, ballot), _same_town)
+
+
+def _unless_by_habit(
+    field: str,
+    vote: Candidate[Name] | None,
+    own: Stated | None,
+    options: list[Candidate[Name]],
+    ballot: Ballot,
+) -> Candidate[Name] | None:
+    """Set aside a lesser model's vote for the site's own place, where the text clearly names another."""
+    if not (own and vote and vote.value and same_venue(vote.value, Name(own))) or ballot.decides(field):
+        return vote
+    best = max(options, key=lambda one: one.score)
+    if vote.score <= ELSEWHERE and any(
+        one.value and one.value.stated is own and one.score <= AN_ORGANISER for one in options
+    ):
+        return None
+    if not best.value or best.score < LIKELY or same_venue(best.value, vote.value):
+        return vote
+    ballot.doubt(field, DISPUTED, unless=best.score > 2 * LIKELY or _is_a_room(best.value))
+    return None
 
 
 def _named(passage: Passage, span: Span, score: Callable[[Span], float]) -> Candidate[Name]:
@@ -127,15 +166,13 @@ def _named(passage: Passage, span: Span, score: Callable[[Span], float]) -> Cand
 def _best(passage: Passage, quote: str, score: Callable[[Span], float]) -> Candidate[Name] | None:
     """Return a quote at its best mention, or None if the page does not hold it."""
 
-    quote = nearest(quote, passage.page.capture.whole)
-
-    def mentions() -> Iterator[Candidate[Name]]:
-        for span in passage.spans(quote):
-            yield _named(passage, span, lambda span: max(score(span), ELSEWHERE - 1))
-        if words := locate(quote, passage.page.capture.whole):
-            yield Candidate(Name(Stated(" ".join(words.split()), words)), ELSEWHERE - 1)
-
-    return max(mentions(), key=lambda one: one.score, default=None)
+    if not (words := passage.locate(quote)):
+        return None
+    mentions = (
+        _named(passage, span, lambda span: max(score(span), ELSEWHERE)) for span in passage.spans(words)
+    )
+    outside = Candidate(Name(Stated(" ".join(words.split()), words)), ELSEWHERE)
+    return max(mentions, key=lambda one: one.score, default=outside)
 
 
 def _address_at(passage: Passage, name: Name | None) -> Place:

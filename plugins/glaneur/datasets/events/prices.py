@@ -6,13 +6,12 @@ from contextlib import suppress
 from itertools import pairwise
 
 from glaneur.capture.structured import listed
-from glaneur.capture.words import locate
 from glaneur.datasets.events.ballot import Ballot
 from glaneur.datasets.events.context_words import leading, pattern
 from glaneur.datasets.events.schema_org import Thing, stated, text_of
 from glaneur.extract.amounts import Amount
 from glaneur.extract.page_text import PageText
-from glaneur.extract.passage import Passage
+from glaneur.extract.passage import FURTHER_ROWS, Passage
 from glaneur.extract.quotes import Stated
 from glaneur.extract.ranking import UNSTATED, Candidate
 from glaneur.language import _
@@ -40,7 +39,8 @@ def price(passage: Passage, event: Thing, several_sittings: bool, ballot: Ballot
 
     def agree(own: Price, quoted: Price) -> bool:
         # A lesser model often quotes only the first of several prices.
-        highest = own["price_min" if ballot.decides("price_min") else "price_max"]
+        is_whole = ballot.decides("price_min") or quoted["price_min"].value < quoted["price_max"].value
+        highest = own["price_min" if is_whole else "price_max"]
         return bool(own["price_min"].value <= quoted["price_min"].value <= highest.value)
 
     chosen = ballot.choose("price_min", options, vote, agree) or {}
@@ -60,10 +60,15 @@ def _score(page: PageText, amount: Amount) -> float:
         or pattern("price.of_books").search(before[-40:])
         or before.rstrip().endswith("+")
     )
-    is_other = is_other or pattern("price.other_things_after").match(after.lstrip())
+    is_followed = pattern("price.other_things_after").match(after.lstrip())
     is_labelled = pattern("price.labels", "price.entry").search(FREE.sub("", f"{before} {after}"))
     in_a_box = len(page.lines[page.row(amount.start)]) < 60
-    return -1.5 + 3.5 * bool(is_labelled) + (1.0 if is_labelled else 2.5) * in_a_box - 6 * bool(is_other)
+    return (
+        -1.5
+        + 3.5 * bool(is_labelled)
+        + (1.0 if is_labelled else 2.5) * in_a_box
+        - 6 * bool(is_other or is_followed)
+    )
 
 
 def _paid(passage: Passage, several_sittings: bool) -> Iterator[Candidate[Price]]:
@@ -117,7 +122,7 @@ def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | 
     word = pattern(*FREE_IN_A_QUOTE).search(excerpt.folded)
     if not values and not word and ballot.decides("price_min"):
         values = {one.value for one in excerpt.amounts}
-    for scope in (passage, Passage.whole(page)):
+    for scope in (passage, Passage(page, range(passage.rows.start)[:FURTHER_ROWS], 0), passage.onwards):
         if values and values <= {one.value for one in scope.amounts}:
             scored = sorted(scope.amounts, key=lambda one: _score(page, one))
             amounts = sorted(
@@ -131,7 +136,7 @@ def _quoted(passage: Passage, quote: str, ballot: Ballot) -> Candidate[Price] | 
                 score = _free_score(page, *best)
                 # A restriction is a check that no model overrules.
                 return Candidate(_gratis(page.text[best[0] : best[1]]), score) if score > FOR_SOME else None
-    if values or word or not locate(quote, page.capture.whole):
+    if values or word or not passage.locate(quote):
         ballot.misquoted("price_min")
         return None
     return UNSTATED

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from glaneur.extract.quotes import Each, OneOf, Questionnaire
+from glaneur.extract.quotes import Each, OneOf, Questionnaire, Questions
 
 AN_EVENT = "invitation"
 KINDS = (AN_EVENT, "list", "report", "notice", "application", "description")
@@ -12,8 +12,8 @@ SITTING = {
     "date": "day and month, range of days, or rule such as every Monday",
     "time": "when it starts (doors only if nothing else)",
 }
-CHANGE = {"status": OneOf(("cancelled", "postponed", "sold_out")), "words": "that say so"}
-EVENT = {
+CHANGE: Questions = {"status": OneOf(("cancelled", "postponed", "sold_out")), "words": "that say so"}
+EVENT: Questions = {
     "title": "its name",
     "sittings": Each("all", SITTING),
     "venue": "name of the place, no street; the site's own if held there",

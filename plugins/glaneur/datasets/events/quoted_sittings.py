@@ -1,15 +1,21 @@
 """Finds, among the dates and times that code proposes, those that a model quotes."""
 
+import re
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from datetime import time, timedelta
 
-from glaneur.capture.words import locate
+from glaneur.capture.words import fold, locate
 from glaneur.datasets.events import hours
+from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.entries import Entry
 from glaneur.datasets.events.own_date import score
+from glaneur.extract.date_names import calendar
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.passage import Passage
 from glaneur.extract.times import WrittenTime
+from glaneur.extract.years import last_day
+
+FEW, MOST_TIMES = 10, 300
 
 
 @dataclass
@@ -21,24 +27,43 @@ class Quoted:
 
 
 def quoted_days(passage: Passage, entry: Entry) -> Quoted:
-    found, by_day = Quoted(), _by_day(passage)
+    found, scopes = Quoted(), [(one, _by_day(one)) for one in (passage, passage.onwards)]
     for sitting in entry.sittings:
-        words, time = sitting["date"] or "", sitting["time"]
-        quoted = passage.page.dates_in(words)
-        matches = (_in_page(passage, by_day, one, len(entry.sittings) > 1) for one in quoted)
-        # A model may copy "Mar 12" as it stands, which only its place makes a Tuesday and not March.
-        days = list(filter(None, matches)) or [
-            one
-            for start, end in islice(passage.spans(words), 1)
-            for one in passage.dates
-            if one.start < end and start < one.end
-        ]
+        # The days that a rule leaves out are no sittings.
+        exception = pattern("recurrence.but").search(fold(words := sitting["date"] or ""))
+        words, hour = words[: exception.start()] if exception else words, sitting["time"]
+        quoted, days = passage.page.dates_in(words), []
+        for scope, by_day in scopes:
+            matches = (_in_page(scope, by_day, one, len(entry.sittings) > 1) for one in quoted)
+            if days := list(filter(None, matches)) or _in_its_place(scope, words, found):
+                break
         for day in days:
             # Some models leave the time in the quote of the date.
-            said = time or (words if passage.page.excerpt(words).times else None)
+            said = hour or (words if passage.page.excerpt(words).times else None)
             found.days.setdefault(day, []).extend([said] if said else [])
-        found.unfound += [(words, time)] if quoted and not days else []
+        found.unfound += [(words, hour)] if quoted and not days else []
     return found
+
+
+def _in_its_place(passage: Passage, words: str, found: Quoted) -> list[WrittenDate]:
+    """Read a day with no month, such as "Mar 12", which only its place makes a Tuesday and not March."""
+    page = passage.page
+    for start, end in passage.spans(words):
+        if days := [
+            one for one in passage.dates if one.start < end and start < one.end and one not in found.days
+        ]:
+            return days
+    bare = re.match(r"([a-z]+)\.? (\d\d?)(?:er)?\b", fold(words))
+    weekday = calendar(page.capture.language).weekdays.get(bare[1]) if bare else None
+    if not bare or weekday is None or not (span := next(passage.spans(bare[0]), None)):
+        return []
+    for period in (one for one in page.dates[:FEW] if one.until):
+        first = page.day(period)
+        length = ((last_day(period, first) or first) - first).days if first else -1
+        for day in (first + timedelta(days=step) for step in range(min(length, 31) + 1) if first):
+            if (day.day, day.weekday()) == (int(bare[2]), weekday):
+                return [WrittenDate(*span, day.day, day.month, day.year, weekday, is_bare=True)]
+    return []
 
 
 def _by_day(passage: Passage) -> dict[tuple[int, int], list[WrittenDate]]:
@@ -73,14 +98,16 @@ def quoted_times(passage: Passage, written: WrittenDate, quotes: list[str]) -> l
     page, found = passage.page, []
     for quote in quotes:
         excerpt = page.excerpt(quote)
-        for quoted in hours.starts(excerpt, excerpt.times) or excerpt.times or [None]:
-            same = [one for one in passage.times if quoted and one.at == quoted.at]
+        clocks: list[time | None] = [one.at for one in hours.starts(excerpt, excerpt.times) or excerpt.times]
+        for clock in clocks or [None]:
+            same = [one for one in passage.times if one.at == clock]
             # "6:00" quoted from "6:00-9:00 PM" means what it means in the page.
             same = same or [
                 one
                 for one in passage.times
                 if locate(quote, page.text[one.start : one.end]) and quote[0].isdigit()
             ]
+            same = same or [one for one in page.times[:MOST_TIMES] if one.at == clock]
             found += sorted(
                 same, key=lambda one: (one.start < written.start, abs(one.start - written.start))
             )[:1]

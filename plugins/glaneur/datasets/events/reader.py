@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from glaneur.capture.words import squeeze
-from glaneur.datasets.events import entries, kind, schema_org
+from glaneur.datasets.events import kind, schema_org
 from glaneur.datasets.events.assembly import records_of
 from glaneur.datasets.events.ballot import DISPUTED, Ballot
 from glaneur.datasets.events.entries import Entry, Reply
+from glaneur.datasets.events.entry_lines import passages
 from glaneur.datasets.events.home import home
 from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.own_date import own_date
@@ -50,7 +51,7 @@ def _events(
     found = found if weight else []
     decides = weight >= DECIDES and bool(found)
     headed = [] if is_marked_up or decides else sections(page)
-    placed = list(zip(entries.passages(page, found), found, strict=True)) if len(found) > 1 else []
+    placed = list(zip(passages(page, found), found, strict=True)) if len(found) > 1 else []
     apart = [(passage, entry) for passage, entry in placed if passage and passage.dates]
     if decides and placed:
         # Entries that share their lines, such as sittings at two prices, are each read from the whole page.
@@ -83,8 +84,10 @@ def _why_not(page: PageText, is_denied: bool) -> str:
     )
 
 
-def _identity(record: Record) -> tuple[str, str, str]:
-    return part(record.fields), record.fields["title"], record.fields["venue"] or ""
+def _identity(record: Record) -> tuple[str, ...]:
+    return part(record.fields), *(
+        record.fields[name] or "" for name in ("title", "end_date", "venue", "city")
+    )
 
 
 def _judged(record: Record) -> Record:

@@ -52,7 +52,12 @@ def sittings(passage: Passage, written: WrittenDate, times: Sequence[WrittenTime
     elif last and (last - first).days == 1 and leading("day.nights").search(page.before(written.start)):
         days = {"start_date": days["end_date" if times and times[0].at < DAWN else "start_date"]}
     listed = times[:1] if "end_date" in days else times
-    return [days | timing(page.text, one) | notices.beside(page, one) for one in listed] or [days]
+
+    def on_its_day(one: WrittenTime) -> Sitting:
+        is_after_midnight = one.at < DAWN <= listed[0].at and one.start > listed[0].start
+        return {"start_date": Stated(str(first + timedelta(days=1)), quote)} if is_after_midnight else days
+
+    return [on_its_day(one) | timing(page.text, one) | notices.beside(page, one) for one in listed] or [days]
 
 
 def timing(text: str, written: WrittenTime) -> Sitting:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from glaneur.capture.heading import own_title
-from glaneur.capture.words import fold, locate, squeeze
+from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.ballot import Ballot
 from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.gazetteer import towns_named
@@ -13,7 +13,7 @@ from glaneur.datasets.events.schema_org import Thing, stated, text_of
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
-from glaneur.extract.quotes import Stated, nearest
+from glaneur.extract.quotes import Stated
 from glaneur.extract.ranking import UNSTATED, Candidate
 from glaneur.extract.times import find_times
 
@@ -24,13 +24,11 @@ SIGNS = " ,:|/·•–—-»!."
 def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
     page, vote = passage.page, None
     if ballot.entry and ballot.entry.title and ballot.hears("title"):
-        quote = " ".join(
-            (locate(nearest(ballot.entry.title, page.capture.whole), page.capture.whole) or "").split()
-        )
-        if words := without_schedule(page, own_title(quote, page.capture.site_name) or quote):
-            vote = Candidate(
-                Stated(words, locate(words, page.capture.whole) or quote), _score(page, words, 0.5)
-            )
+        quote = " ".join((passage.locate(ballot.entry.title) or "").split())
+        name = own_title(quote, page.capture.site_name) or quote
+        # A play may be named after a day.
+        if words := without_schedule(page, name) or (name if ballot.decides("title") else ""):
+            vote = Candidate(Stated(words, passage.locate(words) or quote), _score(page, words, 0.5))
         else:
             ballot.misquoted("title")
     # Among several events, the model's split of a line is the only one.

@@ -39,8 +39,8 @@ def name_in(page: PageText, quote: str) -> str | None:
     if known and not any(map(str.isupper, quote[: known[0].start])):
         return quote[known[0].start : known[0].end]
     name = re.split(r",| [-–(/]| \d", quote)[0].strip()
-    is_a_name = re.fullmatch(r"[^\W\d][^\d\n:!?@]{1,45}", name) and len(name.split()) <= 5
-    is_a_name = is_a_name and (name[0].isupper() or towns_named(name, page.language))
+    is_short = re.fullmatch(r"[^\W\d][^\d\n:!?@]{1,45}", name) and len(name.split()) <= 5
+    is_a_name = is_short and (name[0].isupper() or towns_named(name, page.language))
     is_other = names_a_kind(name) or pattern("place.no_names", "address.no_town").match(fold(name))
     return name if is_a_name and not is_other else None
 
@@ -50,6 +50,8 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     page, name = passage.page, passage.page.text[start:end]
     row, before = page.row(start), page.before(start, 30)
     if page.dates_in(page.text[max(start - 4, 0) : end + 5]) and len(name) < 6:
+        return RULED_OUT
+    if venue and venue[0] <= start and end == venue[1] and start - venue[0] < 4:
         return RULED_OUT
     known = next(iter(find_towns(page.text[max(start - 3, 0) : end], page.language)[-1:]), None)
     people = (
@@ -68,13 +70,14 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     by_venue = venue is not None and -1 <= row - page.row(venue[0]) <= 4 and abs(start - venue[1]) < 130
     # A hall is named after its town, and a park or a castle after anything.
     is_of = leading("place.particles").search(before[-5:]) and (
-        people > 2000 or pattern("place.municipal").search(before)
+        people > 10_000 or pattern("place.municipal").search(before)
     )
     return (
         -1.8
         + (0.3 + 0.4 * math.log10(max(people, 1000) / 1000) if known else -0.3)
         - 1.5 * bool(known and known.common and not in_address)
         + 2.8 * in_address
+        + 2.5 * bool(leading("place.of_a_town").search(before))
         + 4.0 * bool(label("place.town_labels").search(before))
         + (1.3 if is_apart else 1.0 if is_led and closes else 0)
         + (1.8 if by_venue and (in_address or is_apart or is_led) else 0)

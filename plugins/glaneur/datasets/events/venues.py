@@ -128,6 +128,11 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
         + (2.2 if address and address_at < 5 else 1.4 if address or before_town else 0)
         + 1.6 * (has_kind and not (is_one_word and not lead and not pattern("place.rooms").match(fold(name))))
         + 0.8 * bool(lead)
+        + 1.2
+        * (has_kind and bool(pattern("place.practical").search(page.folded, page.offset(row - 3), start)))
+        # A last line with an address is the site's signature, unless it follows the date closely.
+        - 1.5
+        * (row == len(page.lines) - 1 and bool(address) and row - date_row > 1 and start == page.offset(row))
         + 0.4 * is_apart
         + 1.2 * nearness(row - date_row - 0.4)
         + 0.02 * min(len(name.split()), 5)

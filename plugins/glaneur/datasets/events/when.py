@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from glaneur.capture.words import locate
 from glaneur.datasets.events import hours, schedule
 from glaneur.datasets.events.ballot import NOT_IN_THE_PAGE, Ballot
+from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.own_date import own_date, score
 from glaneur.datasets.events.quoted_sittings import Quoted, quoted_days, quoted_times
 from glaneur.datasets.events.schedule import Sitting
@@ -26,7 +27,7 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
     marked_days = {one["start_date"].value for one in marked}
     if shown := [one for one in passage.dates if str(page.day(one)) in marked_days]:
         best = Candidate(max(shown, key=lambda one: score(passage, one)), MARKED_UP)
-    own = Candidate(best.value and schedule.series(passage, best.value), best.score)
+    own = Candidate(schedule.series(passage, best.value) if best.value else None, best.score)
     vote = (
         Candidate(list(quoted.days), max(score(passage, one) for one in quoted.days)) if quoted.days else None
     )
@@ -59,7 +60,7 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
 
 
 def _moment(sitting: Sitting) -> tuple[str, ...]:
-    return tuple(sitting[name].value for name in ("start_date", "start_time") if name in sitting)
+    return tuple(sitting[name].value for name in ("start_date", "start_time", "end_date") if name in sitting)
 
 
 def _further(passage: Passage, dates: Sequence[WrittenDate], quoted: Quoted) -> list[WrittenDate]:
@@ -69,6 +70,7 @@ def _further(passage: Passage, dates: Sequence[WrittenDate], quoted: Quoted) -> 
         return []
     known = set(map(page.day, dates))
     timed = (one for one in quoted.days if not one.until and hours.beside(page, one))
+    timed = (one for one in timed if not pattern("day.deadlines").search(page.before(one.start)))
     return [one for one in timed if page.day(one) not in known and score(passage, one) > CONVINCING]
 
 
@@ -94,7 +96,12 @@ def _times(
     def listed(one: WrittenTime) -> list[WrittenTime]:
         return hours.sittings_of(page, near[near.index(one) :], days > 1) if one in near else [one]
 
-    mentions = [times for one, times in quoted.days.items() if hours.is_same_day(one, written)]
+    mentions = [
+        times
+        for one, times in quoted.days.items()
+        if hours.is_same_day(one, written)
+        and (one == written or bool(one.until) == bool(written.until) or days == 1)
+    ]
     quotes = [quote for times in mentions for quote in times]
     vote: Candidate[list[WrittenTime]] | None = UNSTATED if mentions else None
     if said := quoted_times(passage, written, quotes):
@@ -136,7 +143,9 @@ def _with_marked(marked: list[Sitting], written: list[Sitting], text_wins: bool)
     """Prefer structured data for the days that it gives, and add the text's times and further days."""
     days = {one["start_date"].value for one in marked}
     shared = [one for one in written if one["start_date"].value in days]
-    if not marked or (written and not shared):
+    # Markup often gives the span from the first sitting to the last.
+    is_a_span = any("end_date" in one for one in marked) and sum("start_time" in one for one in written) > 1
+    if not marked or (written and not shared) or is_a_span:
         return written
     found = [] if any("end_date" in one for one in marked) else [one for one in written if one not in shared]
     for own in marked:
