@@ -140,12 +140,12 @@ STOPS = (
 
 def test_each_stop_of_a_tour_has_its_own_place(server):
     expected = [("Brumes", "Théâtre Écho", "Dijon"), ("Brumes", "Le Silo", "Tours")]
-    for reading in (capable(server, TOUR, *STOPS), lesser(TOUR, *STOPS)):
+    for reading in (read(server, TOUR), capable(server, TOUR, *STOPS), lesser(TOUR, *STOPS)):
         assert values(reading, "title", "venue", "city") == expected
 
 
 def test_sittings_that_are_left_out_are_flagged(server):
-    assert flagged(read(server, TOUR)) == ["series"]
+    assert flagged(read(server, page(WHEN, "Et pour les enfants sages", "7 mars 2027 à 16h"))) == ["series"]
 
 
 def test_a_long_bulletin_is_read_in_parts_and_loses_no_event(server):
@@ -197,10 +197,11 @@ def test_a_clear_event_that_a_lesser_model_denies_waits():
 
 
 def test_a_close_dispute_is_flagged_and_only_one_on_the_day_waits():
-    html = page(WHEN, "Lieu : Salle Ravel", "Une fanfare.", "On dansera ensuite au Silo, Angers")
-    (record,) = lesser(html, event("Brumes", (WHEN, "20h"), venue="Silo", town="Angers")).records
+    html = page(WHEN, "Lieu : Salle Ravel", "Une fanfare.", "On dansera ensuite à la Grange Rouge.")
+    (record,) = lesser(html, event("Brumes", (WHEN, "20h"), venue="Grange Rouge")).records
     assert (record.flags, record.doubtful) == (("venue: code and the model read it differently",), False)
-    (record,) = lesser(PAGE, RIGHT).records
+    html = page("Samedi 6 mars à 18h", "La fanfare répète. Elle jouera le 13 mars à 21h, si tout va bien.")
+    (record,) = lesser(html, event("Brumes", ("13 mars", "21h"))).records
     assert record.doubtful
 
 

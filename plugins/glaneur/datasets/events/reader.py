@@ -12,7 +12,7 @@ from glaneur.datasets.events.entry_lines import passages
 from glaneur.datasets.events.home import home
 from glaneur.datasets.events.lifecycle import part
 from glaneur.datasets.events.own_date import own_date
-from glaneur.datasets.events.sections import sections
+from glaneur.datasets.events.sections import sections, stops
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import DECIDES, IGNORED
@@ -63,6 +63,8 @@ def _events(
         return ballots, DISPUTED if len(found) == 1 else None
     if not is_marked_up and len({one.rows.start for one, _entry in apart}) > 1 and _are_events(page, apart):
         return [(passage, Ballot(entry, weights)) for passage, entry in apart], None
+    if not is_marked_up and not decides and (tour := stops(page)):
+        return [(one, Ballot()) for one in tour], None
     return [(whole, Ballot(found[0] if found else None, weights))], None
 
 

@@ -1,4 +1,4 @@
-"""Divides a page that announces several events, each under a heading of its own."""
+"""Divides a page that announces several events, or the stops of a tour, with no model's help."""
 
 from itertools import pairwise
 
@@ -34,6 +34,21 @@ def sections(page: PageText) -> list[Passage]:
             opening = Passage(page, range(dated[0].rows.start), page.heading_row)
             return [] if own_date(opening).score > 0 else dated
     return []
+
+
+def stops(page: PageText) -> list[Passage]:
+    """Return the lines of a tour: each opens with a date and goes on to a place, and the places differ."""
+    places = {}
+    for written in page.dates:
+        row, rest = page.row(written.start), page.text[written.end : page.offset(page.row(written.end) + 1)]
+        if written.start == page.offset(row) and len(rest) < venues.LONGEST_BOX:
+            towns = [rest[one.start : one.end] for one in find_towns(rest, page.language)]
+            kinds = [piece for piece in venues.BREAK.split(rest) if venues.names_a_kind(piece)]
+            places[row] = squeeze("".join(kinds + towns))
+    first = Passage(page, range(min(places, default=0)), page.heading_row)
+    if not all(places.values()) or len(set(places.values())) < 2 or own_date(first).score > 0:
+        return []
+    return [Passage(page, range(row, row + 1), page.heading_row) for row in places]
 
 
 def _is_dated(part: Passage) -> bool:
