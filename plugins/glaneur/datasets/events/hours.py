@@ -123,7 +123,7 @@ def candidates(passage: Passage, written: WrittenDate, is_alone: bool) -> list[C
             (3.0 - 0.5 * min(near.index(one), 2) if one in near else 0.6 - 0.8 * (variety > 3))
             + 1.0 * (one not in near and bool(leading("time.labels").search(before)))
             - (4.5 if has_show else 0.2) * is_doors(page, one)
-            - 4.0 * _is_no_start(page, one)
+            - 6.5 * _is_no_start(page, one)
             - 2.0 * (one not in near and (row in taken or is_stray))
         )
 

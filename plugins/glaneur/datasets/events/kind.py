@@ -22,7 +22,7 @@ def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float
         return Choice(said > 0 or total > UNCLEAR * (1 + 2 * said), disputed=said <= 0 or total < UNCLEAR)
     # Only the signs of a clear event make up for a model of two minds, and none for its denial.
     return Choice(
-        total > -UNCLEAR,
+        total > (-UNCLEAR if said else -CLEAR),
         disputed=said < 0 or total < (UNCLEAR if said else CLEAR),
     )
 
@@ -30,8 +30,12 @@ def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float
 def score(passage: Passage) -> float:
     page, best = passage.page, own_date.own_date(passage)
     heading = fold(page.capture.heading)
-    sentence = ""
+    sentence, notice = "", 0
     if best.value:
+        day = page.day(best.value.until or best.value)
+        notice = (day - page.posted_on).days if day and page.posted_on else 0
+        # An address gives only the month of a post.
+        notice = 0 if page.posted_on and page.posted_on.day == 1 and 0 < notice < 31 else notice
         before, after = page.before(best.value.start, 120), page.after(best.value.end, 120)
         sentence = f"{before.rpartition('. ')[2]} {after.partition('. ')[0]}"
     days = {(one.day, one.month) for one in passage.dates}
@@ -43,6 +47,8 @@ def score(passage: Passage) -> float:
         + 5.5 * bool(not passage.dates and passage.times and repeated(page, [], passage.rows)[0])
         + 0.8 * (has_place or bool(page.capture.places))
         + 0.8 * bool(pattern("kind.occasions").search(page.folded))
+        # What is posted before its day announces it, and what is posted after it reports.
+        + (1.3 if notice > 1 else -1.3 if notice < -1 else 0)
         + 2.0 * bool(notices.of_the_page(page))
         + 0.7 * bool(pattern("kind.addresses").search(fold(page.capture.url).replace("_", "-")))
         - 4.5 * bool(pattern("kind.other_headings").match(heading.lstrip("[( ")))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from glaneur.capture.words import squeeze
+from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import kind, schema_org
 from glaneur.datasets.events.assembly import records_of
 from glaneur.datasets.events.ballot import DISPUTED, Ballot
@@ -50,7 +50,12 @@ def _events(
     whole, weight = Passage.whole(page), weights.get("start_date", IGNORED)
     found = found if weight else []
     decides = weight >= DECIDES and bool(found)
-    headed = [] if is_marked_up or decides else sections(page)
+    is_the_page = (
+        len(found) == 1
+        and (found[0].title or "?") in page.capture.heading
+        and not kind.is_a_rubric(fold(page.capture.heading))
+    )
+    headed = [] if is_marked_up or decides or is_the_page else sections(page)
     placed = list(zip(passages(page, found), found, strict=True)) if len(found) > 1 else []
     apart = [(passage, entry) for passage, entry in placed if passage and passage.dates]
     if decides and placed:

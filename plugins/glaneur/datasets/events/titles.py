@@ -31,6 +31,14 @@ def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
             vote = Candidate(Stated(words, passage.locate(words) or quote), _score(page, words, 0.5))
         else:
             ballot.misquoted("title")
+    # A lesser model often gives the site's name, from the page's title or footer.
+    if (
+        vote
+        and vote.value
+        and not ballot.decides("title")
+        and vote.value.quote not in page.text[page.offset(page.heading_row - 2) :]
+    ):
+        vote = None
     # Among several events, the model's split of a line is the only one.
     if vote and not passage.is_whole:
         return vote.value

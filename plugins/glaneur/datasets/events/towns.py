@@ -40,7 +40,9 @@ def name_in(page: PageText, quote: str) -> str | None:
         return quote[known[0].start : known[0].end]
     name = re.split(r",| [-–(/]| \d", quote)[0].strip()
     is_short = re.fullmatch(r"[^\W\d][^\d\n:!?@]{1,45}", name) and len(name.split()) <= 5
-    is_a_name = is_short and (name[0].isupper() or towns_named(name, page.language))
+    is_a_name = is_short and (
+        (name[0].isupper() and not (name.isupper() and len(name) < 4)) or towns_named(name, page.language)
+    )
     is_other = names_a_kind(name) or pattern("place.no_names", "address.no_town").match(fold(name))
     return name if is_a_name and not is_other else None
 

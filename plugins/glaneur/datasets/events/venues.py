@@ -62,7 +62,7 @@ def _name_at(line: str, start: int) -> str:
     end = position = start
     if line[max(start - 1, 0) : start].isalpha():
         return ""
-    for word in line[start:].split(" ")[:9]:
+    for index, word in enumerate(line[start:].split(" ")[:9]):
         bare = word.rstrip(".,;:!?)")
         if (
             CAPITALISED.fullmatch(bare)
@@ -70,7 +70,9 @@ def _name_at(line: str, start: int) -> str:
             or pattern("place.sorts").fullmatch(fold(bare))
         ):
             end = position + len(bare)
-        elif end == start or not pattern("place.particles").fullmatch(fold(bare)):
+        elif end == start or not (
+            pattern("place.particles").fullmatch(fold(bare)) or (index == 1 and len(bare) > 6)
+        ):
             break
         if bare != word:
             break
@@ -136,7 +138,11 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
         + 0.4 * is_apart
         + 1.2 * nearness(row - date_row - 0.4)
         + 0.02 * min(len(name.split()), 5)
-        - 1.5 * (not has_kind and not any(map(str.isupper, name)))
+        - 1.5
+        * (
+            name.islower()
+            and (not has_kind or (is_one_word and not pattern("place.rooms").match(fold(name))))
+        )
         - 1.5 * (len(name.split()) > 6 or bool(pattern("kind.occasions").match(fold(name))))
         - 1.5
         * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
