@@ -140,3 +140,9 @@ def test_whatever_a_model_says_each_value_has_its_evidence_and_a_record_that_wai
     reading = reads(page(*lines), *events)
     assert bool(reading.records) != bool(reading.discarded)
     assert all(record.flags for record in reading.records if record.doubtful)
+
+
+def test_a_models_silence_does_not_erase_what_the_connector_declares(server):
+    server.answer = passing(saying(event("Brumes", (WHEN, "20h"))))
+    reading = read(server, page(WHEN), venue="La Grange", city="Vouvray")
+    assert values(reading, "venue", "city") == [("La Grange", "Vouvray")]

@@ -66,3 +66,8 @@ def choose(
 def nearness(rows: float) -> float:
     """Return 1 for the same line, a half at four lines away, and so on."""
     return 1 / (1 + abs(rows) / 4)
+
+
+def total(*signs: tuple[float, object]) -> float:
+    """Add up the weights of the signs that hold."""
+    return sum(weight for weight, holds in signs if holds)

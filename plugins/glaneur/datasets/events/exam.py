@@ -32,7 +32,7 @@ FIELDS = {
 }
 UNOPPOSED = dict.fromkeys(("kind", *FIELDS), 100.0)
 RESULTS = Path(__file__).with_name("exam_results.json")
-"""The marks that `glaneur eval --json` gave for the embedded models, and the key of the exam that they sat."""
+"""The marks that `glaneur eval --json` gave the embedded models, and the key of the exam that they sat."""
 
 
 class EventPage(ExamPage):

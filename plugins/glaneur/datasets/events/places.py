@@ -81,6 +81,7 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         vote = _best(passage, name, score) if is_a_name else UNSTATED
         if not vote:
             ballot.misquoted("venue")
+        vote = _unless_unseen(vote, marked.get("venue"), own)
 
     def agree(one: Name, other: Name) -> bool:
         # A room and its building stand on one line, and either is right.
@@ -132,9 +133,13 @@ def _town(
         )
         if not (vote := vote or next(known, None)):
             ballot.misquoted("city")
-        # The model is not shown what the connector declares or the markup holds, so its silence says nothing.
-        vote = None if vote is UNSTATED and ("city" in marked or (own and own.source != "text")) else vote
+        vote = _unless_unseen(vote, marked.get("city"), own)
     return ballot.choose("city", options, _unless_by_habit("city", vote, own, options, ballot), _same_town)
+
+
+def _unless_unseen(vote: Candidate[Name] | None, *known: Stated | None) -> Candidate[Name] | None:
+    """Set aside a model's silence on what the connector or the markup gives, since it is shown neither."""
+    return None if vote is UNSTATED and any(one and one.source != "text" for one in known) else vote
 
 
 def _unless_by_habit(
@@ -165,7 +170,6 @@ def _named(passage: Passage, span: Span, score: Callable[[Span], float]) -> Cand
 
 def _best(passage: Passage, quote: str, score: Callable[[Span], float]) -> Candidate[Name] | None:
     """Return a quote at its best mention, or None if the page does not hold it."""
-
     if not (words := passage.locate(quote)):
         return None
     mentions = (

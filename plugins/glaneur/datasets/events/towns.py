@@ -11,7 +11,7 @@ from glaneur.datasets.events.gazetteer import find_towns, towns_named
 from glaneur.datasets.events.venues import ROWS_SEARCHED, RULED_OUT, is_someone_elses, names_a_kind
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
-from glaneur.extract.ranking import nearness
+from glaneur.extract.ranking import nearness, total
 
 SET_APART = re.compile(r"(?:[,(@]|\s[-–—|•·/]) ?$")
 ENDS_A_PHRASE = re.compile(r"$|[,.!)]| [-–|•·/(!\da-z]")
@@ -74,19 +74,20 @@ def score(passage: Passage, start: int, end: int, date_row: int, venue: tuple[in
     is_of = leading("place.particles").search(before[-5:]) and (
         people > 10_000 or pattern("place.municipal").search(before)
     )
-    return (
-        -1.8
-        + (0.3 + 0.4 * math.log10(max(people, 1000) / 1000) if known else -0.3)
-        - 1.5 * bool(known and known.common and not in_address)
-        + 2.8 * in_address
-        + 2.5 * bool(leading("place.of_a_town").search(before))
-        + 4.0 * bool(label("place.town_labels").search(before))
-        + (1.3 if is_apart else 1.0 if is_led and closes else 0)
-        + (1.8 if by_venue and (in_address or is_apart or is_led) else 0)
-        + (1.9 if in_venue and (is_of or (people > 50_000 and not fold(name).startswith("saint"))) else 0)
-        + 1.0 * max(nearness(row - date_row), nearness(2 * (row - passage.heading_row)))
-        - 1.5 * (not closes or not (in_address or is_apart or is_led or in_venue))
-        - 1.5 * (in_venue and not is_of and fold(name).startswith("saint"))
-        - 4.0 * bool(leading("address.roads", "place.not_there").search(before) and not in_address)
-        - 3.0 * (is_someone_elses(page, row) and not by_venue)
+    is_a_saint = fold(name).startswith("saint")
+    signs = total(
+        (4.0, label("place.town_labels").search(before)),
+        (2.8, in_address),
+        (2.5, leading("place.of_a_town").search(before)),
+        (1.9, in_venue and (is_of or (people > 50_000 and not is_a_saint))),
+        (1.8, by_venue and (in_address or is_apart or is_led)),
+        (1.3 if is_apart else 1.0, is_apart or (is_led and closes)),
+        (0.6, known),
+        (-1.5, known and known.common and not in_address),
+        (-1.5, not closes or not (in_address or is_apart or is_led or in_venue)),
+        (-1.5, in_venue and not is_of and is_a_saint),
+        (-3.0, not by_venue and is_someone_elses(page, row)),
+        (-4.0, not in_address and leading("address.roads", "place.not_there").search(before)),
     )
+    near = max(nearness(row - date_row), nearness(2 * (row - passage.heading_row)))
+    return -2.1 + signs + near + 0.4 * math.log10(max(people, 1000) / 1000)

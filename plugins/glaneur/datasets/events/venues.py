@@ -11,7 +11,7 @@ from glaneur.datasets.events.gazetteer import find_towns, towns_named
 from glaneur.extract.lines import between
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
-from glaneur.extract.ranking import nearness
+from glaneur.extract.ranking import nearness, total
 from glaneur.extract.vocabulary import any_word, words
 
 ROWS_SEARCHED = 60
@@ -101,56 +101,47 @@ def score(passage: Passage, start: int, end: int, date_row: int) -> float:
     page, name = passage.page, passage.page.text[start:end]
     if not is_a_name(page, name):
         return RULED_OUT
-    row, before, after = page.row(start), page.before(start, 40), page.after(end, 80)
-    lead = leading("place.leads").search(before[-12:]) if start > page.offset(row) else None
+    row, before = page.row(start), page.before(start, 40)
+    line, opens = page.lines[row], start == page.offset(row)
+    lead = None if opens else leading("place.leads").search(before[-12:])
     opening = page.before(start - len(lead[0]), 40) if lead else before
     is_labelled = label("place.labels").search(opening) or opening.rstrip("\ufe0f \n").endswith("📍")
-    is_apart = (start == page.offset(row) or not re.search(r"\w ?$", opening)) and not re.match(
-        r" ?[\w:]", after
-    )
-    is_apart = (
-        is_apart and len(page.lines[row]) < LONGEST_BOX and not page.lines[row].endswith((".", "!", ":"))
-    )
-    has_kind, is_one_word = names_a_kind(name), " " not in name
-    following = "\n".join(page.text[end : end + 160].split("\n")[: 2 if after.strip() else 3])
-    address = find_address(following) or BARE_STREET.search(following)
-    address_at = (
-        min((following.find(one.quote) for one in address.values()), default=0)
-        if isinstance(address, dict)
-        else 0
-    )
-    towns = find_towns(following[:60], page.language)[:1]
-    before_town = any(
-        len(following[: one.start].strip(" ,-–—(|·•\n")) < 3 and not one.common for one in towns
-    )
-    return (
-        -2.4
-        + 3.5 * bool(is_labelled)
-        + 2.2 * any(one.startswith(name) for one in page.capture.places)
-        + (2.2 if address and address_at < 5 else 1.4 if address or before_town else 0)
-        + 1.6 * (has_kind and not (is_one_word and not lead and not pattern("place.rooms").match(fold(name))))
-        + 0.8 * bool(lead)
-        + 1.2
-        * (has_kind and bool(pattern("place.practical").search(page.folded, page.offset(row - 3), start)))
+    is_a_box = len(line) < LONGEST_BOX and not line.endswith((".", "!", ":"))
+    runs_on = (not opens and re.search(r"\w ?$", opening)) or re.match(r" ?[\w:]", page.after(end, 2))
+    is_apart, has_kind = is_a_box and not runs_on, names_a_kind(name)
+    # "Théâtre" alone is the kind of event, where "Médiathèque" is the place.
+    is_one_word = " " not in name and not pattern("place.rooms").match(fold(name))
+    address_at, before_town = _what_follows(page, end)
+    signs = total(
+        (3.5, is_labelled),
+        (2.2, any(one.startswith(name) for one in page.capture.places)),
+        (1.4, address_at is not None or before_town),
+        (0.8, address_at is not None and address_at < 5),
+        (1.6, has_kind and (lead or not is_one_word)),
+        (1.2, has_kind and pattern("place.practical").search(page.folded, page.offset(row - 3), start)),
+        (0.8, lead),
+        (0.4, is_apart),
         # A last line with an address is the site's signature, unless it follows the date closely.
-        - 1.5
-        * (row == len(page.lines) - 1 and bool(address) and row - date_row > 1 and start == page.offset(row))
-        + 0.4 * is_apart
-        + 1.2 * nearness(row - date_row - 0.4)
-        + 0.02 * min(len(name.split()), 5)
-        - 1.5
-        * (
-            name.islower()
-            and (not has_kind or (is_one_word and not pattern("place.rooms").match(fold(name))))
-        )
-        - 1.5 * (len(name.split()) > 6 or bool(pattern("kind.occasions").match(fold(name))))
-        - 1.5
-        * (not is_apart and not lead and not is_labelled and len(page.lines[row]) > 40 and row != date_row)
-        - (1.5 if has_kind else 3.0) * (is_someone_elses(page, row) and not is_labelled)
-        - 3.0 * any(town.population > 3000 for town in towns_named(name, page.language))
-        - 4.0 * (squeeze(name) == squeeze(passage.heading))
-        - 1.0 * (row == passage.heading_row and not lead)
+        (-1.5, opens and address_at is not None and date_row + 1 < row == len(page.lines) - 1),
+        (-1.5, name.islower() and (is_one_word or not has_kind)),
+        (-1.5, len(name.split()) > 6 or pattern("kind.occasions").match(fold(name))),
+        (-1.5, not (is_apart or lead or is_labelled) and len(line) > 40 and row != date_row),
+        (-1.5 if has_kind else -3.0, not is_labelled and is_someone_elses(page, row)),
+        (-3.0, any(town.population > 3000 for town in towns_named(name, page.language))),
+        (-4.0, squeeze(name) == squeeze(passage.heading)),
+        (-1.0, row == passage.heading_row and not lead),
     )
+    return -2.4 + signs + 1.2 * nearness(row - date_row - 0.4) + 0.02 * min(len(name.split()), 5)
+
+
+def _what_follows(page: PageText, end: int) -> tuple[int | None, bool]:
+    """Return how far after a name an address begins, if one does, and whether a town comes next."""
+    lines = page.text[end : end + 160].split("\n")
+    following = "\n".join(lines[: 2 if lines[0].strip() else 3])
+    offsets = [following.find(one.quote) for one in find_address(following).values()]
+    towns = find_towns(following[:60], page.language)[:1]
+    is_next = any(len(following[: one.start].strip(" ,-–—(|·•\n")) < 3 and not one.common for one in towns)
+    return min(offsets, default=0 if BARE_STREET.search(following) else None), is_next
 
 
 def is_someone_elses(page: PageText, row: int) -> bool:
