@@ -95,7 +95,11 @@ def test_each_value_is_right_wrong_missed_or_invented(tmp_path):
         (1, "price_min", "invented"),
         (1, "venue", "missed"),
     }
-    assert (result.exit_code, report["other_pages_kept"], report["usage"]["calls"]) == (0, [3], 7)
+    assert (result.exit_code, report["other_pages_kept"], report["usage"]["calls"]) == (
+        0,
+        [3],
+        4 + len(exam().pages),
+    )
 
 
 def test_a_page_that_cannot_be_read_is_missed_and_fails_the_command(tmp_path):

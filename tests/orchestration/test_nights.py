@@ -76,6 +76,8 @@ def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, small_m
     project.environment |= {
         name: value for name, value in small_model.environment().items() if "_LLM_" in name
     }
+    # The saved pages are years old, so the year of those that give none is in doubt.
+    project.environment["GLANEUR_APPROVE"] = "none"
     (project.settings.connectors / "broken.py").write_text("import no_such_module")
     dag_ids = {site: site_dag_id(site) for site in saved_sites}
     since = datetime.now(UTC)

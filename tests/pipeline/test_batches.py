@@ -105,11 +105,11 @@ def test_an_invalid_reply_is_asked_for_again_and_counted_once(project, provider)
 
 def test_a_batch_holds_no_more_than_the_budget_allows(project, provider):
     project.run("--until", "capture")
-    project.environment["GLANEUR_LLM_TOKENS_PER_DAY"] = "2500"
+    project.environment["GLANEUR_LLM_TOKENS_PER_DAY"] = "10000"
     project.check()
     assert 0 < len(provider.lines(provider.batches[0])) < PAGES - 1
     provider.end()
-    assert project.column("select tokens <= 2500 from spending") == [True]
+    assert project.column("select tokens <= 10000 from spending") == [True]
 
 
 def test_leaving_batch_mode_leaves_no_document_waiting(project, provider):

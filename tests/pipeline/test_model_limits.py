@@ -50,7 +50,8 @@ def test_each_request_takes_a_slot_of_the_providers_rate(project, model):
 
 
 def test_the_days_budget_stops_spending_and_raises_an_alert_and_tomorrow_goes_on(project, model):
-    project.environment |= {"GLANEUR_LLM_TOKENS_PER_DAY": "1200", "GLANEUR_LLM_CONCURRENCY": "1"}
+    # Enough for the exam, and for some of the pages.
+    project.environment |= {"GLANEUR_LLM_TOKENS_PER_DAY": "8500", "GLANEUR_LLM_CONCURRENCY": "1"}
     project.check(status=1)
     assert project.states().keys() == {"captured", "extracted"}
     (alert,) = project.json("status", status=1)["alerts"]

@@ -3,6 +3,7 @@
 import json
 from urllib.parse import urljoin
 
+import psycopg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from glaneur.acquire.listed import entry_url
 from glaneur.messages import quote
 from glaneur.store import bucket
 from glaneur.store.incidents import set_incident
+from glaneur.store.migrate import migrate, revisions
 from tests.formats.calendars import calendar, event
 from tests.web import Reply
 
@@ -78,7 +80,10 @@ def test_the_migration_takes_out_what_was_published_before(project, address, rec
     never = quote("https://icloud.example/published/2/SEKRETnever did not answer.")
     project.rows("update steps set error = %s where name = 'list'", json.dumps(never.stored()))
     assert KEY in json.dumps(project.export("events"))
-    project.rows("update alembic_version set version_num = '0011'")
+    with project.workspace.database() as db:
+        db.execute("update alembic_version set version_num = '0011'")
+        migrate(db, lambda: psycopg.connect(project.settings.database_url.get_secret_value()), to="0012")
+        db.execute("update alembic_version set version_num = %s", (revisions()[-1],))
     receiver.taken.clear()
 
     project.json("publish")

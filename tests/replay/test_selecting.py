@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from glaneur.extract.parts import assign_parts, inherited_parts
 from glaneur.monitor.status import gather_status
 from tests.replay.town import SHOUT
-from tests.scripted_model import ScriptedModel, nothing_quoted
+from tests.scripted_model import ScriptedModel
 from tests.web import Reply, listing, prose_site
 
 
@@ -90,14 +90,13 @@ def test_only_changed_content_reaches_the_model_and_some_tokens_are_left_to_the_
         assert len(selected(project, "--stale")) == 3
 
 
-def test_pages_that_were_spared_a_weak_model_are_stale_under_another(project, web):
+def test_pages_that_a_model_was_asked_about_are_stale_under_another(project, web):
     prose_site(web, 3)
     project.event_site("margot", web.url, 'version=1, timezone="Europe/Paris", venue="Halle", city="Albi"')
-    with ScriptedModel(lambda request: dict.fromkeys(nothing_quoted(request)) | {"relevant": False}) as model:
+    with ScriptedModel() as model:
         project.use_model(model)
         project.check()
-        assert model.requests
-        assert not model.pages
+        assert len(model.pages) == 3
     assert selected(project, "--stale") == []
     project.environment["GLANEUR_LLM_MODEL"] = "another"
     assert len(selected(project, "--stale")) == 3

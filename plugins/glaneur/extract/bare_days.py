@@ -55,7 +55,7 @@ def _shapes(known: Patterns) -> _Shapes:
 
 def bare_days(text: str, dates: Sequence[WrittenDate], known: Patterns) -> Iterator[WrittenDate]:
     """Yield the days of a folded text that stand outside `dates`, such as "Samedi 9" under "JANVIER"."""
-    matches = [one for one in _shapes(known).day.finditer(text) if _is_free(one, dates) and _is_a_day(one)]
+    matches = [one for one in _shapes(known).day.finditer(text) if _is_untaken(one, dates) and _is_a_day(one)]
     headings = _headings(text, dates, known) if matches else []
     heading, passed, last_used = None, 0, -REACH
     for match in matches:
@@ -77,7 +77,7 @@ def _index(dates: Sequence[WrittenDate], offset: int) -> int:
     return bisect_left(dates, offset, key=lambda one: one.start)
 
 
-def _is_free(match: re.Match[str], dates: Sequence[WrittenDate]) -> bool:
+def _is_untaken(match: re.Match[str], dates: Sequence[WrittenDate]) -> bool:
     index = _index(dates, match.end())
     return not index or dates[index - 1].end <= match.start()
 
@@ -97,7 +97,7 @@ def _headings(text: str, dates: Sequence[WrittenDate], known: Patterns) -> list[
     found = [
         one
         for one in _shapes(known).heading.finditer(text)
-        if _is_free(one, dates)
+        if _is_untaken(one, dates)
         and not (one["lead"].strip() and len(one["month"]) < 4 and one["month"] != "mai")
     ]
     starts = {one.start() for one in found}

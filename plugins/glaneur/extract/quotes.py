@@ -92,10 +92,14 @@ class Questionnaire:
             ]
         )
 
+    @property
+    def shape(self) -> type[BaseModel]:
+        return _reply_shape(self, None)
+
     def ask(self, model: Model, capture: Capture, entries: int = 0) -> Answer:
         """Ask about a page, on which code counts at most this many `entries` for any list."""
         limits = [limit + TOKENS_AN_ENTRY * max(entries - 1, 0) for limit in TOKEN_LIMITS]
-        shape = _reply_shape(self, entries if model.is_small else None)
+        shape = _reply_shape(self, entries) if model.is_small else self.shape
         examples = self.examples if model.is_small else ()
         reply = model.ask(self.instructions, capture.shown, shape, limits, examples).model_dump()
         asked = [name for name, question in self.fields.items() if isinstance(question, str)]

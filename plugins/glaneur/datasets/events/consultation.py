@@ -1,5 +1,7 @@
 """Decides whether a page needs the model, asks it, and reads the page with its answer."""
 
+import re
+
 from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events import entries, schema_org
@@ -12,18 +14,26 @@ from glaneur.extract.exam import weights
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context, Reading
+from glaneur.extract.recurrence import find_rules
 
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     page = PageText(capture, context)
     if schema_org.own_events(page) and _is_complete(page, alone := read_with(page, Reply(), {})):
         return alone
+    # With no figure and no weekly rule, such as on an empty shell, no answer could give a day.
+    if (
+        not page.capture.structured
+        and not re.search(r"\d", capture.whole)
+        and not find_rules(page, range(len(page.lines)))
+    ):
+        return read_with(page, Reply(), {})
     trust = weights(exam().results(model))
     try:
         reply = entries.ask(model, page)
     except ReplyError:
-        # The reply of a model that is never believed is not worth a failed document.
-        if any(trust.values()):
+        # The reply of a small model that is never believed is not worth a failed document.
+        if any(trust.values()) or not model.is_small:
             raise
         reply = Reply()
     return read_with(page, reply, trust)
@@ -39,6 +49,8 @@ def _is_complete(page: PageText, reading: Reading) -> bool:
     )
     if not reading.records or not is_marked or pattern("kind.second_thoughts").search(page.folded):
         return False
+    if not page.dates and not page.times:
+        return True
     text = read_with(PageText(page.capture.model_copy(update={"structured": []}), page.context), Reply(), {})
     return len(text.records) == len(reading.records) and all(
         squeeze(one.fields[name] or "") in squeeze(other.fields[name] or "")

@@ -16,7 +16,7 @@ CLEAR = 2.0
 
 def is_an_event(passage: Passage, is_marked_up: bool, said: float, weight: float) -> Choice[bool]:
     """Weigh the signs with what a model `said`, from -1 to 1. In doubt the page is kept, for a person."""
-    odds = score(passage) + 4 * is_marked_up + said * weight
+    odds = (max(score(passage), 0) + 3 if is_marked_up else score(passage)) + said * weight
     if not weight:
         return Choice(odds > -UNCLEAR, disputed=odds < 0)
     if weight >= DECIDES:

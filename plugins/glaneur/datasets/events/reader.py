@@ -38,7 +38,9 @@ def read_with(page: PageText, reply: Reply, weights: Mapping[str, float]) -> Rea
         ballot.doubt("kind", _("the page may announce no event") if verdict.disputed else doubt)
         records += records_of(passage, marked if passage.is_whole else [], opening, site, ballot)
     if not records:
-        return Reading(discarded=_why_not(page, False))
+        is_seen = weight and reply.is_event == 1 and reply.entries
+        unread = _("The model sees an event, and code cannot read its title or its day.")
+        return Reading(discarded=unread if is_seen else _why_not(page, False))
     distinct = {_identity(one): _judged(one) for one in reversed(records)}
     return Reading(tuple(distinct[key] for key in sorted(distinct)))
 

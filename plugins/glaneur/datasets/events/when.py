@@ -48,9 +48,9 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
         ]
     )
     for one in dates:
-        ballot.doubt(
-            "start_date", page.year_doubt(one), str(page.day(one)), unless=str(page.day(one)) in marked_days
-        )
+        # Structured data settles a missing year, but not a weekday that does not fit.
+        day = str(page.day(one))
+        ballot.doubt("start_date", page.year_doubt(one), day, unless=day in marked_days and not one.year)
     if dates and not ballot.decides("start_date") and not marked and _leaves_out(passage, dates):
         ballot.doubt("series", _("the page gives other dates and times, which may be further sittings"))
     if quoted.unfound and ballot.decides("start_date") and not marked:
