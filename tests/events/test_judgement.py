@@ -166,6 +166,15 @@ def test_a_long_bulletin_is_read_in_parts_and_loses_no_event(server):
     assert 2 < len(server.pages) < 8
 
 
+def test_a_small_model_reads_a_long_page_about_one_event_only_once(server):
+    days = [f"{day} {month} 2027" for month in ("mars", "avril", "mai") for day in range(1, 29)]
+    html = page(*(f"{day} à 20h, dans la grande salle" for day in days), head="<title>Brumes</title>")
+    server.answer = saying(event("Brumes", *((day, "20h") for day in days[:3])))
+    with Model(lambda: Endpoint(server.url, "llama3.2:3b")) as model:
+        entries.ask(model, page_text(html))
+    assert len(server.requests) == 1
+
+
 def test_a_programme_with_no_headings_is_divided_by_its_dates(server):
     lines = [
         line

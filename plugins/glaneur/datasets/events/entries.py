@@ -34,10 +34,9 @@ class Reply:
 def ask(model: Model, page: PageText) -> Reply:
     """Ask about a page. Where its abridged text may hide some of its events, read it in parts."""
     kind, entries = _ask(model, page, page.capture)
-    is_a_programme = sum(len(one.sittings) for one in entries) > 2
-    # A bulletin has no title, and its diary may be anywhere.
-    if (is_a_programme or not page.capture.title) and _hides_dates(page):
-        answers = [_ask(model, page, shown) for part, shown in parts(page) if part.dates]
+    if _may_hide_events(page, entries if kind in (AN_EVENT, "list") else [], model.is_small):
+        rows = _diary_rows(page)
+        answers = [_ask(model, page, shown) for part, shown in parts(page) if not rows.isdisjoint(part.rows)]
         announcing = [
             found
             for said, found in answers
@@ -75,14 +74,26 @@ def _without_nulls(value: Any) -> Any:
     return None if str(value).strip().lower() in ("", "null", "none", "n/a") else value
 
 
-def _hides_dates(page: PageText) -> bool:
-    """Return whether a dated line is left out of the abridged text. Prose with no time does not count."""
-    shown = set(page.capture.text.split("\n"))
+def _may_hide_events(page: PageText, entries: Sequence[Entry], is_slow: bool) -> bool:
+    """Return whether the page is a programme, some of whose dated lines the abridged text leaves out."""
+    # A bulletin has no title, and its diary may be anywhere.
+    if page.capture.title:
+        if sum(len(one.sittings) for one in entries) <= 2:
+            return False
+        # Code finds the further sittings of one event, which is not worth a slow model's minutes.
+        heading = squeeze(page.capture.heading)
+        if is_slow and (len(entries) == 1 or squeeze(entries[0].title or "?") in heading):
+            return False
+    rows = _diary_rows(page)
+    rows |= {row - 1 for row in rows if page.lines[row - 1] in page.capture.subheadings}
+    return any(page.lines[row] not in page.capture.text for row in rows)
+
+
+def _diary_rows(page: PageText) -> set[int]:
+    """Return the lines that have a date and are short or give a time, unlike a date in prose."""
     timed = {page.row(one.start) for one in page.times}
     rows = {page.row(one.start) for one in page.dates if not page.is_stamp(one)}
-    wanted = {near for row in rows if row in timed or len(page.lines[row]) < 80 for near in (row - 1, row)}
-    lines = (page.lines[row] for row in wanted if row in rows or page.lines[row] in page.capture.subheadings)
-    return any(line not in shown and line not in page.capture.text for line in lines)
+    return {row for row in rows if row in timed or len(page.lines[row]) < 80}
 
 
 def _fullest(entries: Iterable[Entry]) -> list[Entry]:
