@@ -4,7 +4,7 @@ import threading
 from datetime import date, timedelta
 from http.server import ThreadingHTTPServer
 
-from tests.scripted_model import ScriptedModel, page_of, passing
+from tests.scripted_model import ScriptedModel, event, page_of, passing, saying
 from tests.web import Reply
 
 WORDS = ["orage", "loup", "train", "cuivres", "graines", "lune", "sel", "fleuve", "verger", "cirque"]
@@ -48,9 +48,8 @@ class RestartableModel(ScriptedModel):
 
     def __init__(self):
         def answer(request):
-            fields = request["response_format"]["json_schema"]["schema"]["properties"]
             venue = "Chez Margot" if "Chez Margot" in page_of(request) else None
-            return dict.fromkeys(fields) | {"relevant": True, "venue": venue}
+            return saying(event(venue=venue))(request)
 
         super().__init__(passing(answer))
 
