@@ -13,6 +13,7 @@ from glaneur.local.demo.collect import collect_through_airflow
 from glaneur.local.demo.scheduler import Scheduler
 from glaneur.names import PUBLISH_DAG, site_dag_id
 from tests.project import SHARED
+from tests.scripted_model import ScriptedModel
 from tests.web import Reply
 
 CONNECTORS = {
@@ -72,10 +73,15 @@ def task_states(scheduler, site):
     return run["run_type"], run["state"], {task["task_id"]: task["state"] for task in tasks}
 
 
-def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, small_model):
-    project.environment |= {
-        name: value for name, value in small_model.environment().items() if "_LLM_" in name
-    }
+@pytest.fixture
+def quick_model(project):
+    """A real one would be read in instalments, which test_long_backlog covers."""
+    with ScriptedModel() as model:
+        project.use_model(model)
+        yield model
+
+
+def test_two_nights_of_the_saved_sites(project, saved_sites, fussy_site, quick_model):
     # The saved pages are years old, so the year of those that give none is in doubt.
     project.environment["GLANEUR_APPROVE"] = "none"
     (project.settings.connectors / "broken.py").write_text("import no_such_module")
