@@ -4,29 +4,16 @@ usage: python -m benchmarks.simulation SEED... [--mistakes]
 """
 
 import argparse
-import tempfile
 import time
-from pathlib import Path
-
-from glaneur.local.services import ensure, stop
-from glaneur.settings import Settings
-from glaneur.store.workspace import Workspace
 
 from .nights import Night, simulate
+from .scheduler import scratch_workspace
 from .scoring import mistakes, report
 
 
 def season(seed: int) -> list[Night]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # Given here, the user's own services and limits are not read from the environment.
-        settings = Settings.model_construct(
-            home=folder / "home", connectors=folder, datasets=folder / "datasets"
-        )
-        try:
-            return list(simulate(Workspace.from_settings(ensure(settings, "postgres")), seed))
-        finally:
-            stop(settings)
+    with scratch_workspace() as workspace:
+        return list(simulate(workspace, seed))
 
 
 def main() -> None:

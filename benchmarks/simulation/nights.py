@@ -1,32 +1,24 @@
 """Runs each site's nights through the real stages, as the scheduler would, and notes what was raised."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from random import Random
 
-from glaneur.acquire.site import Interval
-from glaneur.errors import CheckError, ConnectorError, FrozenError, ModelUnavailableError
-from glaneur.extract.model import Endpoint
 from glaneur.messages import worded
 from glaneur.monitor.trends import review_sites
-from glaneur.pipeline.job.opening import open_job
-from glaneur.pipeline.job.steps import Steps
-from glaneur.pipeline.runner import run_stages
-from glaneur.quality.run_incidents import finish_run
 from glaneur.store.database import Db, one
 from glaneur.store.runs import verdicts
 from glaneur.store.workspace import Workspace
 
 from .faults import Fault, plan_faults, upcoming
+from .scheduler import scheduled_run
 from .serving import FIRST_NIGHT, connector_of
-from .stand_ins import Network, standing_in
+from .stand_ins import FaultyNetwork, standing_in
 from .world import SITES, Site, make_site
 
-RETRY_MINUTES = [5, 10]
-LONGEST_WAIT = timedelta(hours=12)
 TOLD = "select id, kind, message from incidents where site = %s and closed_at is null and due_at <= now()"
 
 
@@ -57,7 +49,7 @@ def live(
     workspace: Workspace, sites: Sequence[Site], faults: dict[str, list[Fault]], nights: int, seed: int
 ) -> Iterator[Night]:
     shutil.copytree(Path(__file__).with_name("register"), workspace.settings.datasets / "register")
-    with standing_in(workspace) as network:
+    with standing_in(workspace, FaultyNetwork) as network:
         for site in sites:
             (workspace.settings.connectors / f"{site.name}.py").write_text(connector_of(site))
             seen: set[int] = set()
@@ -69,7 +61,7 @@ def live(
             network.clock.db.execute("analyze")
 
 
-def one_night(workspace: Workspace, network: Network, seen: set[int]) -> Night:
+def one_night(workspace: Workspace, network: FaultyNetwork, seen: set[int]) -> Night:
     db, site = network.clock.db, network.site.name
     raised: list[tuple[str, str]] = []
 
@@ -79,7 +71,7 @@ def one_night(workspace: Workspace, network: Network, seen: set[int]) -> Night:
         seen.update(row["id"] for row in told)
         return bool(told)
 
-    scheduled_run(workspace, network, watch)
+    scheduled_run(workspace, network.clock, site, watch)
     publish(db, site)
     review_sites(db, [site])
     still_open = watch()
@@ -100,32 +92,6 @@ def one_night(workspace: Workspace, network: Network, seen: set[int]) -> Night:
         raised,
         still_open,
     )
-
-
-def scheduled_run(workspace: Workspace, network: Network, watch: Callable[[], object]) -> None:
-    """Wait and retry as the site's DAG does."""
-    clock, retries = network.clock, list(RETRY_MINUTES)
-    interval = Interval(clock.now - timedelta(days=1), clock.now)
-    while True:
-        with open_job(workspace, network.site.name, interval, f"night {network.night}") as job:
-            steps = Steps(job.run)
-            busy = run_stages(job, steps, interval, no_model, until="capture")
-            if steps.waits and max(steps.waits) < interval.end + LONGEST_WAIT:
-                clock.set(max(steps.waits))
-                continue
-            if busy and not steps.failures:
-                run_stages(job, steps, interval, no_model, start="extract")
-            hopeless = (CheckError, ConnectorError, FrozenError)
-            again = bool(retries and steps.failures and not isinstance(steps.failures[0], hopeless))
-            finish_run(job.run, may_retry=again)
-        if not again:
-            return
-        clock.sleep(60 * retries.pop(0))
-        watch()
-
-
-def no_model() -> Endpoint:
-    raise ModelUnavailableError("The simulated pages are meant to need no model.")
 
 
 def publish(db: Db, site: str) -> None:

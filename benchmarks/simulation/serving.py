@@ -37,6 +37,7 @@ class Answer:
     body: bytes
     type: str = HTML
     status: int = 200
+    location: str | None = None
 
     @property
     def etag(self) -> str:
@@ -93,7 +94,7 @@ def listing(site: Site, page: int, night: int, fault: Fault) -> Answer:
     # The cards stay right when the pages go wrong, so nothing on the listing points to the fault.
     cards = "".join(
         f'<li class="{"card" if redesigned else "show"}"><a href="/events/{thing.id}">{thing.title}</a> '
-        f"{day_of(thing):%d/%m/%Y}</li>"
+        f"{date_of(thing.day):%d/%m/%Y}</li>"
         for thing in things
     )
     pager = f'<a rel="next" href="{onward}">Suite</a>' if onward else ""
@@ -101,8 +102,8 @@ def listing(site: Site, page: int, night: int, fault: Fault) -> Answer:
     return Answer(f'<title>Agenda</title><body><a href="/">Accueil</a><h1>Agenda</h1>{content}'.encode())
 
 
-def day_of(thing: Thing) -> date:
-    return FIRST_NIGHT.date() + timedelta(days=thing.day)
+def date_of(day: int) -> date:
+    return FIRST_NIGHT.date() + timedelta(days=day)
 
 
 def image_of(site: Site, thing: Thing) -> str | None:
@@ -113,7 +114,7 @@ def entry(site: Site, thing: Thing) -> dict[str, object]:
     return {
         "id": thing.id,
         "title": thing.title,
-        "start_date": f"{day_of(thing)} {thing.time or '00:00'}:00",
+        "start_date": f"{date_of(thing.day)} {thing.time or '00:00'}:00",
         "all_day": thing.time is None,
         "price": thing.price,
         "cost": thing.price and f"{thing.price} €",
@@ -126,7 +127,7 @@ def event_page(site: Site, thing: Thing, night: int) -> str:
     data = {
         "@type": "Event",
         "name": thing.title,
-        "startDate": f"{day_of(thing)}T{thing.time}" if thing.time else str(day_of(thing)),
+        "startDate": f"{date_of(thing.day)}T{thing.time}" if thing.time else str(date_of(thing.day)),
         "location": {"@type": "Place", "name": thing.venue, "address": {"addressLocality": "Brisanne"}},
         "image": image_of(site, thing),
     }
@@ -136,5 +137,5 @@ def event_page(site: Site, thing: Thing, night: int) -> str:
     return (
         f'<html lang="fr"><title>{thing.title}</title>{token}'
         f'<script type="application/ld+json">{json.dumps(data)}</script><body><main><h1>{thing.title}</h1>'
-        f"<p>Le {day_of(thing):%d/%m/%Y}{time}</p><p>Lieu : {thing.venue}, Brisanne</p>{price}</main>"
+        f"<p>Le {date_of(thing.day):%d/%m/%Y}{time}</p><p>Lieu : {thing.venue}, Brisanne</p>{price}</main>"
     )

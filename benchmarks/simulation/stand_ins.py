@@ -1,23 +1,23 @@
 """All that is not real in a simulated night: the clock, the network and the bucket."""
 
 import hashlib
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
-from types import SimpleNamespace
+from typing import IO, TypeVar
 from unittest.mock import patch
 
+import time_machine
 from psycopg import sql
 
 from glaneur.acquire import transport
 from glaneur.acquire.hosts import LocalHosts
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
-from glaneur.pipeline import fetch
-from glaneur.pipeline import list as list_stage
-from glaneur.pipeline.job import admission, opening, outcomes
+from glaneur.pipeline.job import opening
 from glaneur.quality import reports
 from glaneur.store.database import SCHEMA, Db
 from glaneur.store.workspace import Workspace
@@ -26,20 +26,20 @@ from .faults import Fault
 from .serving import BLOCK_PAGES, FIRST_NIGHT, Answer, answer
 from .world import Site
 
-CLOCK_READERS = (admission, fetch, list_stage, outcomes, transport)
 FAILING_REQUESTS = 0.02
 NIGHTS_WITH = {"outage": 0.02, "block": 0.005, "slowness": 0.02}
 
 
 class Clock:
-    """Postgres reads it too, through a `now()` that is found before its own."""
+    """Python's clock, stopped. Postgres reads it too, through a `now()` that is found before its own."""
 
-    def __init__(self, db: Db) -> None:
-        self.db, self.now = db, FIRST_NIGHT
-        db.execute(
-            f"create function {SCHEMA}.now() returns timestamptz language sql stable "
-            "return current_setting('simulation.now')::timestamptz"
-        )
+    def __init__(self, db: Db, traveller: time_machine.Traveller) -> None:
+        self.db, self.now, self._traveller = db, FIRST_NIGHT, traveller
+        for function in ("now", "clock_timestamp"):
+            db.execute(
+                f"create function {SCHEMA}.{function}() returns timestamptz language sql stable "
+                "return current_setting('simulation.now')::timestamptz"
+            )
         db.execute(f"set search_path = {SCHEMA}, pg_catalog; set synchronous_commit = off; set jit = off")
         self.set(FIRST_NIGHT)
         query = "select * from information_schema.columns where table_schema = %s and column_default ~ 'now'"
@@ -49,6 +49,7 @@ class Clock:
 
     def set(self, moment: datetime) -> None:
         self.now = moment
+        self._traveller.move_to(moment.timestamp())
         self.db.execute("select set_config('simulation.now', %s, false)", (moment.isoformat(),))
 
     def sleep(self, seconds: float) -> None:
@@ -56,10 +57,32 @@ class Clock:
 
 
 @dataclass
-class Network:
+class Network(ABC):
     """Stands where the transport's HTTP client does."""
 
     clock: Clock
+
+    @abstractmethod
+    def exchange(self, request: Request, private_allowed: bool) -> Response: ...
+
+    def respond(self, request: Request, given: Answer, seconds: float, sends_etags: bool) -> Response:
+        headers = {"content-type": given.type} | ({"etag": given.etag} if sends_etags else {})
+        headers |= {"location": given.location} if given.location else {}
+        if given.status == 200 and given.etag in request.headers.values():
+            given = Answer(b"", status=304)
+        self.clock.sleep(seconds)
+        return Response(
+            request, request.url, given.status, headers, given.body, self.clock.now, int(seconds * 1000)
+        )
+
+    def close(self) -> None:  # noqa: B027
+        """There is no connection."""
+
+
+@dataclass
+class FaultyNetwork(Network):
+    """Serves one site at a time, with its fault and its passing troubles."""
+
     site: Site = field(init=False)
     fault_was_served: bool = False
 
@@ -81,16 +104,7 @@ class Network:
             given = Answer(b"", status=503)
         elif "block" in passing:
             given = Answer(BLOCK_PAGES[0].encode())
-        headers = {"content-type": given.type} | ({"etag": given.etag} if site.sends_etags else {})
-        if given.status == 200 and given.etag in request.headers.values():
-            given = Answer(b"", status=304)
-        self.clock.sleep(seconds)
-        return Response(
-            request, request.url, given.status, headers, given.body, self.clock.now, int(seconds * 1000)
-        )
-
-    def close(self) -> None:
-        """There is no connection."""
+        return self.respond(request, given, seconds, site.sends_etags)
 
 
 class Bucket(dict[str, bytes]):
@@ -98,13 +112,19 @@ class Bucket(dict[str, bytes]):
         self[sha256 := hashlib.sha256(body).hexdigest()] = body
         return sha256
 
+    def replace(self, key: str, body: IO[bytes], content_type: str) -> None:
+        self[key] = body.read()
+
+
+AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+
 
 @contextmanager
-def standing_in(workspace: Workspace) -> Iterator[Network]:
+def standing_in(workspace: Workspace, connect: Callable[[Clock], AnyNetwork]) -> Iterator[AnyNetwork]:
     """Give the workspace one connection, whose clock the network moves. It spoils the database."""
     with workspace.database() as db, ExitStack() as stack:
-        network, hosts = Network(Clock(db)), LocalHosts()
-        calendar = SimpleNamespace(now=lambda zone: network.clock.now)
+        traveller = stack.enter_context(time_machine.travel(FIRST_NIGHT.timestamp(), tick=False))
+        network, hosts = connect(Clock(db, traveller)), LocalHosts()
         for target, name, stand_in in (
             (workspace, "database", lambda: nullcontext(db)),
             (transport, "Client", lambda *_: network),
@@ -112,7 +132,6 @@ def standing_in(workspace: Workspace) -> Iterator[Network]:
             (opening, "SharedHosts", lambda *_: hosts),
             (hosts, "turn", lambda *_: nullcontext((0, True))),
             (reports, "write_docs", lambda *_: None),
-            *((module, "datetime", calendar) for module in CLOCK_READERS),
         ):
             stack.enter_context(patch.object(target, name, stand_in))
         stack.enter_context(patch.dict(vars(workspace), blobs=Bucket()))

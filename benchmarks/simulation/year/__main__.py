@@ -1,0 +1,50 @@
+"""Plays a year of changes, and reports what was published wrongly or late. It exits with 1 if anything was.
+
+usage: python -m benchmarks.simulation.year [--seed N] [--nights N] [--stories N]
+"""
+
+import argparse
+import logging
+import sys
+import time
+
+from rich.console import Console
+from rich.progress import track
+
+from ..scheduler import scratch_workspace
+from .nights import opened_year
+from .report import report, stories
+from .world import HAPPENINGS, World
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Plays a year of changes, and judges each night's export.")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--nights", type=int, default=365)
+    parser.add_argument("--pace", type=float, default=1, help="how many times as often things change")
+    parser.add_argument(
+        "--without", nargs="+", default=(), choices=HAPPENINGS, metavar="CHANGE", help="%(choices)s"
+    )
+    parser.add_argument("--stories", type=int, default=3, help="how many to tell of each kind of finding")
+    parser.add_argument("--dbt-every", type=int, default=30, help="dbt compiles one build in this many")
+    options = parser.parse_args()
+    if min(options.nights, options.dbt_every) < 1:
+        parser.error("--nights and --dbt-every must be at least 1.")
+    # What goes wrong is told in the stories.
+    logging.getLogger("glaneur").setLevel(logging.CRITICAL)
+    world, started = World(options.seed, options.pace, options.without), time.monotonic()
+    with (
+        scratch_workspace() as workspace,
+        opened_year(workspace, world, options.seed, options.dbt_every) as year,
+    ):
+        for _ in track(range(options.nights), "Nights", console=Console(stderr=True), transient=True):
+            year.play_night()
+    print(*report(year), *stories(year, options.stories), sep="\n")
+    print(
+        f"\n{time.monotonic() - started:.0f} s, with {time.process_time():.0f} s of CPU besides Postgres's."
+    )
+    sys.exit(bool(year.oracle.findings))
+
+
+if __name__ == "__main__":
+    main()
