@@ -134,7 +134,7 @@ def timed_build(db: Db, settings: Settings) -> dict[str, Any]:
     dbt_seconds, dbt_sql_seconds = time.perf_counter() - started, sql_seconds(db) - sql_before
     built = time.perf_counter()
     with db.transaction():
-        changes = commit_items(db, "events", dataset.retire, dataset.cancelled)
+        changes = commit_items(db, dataset)
     nodes = {name: float(seconds) for name, seconds in NODE_SECONDS.findall(log.read_text()[before:])}
     return {
         "dbt_seconds": round(dbt_seconds, 1),

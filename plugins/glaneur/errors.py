@@ -91,6 +91,10 @@ class DoubtfulPageError(FetchError):
     """The answer is probably not the page that was asked for, so what was read before still stands."""
 
 
+class UnreadableError(DoubtfulPageError):
+    """A doubtful page whose last reading has records that still count."""
+
+
 class CaptureError(DocumentError):
     """A blob cannot be parsed as its format."""
 

@@ -17,14 +17,20 @@ def test_sittings_of_one_day_are_different_parts():
     ("days", "wait"),
     [
         ([], None),
-        (["2027-01-09"], None),
-        (["2027-01-11"], 20 / 24),
-        (["2027-01-09", "2027-01-30"], 10),
-        (["2028-01-01"], 30),
+        (["2027-01-09"], 20),
+        (["2027-01-02"], 96),
+        (["2026-06-01"], 140),
+        (["2020-01-01"], 720),
+        (["2027-01-11"], 20),
+        (["2027-01-18"], 20),
+        (["2027-01-09", "2027-01-20"], 68),
+        (["2028-01-01"], 140),
     ],
 )
-def test_only_upcoming_events_are_looked_at_again(days, wait):
-    assert DATASET.revisit([{"start_date": day} for day in days], NOW) == (wait and NOW + timedelta(wait))
+def test_the_nearer_its_day_the_sooner_a_page_is_looked_at_again(days, wait):
+    assert DATASET.revisit([{"start_date": day} for day in days], NOW) == (
+        wait and NOW + timedelta(hours=wait)
+    )
 
 
 @pytest.mark.parametrize(

@@ -74,16 +74,6 @@ def test_a_known_page_is_asked_for_only_if_it_changed(halle, web):
     assert halle.column("select bool_and(due_at > now()) from documents") == [True]
 
 
-def test_the_nearer_its_date_the_sooner_a_page_is_looked_at_and_a_past_one_never(halle, web):
-    days = {"orage": 2, "brume": 20, "givre": -5}
-    web.pages |= {f"/{name}": show(name, SOON + timedelta(days=ahead - 40)) for name, ahead in days.items()}
-    halle.check("--revisit")
-    web.asked()
-    next_night(halle)
-    assert web.asked() == ["/", "/orage"]
-    assert halle.column("select due_at from documents where url like '%/givre'") == [None]
-
-
 def test_a_changed_entry_on_the_listing_brings_a_look_within_the_nights_budget(halle, web):
     halle.environment["GLANEUR_REVISITS_PER_NIGHT"] = "2"
     web.pages["/"] = cards(*NAMES, remark="Complet")
@@ -156,7 +146,7 @@ def test_a_page_missing_on_two_nights_is_gone_until_it_is_back(halle, web, missi
     assert "orage" in halle.current("title")
 
 
-def test_a_block_page_never_replaces_a_reading_and_another_page_does_at_the_second_look(halle, web):
+def test_a_page_that_gives_no_record_never_replaces_a_reading(halle, web):
     web.pages["/orage"] = "<html><title>Attention Required!</title><body><p>Please complete the captcha."
     web.pages["/brume"] = (
         "<html><title>La saison</title><body><main><h1>Merci</h1><p>À bientôt dans nos murs."
@@ -164,7 +154,7 @@ def test_a_block_page_never_replaces_a_reading_and_another_page_does_at_the_seco
     halle.check("--revisit", status=1)
     assert len(halle.current("title")) == 3
     next_night(halle, status=1)
-    assert halle.current("title") == ["givre", "orage"]
+    assert halle.current("title") == sorted(NAMES)
 
 
 def test_an_upcoming_event_is_withdrawn_after_three_listings_without_it_and_can_come_back(halle, web):

@@ -1,11 +1,13 @@
 """Publishing against real Postgres, with the marts written by hand in place of dbt."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from glaneur.datasets.events import DATASET as EVENTS
 from glaneur.publish.commit import commit_items
 
 KEYS = "abcde"
@@ -27,6 +29,9 @@ def db(project, web):
         yield db
 
 
+TAKEN_DOWN = {"retire": lambda fields, now: {"subject": "(taken down)"}, "occurrences": lambda: None}
+
+
 def publish(db, *clusters, subject="Roads"):
     """Publish clusters such as "ab", "c", and return the ids of the stated items by their keys."""
     with db.transaction():
@@ -38,7 +43,7 @@ def publish(db, *clusters, subject="Roads"):
                 "select %s, document_id, part, reading_id from current_records where key = any(%s)",
                 (cluster, list(cluster)),
             )
-        commit_items(db, "notices", lambda fields, now: {"subject": "(taken down)"})
+        commit_items(db, replace(EVENTS, name="notices", **TAKEN_DOWN))
     items = db.execute("select id, sources from published_items where stated").fetchall()
     found = {"".join(sorted(source["key"] for source in item["sources"])): item["id"] for item in items}
     assert len(found) == len(items)

@@ -15,6 +15,7 @@ from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
 from glaneur.publish.dataset import Exporter
+from glaneur.publish.occurrences import Occurrences
 from glaneur.settings import Settings
 
 REFRESH = timedelta(days=90)
@@ -75,6 +76,8 @@ class Dataset:
     """The day, as YYYY-MM-DD, after which a record that waits for a person leaves the queue."""
     period: tuple[str, str] = ("", "")
     """The fields that hold a record's first and last day, from which a later reading takes missing years."""
+    occurrences: Callable[[], Occurrences | None] = lambda: None
+    """Where records take place: what keeps each one itself as it moves, and unchanged once it is past."""
     retire: Callable[[Fields, datetime], Fields] = lambda fields, now: fields
     """What a published item becomes once no source states it any more."""
     settings: Callable[[Settings], Mapping[str, Any]] = lambda settings: {}

@@ -1,7 +1,7 @@
 """Gives each record of a new reading its lasting identity within the document."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 
 from glaneur.store.readings import NewRecord
@@ -22,10 +22,13 @@ def distinct_keys(keys: Sequence[str]) -> list[str]:
 def assign_parts(known: Mapping[str, str], keys: Sequence[str]) -> list[str]:
     """Return a part for each of the distinct `keys`. `known` gives the parts of the last reading, by key."""
     taken = set(known.values())
-    if len(taken) == len(keys) == 1:
-        return list(taken)
+    return list(taken) if len(taken) == len(keys) == 1 else name_parts(known, keys, taken)
+
+
+def name_parts(known: Mapping[str, str], keys: Sequence[str], taken: Collection[str]) -> list[str]:
+    """Return the known part of each key, or else a new one that is not `taken`."""
     # A part has two keys while a change to it waits, and the first has it.
-    wanted = set(keys)
+    wanted, taken = set(keys), set(taken)
     owners = {part: key for key, part in reversed(list(known.items())) if key in wanted}
     parts = []
     for key in keys:

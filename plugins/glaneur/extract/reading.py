@@ -11,9 +11,17 @@ Fields = Mapping[str, Any]
 """A record's or an item's values, as JSON. Unknown is None."""
 
 Source = Literal["text", "structured", "connector", "earlier", "first_seen"]
-"""The last two are for a start that the page leaves out. Their quote is the day, as YYYY-MM-DD."""
+"""The last two are for what the page leaves out: an earlier reading had it, or the day it was first seen."""
 
 Evidence = TypedDict("Evidence", {"from": Source, "quote": str})
+
+
+def carried_over(evidence: Mapping[str, Evidence]) -> dict[str, Evidence]:
+    """Return the evidence of a record for a later reading, whose page no longer holds its quotes."""
+    return {
+        name: one | {"from": "earlier"} if one["from"] in ("text", "structured") else one
+        for name, one in evidence.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,9 @@ class Reading:
     discarded: str | None = None
     """In English. A page looks it up in the catalogue, unless there is a `discard_message`."""
     discard_message: Message | None = field(default=None, compare=False)
+    is_unwanted: bool = field(default=False, compare=False)
+    """Whether it has no record because the page clearly states one that is not wanted. Otherwise a page that
+    stops giving records keeps its last reading."""
 
     @classmethod
     def discarded_for(cls, reason: Message) -> "Reading":

@@ -1,32 +1,33 @@
 """The extract stage: from a capture to a reading, which stays pending until the run is checked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
 from glaneur.acquire.addresses import resolve
-from glaneur.acquire.symptoms import describe_page, symptom
 from glaneur.capture.content import Capture
-from glaneur.errors import DeferredError, DoubtfulPageError, MissingError, ModelUnavailableError, ServiceError
+from glaneur.errors import DeferredError, ModelUnavailableError, ServiceError
 from glaneur.extract.approval import needs_approval
 from glaneur.extract.batches import batched_completion
 from glaneur.extract.metering import SharedMeter
 from glaneur.extract.model import Endpoint, Model
-from glaneur.extract.parts import assign_parts, distinct_keys
+from glaneur.extract.parts import distinct_keys
 from glaneur.extract.reading import Context, Reading
 from glaneur.language import _
 from glaneur.messages import Message, joined
 from glaneur.pipeline.history import history_of
+from glaneur.pipeline.impostors import refuse_impostor
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.credentials import without_feed
 from glaneur.pipeline.job.instalment import Instalment
 from glaneur.pipeline.job.outcomes import settled
 from glaneur.pipeline.job.work_queue import Handle, work_through
+from glaneur.pipeline.pairing import with_parts
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import Move
 from glaneur.store.fetches import Fetch, get_fetch
 from glaneur.store.masking import as_json
-from glaneur.store.readings import Json, NewReading, NewRecord, capture_contents, known_parts
+from glaneur.store.readings import Json, LastRecords, NewReading, NewRecord, capture_contents, known_parts
 from glaneur.store.replies import StoredReplies, asking_about
 
 
@@ -39,24 +40,24 @@ def extract_documents(
     # A secret that cannot be looked up fails the step, and is no document's fault.
     _credentials = job.credentials
 
-    def extract(document: Document, content: Json, parts: Mapping[str, str]) -> Move | None:
-        capture = Capture.model_validate(content)
+    def extract(document: Document, content: Json, last: LastRecords | None) -> Move | None:
+        capture, fetch = Capture.model_validate(content), fetch_of(document.fetch_id)
         try:
-            reading, asked = read_capture(job, model, document, capture, fetch_of(document.fetch_id))
+            reading, asked = read_capture(job, model, document, capture, fetch)
         except DeferredError as deferred:
             return Move("submitted", {"awaits": str(deferred)})
         except ServiceError as error:
             # This one waits. Those that need no model can still be read.
             outages.append(error)
             return None
-        if not reading.records and document.locator is None:
-            refuse_if_doubtful(document, capture, had_records=bool(parts))
-        return reading_move(job, document, reading, parts, asked)
+        refuse_impostor(job, document, capture, reading, last, fetch.fetched_at)
+        records = with_parts(job, document, last, fetch.fetched_at, records_of(job, reading))
+        return reading_move(job, document, reading, records, asked)
 
     def prepare(batch: Sequence[Document]) -> Handle:
         contents = capture_contents(job.db, [document.capture_id for document in batch])
-        parts = known_parts(job.db, [document.id for document in batch])
-        return lambda document: extract(document, contents[document.capture_id], parts[document.id])
+        known = known_parts(job.db, [document.id for document in batch])
+        return lambda document: extract(document, contents[document.capture_id], known.get(document.id))
 
     def enough() -> bool:
         # Without the model, those that need none are all read now, as no later instalment will be.
@@ -114,37 +115,28 @@ def read_capture(
     return reading, model.name if model.asker.consultations > asked_before else None
 
 
-def refuse_if_doubtful(document: Document, capture: Capture, had_records: bool) -> None:
-    """Raise if a page that gave nothing may be a block page or a soft 404, so that a good reading stands."""
-    found = symptom(capture.title, capture.text) if not capture.structured or capture.title else None
-    if found:
-        raise (MissingError if found == "missing" else DoubtfulPageError)(describe_page(found))
-    if had_records and document.error_class != DoubtfulPageError.__name__:
-        raise DoubtfulPageError(
-            Message(
-                "records_vanished", "The page gave records before and gives none now. It will be read again."
-            )
-        )
-
-
-def reading_move(
-    job: Job, document: Document, reading: Reading, parts: Mapping[str, str], model: str | None
-) -> Move:
+def records_of(job: Job, reading: Reading) -> list[NewRecord]:
+    """Return the records as they are stored, each with its key as its part."""
     dataset = job.dataset
     fields = [
         dataset.schema.model_validate(record.fields).model_dump(mode="json") for record in reading.records
     ]
     keys = distinct_keys([dataset.part(values) for values in fields])
     records = []
-    for part, key, values, record in zip(
-        assign_parts(parts, keys), keys, fields, reading.records, strict=True
-    ):
+    for key, values, record in zip(keys, fields, reading.records, strict=True):
         waits, flags = needs_approval(record, job.workspace.settings.approve)
         records.append(
             NewRecord(
-                part=part, part_key=key, fields=values, evidence=record.evidence, flags=flags, waits=waits
+                part=key, part_key=key, fields=values, evidence=record.evidence, flags=flags, waits=waits
             )
         )
+    return records
+
+
+def reading_move(
+    job: Job, document: Document, reading: Reading, records: list[NewRecord], model: str | None
+) -> Move:
+    dataset, fields = job.dataset, [record["fields"] for record in records]
     discarded = None if records else reading.discarded or _("It holds no record.")
     recipe = job.recipe(document.format) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}

@@ -102,7 +102,7 @@ def _publish(
         return
     try:
         with db.transaction():
-            publication.changes = commit_items(db, name, dataset.retire, dataset.cancelled, allow_withdrawals)
+            publication.changes = commit_items(db, dataset, allow_withdrawals)
             datasets.note_published(db, name, revision, fingerprint)
     except MassWithdrawalError:
         raise

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TextIO
 from pydantic import BaseModel
 
 from glaneur.publish.export import Item
+from glaneur.publish.occurrences import Occurrences
 
 Exporter = Callable[[Iterable[Item], TextIO], None]
 
@@ -30,3 +31,9 @@ class Published(Protocol):
     def in_force(self) -> Mapping[str, Any]: ...
     @property
     def public_at(self) -> Callable[[Mapping[str, Any], datetime], bool] | None: ...
+    @property
+    def cancelled(self) -> Mapping[str, Any] | None: ...
+    @property
+    def retire(self) -> Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]: ...
+    @property
+    def occurrences(self) -> Callable[[], Occurrences | None]: ...

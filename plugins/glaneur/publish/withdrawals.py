@@ -1,15 +1,12 @@
 """Retires the items that no record states any more, unless they are too many to believe."""
 
-from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
+from glaneur.publish.dataset import Published
 from glaneur.store.database import Db
 from glaneur.store.items import drafts
-
-Retire = Callable[[Mapping[str, Any], datetime], Mapping[str, Any]]
 
 MANY = 10
 LARGEST_SHARE = 0.25
@@ -19,12 +16,14 @@ class MassWithdrawalError(GlaneurError):
     """Publishing would withdraw so much that a fault is likelier than news."""
 
 
-def retire_unstated(db: Db, dataset: str, retire: Retire, allow_many: bool) -> None:
-    now = datetime.now(UTC)
+def retire_unstated(db: Db, published: Published, allow_many: bool) -> None:
+    now, dataset, retire, cancelled = datetime.now(UTC), published.name, published.retire, published.cancelled
     retired = [
         (fields, item)
         for item in drafts.newly_unstated(db)
-        if (fields := retire(item["fields"], now)) != item["fields"]
+        # A cancellation says more than a withdrawal, and stands until a source takes it back.
+        if not (cancelled and cancelled.items() <= item["fields"].items())
+        and (fields := retire(item["fields"], now)) != item["fields"]
     ]
     withdrawn = sum(item["shown"] for _, item in retired)
     if withdrawn >= MANY and not allow_many:

@@ -26,9 +26,14 @@ BROKEN = f"""
         ) as nearly_all
     from ({LISTED}) as listed
 """
+KEEPS_RECORDS = f"""
+    {LASTING} and failures > 1 and gone_at is null and error_class <> 'MissingError'
+    and (error_class = 'UnreadableError' or listed_until > now())
+"""
 EXAMPLE = f"""
     with example as (
-        select * from ({LISTED}) as listed where state = 'failed' order by failures desc, id limit 1
+        select * from ({LISTED}) as listed where state = 'failed'
+        order by ({KEEPS_RECORDS}) is true desc, failures desc, id limit 1
     ),
     good as (
         select max(fetch_id) as id from live_readings
@@ -59,7 +64,8 @@ def review_failures(db: Db, site: str, run_id: int) -> None:
     params = {"site": site, "run": run_id}
     groups = db.execute(
         f"""
-        select count(*), count(*) filter (where state = 'failed') as failed
+        select count(*), count(*) filter (where state = 'failed') as failed,
+            count(*) filter (where {KEEPS_RECORDS}) as unread
         from ({LISTED}) as listed group by rollup (recent) having recent is not false order by count desc
         """,
         params,
@@ -73,6 +79,8 @@ def review_failures(db: Db, site: str, run_id: int) -> None:
             bad = groups[0]
         elif pages["broken"] and 0 < pages["tonight"]["visited"] <= pages["tonight"]["failed"]:
             revisit_sample(db, run_id)
+    # What such a page said stays published, so even one is worth a word.
+    bad = bad or (groups[0] if groups[0]["unread"] else None)
     set_incident(db, "failing_documents", site, describe(db, site, run_id, bad) if bad else None, site=site)
 
 
@@ -82,7 +90,8 @@ def describe(db: Db, site: str, run_id: int, group: DictRow) -> Message:
     failure = Message(
         "documents_fail",
         "{failed} of {count} documents failed, such as: {cause}",
-        **group,
+        failed=group["failed"],
+        count=group["count"],
         cause=Message.load(example["error_message"]),
     )
     change = Message(

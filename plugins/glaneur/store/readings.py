@@ -1,6 +1,5 @@
 """Captures, and the readings and records made from them. None of these rows ever changes."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -71,6 +70,16 @@ class LatestReading:
     """Its own, and the earlier ones that stand in for those that wait."""
 
 
+@dataclass(frozen=True)
+class LastRecords:
+    records: Sequence[NewRecord]
+    """The published ones that stand in for those that wait come first, so that each finds its part again."""
+    is_same_content: bool
+    """Whether they were read from what the document says now."""
+    still_count: bool = True
+    """Whether any is published, or would be."""
+
+
 def add_captures(db: Db, captures: Sequence[NewCapture]) -> dict[int, int]:
     """Return their ids by document."""
     return {row["document_id"]: row["id"] for row in db.execute(ADD_CAPTURES, (Jsonb(captures),))}
@@ -133,29 +142,66 @@ def latest_readings(db: Db, document_ids: Sequence[int]) -> dict[int, LatestRead
     return {row.pop("id"): LatestReading(**row) for row in rows}
 
 
-def known_parts(db: Db, document_ids: Sequence[int]) -> Mapping[int, dict[str, str]]:
-    """Return part by part key, from each document's last reading with records, an accepted one if any.
-
-    The published records that stand in for those that wait come first, so that each finds its part again.
-    """
+def known_parts(db: Db, document_ids: Sequence[int]) -> dict[int, LastRecords]:
+    """Return the records of each document's last reading that has some, an accepted one if any."""
     rows = db.execute(
         """
-        select wanted.id, part_key, part from unnest(%s::bigint[]) as wanted (id), lateral (
-            select id from live_readings
-            where document_id = wanted.id and discarded is null
+        select documents.id,
+            (select content_hash from captures where id = last.capture_id)
+                = (select content_hash from captures where id = documents.capture_id) as is_same_content,
+            gone_at is null and exists (select from usable_records where reading_id = last.id)
+            and not exists (
+                select from live_readings as later
+                where later.document_id = documents.id and later.verdict = 'accepted'
+                    and (later.fetch_id, later.id) > (last.fetch_id, last.id)
+            ) as still_count,
+            array(
+                select to_jsonb(kept) - '{reading_id, stated_in, earlier_fetch_id}'::text[]
+                    || '{"waits": null}'
+                from usable_records as kept where reading_id = last.id and stated_in <> last.id
+                union all select to_jsonb(records) - 'reading_id' from records where reading_id = last.id
+            ) as records
+        from documents, lateral (
+            select id, fetch_id, capture_id from live_readings
+            where document_id = documents.id and discarded is null
             order by verdict in ('accepted', 'pending') desc, fetch_id desc, id desc limit 1
-        ) as last, lateral (
-            select part_key, part from usable_records where reading_id = last.id and stated_in <> last.id
-            union all select part_key, part from records where reading_id = last.id
-            offset 0
-        ) as parts
+        ) as last
+        where documents.id = any(%s)
         """,
         (list(document_ids),),
     )
-    parts: dict[int, dict[str, str]] = defaultdict(dict)
-    for row in rows:
-        parts[row["id"]][row["part_key"]] = row["part"]
-    return parts
+    return {row.pop("id"): LastRecords(**row) for row in rows}
+
+
+def published_parts(db: Db, document_id: int, keys: Sequence[str]) -> dict[str, NewRecord | None]:
+    """Return each part of a document that was ever published, with its last record if that has such a key."""
+    rows = db.execute(
+        """
+        select part, (
+            select to_jsonb(records) - 'reading_id' from records
+            where (reading_id, part) = (own.reading_id, own.part) and part_key = any(%s)
+        ) as record
+        from item_records as own where document_id = %s order by part
+        """,
+        (list(keys), document_id),
+    )
+    return {row["part"]: row["record"] for row in rows}
+
+
+def pages_titled(db: Db, site: str, title: str, besides: int) -> list[tuple[str, str]]:
+    """Return the address and text of a few other pages of the site that last had this title."""
+    rows = db.execute(
+        """
+        select url, coalesce(content ->> 'text', '') as text from (
+            select url, capture_id from documents
+            where site = %s and id <> %s and locator is null and gone_at is null and capture_id is not null
+            order by capture_id desc limit 200
+        ) as latest join captures on captures.id = capture_id
+        where coalesce(content ->> 'title', '') = %s
+        """,
+        (site, besides, title),
+    )
+    return [(row["url"], row["text"]) for row in rows]
 
 
 def delete_of_replay(db: Db, replay: int, with_captures: bool) -> None:

@@ -1,6 +1,7 @@
 """Events: what is on, when, where, and at what price."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from glaneur.bundled import bundled
@@ -16,6 +17,7 @@ from glaneur.datasets.events.territory import parse_territory, within
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Reading
+from glaneur.publish.occurrences import Occurrences
 from glaneur.settings import Settings
 
 
@@ -27,9 +29,18 @@ def _capture(raw: Raw) -> Capture:
 
 
 def _read(capture: Capture, context: Context, model: Model) -> Reading:
+    from glaneur.datasets.events.bare_notices import called_off
     from glaneur.datasets.events.consultation import read_events
 
-    return read_events(capture, context, model)
+    reading = read_events(capture, context, model)
+    return Reading(records) if not reading.records and (records := called_off(capture, context)) else reading
+
+
+@cache
+def _occurrences() -> Occurrences:
+    from glaneur.datasets.events.pairing import OCCURRENCES
+
+    return OCCURRENCES
 
 
 def _exam() -> Exam:
@@ -57,7 +68,9 @@ def _comparison() -> Comparison:
 
 def _kept_to_the_territory(plain: Format) -> Format:
     def read(capture: Capture, context: Context, model: Model) -> Reading:
-        return within(context.settings.get("territory", {}), plain.read(capture, context, model))
+        reading = plain.read(capture, context, model)
+        kept = within(context.settings.get("territory", {}), reading)
+        return replace(kept, is_unwanted=True) if reading.records and not kept.records else kept
 
     return replace(plain, read=read)
 
@@ -83,6 +96,7 @@ DATASET = Dataset(
     listed_until=listed_until,
     last_day=lambda event: event.get("end_date") or event["start_date"],
     period=("start_date", "end_date"),
+    occurrences=_occurrences,
     retire=retire,
     settings=_settings,
     exam=_exam,

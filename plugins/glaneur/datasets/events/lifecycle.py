@@ -6,8 +6,13 @@ from zoneinfo import ZoneInfo
 
 from glaneur.extract.reading import Fields
 
-SOONEST_LOOK = timedelta(hours=20)
+NEXT_NIGHT = timedelta(hours=20)
+LAST_WEEK = timedelta(days=7)
+WITHIN_A_WEEK = timedelta(days=5) + NEXT_NIGHT
+"""Six nights, so that one may fail."""
+LONG_PAST = timedelta(days=400)
 LATEST_LOOK = timedelta(days=30)
+NOTICES = ({"status": "cancelled"}, {"status": "postponed"})
 
 
 def part(fields: Fields) -> str:
@@ -15,13 +20,35 @@ def part(fields: Fields) -> str:
 
 
 def revisit(records: Sequence[Fields], fetched_at: datetime) -> datetime | None:
-    """Return when to look again: halfway to the next sitting, since changes gather near the date."""
-    waits = [
-        _next_day(fields, fetched_at) - fetched_at.date()
-        for fields in records
-        if _upcoming(fields, fetched_at)
-    ]
-    return fetched_at + min(max(min(waits) / 2, SOONEST_LOOK), LATEST_LOOK) if waits else None
+    """Return when to look again: within a week, and each night in a sitting's last week.
+
+    A page whose sittings are over may announce the next, most likely soon or for next year's edition.
+    """
+    if not records:
+        return None
+    today = fetched_at.date()
+    if ahead := [_next_day(one, fetched_at) - today for one in records if _upcoming(one, fetched_at)]:
+        wait = min(ahead) - LAST_WEEK - (timedelta(days=1) - NEXT_NIGHT)
+    elif (since := today - max(_next_day(one, fetched_at) for one in records)) > LONG_PAST:
+        return fetched_at + LATEST_LOOK
+    else:
+        wait = since / 2
+    return fetched_at + min(max(wait, NEXT_NIGHT), WITHIN_A_WEEK)
+
+
+def took_place(fields: Fields, now: datetime) -> bool:
+    """Return whether its time has passed. A cancelled sitting is then history too, not a postponed one."""
+    return fields.get("status") not in ("postponed", "withdrawn") and not _upcoming(fields, now)
+
+
+def lasting(vanished: Fields, event: Fields) -> Fields:
+    """Return the notice that stands, though the page that gave it is gone and others still say nothing."""
+    # One day of a range does not speak for all of it, and a new date answers a postponement.
+    is_a_day_of_it = event.get("end_date") and not vanished.get("end_date")
+    is_answered = vanished["status"] == "postponed" and vanished["start_date"] != event["start_date"]
+    if is_a_day_of_it or is_answered or event["status"] == "cancelled":
+        return {}
+    return {"status": vanished["status"]}
 
 
 def runs_out(records: Sequence[Fields], fetched_at: datetime) -> bool:

@@ -114,9 +114,9 @@ def _commit(jobs: Jobs, dataset: Dataset, schema: str, report: dict[str, Any]) -
     differences.remember(db, dataset, jobs.replay.id, every_item=jobs.replay.stage == "normalise")
     try:
         with db.transaction():
-            items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, False, schema)
+            items = commit_items(db, dataset, False, schema)
     except MassWithdrawalError:
-        items = commit_items(db, dataset.name, dataset.retire, dataset.cancelled, True, schema)
+        items = commit_items(db, dataset, True, schema)
         report["reasons"].append(
             Message(
                 "would_withdraw",

@@ -8,23 +8,26 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from glaneur.capture.content import Capture
-from glaneur.errors import DocumentError, DoubtfulPageError, FetchError, WaitError
+from glaneur.errors import DocumentError, DoubtfulPageError, FetchError, UnreadableError, WaitError
 from glaneur.extract.model import Model
 from glaneur.extract.parts import assign_parts, inherited_parts
 from glaneur.operations.replay.jobs import Jobs
 from glaneur.pipeline.capture import capture_of
-from glaneur.pipeline.extract import read_capture, reading_move, refuse_if_doubtful
+from glaneur.pipeline.extract import read_capture, reading_move, records_of
 from glaneur.pipeline.fetch import fetch_document
+from glaneur.pipeline.impostors import refuse_impostor
 from glaneur.pipeline.job import OUTAGES, Job
+from glaneur.pipeline.pairing import under, with_parts
 from glaneur.store.database import one
 from glaneur.store.documents import Document
 from glaneur.store.documents.moves import CLEARED, Move
 from glaneur.store.documents.replayed import SETTLED
 from glaneur.store.fetches import Fetch, get_fetch
-from glaneur.store.readings import NewCapture, NewReading, known_parts
+from glaneur.store.readings import LastRecords, NewCapture, NewReading, NewRecord, known_parts
 from glaneur.store.replays.queue import Past, Result, Task
 from glaneur.store.runs.of_replays import run_of
 
+DOUBTED = (DoubtfulPageError.__name__, UnreadableError.__name__)
 KEPT_CAPTURE = "select document_id, fetch_id, locator, content_hash, content from captures where id = %s"
 
 
@@ -92,23 +95,28 @@ class Rereader:
         capture, kept = self._capture(job, document, past)
         content = Capture.model_validate(capture["content"])
         as_fetched = replace(document, fetch_id=capture["fetch_id"])
-        found, asked = read_capture(job, self.model, as_fetched, content, self._fetch(as_fetched.fetch_id))
+        fetch = self._fetch(as_fetched.fetch_id)
+        found, asked = read_capture(job, self.model, as_fetched, content, fetch)
         vetted = past is None or past.verdict == "accepted"
-        if past and past.records and vetted:
-            parts = {record["part_key"]: record["part"] for record in (*past.stand_ins, *past.records)}
-        else:
-            parts = known_parts(job.db, [document.id]).get(document.id, {})
         same_bytes = past is not None and capture["fetch_id"] == past.fetch_id
-        if not found.records and document.locator is None and not same_bytes:
+        standing = past if past and past.records and vetted else None
+        if standing:
+            last: LastRecords | None = LastRecords([*standing.stand_ins, *standing.records], same_bytes)
+        elif last := known_parts(job.db, [document.id]).get(document.id):
+            last = replace(last, is_same_content=False)
+        if not same_bytes:
             # Reading the same fetch twice is not the second look that a night would take.
-            refuse_if_doubtful(replace(document, error_class=None), content, had_records=bool(parts))
-        move = reading_move(job, replace(document, capture_id=kept or 0), found, parts, asked)
+            refuse_impostor(job, replace(document, error_class=None), content, found, last, fetch.fetched_at)
+        records = records_of(job, found)
+        if standing and (same_bytes or task.relisted):
+            records = _with_inherited_parts(records, standing)
+        else:
+            records = with_parts(job, document, last, fetch.fetched_at, records)
+        move = reading_move(job, replace(document, capture_id=kept or 0), found, records, asked)
         assert move.reading
         reading, until = move.reading, move.columns["listed_until"]
         if task.relisted.get("left_the_listing") and until and until > self.jobs.began:  # type: ignore[operator]
             return Result(task, job.run, "unchanged")
-        if past and past.records and vetted and (same_bytes or task.relisted):
-            _inherit_parts(reading, past)
         if past and self.stage == "extract" and kept == past.capture_id and "capture" in past.recipe:
             reading["recipe"] = {**reading["recipe"], "capture": past.recipe["capture"]}
         resting = self._resting(task, move, columns | {"capture_id": kept})
@@ -134,9 +142,7 @@ class Rereader:
         """Return the document's new columns, or none if it waits for work that this stage does not do."""
         row = task.row
         failed_at = row["failed_stage"] if row["state"] == "failed" else None
-        needs_fetch = row["state"] == "listed" or (
-            failed_at == "fetch" and row["error_class"] != DoubtfulPageError.__name__
-        )
+        needs_fetch = row["state"] == "listed" or (failed_at == "fetch" and row["error_class"] not in DOUBTED)
         needs_capture = row["state"] == "fetched" or failed_at == "capture"
         if (needs_fetch and "fetch_id" not in columns) or (needs_capture and self.stage == "extract"):
             return {}
@@ -147,15 +153,12 @@ class Rereader:
         return {name: value for name, value in resting.items() if name in SETTLED}
 
 
-def _inherit_parts(reading: NewReading, past: Past) -> None:
-    records = sorted(reading["records"], key=lambda record: record["part_key"])
-    before = sorted(past.records, key=lambda record: record["part_key"])
+def _with_inherited_parts(found: list[NewRecord], past: Past) -> list[NewRecord]:
+    records, before = (sorted(one, key=lambda record: record["part_key"]) for one in (found, past.records))
     # A record that is read again as it was published is that one, not the doubtful one that came between.
     published = {record["part_key"]: record["part"] for record in past.stand_ins}
     known = inherited_parts(before, [record for record in records if record["part_key"] not in published])
-    parts = assign_parts(known | published, [record["part_key"] for record in records])
-    for record, part in zip(records, parts, strict=True):
-        record["part"] = part
+    return under(assign_parts(known | published, [record["part_key"] for record in records]), records)
 
 
 def _says_the_same(reading: NewReading, past: Past) -> bool:

@@ -33,19 +33,30 @@ def settled(
     published: bool = False,
 ) -> Move:
     """Return the move of a document that has been read. If it was gone, it is back."""
+    now = datetime.now(UTC)
+    due = dataset.revisit(records, now)
     columns = {
         **NO_ERROR,
         "gone_at": None,
-        "due_at": dataset.revisit(records, datetime.now(UTC)),
+        "due_at": due,
+        "urgency": urgency(dataset, records, now, due),
         "listed_until": dataset.listed_until(records, document.first_listed_at) if records else None,
     }
     counts = {"back": 1} if document.gone_at else {}
     if discarded is not None:
         # "Date to come" may yet be given one.
-        columns["due_at"] = datetime.now(UTC) + DISCARDED_LOOK
+        columns["due_at"] = now + DISCARDED_LOOK
         reason = discard_message or as_json(Message("discarded", "{reason:translated}", reason=discarded))
         return Move("discarded", columns | {"discarded_reason": reason, "discarded_by": "extract"}, counts)
     return Move("published" if published and not document.gone_at else "extracted", columns, counts)
+
+
+def urgency(dataset: Dataset, records: Sequence[Fields], now: datetime, due: datetime | None) -> str:
+    """Return how a document's next look ranks, when a night's budget is short."""
+    yesterday = (now - timedelta(days=1)).date().isoformat()
+    if all((dataset.last_day(one) or yesterday) < yesterday for one in records):
+        return "over"
+    return "nightly" if due and due <= now + NEXT_NIGHT else "later"
 
 
 def retry_delay(failures: int, transient: bool) -> timedelta:

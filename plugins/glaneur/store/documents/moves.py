@@ -17,7 +17,7 @@ CLEARED = dict.fromkeys(("claimed_by", "awaits", "discarded_reason", "discarded_
 COLUMNS = ", ".join(
     (
         *CLEARED,
-        *("state", "fetch_id", "landing", "is_alias", "due_at", "listed_until", "gone_at"),
+        *("state", "fetch_id", "landing", "is_alias", "due_at", "urgency", "listed_until", "gone_at"),
         *("failures", "times_missing", "failed_stage", "error_class", "error_message"),
     )
 )

@@ -10,7 +10,7 @@ MARKS = ("fetch_id", "capture_id", "state", "error_class")
 SETTLED = (
     *CLEARED.keys() - {"claimed_by"},
     *(*MARKS, "url", "format", "locator", "content_hash", "landing", "is_alias", "due_at", "listed_until"),
-    *("failures", "times_missing", "failed_stage", "error_message", "declared"),
+    *("urgency", "failures", "times_missing", "failed_stage", "error_message", "declared"),
 )
 FOUND = """
     with found as (

@@ -16,7 +16,9 @@ REOPEN = """
         select id from documents
         where site = %(site)s and state in ('extracted', 'published', 'failed', 'discarded', 'gone')
             and dismissed_at is null and {condition}
-        order by due_at limit {most}
+        order by due_at +
+            interval '1 day' * case urgency when 'over' then 30 when 'later' then 2 else 0 end
+        limit {most}
     ))
 """
 LISTED = "id in (select unnest(document_ids) from listings where run_id = %(run)s)"
@@ -24,6 +26,26 @@ DUE = "due_at <= (select started_at from runs where id = %(run)s)"
 SPENT = """
     select coalesce(sum((counters ->> 'revisited')::int), 0) from runs
     where site = %(site)s and started_at > now() - interval '20 hours'
+"""
+WAITING = f"""
+    state in ('extracted', 'published', 'discarded') and locator is null
+    and (state <> 'discarded' and urgency <> 'over' or {LISTED})
+"""
+RAN_TONIGHT = """
+    select from runs
+    where site = %(site)s and id < %(run)s and kind = 'collect' and started_at > now() - interval '20 hours'
+"""
+EARLY = "urgency = 'later' and due_at < now() + interval '5 days'"
+# How many looks must be taken early, for the next nights' budgets to cover those that come due on them.
+OVERFLOW = f"""
+    select max(due - nights * greatest(0, %(budget)s - nightly))::int from (
+        select nights, sum(count(*)) over (order by nights) as due
+        from documents, ceil(date_part('epoch', due_at - now()) / 86400) as nights
+        where site = %(site)s and {WAITING} and {EARLY} group by nights
+    ) as _, (
+        select count(*) as nightly from documents
+        where site = %(site)s and urgency = 'nightly' and gone_at is null and locator is null
+    ) as every_night
 """
 SAMPLE = 4
 NEXT_NIGHT = "least(due_at, now() + interval '12 hours')"
@@ -51,13 +73,20 @@ def reopen_due(run: Run, budget: int) -> None:
     # A window is not listed again, so what failed in one always matters.
     expected = "(listed_until > now() or listed_as_of is not null)"
     matters = f"({LISTED} or state = 'failed' and gone_at is null and {expected})"
-    retries = f"{DUE} and state in ('failed', 'gone') and {matters}"
-    looks = f"{DUE} and state not in ('failed', 'gone') and locator is null"
-    looks += f" and (state <> 'discarded' or {LISTED})"
+    # However often it has failed, a change to what is still to come must not be missed.
+    pressing = f"""
+        state = 'failed' and gone_at is null and error_class <> 'MissingError' and urgency <> 'over'
+        and (listed_until > now() or error_class = 'UnreadableError') and not exists ({RAN_TONIGHT})
+    """
+    retries = f"({DUE} or {pressing}) and state in ('failed', 'gone') and {matters}"
+    left = f"%(budget)s - ({SPENT})"
+    due = REOPEN.format(condition=f"{WAITING} and {DUE}", most=f"greatest(0, {left})")
+    spare = f"greatest(0, least({left} - %(taken)s, coalesce(({OVERFLOW}), 0)))"
     with run.db.transaction():
         run.db.execute(REOPEN.format(condition=retries, most="all"), params)
-        within_budget = REOPEN.format(condition=looks, most=f"greatest(0, %(budget)s - ({SPENT}))")
-        run.count(revisited=run.db.execute(within_budget, params).rowcount)
+        taken = run.db.execute(due, params).rowcount
+        early = REOPEN.format(condition=f"{WAITING} and {EARLY}", most=spare)
+        run.count(revisited=taken + run.db.execute(early, params | {"taken": taken}).rowcount)
 
 
 def revisit_sample(db: Db, run_id: int) -> int:

@@ -84,8 +84,8 @@ def kept_by_others(db: Db, dataset: str, items: Iterable[UUID]) -> list[UUID]:
     return [row["id"] for row in db.execute(KEPT_BY_OTHERS, (list(items), dataset))]
 
 
-def assign_items(db: Db, dataset: str, items: Mapping[str, UUID], merges: Mapping[UUID, UUID]) -> None:
-    """Fill the temporary table `assigned`, and add the items that are merged away to `changes`."""
+def assign_items(db: Db, dataset: str, items: Mapping[str, UUID]) -> None:
+    """Fill the temporary table `assigned`, and add the items that are new."""
     db.execute("create temp table assigned (cluster_id text, item_id uuid) on commit drop")
     with db.cursor().copy("copy assigned from stdin") as copy:
         for row in items.items():
@@ -94,6 +94,10 @@ def assign_items(db: Db, dataset: str, items: Mapping[str, UUID], merges: Mappin
     if db.execute(ADD_ITEMS, (dataset,)).rowcount > MANY_NEW_ITEMS:
         # Else each check of a foreign key scans the table that the planner still takes for small.
         db.execute("analyze items")
+
+
+def move_records(db: Db, merges: Mapping[UUID, UUID]) -> None:
+    """Give each record to its item, and add the items that are merged away to `changes`."""
     db.execute(NOTE_PARTINGS)
     db.execute(KEEP_MEMBERS)
     if merges:

@@ -18,7 +18,7 @@ PREPARE = """
     create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
     create temp table drafts (
         item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,
-        overridden jsonb default '{}', hidden_by bigint
+        overridden jsonb default '{}', hidden_by bigint, is_kept boolean default false
     ) on commit drop
 """
 # An item that nothing states is drafted when that begins, and again after each decision.

@@ -15,7 +15,7 @@ ADD_FLAGS = """
     standing as (
         select distinct item_id, flag from flagged join drafts using (item_id),
             jsonb_array_elements_text(flags) as flag, split_part(flag, ':', 1) as doubted
-        where not coalesce(overridden ? doubted, false)
+        where not is_kept and not coalesce(overridden ? doubted, false)
             and coalesce(fields -> 'field_sources' ->> doubted, site) = site
     )
     update drafts set fields = fields || jsonb_build_object(

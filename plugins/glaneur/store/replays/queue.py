@@ -27,7 +27,7 @@ PASTS = """
                 where reading_id = readings.id order by part_key
             ) as records,
             array(
-                select to_jsonb(kept) from usable_records as kept
+                select to_jsonb(kept) || '{"waits": null}' from usable_records as kept
                 where reading_id = readings.id and stated_in <> reading_id
                     and part not in (select part from records where reading_id = readings.id)
             ) as stand_ins

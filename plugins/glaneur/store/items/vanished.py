@@ -1,0 +1,93 @@
+"""Finds what is left of records that no source states any more: their items, and their last word."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from psycopg.rows import DictRow
+from psycopg.types.json import Jsonb
+
+from glaneur.store.database import Db
+
+ORPHANS = """
+    with newcomers as materialized (
+        select cluster_id, concat_ws(' ',
+            coalesce(fields ->> 'end_date', fields ->> 'start_date'), fields ->> 'start_time'
+        ) collate "C" as moment
+        from proposed where not exists (select from shares where cluster = cluster_id)
+    ),
+    that_day as materialized (
+        select item_id as id, moment from catalogue
+        where dataset = %s and moment = any(array(select distinct moment from newcomers))
+    ),
+    orphans as materialized (
+        select id, moment, seniority,
+            overridden, (select fields from item_versions where (item_id, version) = (id, items.version))
+        from that_day join items using (id)
+        where items.id = any(array(select id from that_day)) and merged_into is null
+            and (not stated or id in (select id from unclaimed except select item from shares))
+    )
+    select cluster_id, proposed.fields as proposed, id, seniority, orphans.fields || overridden as fields
+    from orphans join newcomers using (moment) join proposed using (cluster_id)
+    where orphans.fields is not null
+"""
+# A record counts for nothing once a person has set its page or its site aside, or a replay has dropped it.
+# Its own site takes its word back by stating the item again.
+LAST_WORDS = """
+    with vanished as materialized (
+        select item_id, document_id, part, reading_id from item_records
+        where item_id = any(array(select item_id from drafts where stated and not is_kept))
+            and not exists (
+                select from members where (document_id, part) = (item_records.document_id, item_records.part)
+            )
+    ),
+    words as materialized (
+        select item_id, said.* from vanished, lateral (
+            select site, own.fetch_id, fields || coalesce((
+                select fields from stand_ins where (reading_id, part) = (last.id, vanished.part)
+            ), '{}') as fields
+            from records join live_readings as own on own.id = reading_id
+            join documents on documents.id = own.document_id, lateral (
+                select id, fetch_id from live_readings
+                where document_id = own.document_id and verdict = 'accepted'
+                order by fetch_id desc, id desc limit 1
+            ) as last
+            where (reading_id, part) = (vanished.reading_id, vanished.part) and own.verdict = 'accepted'
+                and dismissed_at is null and (last.id = own.id or last.fetch_id > own.fetch_id)
+            offset 0
+        ) as said
+        where fields @> any(%(notices)s) and (%(dataset)s, site) not in (table excluded_sites)
+    )
+    select item_id, site, words.fields as vanished, drafts.fields from words join drafts using (item_id)
+    where not exists (
+        select from members join assigned using (cluster_id)
+        where (assigned.item_id, members.site) = (words.item_id, words.site)
+            and (select fetch_id from readings where id = reading_id) > words.fetch_id
+    )
+    order by item_id, fetch_id
+"""
+RESTATE = """
+    update drafts set fields = fields || said.values || case when fields ? 'field_sources'
+        then jsonb_build_object('field_sources', (fields -> 'field_sources') || (
+            select jsonb_object_agg(key, site) from jsonb_each(said.values)
+        ))
+        else '{}'
+    end
+    from unnest(%s::uuid[], %s::text[], %s::jsonb[]) as said (id, site, values) where item_id = said.id
+"""
+
+
+def orphans_beside_newcomers(db: Db, dataset: str) -> list[DictRow]:
+    """Return each cluster of new records with each item of its day and time that has no record left."""
+    return db.execute(ORPHANS, (dataset,)).fetchall()
+
+
+def last_words(db: Db, dataset: str, notices: Sequence[Mapping[str, Any]]) -> list[DictRow]:
+    """Return the vanished records of the drafted items that gave one of these notices, the oldest first."""
+    return db.execute(LAST_WORDS, {"dataset": dataset, "notices": list(map(Jsonb, notices))}).fetchall()
+
+
+def restate(db: Db, said: Mapping[UUID, tuple[str, Mapping[str, Any]]]) -> None:
+    """Give each of these drafts the values of a site."""
+    sites, values = [site for site, _ in said.values()], [Jsonb(one) for _, one in said.values()]
+    db.execute(RESTATE, (list(said), sites, values))
