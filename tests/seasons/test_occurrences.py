@@ -177,7 +177,7 @@ def test_an_open_exhibition_outlasts_its_first_day_and_a_page_that_cannot_be_rea
 
     clock.set(datetime(2027, 6, 1, 2, tzinfo=UTC))
     project.check()
-    assert (unread(project), project.states()) == ([], {"discarded": 1})
+    assert (unread(project), project.rows("select part, fields from current_records")) == ([], before)
 
 
 def test_another_show_takes_over_a_page_at_the_second_look(project, halle, clock):
@@ -226,3 +226,23 @@ def test_a_past_page_is_left_alone_once_unlisted_and_a_failing_one_is_tried_each
         project.check(status=1)
         assert set(web.asked()) - {"/", "/robots.txt"} == {"/orage"}
     assert "1 of 1 documents failed" in unread(project)[0]
+
+
+def test_an_archive_that_is_reworded_emptied_or_taken_down_holds_no_run_and_alerts_nobody(
+    project, halle, clock
+):
+    days = range(10, 22)
+    halle.put(**{f"n{day}": show(f"Bal {day}", f"2027-02-{day}T20:00") for day in days})
+    project.check()
+    before = project.rows("select fields from current_records order by document_id")
+    clock.advance(days=450)
+    halle.put(**{f"n{day}": show(f"Bal {day}", f"2027-02-{day}T20:00", price=0) for day in days[:6]})
+    halle.put(**{f"n{day}": plain(f"Bal {day}", "Cet événement est terminé.") for day in days[6:]})
+    assert project.check()["halle"]["verdict"] == "accepted"
+    assert project.rows("select fields from current_records order by document_id") == before
+    halle.put(**{f"n{day}": Reply(status=404) for day in days})
+    for _ in range(2):
+        clock.advance(days=30)
+        project.check(status=1)
+        assert unread(project) == []
+        halle.put(n10=Reply(status=403))

@@ -140,7 +140,7 @@ def reading_move(
     discarded = None if records else reading.discarded or _("It holds no record.")
     recipe = job.recipe(document.format) | {"model": model}
     pictures = {values[name] for values in fields for name in dataset.image_fields}
-    message = as_json(reading.discard_message) if reading.discard_message else None
+    message = as_json(reading.discard_message) if reading.discard_message and not records else None
     move = settled(dataset, document, fields, discarded, message)
     return replace(
         move,

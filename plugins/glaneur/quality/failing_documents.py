@@ -12,6 +12,8 @@ FEWEST = 3
 LISTED = """
     select *, first_listed_at > now() - interval '7 days' as recent from documents
     where id in (select unnest(document_ids) from listings where run_id = %(run)s) and state <> 'gone'
+        -- Sites take down the pages of past events, and nothing to come rests on them.
+        and (state, urgency) <> ('failed', 'over')
 """
 # A server error may be over by the next run, which tries again.
 LASTING = "state = 'failed' and (error_class <> 'TransientFetchError' or failures > 1)"

@@ -143,10 +143,13 @@ def end_of_range(observed: Observations, name: str, end: int) -> int | None:
 
 
 def far_off(observed: Observations, name: str) -> int:
-    """Count the documents with a date outside the plausible range."""
+    """Count the documents with a date outside the plausible range, which they did not have before."""
     if not (ends := plausible_range(observed, name)):
         return 0
-    days = (days_in(read, read.records, name) for read in observed.unaccepted)
+    days = (
+        {*days_in(read, read.records, name)} - {*days_in(read, read.before, name)}
+        for read in observed.unaccepted
+    )
     return sum(any(not ends[0] <= day <= ends[1] for day in some) for some in days)
 
 
