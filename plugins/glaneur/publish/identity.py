@@ -1,6 +1,7 @@
 """Decides which published item each proposed cluster of records is."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, UUID, uuid5
@@ -23,15 +24,17 @@ class Identities(NamedTuple):
     """For each item that lost its records to another, the survivor."""
 
 
-def identify(seeds: Mapping[str, str], overlaps: Iterable[Overlap], unchanged: Iterable[UUID]) -> Identities:
+def identify(seeds: Mapping[str, str], overlaps: Sequence[Overlap], unchanged: Iterable[UUID]) -> Identities:
     """Give ids by greatest overlap, then to the oldest item, then to its oldest records.
 
     A cluster left without one derives it from its seed, which names its first record. So the same input
     gives the same ids on any machine, and a record that splits off again finds the id that it had.
     """
+    # Of two clusters with an equal claim, the one that has another id to fall back on gives way.
+    choices = Counter(overlap.cluster for overlap in overlaps)
     ranked = sorted(
         overlaps,
-        key=lambda overlap: (-overlap.records, overlap.seniority, overlap.since, seeds[overlap.cluster]),
+        key=lambda one: (-one.records, one.seniority, choices[one.cluster], one.since, seeds[one.cluster]),
     )
     items: dict[str, UUID] = {}
     taken = set(unchanged)

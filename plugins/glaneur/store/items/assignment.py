@@ -13,11 +13,12 @@ MANY_NEW_ITEMS = 1000
 OVERLAPS = """
     create temp table shares on commit drop as
     with held as (
-        select cluster_id, site, item_id, joined_at from members join item_records using (document_id, part)
+        select cluster_id, site, weight, item_id, joined_at
+        from members join item_records using (document_id, part)
         where item_records.document_id = any(array(select document_id from members))
     )
     select cluster_id as cluster, item_id as item, seniority, min(joined_at) as since,
-        count(*) filter (where site not in (select site from excluded_sites where dataset = items.dataset))
+        sum(weight * (site not in (select site from excluded_sites where dataset = items.dataset))::int)
             as records
     from held join items on items.id = item_id
     where items.id = any(array(select item_id from held))

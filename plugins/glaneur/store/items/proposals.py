@@ -1,7 +1,8 @@
 """Reads what dbt proposes, and keeps only the clusters that differ from what was last published.
 
 A dataset has two marts. `NAME` has a row for each `cluster_id`, whose other columns are the item's
-fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` and `reading_id`.
+fields. `NAME_members` gives each record's `cluster_id`, `document_id`, `part` and `reading_id`, and may
+give its `weight`, which is how much it counts when clusters compete for an id.
 """
 
 from psycopg import sql
@@ -52,7 +53,7 @@ READ_MARTS = """
         select clusters.cluster_id, document_id, part, coalesce((
             select stated_in from stand_ins as own
             where (own.reading_id, own.part) = (mart.reading_id, mart.part)
-        ), reading_id) as reading_id
+        ), reading_id) as reading_id, coalesce((to_jsonb(mart) ->> 'weight')::int, 1) as weight
         from {members} as mart
         join clusters on clusters.cluster_id = mart.cluster_id::text and unchanged_item is null
     )
