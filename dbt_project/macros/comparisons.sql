@@ -3,7 +3,9 @@
 {# same, near (doors and show), loose (a longer wait), unknown, inside (a range and one of its days) or different. #}
 {% macro compare_times() -%}
     case
-        when a.is_range <> b.is_range then case when a.is_performance or b.is_performance then 'different' else 'inside' end
+        when a.is_range and not b.is_range then {{ compare_day_to_range('b', 'a') }}
+        when b.is_range and not a.is_range then {{ compare_day_to_range('a', 'b') }}
+        when {{ is_a_break_in('a', 'b') }} or {{ is_a_break_in('b', 'a') }} then 'different'
         when a.start_minute is null or b.start_minute is null then 'unknown'
         when a.start_minute = b.start_minute or a.starts_at = b.starts_at then 'same'
         -- A site that gives two times means two sittings.
@@ -13,6 +15,21 @@
         when abs(a.start_minute - b.start_minute) <= case when a.end_minute = b.end_minute then 120 else 90 end then 'loose'
         else 'different'
     end
+{%- endmacro %}
+
+{# A day that is called off is news of its own, which the range would hide. So is one that was moved out of it. #}
+{% macro compare_day_to_range(day, range) -%}
+    case
+        when {{ day }}.is_performance or {{ day }}.is_off and not {{ range }}.is_off or {{ day }}.former_of is not null
+            then 'different'
+        else 'inside'
+    end
+{%- endmacro %}
+
+{# A few days that are called off do not call off a far longer range, unless they are all that was left of it. #}
+{% macro is_a_break_in(one, other) -%}
+    {{ one }}.is_off and not {{ other }}.is_off and {{ one }}.last_date < {{ other }}.last_date
+    and 2 * ({{ one }}.last_date - {{ one }}.start_date) < {{ other }}.last_date - {{ other }}.start_date
 {%- endmacro %}
 
 {# same, within (a room and its building), town (no more is known), unknown or different. #}

@@ -8,21 +8,38 @@
     ]) }}
 {% endmacro %}
 
-{# An aggregate: the lowest rank among the records that state the group, with defaults and blanks behind. #}
+{# The first field of the group that a record's field belongs to. #}
+{% macro group_of(field) -%}
+    {% set groups = {} %}
+    {% for group in field_groups() %}{% for name in group[1:] %}{% do groups.update({name: group[0]}) %}{% endfor %}{% endfor %}
+    coalesce('{{ groups | tojson }}'::jsonb ->> {{ field }}, {{ field }})
+{%- endmacro %}
+
+{#
+    An aggregate: the rank of the best record that states the group. A range comes before its days, what is
+    stated before a default, and the venue before others. Then comes the latest edit to this very group, so that an
+    edit to another field changes nothing here.
+    The sort key is one number: 4 bits, 34 for the edit's second, and 20 for the rank.
+#}
 {% macro best_rank(group) -%}
     {% set name = group[0] %}
     {% set last_resort = {
-        'status': "status = 'scheduled'", 'start_time': "start_time = '00:00'", 'category': "category = 'other'"
+        'title': 'has_notice', 'status': "status = 'scheduled'", 'start_time': "start_time = '00:00'",
+        'category': "category = 'other'"
     }.get(name, "'" ~ name ~ "' = any(defaulted)") %}
-    min(preference + 1000000 * ({{ last_resort }})::int) filter (where
+    min(
+        (((4 * ({{ last_resort }})::int + 8 * is_day_of_range::int + 2 - site_authority)::bigint << 34)
+        - coalesce((edited_at -> '{{ name }}')::bigint, 0) << 20) + preference
+    ) filter (where
         num_nonnulls({{ group | reject('in', ['currency', 'image_credit']) | join(', ') }}) > 0
-        {% if name in ('start_date', 'start_time', 'end_date', 'status') %} and in_schedule {% endif %}
-    ) % 1000000
+        {%- if name in ('start_date', 'start_time', 'end_date') %} and sitting = 'same'
+        {%- elif name == 'status' %} and (sitting = 'same' or sitting = 'other time' and status <> 'postponed'){% endif %}
+    ) & 1048575
 {%- endmacro %}
 
 {# An aggregate. The arrays of one group share their order, which spares a sort for each field. #}
 {% macro from_best(column, group) -%}
-    (array_agg({{ column }}))[array_position(array_agg(preference), {{ best_rank(group) }})]
+    (array_agg({{ column }}))[array_position(array_agg(preference), ({{ best_rank(group) }})::int)]
 {%- endmacro %}
 
 {% macro record_columns() -%}

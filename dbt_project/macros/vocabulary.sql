@@ -25,12 +25,24 @@
 {%- endmacro %}
 
 {# A notice that is set off at either end of a title, as in "ANNULÉ - Hamlet". A title may merely hold the word. #}
+{% macro notice_pattern(words) -%}
+    ^[[(* ]*({{ words }}) *([])*:|!/–—]|- )|([[(*:|/–—]| -) *({{ words }})[])*! ]*$
+{%- endmacro %}
+
+{% macro any_notice() -%}
+    {{ [vocabulary('cancelled'), vocabulary('postponed'), vocabulary('sold_out')] | join('|') | replace(' ', '.') }}
+{%- endmacro %}
+
 {% macro status_in(title) -%}
-    {% set any_notice = [vocabulary('cancelled'), vocabulary('postponed'), vocabulary('sold_out')] | join('|') %}
-    case when {{ title }} !~* '{{ any_notice.replace(' ', '.') }}' then null
+    case when {{ title }} !~* '{{ any_notice() }}' then null
         {% for status in ('cancelled', 'postponed', 'sold_out') %}
-            {% set words = vocabulary(status).replace(' ', '.') %}
-            when {{ title }} ~* '^[[(* ]*({{ words }}) *([])*:|!/–—]|- )|([[(*:|/–—]| -) *({{ words }})[])*! ]*$' then '{{ status }}'
+            when {{ title }} ~* '{{ notice_pattern(vocabulary(status).replace(' ', '.')) }}' then '{{ status }}'
         {% endfor %}
+    end
+{%- endmacro %}
+
+{% macro without_notice(title) -%}
+    case when {{ title }} !~* '{{ any_notice() }}' then {{ title }}
+        else regexp_replace({{ title }}, '{{ notice_pattern(any_notice()) }}', '', 'i')
     end
 {%- endmacro %}

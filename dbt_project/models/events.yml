@@ -14,13 +14,14 @@ seeds:
 models:
   - name: events_members
     description: >
-      One row for each current record, with the cluster that it belongs to.
+      One row for each current record, with the cluster that it belongs to. A stale copy of a removed event has none.
     config: {contract: {enforced: true}}
     columns:
       - &document_id {name: document_id, data_type: bigint, description: The document.}
       - &part {name: part, data_type: text, description: "With the document, the record's lasting identity."}
       - &reading_id {name: reading_id, data_type: bigint, description: The reading that holds the record.}
       - &cluster_id {name: cluster_id, data_type: text, description: The cluster. Publishing turns clusters into lasting ids.}
+      - {name: weight, data_type: integer, description: How much the record counts when clusters compete for an id.}
 
   - name: events
     description: >
@@ -68,7 +69,7 @@ models:
 
   - name: stg_events__documents
     description: >
-      One row for each document that has, or once had, a current reading. All but the first and last columns are
+      One row for each document that has, or once had, a current reading. Its reading, fetch, address and pins are
       null once it is gone.
     columns: [
       *document_id, *reading_id,
@@ -78,12 +79,34 @@ models:
       &url {name: url, description: The document's address.},
       {name: pins, description: "The pin of each record that a person has merged or split, by part."},
       &is_excluded {name: is_excluded, description: Whether a person has excluded the site.},
+      {name: was_read_again, description: Whether it has several accepted readings.},
       &built_at {name: built_at, description: The build that last wrote the row.},
+    ]
+
+  - name: stg_events__history
+    description: One row for each record of each accepted reading, of the changed documents that have several.
+    columns: [
+      *document_id, *part, *reading_id,
+      {name: fetched_at, description: When the bytes behind the reading were fetched.},
+      {name: in_series, description: Whether the reading has another sitting of this title.},
+      &fields {name: fields, description: The record's values as JSON.},
+      {name: replaced, description: "Its values in the reading before, if the source has since edited them."},
+      {name: is_last, description: Whether no later reading holds the record.},
+    ]
+
+  - name: stg_events__former_sittings
+    description: One row for each date and time that one of those records has left, with what it said then.
+    columns: [
+      *document_id, *part, *reading_id, *fields,
+      &left_at {name: left_at, description: "For a former sitting, when the source was last seen to leave it."},
+      &moved_to_date {name: moved_to_date, description: "For a former sitting, the record's latest date."},
+      &moved_to_time {name: moved_to_time, description: "For a former sitting, the record's latest time."},
     ]
 
   - name: stg_events__records
     description: >
-      One row for each record of the documents that this build found changed, typed, with its text repaired.
+      One row for each record of the documents that this build found changed, and for each of their former sittings,
+      typed, with its text repaired.
     columns: [
       *document_id, *part, *reading_id, *site, *document_key, *url, *is_excluded, *title, *start_date,
       *start_time, *end_date, *end_time, *timezone, *opening_hours, *status, *venue, *address, *postcode, *city,
@@ -91,21 +114,28 @@ models:
       *booking_contact, *category, *audience, *description, *image, *image_credit, *built_at,
       &record_id {name: record_id, description: "A hash of the site, the key and the part, the same on every machine."},
       &pin {name: pin, description: Set where a person has merged or split the record.},
-      &fetched_at {name: fetched_at, description: When the bytes behind the reading were fetched.},
-      &is_revised {name: is_revised, description: Whether the document has changed since it was first read.},
+      *left_at, *moved_to_date, *moved_to_time,
+      &former_of {name: former_of, description: "For a former sitting, the record that has left it."},
+      &listed_at {name: listed_at, description: When the record was first fetched.},
+      &edited_at {name: edited_at, description: "When the source last changed each group of fields, in Unix time."},
+      {name: was_in_series, description: Whether its page has ever listed it with other sittings of its title.},
       &defaulted {name: defaulted, description: "The fields that the connector supplied, and the page did not state."},
     ]
 
   - name: int_events__normalised
     description: >
-      One row for each current record, with the usual names of its place, zone and category, and its prices in
-      order.
+      One row for each current record and each sitting that was moved, with the usual names of its place, zone and
+      category, and its prices in order.
     columns: [
-      *record_id, *document_id, *part, *reading_id, *site, *document_key, *url, *pin, *is_excluded, *fetched_at,
-      *is_revised, *defaulted, *title, *start_date, *start_time, *end_date, *end_time, *timezone,
+      *record_id, *document_id, *part, *reading_id, *site, *document_key, *url, *pin, *is_excluded, *listed_at,
+      *edited_at, *defaulted, *title, *start_date, *start_time, *end_date, *end_time, *timezone,
       *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
       *price_max, *currency, *is_free, *price_text, *booking_url, *booking_contact, *category, *audience,
-      *description, *image, *image_credit, *category_text, *series_id, *built_at,
+      *description, *image, *image_credit, *category_text, *series_id, *built_at, *former_of,
+      *moved_to_date, *moved_to_time,
+      &moved_at {name: moved_at, description: When the record was last seen to move.},
+      &is_removed {name: is_removed, description: "For a former sitting, whether its record is no longer listed."},
+      &has_notice {name: has_notice, description: Whether the title announces a status.},
       &is_range {name: is_range, description: Whether it lasts several days.},
     ]
 
@@ -125,13 +155,17 @@ models:
 
   - name: int_events__keyed
     description: >
-      One row for each record that may be matched, with all that it is compared on.
+      One row for each record or former sitting that may be matched, with all that it is compared on.
     columns: [
       *record_id, *document_id, *site, *pin, *is_range, *start_date, *venue_words, *venue_key, *names_building,
-      *street_words, *town_words, *latitude, *longitude, *built_at,
+      *street_words, *town_words, *latitude, *longitude, *built_at, *former_of, *is_removed, *listed_at, *moved_at,
+      *moved_to_date,
+      {name: moved_to_minute, description: "For a former sitting, the record's latest start in minutes."},
+      {name: is_off, description: Whether it is cancelled or postponed.},
+      {name: declares_venue, description: Whether the venue comes from the connector.},
       {name: is_performance, description: Whether it is one of several timed sittings on a page.},
       &last_date {name: last_date, description: "The last day of a range, or else the only day."},
-      {name: start_minute, description: The start in minutes after midnight.},
+      &start_minute {name: start_minute, description: The start in minutes after midnight.},
       {name: end_minute, description: The end in minutes after midnight.},
       {name: starts_at, description: "The start as an instant, where the zone is known."},
       {name: title_words, description: The words of the title that carry meaning.},
@@ -175,10 +209,11 @@ models:
     columns: [
       *record_id, *document_id, *other_id,
       &other_document_id {name: other_document_id, description: The other record's document.},
+      *former_of, {name: other_former_of, description: The same for the other.},
       {name: same_site, description: Whether one site lists both.},
       {name: same_end, description: Whether they end at the same time. Null if one does not say.},
       &same_page {name: same_page, description: "Whether two sites link to one page, under titles of which one holds the other."},
-      {name: minutes_apart, description: The gap between their starts.},
+      &minutes_apart {name: minutes_apart, description: The gap between their starts.},
       &times {name: times, description: "same, near, loose, unknown or inside."},
       &places {name: places, description: "same, within, town, unknown or different."},
       {name: shared_words, description: How many words the titles share.},
@@ -192,8 +227,11 @@ models:
       One row for each direction of each pair that could be one event.
     columns: [
       *record_id, *document_id, *other_id, *other_document_id, *built_at, *titles, *times, *places, *same_page,
+      *minutes_apart,
+      {name: former_id, description: "The record's former sitting, if that is what matches."},
+      {name: other_former_id, description: The same for the other.},
       &is_doubtful {name: is_doubtful, description: Whether a person should look if the two end up apart.},
-      &score {name: score, description: "Up to 1000. 0 if they only fit each other, -1 if they only look alike, and null for a match that has just lapsed."},
+      &score {name: score, description: "Up to 1000. 0 if they only fit each other, -1 if they only look alike, -2 if a former sitting matches, and null for a match that has just lapsed."},
     ]
 
   - name: events_pairs
@@ -223,13 +261,36 @@ models:
 
   - name: int_events__anchored
     description: One row for each record that changed or has such a match, with its cluster.
-    columns: [*record_id, *document_id, *part, *reading_id, *cluster_id]
+    columns: [
+      *record_id, *document_id, *part, *reading_id, *cluster_id,
+      &length_in_days {name: length_in_days, description: "From a range's first day to its last, or else 0."},
+      &anchor_id {name: anchor_id, description: The record that it joins.},
+    ]
+
+  - name: int_events__claims
+    description: >
+      One row for each record of the clusters in which a former sitting has a match, and for each removed record
+      whose former sitting has one, with the latest sitting that it gave.
+    columns: [
+      *record_id, *anchor_id, *cluster_id, *document_id, *site, *is_removed, *is_range, *start_date, *start_minute,
+      *moved_at,
+      {name: authority, description: How sure it is that the site is the venue's own.},
+      {name: stated_since, description: Since when it has given this sitting.},
+    ]
+
+  - name: int_events__stale_copies
+    description: One row for each record that gives another date or time than the one to be believed for its event.
+    columns: [*record_id, {name: leader_id, description: The record to be believed.}]
+
+  - name: int_events__followed
+    description: One row for each anchored record, with its cluster once stale copies have followed their leaders.
+    columns: [*record_id, *document_id, *part, *reading_id, *length_in_days, *cluster_id]
 
   - name: int_events__clusters
     description: >
-      One row for each record, with its cluster, which is null once the record is gone.
+      One row for each record, with its cluster, which is null once the record or its leader is gone.
     columns: [
-      *record_id, *document_id, *part, *reading_id, *cluster_id, *built_at,
+      *record_id, *document_id, *part, *reading_id, *length_in_days, *cluster_id, *built_at,
       {name: former_cluster_id, description: The cluster that it was in before.},
     ]
 
@@ -245,13 +306,13 @@ models:
     description: >
       One row for each record of the clusters that changed, ranked as a source of fields.
     columns: [
-      *cluster_id, *record_id, *document_id, *part, *reading_id, *site, *document_key, *url, *pin, *is_excluded,
-      *fetched_at, *is_revised, *defaulted, *title, *start_date, *start_time, *end_date, *end_time, *timezone,
-      *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
+      *cluster_id, *site, *defaulted, *edited_at, *has_notice, *title, *start_date, *start_time, *end_date, *end_time,
+      *timezone, *opening_hours, *status, *venue, *address, *postcode, *city, *latitude, *longitude, *price_min,
       *price_max, *currency, *is_free, *price_text, *booking_url, *booking_contact, *category, *audience,
-      *description, *image, *image_credit, *category_text, *series_id, *is_range, *built_at,
+      *description, *image, *image_credit, *category_text, *series_id,
+      {name: is_day_of_range, description: Whether it is a day that a range has taken in.},
+      {name: sitting, description: "same, or `other time` or `other day` where it does not give the event's own."},
       {name: site_authority, description: How sure it is that the site is the venue's own.},
-      {name: in_schedule, description: False for a day that a range has taken in.},
       {name: preference, description: "The record's rank in its cluster, from 1."},
     ]
 

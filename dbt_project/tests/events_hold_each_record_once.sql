@@ -2,12 +2,12 @@
 
 with members as (
     select
-        count(*) as records,
+        count(part) as records,
         count(distinct cluster_id collate "C") as clusters
-    from {{ ref('events_members') }}
+    from {{ ref('int_events__clusters') }}
 )
 
 select * from members
 where
-    records <> (select count(*) from {{ ref('int_events__normalised') }})
+    records <> (select count(*) from {{ ref('int_events__normalised') }} where former_of is null)
     or clusters <> (select count(*) from {{ ref('events') }})

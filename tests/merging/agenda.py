@@ -34,8 +34,9 @@ STATE = """
         select run_id, document_id, capture.id, fetch_id, '{}' from capture, fetched returning id, run_id
     ),
     recorded as (
-        insert into records select reading.id, part, part, fields, %(evidence)s, %(flags)s
-        from reading, jsonb_array_elements(%(records)s) with ordinality as sitting (fields, part)
+        insert into records select reading.id, part, part, fields - 'part', %(evidence)s, %(flags)s
+        from reading, jsonb_array_elements(%(records)s) with ordinality as sitting (fields, place),
+            coalesce(fields ->> 'part', place::text) as part
     )
     select run_id from reading
 """
@@ -49,7 +50,7 @@ class Agenda:
         db.execute("insert into datasets (name) values ('events')")
 
     def state(self, key, title, *sittings, seen="2099-01-01", url=None, defaulted=(), flags=(), **fields):
-        """Return the run."""
+        """Return the run. A sitting's part is its place in the list, unless it names one."""
         records = [{"title": title, **USUAL, **fields, **sitting} for sitting in sittings or [{}]]
         values = {
             "site": key[0],

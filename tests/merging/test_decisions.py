@@ -121,18 +121,18 @@ def test_discards_and_exclusions_hide_items_with_their_reason_until_undone(agend
     assert statuses == {"a1 b1": "scheduled", "k4": "scheduled", "a2": "withdrawn"}
 
 
-def test_when_one_source_moves_the_date_the_parting_comes_up_for_review(agenda):
+def test_when_one_source_changes_the_venue_the_parting_comes_up_for_review(agenda):
     for key in ("a1", "b1", "c1"):
         agenda.state(key, "Orage")
     item = agenda.publish()["a1 b1 c1"]["id"]
-    agenda.state("c1", "Orage", start_date="2099-04-01")
+    agenda.state("c1", "Orage", venue="Le Rex")
     events = agenda.publish()
     assert [(q["kind"], q["id"], q["details"]) for q in agenda.review()] == [
         ("parted", events["c1"]["id"], {"other": item})
     ]
     agenda.messages()
     for key in ("a1", "b1"):
-        agenda.state(key, "Orage", start_date="2099-04-01", status="cancelled")
+        agenda.state(key, "Orage", venue="Le Rex", status="cancelled")
     assert agenda.publish()["a1 b1 c1"]["id"] == item
     assert agenda.messages() == [("cancelled", item), ("merged", events["c1"]["id"])]
     assert [question["kind"] for question in agenda.review()] == ["disagreement"]

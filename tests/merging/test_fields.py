@@ -22,7 +22,7 @@ def test_each_field_comes_from_the_best_source_and_names_it(agenda):
     agenda.state("a2", "Brume", description="New", seen="2099-02-01")
     agenda.state("b2", "Brume", description="Old", audience="Tous")
     agenda.state("a3", "Terres", start_date="2099-03-01", end_date="2099-03-20", start_time=None)
-    agenda.state("v3", "Terres", end_time="22:00", price_min=3, status="cancelled")
+    agenda.state("v3", "Terres", end_time="22:00", price_min=3, status="sold_out")
     agenda.state("a4", "GIVRE", venue="Le Pont")
     agenda.state("b4", "Givre", venue="Le Pont")
     agenda.state("a5", "Neige", start_time="19:30")
@@ -53,7 +53,7 @@ def test_each_field_comes_from_the_best_source_and_names_it(agenda):
         (None, None),
         (3, "v"),
     ]
-    assert events["a3 v3"]["status"] == "scheduled", "one day off does not cancel the range"
+    assert events["a3 v3"]["status"] == "scheduled", "one full day does not fill the range"
     assert {
         question["field"]: [(claim["site"], claim["value"]) for claim in question["details"]["claims"]]
         for question in agenda.review()

@@ -11,8 +11,10 @@ with records as (
         case when is_range then end_date - start_date else 0 end as length_in_days
     from {{ ref('int_events__normalised') }}
     where
-        {{ among('document_id', changed_documents()) }}
-        or {{ among('record_id', 'select record_id from ' ~ ref('int_events__neighbours')) }}
+        former_of is null and (
+            {{ among('document_id', changed_documents()) }}
+            or {{ among('record_id', 'select record_id from ' ~ ref('int_events__neighbours')) }}
+        )
 ),
 
 choices as (
@@ -38,6 +40,8 @@ select distinct on (records.record_id)
     records.document_id,
     records.part,
     records.reading_id,
+    records.length_in_days,
+    choices.other_id as anchor_id,
     coalesce('pin ' || coalesce(records.pin, choices.pin), choices.other_id::text) as cluster_id
 from records
 inner join choices on records.record_id = choices.record_id

@@ -7,7 +7,7 @@
 -- depends_on: {{ ref('stg_events__documents') }}
 
 with today as materialized (
-    select * from {{ ref('int_events__anchored') }}
+    select * from {{ ref('int_events__followed') }}
 ),
 
 known as (
@@ -25,6 +25,7 @@ select
     coalesce(today.document_id, known.document_id) as document_id,
     today.part,
     today.reading_id,
+    today.length_in_days,
     today.cluster_id,
     known.cluster_id as former_cluster_id,
     {{ this_build() }} as built_at

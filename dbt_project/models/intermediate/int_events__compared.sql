@@ -6,6 +6,8 @@ with pairs as materialized (
         a.document_id,
         b.record_id as other_id,
         b.document_id as other_document_id,
+        a.former_of,
+        b.former_of as other_former_of,
         a.site = b.site as same_site,
         coalesce(abs(a.start_minute - b.start_minute), 0) as minutes_apart,
         {{ compare_times() }} as times,
@@ -28,6 +30,8 @@ with pairs as materialized (
         {{ among('a.record_id', 'select record_id from ' ~ ref('int_events__candidates')) }}
         and {{ among('b.record_id', 'select other_id from ' ~ ref('int_events__candidates')) }}
         and a.document_id <> b.document_id and coalesce(a.pin = b.pin, true)
+        -- What a site lists on a date that it has left is another sitting.
+        and (a.site <> b.site or coalesce(a.former_of, b.former_of) is null)
         and {{ compare_times() }} <> 'different'
 )
 
@@ -36,6 +40,8 @@ select
     document_id,
     other_id,
     other_document_id,
+    former_of,
+    other_former_of,
     same_site,
     same_end,
     same_page and marked < 2 as same_page,

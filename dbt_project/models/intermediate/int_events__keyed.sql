@@ -13,7 +13,8 @@
 with folded as materialized (
     select
         {% for name in (
-            'record_id', 'document_id', 'site', 'pin', 'is_range', 'start_date', 'latitude', 'longitude', 'built_at'
+            'record_id', 'document_id', 'site', 'pin', 'is_range', 'start_date', 'latitude', 'longitude', 'built_at',
+            'former_of', 'is_removed', 'listed_at', 'moved_at', 'moved_to_date'
         ) %}
             records.{{ name }},
         {% endfor %}
@@ -26,8 +27,11 @@ with folded as materialized (
         -- Feeds write midnight where they know no time.
         nullif({{ minute_of_day('records.start_time') }}, 0) as start_minute,
         nullif({{ minute_of_day('records.end_time') }}, 0) as end_minute,
+        nullif({{ minute_of_day('records.moved_to_time') }}, 0) as moved_to_minute,
         (records.start_date + records.start_time::time) at time zone records.timezone as starts_at,
         records.series_id is not null and records.start_time is not null as is_performance,
+        records.status in ('cancelled', 'postponed') as is_off,
+        'venue' = any(records.defaulted) as declares_venue,
         'city' = any(records.defaulted) as town_is_default,
         {{ respelled(fold_title('records.title')) }} as title,
         array_remove(array[{{ page_key('records.url') }}, {{ page_key('records.booking_url') }}], null) as pages,
@@ -76,7 +80,9 @@ select
         'record_id', 'document_id', 'site', 'pin', 'is_range', 'is_performance', 'start_date', 'last_date',
         'start_minute', 'end_minute', 'starts_at', 'title_words', 'wrapping', 'marks', 'spelling', 'title_key',
         'venue_words', 'venue_key', 'names_building', 'street_words', 'town_words', 'town_is_default', 'latitude',
-        'longitude', 'heading', 'has_parts', 'room_words', 'building_key', 'short_key', 'pages', 'built_at'
+        'longitude', 'heading', 'has_parts', 'room_words', 'building_key', 'short_key', 'pages', 'is_off',
+        'declares_venue', 'former_of', 'is_removed', 'listed_at', 'moved_at', 'moved_to_date', 'moved_to_minute',
+        'built_at'
     ) %}
         {{ name }},
     {% endfor %}

@@ -12,6 +12,7 @@
 with matches as materialized (
     select
         *,
+        coalesce(former_of, other_former_of) is not null as is_former,
         case when titles = 'same' then 400 else 300 * shared_words / greatest(shared_words + other_words, 1) end
         + case times when 'same' then 400 when 'unknown' then 50 when 'inside' then 0 else 190 - minutes_apart end
         + case places when 'same' then 200 when 'within' then 150 else 0 end as score,
@@ -43,21 +44,35 @@ with matches as materialized (
 )
 
 select
-    side.record_id,
+    coalesce(side.former_of, side.record_id) as record_id,
     side.document_id,
-    side.other_id,
+    coalesce(side.other_former_of, side.other_id) as other_id,
     side.other_document_id,
+    case when side.former_of is not null then side.record_id end as former_id,
+    case when side.other_former_of is not null then side.other_id end as other_former_id,
+    matches.minutes_apart,
     matches.titles,
     matches.times,
     matches.places,
     matches.same_page,
-    case when matches.is_match then matches.score when matches.fits then 0 else -1 end as score,
+    case
+        when matches.is_former then {{ former_match() }}
+        when matches.is_match then matches.score
+        when matches.fits then 0
+        else -1
+    end as score,
     matches.is_match is not true or matches.times in ('unknown', 'near', 'loose') as is_doubtful,
     {{ this_build() }} as built_at
 from matches,
     lateral (
         values
-            (matches.record_id, matches.document_id, matches.other_id, matches.other_document_id),
-            (matches.other_id, matches.other_document_id, matches.record_id, matches.document_id)
-    ) as side (record_id, document_id, other_id, other_document_id)
-where matches.is_match or matches.fits or matches.is_alike
+            (
+                matches.record_id, matches.document_id, matches.former_of,
+                matches.other_id, matches.other_document_id, matches.other_former_of
+            ),
+            (
+                matches.other_id, matches.other_document_id, matches.other_former_of,
+                matches.record_id, matches.document_id, matches.former_of
+            )
+    ) as side (record_id, document_id, former_of, other_id, other_document_id, other_former_of)
+where matches.is_match or not matches.is_former and (matches.fits or matches.is_alike)

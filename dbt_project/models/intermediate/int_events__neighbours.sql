@@ -2,6 +2,12 @@ with recursive touched (record_id) as (
     select record_id from {{ ref('int_events__matches') }}
     where built_at = {{ this_build() }} and score is distinct from -1
     union
+    -- Who follows whom after a move depends on which site is the venue's.
+    select record_id from {{ ref('int_events__matches') }}
+    where
+        score = {{ former_match() }}
+        and exists (select from {{ ref('int_events__venue_sites') }} where built_at = {{ this_build() }})
+    union
     -- A join would read all the matches again at each step.
     select
         unnest(array(

@@ -8,8 +8,12 @@
 with records as materialized (
     select
         *,
+        {{ status_in('title') }} as notice,
         -- One page may hold several events, and only the sittings of one title are a series.
-        case when count(*) over (partition by document_id) > 1 then {{ name_key('title') }} end as series_key
+        case
+            when former_of is null and (was_in_series or count(*) over (partition by document_id) > 1)
+                then {{ name_key(without_notice('title')) }}
+        end as series_key
     from {{ ref('stg_events__records') }}
 ),
 
@@ -22,23 +26,44 @@ zones as materialized (
         {{ ascii_lower('name') }} as written,
         name
     from pg_timezone_names
+),
+
+-- A sitting that had taken place was not moved: its page went on to another.
+moves as materialized (
+    select
+        records.record_id,
+        max(records.left_at) over (partition by records.former_of) as moved_at,
+        records.former_of,
+        present.record_id is null as is_removed
+    from records
+    left join records as present on records.former_of = present.record_id
+    left join zones on {{ ascii_lower('records.timezone') }} = zones.written
+    where
+        records.former_of is not null and (
+            'postponed' in (records.status, records.notice)
+            or (records.left_at at time zone coalesce(zones.name, 'UTC'))::date
+            <= coalesce(records.end_date, records.start_date)
+        )
 )
 
 select
     {% for name in (
-        'record_id', 'document_id', 'part', 'reading_id', 'site', 'document_key', 'pin', 'is_excluded', 'fetched_at',
-        'is_revised', 'defaulted', 'title', 'start_date', 'start_time', 'end_date', 'end_time', 'opening_hours',
+        'record_id', 'document_id', 'part', 'reading_id', 'site', 'document_key', 'pin', 'is_excluded', 'listed_at',
+        'edited_at', 'defaulted', 'title', 'start_date', 'start_time', 'end_date', 'end_time', 'opening_hours',
         'address', 'postcode', 'latitude', 'longitude', 'price_text', 'booking_url', 'booking_contact', 'audience',
-        'description', 'image', 'image_credit', 'url', 'built_at'
+        'description', 'image', 'image_credit', 'url', 'former_of', 'moved_to_date', 'moved_to_time', 'built_at'
     ) %}
         records.{{ name }},
     {% endfor %}
+    moved.moved_at,
+    coalesce(moved.is_removed, false) as is_removed,
+    records.notice is not null as has_notice,
     -- A night that runs into the next day is no range.
     coalesce(records.end_date - records.start_date, 0) > coalesce(
         records.start_time >= coalesce(records.end_time, '00:00'), false
     )::int as is_range,
     zones.name as timezone,
-    coalesce(nullif(records.status, 'scheduled'), {{ status_in('records.title') }}, 'scheduled') as status,
+    coalesce(nullif(records.status, 'scheduled'), records.notice, 'scheduled') as status,
     venue_names.name as venue,
     city_names.name as city,
     category_names.name as category,
@@ -48,7 +73,7 @@ select
     coalesce(records.is_free, greatest(records.price_min, records.price_max) = 0) as is_free,
     case records.currency when '€' then 'EUR' when '£' then 'GBP' else upper(records.currency) end as currency,
     case
-        when count(*) over (partition by records.document_id, records.series_key) > 1
+        when bool_or(records.was_in_series) over series or count(*) over series > 1
             then left(md5(records.site || ' ' || records.document_key || ' ' || records.series_key), 16)
     end as series_id
 from records
@@ -56,3 +81,10 @@ from records
     left join {{ field }}_names on records.{{ field }} = {{ field }}_names.written
 {% endfor %}
 left join zones on {{ ascii_lower('records.timezone') }} = zones.written
+left join (select distinct
+    former_of,
+    moved_at,
+    is_removed
+from moves) as moved on coalesce(records.former_of, records.record_id) = moved.former_of
+where records.former_of is null or records.record_id in (select moves.record_id from moves)
+window series as (partition by records.document_id, records.series_key)

@@ -8,6 +8,8 @@ with places as (
         count(*) as records,
         sum(count(*)) over (partition by site) as all_records
     from {{ ref('int_events__keyed') }}
+    -- A site that has removed its last show keeps its say over the stale copies.
+    where former_of is null or is_removed
     group by site, building_key
 ),
 

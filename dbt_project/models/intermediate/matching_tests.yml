@@ -180,7 +180,8 @@ unit_tests:
         format: sql
         rows: |
           select 0 as record_id, 0 as document_id, 0 as other_document_id, false as same_site, false as same_page,
-              true as has_parts, null::boolean as same_end, 30 as minutes_apart,
+              true as has_parts, null::boolean as same_end, null::bigint as former_of, null::bigint as other_former_of,
+              30 as minutes_apart,
               2 as shared_words, 1 as other_words, *
           from (values
               (1, 'same', 'unknown', 'town'), (2, 'same', 'unknown', 'unknown'), (3, 'within', 'near', 'same'),

@@ -9,8 +9,8 @@
 with records as not materialized (
     select
         *,
-        case when in_schedule then start_date::text end as start_date_said,
-        case when in_schedule then nullif(start_time, '00:00') end as start_time_said,
+        case when not is_day_of_range then start_date::text end as start_date_said,
+        case when not is_day_of_range then nullif(start_time, '00:00') end as start_time_said,
         case when status in ('cancelled', 'postponed') then status else 'scheduled' end as status_said
     from {{ ref('int_events__ranked') }}
 )

@@ -14,4 +14,4 @@ select
 from {{ ref('int_events__matches') }} as matches
 inner join {{ ref('int_events__clusters') }} as one on matches.record_id = one.record_id
 inner join {{ ref('int_events__clusters') }} as other on matches.other_id = other.record_id
-where matches.score is not null
+where matches.score >= -1

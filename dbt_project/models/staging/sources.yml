@@ -40,6 +40,18 @@ sources:
           - *key
           - *url
 
+      - name: accepted_readings
+        description: One row for each accepted reading, current or not, of each document, gone or not.
+        columns:
+          - *reading_id
+          - *document
+          - *fetch
+          - *dataset
+          - *site
+          - *key
+          - {name: content_hash, description: The hash of what the document said.}
+          - *fetched
+
       - name: records
         identifier: usable_records
         description: >
