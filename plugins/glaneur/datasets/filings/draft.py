@@ -14,6 +14,10 @@ from glaneur.extract.reading import Record, flag
 from glaneur.language import _
 from glaneur.messages import Message
 
+LONGEST_DELAY = 5
+"""In years. Some trades are reported later still, but a slip of the keyboard is then as likely."""
+PLAUSIBLE_YEARS = range(1970, 2100)
+
 
 @dataclass
 class TransactionDraft:
@@ -93,5 +97,9 @@ class TransactionDraft:
             ) from None
         if made.published_on and made.date > made.published_on:
             self.flags.append(flag("date", _("it is after the filing was published")))
+        elif made.date.year not in PLAUSIBLE_YEARS:
+            self.flags.append(flag("date", _("its year is not a plausible one")))
+        elif made.published_on and made.published_on.year - made.date.year > LONGEST_DELAY:
+            self.flags.append(flag("date", _("it is many years before the filing was published")))
         evidence = {name: one.evidence for name, one in self.stated.items()}
         return Record(made.model_dump(mode="json"), evidence, tuple(self.flags))

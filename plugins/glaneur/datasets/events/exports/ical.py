@@ -11,6 +11,14 @@ from glaneur.publish.export import Item
 
 STATUSES = {"cancelled": "CANCELLED", "withdrawn": "CANCELLED", "postponed": "TENTATIVE"}
 LAST_LINE = "END:VCALENDAR\r\n"
+TEXTS = ("SUMMARY", "LOCATION", "DESCRIPTION", "CATEGORIES")
+
+
+class Text(icalendar.vText):
+    """A text that keeps its backslashes. The library takes the one of "Rock\\Noise" for a line break."""
+
+    def to_ical(self) -> bytes:
+        return rb"\\".join(icalendar.vText(piece).to_ical() for piece in self.split("\\"))
 
 
 def write_calendar(events: Iterable[Item], out: TextIO) -> None:
@@ -42,16 +50,16 @@ def _component(event: Item) -> icalendar.Event:
         "DESCRIPTION": "\n".join(
             filter(None, map(event.get, ("description", "opening_hours", "price_text")))
         ),
-        "CATEGORIES": event["category"] and [event["category"]],
+        "CATEGORIES": event["category"],
         "URL": page_of(event),
         "ATTACH": web_address(event["image"]),
     }
     component = icalendar.Event()
     for name, value in properties.items():
         if value not in (None, ""):
-            component.add(name, value)
+            component.add(name, Text(value) if name in TEXTS else value)
     for flag in event.get("flags") or ():
-        component.add("X-GLANEUR-FLAG", icalendar.vText(flag))
+        component.add("X-GLANEUR-FLAG", Text(flag))
     return component
 
 

@@ -36,13 +36,16 @@ def sitting(
 
     A moment with an offset is told in `zone`. `excluded` says that a bare end day is the day after.
     """
-    first, last = _local(start, zone), _local(end or start, zone)
+    exact = _exact_zone(start, end, zone)
+    first, last = _local(start, exact or zone), _local(end or start, exact or zone)
     timed_end = isinstance(end, datetime)
     # Programs fill in midnight where no time was given.
     timed = isinstance(start, datetime) and (
         first.time() != MIDNIGHT or timedelta(0) < last - first <= LONGEST_NIGHT
     )
     values: dict[str, str | None] = {"start_date": first.date().isoformat()}
+    if exact:
+        values["timezone"] = exact
     if not zone and isinstance(start, datetime) and start.tzinfo == UTC:
         values["timezone"] = "UTC"
     if timed:
@@ -55,6 +58,23 @@ def sitting(
     if last_day > first.date():
         values["end_date"] = last_day.isoformat()
     return {name: Stated(value, quote, "structured") for name, value in values.items()}
+
+
+def _exact_zone(start: date, end: date | None, zone: str | None) -> str | None:
+    """Return a zone of one offset for a sitting that starts or ends in the hour that autumn repeats.
+
+    In the place's own zone, the second 02:30 of that night would be taken for the first.
+    """
+    if not (zone and isinstance(start, datetime) and start.tzinfo):
+        return None
+    told = [
+        one.astimezone(ZoneInfo(zone)) for one in (start, end) if isinstance(one, datetime) and one.tzinfo
+    ]
+    if not any(one.fold for one in told):
+        return None
+    hours = (told[0].utcoffset() or timedelta(0)) / timedelta(hours=1)
+    # These names count westwards, and only in whole hours.
+    return known_zone(f"Etc/GMT{-hours:+g}") or "UTC"
 
 
 def _local(moment: date, zone: str | None) -> datetime:
