@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,3 +48,13 @@ def test_rows_never_share_a_key_and_unchanged_ones_keep_theirs(before, after):
     found = kept(before, after)
     assert all(old == row for old, row in zip(found, after, strict=True) if row in before)
     assert len(set(filter(None, found))) == len(list(filter(None, found)))
+
+
+def test_keys_that_are_positions_follow_their_entries_night_after_night():
+    shows = [(title, f"2027-03-1{day}", "20:00", "Hall") for day, title in enumerate(["Bal", "Loto", "Gala"])]
+    known, keys = {}, {}
+    for night in (shows[:2], shows[1:], shows[1:], [HAMLET, *shows[1:]], shows):
+        found = recognise([replace(one, key=str(at)) for at, one in enumerate(entries(*night))], known)
+        known |= {one.key: one.content_hash for one in found}
+        assert all(keys.setdefault(row, one.key) == one.key for row, one in zip(night, found, strict=True))
+    assert len(set(keys.values())) == 4

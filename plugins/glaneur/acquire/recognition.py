@@ -14,6 +14,8 @@ from glaneur.acquire.listed import Entry
 from glaneur.capture.words import squeeze
 
 TITLE_EDGE = 5
+SHIFTED_ONE_IN = 10
+"""Where so many of a feed's keys have shifted, none of the others proves anything alone."""
 
 
 def digest(content: object) -> str:
@@ -44,13 +46,14 @@ def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]
     by_key: dict[str, Entry] = {}
     for entry in entries:
         by_key.setdefault(entry.key, entry)
-    entries, missing = list(by_key.values()), known.keys() - by_key.keys()
+    entries = _without_positions(list(by_key.values()), known)
+    missing = known.keys() - {entry.key for entry in entries}
     new = {at for at, entry in enumerate(entries) if entry.provisional and entry.key not in known}
     found = list(entries)
     if not (missing and new):
         return found
-    before = {key: content_hash.split(".")[:-1] for key, content_hash in known.items()}
-    now = [entry.content_hash.split(".")[:-1] for entry in entries]
+    before = {key: _marks(content_hash) for key, content_hash in known.items()}
+    now = [_marks(entry.content_hash) for entry in entries]
     for rank in range(max(len(now[at]) for at in new)):
         holders = defaultdict(list)
         for key, marks in before.items():
@@ -68,3 +71,37 @@ def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]
                     new.remove(at)
                     break
     return found
+
+
+def _marks(content_hash: str) -> list[str]:
+    return content_hash.split(".")[:-1]
+
+
+def _without_positions(entries: list[Entry], known: Mapping[str, str]) -> list[Entry]:
+    """Make newcomers of the entries whose keys have passed to them from others, as positions in a feed do."""
+    changed = [
+        one
+        for one in entries
+        if one.provisional and _marks(known.get(one.key, ""))[:1] != _marks(one.content_hash)[:1]
+    ]
+    unchanged = {one.key for one in entries} - {one.key for one in changed}
+    if not any(one.key in known for one in changed):
+        return entries
+    holders = {"".join(_marks(held)[:1]): key for key, held in known.items() if key not in unchanged}
+    shifted = {
+        one.key: holders[mark]
+        for one in changed
+        if (mark := "".join(_marks(one.content_hash)[:1])) in holders
+    }
+    doubted = {*shifted, *shifted.values()}
+    if len(shifted) * SHIFTED_ONE_IN > len(unchanged):
+        doubted |= {
+            one.key
+            for one in changed
+            if set(_marks(one.content_hash)).isdisjoint(_marks(known.get(one.key, "")))
+        }
+    doubted = (doubted & known.keys()) - unchanged
+    return [
+        replace(one, key=digest((one.key, one.content_hash, len(known)))[:32]) if one.key in doubted else one
+        for one in entries
+    ]
