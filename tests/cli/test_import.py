@@ -56,18 +56,10 @@ def test_rows_go_to_the_sites_that_they_name_under_their_own_ids(project, load):
     assert counters(load(*rows, name="all.jsonl"), "new", "records") == [(0, 0), (0, 0)]
 
 
-def test_a_row_that_has_left_three_copies_is_gone(project, load):
-    load(HEADER, HAMLET, BAL)
-    for _ in range(3):
-        assert "gone" not in project.states()
-        load(HEADER, HAMLET)
-    assert project.current("title") == ["Hamlet"]
-
-
 def test_a_row_that_breaks_is_reported_and_has_not_left(project, load):
     load(HEADER, HAMLET, BAL)
     assert "agenda.csv, line 3: 'bientôt'" in load(HEADER, HAMLET, "Bal;bientôt;;", status=1).stderr
-    assert project.column("select coverage from listings order by run_id") == ["complete", "partial"]
+    assert project.column("select coverage from listings order by run_id") == ["window", "partial"]
     assert project.current("title") == ["Bal", "Hamlet"]
 
 

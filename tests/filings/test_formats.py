@@ -5,14 +5,16 @@ import zipfile
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glaneur.authoring.trial import no_model
+from glaneur.capture import archives
 from glaneur.capture.content import Raw
-from glaneur.datasets.filings import DATASET, archives, taxonomy, values
+from glaneur.datasets.filings import DATASET, taxonomy, values
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context
@@ -277,3 +279,10 @@ def test_a_zip_gives_the_filings_in_it():
 def test_a_bad_zip_is_refused_with_its_cause(body, cause):
     with pytest.raises(CaptureError, match=cause):
         reading(body())
+
+
+@pytest.mark.parametrize(("year", "flags"), [("0026", 1), ("2006", 1), ("2062", 1), ("2024", 0), ("2026", 0)])
+def test_a_trade_in_an_unlikely_year_is_flagged(year, flags):
+    form = (Path(__file__).parent / "form4-ancient-year.txt").read_text().replace("0026", year)
+    (record,) = reading(form).records
+    assert [one[:5] for one in record.flags] == ["date:"] * flags

@@ -27,6 +27,8 @@ def imported(tmp_path_factory):
             records += [
                 DATASET.schema.model_validate(one.fields).model_dump(mode="json") for one in reading.records
             ]
-        return records, {problem.line: str(problem.message) for problem in work.contents.problems}
+        return records, {
+            work.contents.where(problem.line): str(problem.message) for problem in work.contents.problems
+        }
 
     return read

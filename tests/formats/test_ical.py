@@ -1,12 +1,17 @@
+import io
+import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+import vobject
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from glaneur import icalendar
+from glaneur.datasets.events.exports.ical import write_calendar
 from glaneur.errors import InputError
+from glaneur.publish.export import Item
 from tests.formats.calendars import calendar, event
 from tests.navigator import NOW, Navigator, shown
 from tests.project import shared_feed
@@ -169,3 +174,26 @@ def test_the_limit_on_events_holds_however_they_are_written(imported, monkeypatc
     monkeypatch.setattr("icalendar.Calendar.from_ical", lambda *_, **__: pytest.fail("It was parsed."))
     with pytest.raises(InputError, match="limit of 3 events"):
         imported(written(4))
+
+
+def exported(record):
+    item = Item(record | {"id": "1", "sources": [], "field_sources": None})
+    item.version, item.published_at = 1, NOW
+    write_calendar([item], out := io.StringIO())
+    return out.getvalue()
+
+
+@given(st.text("aN n\\;,é", min_size=1).map(lambda text: f"Rock{text}x".replace(" ", "-")))
+@example("Rock\\Noise")
+def test_a_text_survives_an_export_and_an_import(imported, text):
+    [record], _ = imported(json.dumps({"title": text, "start": "2027-03-05", "venue": text}))
+    assert vobject.readOne(written := exported(record)).vevent.summary.value == text
+    assert imported(written)[0][0]["title"] == text
+
+
+@pytest.mark.parametrize("zone", ["Europe/Paris", "Europe/London"])
+@pytest.mark.parametrize(("start", "end"), [("0030", "0115"), ("0130", "0300"), ("0000", "0045")])
+def test_a_moment_in_the_hour_that_autumn_repeats_is_exported_as_it_came(imported, zone, start, end):
+    stamps = {"DTSTART": f"20271031T{start}00Z", "DTEND": f"20271031T{end}00Z"}
+    [record], _ = imported(calendar(event(**stamps)), zone)
+    assert all(f"{name}:{stamp}" in exported(record) for name, stamp in stamps.items())

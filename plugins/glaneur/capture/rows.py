@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from glaneur.capture.json_entry import cleaned
@@ -14,6 +15,10 @@ MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
 SAMPLE_CHARACTERS = 20_000
 ROWS_ABOVE_HEADER = 30
+SHEET_LINES = 10_000_000
+"""The lines of a workbook's second sheet are numbered from this, and so on."""
+SHEET = "(sheet)"
+"""The heading under which a workbook's row holds the name of its sheet."""
 csv.field_size_limit(10_000_000)
 
 
@@ -21,6 +26,10 @@ csv.field_size_limit(10_000_000)
 class Table:
     rows: dict[int, dict[str, Any]] = field(default_factory=dict)
     problems: dict[int, Message] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """The sheets that are hidden or have no header."""
+    cells: int = 0
 
 
 def read_json_lines(text: str) -> Table:
@@ -48,25 +57,32 @@ def read_json_lines(text: str) -> Table:
 
 
 def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: Message) -> Table:
-    """Return the rows of a CSV text.
-
-    Rows above the header are titles, and are passed over. `needs` says what makes a header.
-    """
     table = Table()
     rows = _cells(text, table.problems)
-    above: list[list[str]] = []
-    for _, header in rows:
-        if is_header(header):
-            break
-        above.append(header)
-        if len(above) >= ROWS_ABOVE_HEADER:
-            raise _no_header(above, needs)
-    else:
-        raise _no_header(above, needs)
+    header = find_header(rows, is_header, needs)
     table.problems.clear()
+    add_rows(table, header, rows, {})
+    return table
+
+
+def find_header(
+    rows: Iterator[tuple[int, list[str]]], is_header: Callable[[Sequence[str]], bool], needs: Message
+) -> list[str]:
+    """Take the rows down to the header, and return it. Titles are above. `needs` says what makes one."""
+    above: list[list[str]] = []
+    for _, cells in islice(rows, ROWS_ABOVE_HEADER):
+        if is_header(cells):
+            return cells
+        above.append(cells)
+    raise _no_header(above, needs)
+
+
+def add_rows(
+    table: Table, header: list[str], rows: Iterator[tuple[int, list[str]]], shared: dict[str, str]
+) -> None:
+    """Add the rows under a header to a table, each with the `shared` cells."""
     # Outlook calls both the day and the hour "Début".
     names = [f"{name} ({at + 1})" if name in header[:at] else name for at, name in enumerate(header)]
-    filled = 0
     for line, cells in rows:
         if any(cells[len(header) :]):
             table.problems[line] = Message(
@@ -76,10 +92,9 @@ def read_csv(text: str, is_header: Callable[[Sequence[str]], bool], needs: Messa
                 expected=len(header),
             )
         elif cells != header:
-            table.rows[line] = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
-            filled += len(table.rows[line])
-        _check_size(len(table.rows) + len(table.problems), filled)
-    return table
+            table.rows[line] = {name: cell for name, cell in zip(names, cells, strict=False) if cell} | shared
+            table.cells += len(table.rows[line])
+        _check_size(len(table.rows) + len(table.problems), table.cells)
 
 
 def _cells(text: str, problems: dict[int, Message]) -> Iterator[tuple[int, list[str]]]:

@@ -42,7 +42,7 @@ def date_options(command: Callable[..., None]) -> Callable[..., None]:
     return date_order(last_day(command))
 
 
-def report_problems(file: Path, problems: Sequence[tuple[int, str]], notes: Sequence[str]) -> None:
+def report_problems(file: Path, problems: Sequence[tuple[int | str, str]], notes: Sequence[str]) -> None:
     for line, message in problems[:PROBLEMS_SHOWN]:
         note(f"{file}, line {line}: {message}")
     if len(problems) > PROBLEMS_SHOWN:
@@ -59,6 +59,12 @@ def report_problems(file: Path, problems: Sequence[tuple[int, str]], notes: Sequ
 @timezone_option
 @date_options
 @click.option(
+    "--absent",
+    type=click.Choice(["withdraw", "keep"]),
+    help="What becomes of the site's upcoming events that the file lacks. By default, the file shows it.",
+)
+@click.option("--restore", is_flag=True, help="Take again a file that a later import has superseded.")
+@click.option(
     "--until",
     type=click.Choice(STAGES, case_sensitive=False),
     default="publish",
@@ -72,11 +78,13 @@ def import_file(
     timezone: str | None,
     date_order: Literal["dmy", "mdy"] | None,
     last_day: Literal["included", "excluded"] | None,
+    absent: Literal["withdraw", "keep"] | None,
+    restore: bool,
     until: str,
     dataset: str,
     as_json: bool,
 ) -> None:
-    """Take a CSV, JSON Lines or iCalendar file as a source, and publish it.
+    """Take a spreadsheet, CSV, JSON Lines or iCalendar file as a source, and publish it.
 
     A row needs a title and a start. Importing a newer copy updates the site. Rows that cannot be
     read are reported by line, and the others are kept.
@@ -84,7 +92,7 @@ def import_file(
     \b
     Examples:
       glaneur import agenda.csv --timezone Europe/Paris
-      glaneur import export-march.ics --site library
+      glaneur import march.xlsx --site library
     """
     from glaneur.datasets import load_dataset
     from glaneur.datasets.importing import Conventions
@@ -98,10 +106,12 @@ def import_file(
     conventions = Conventions(date_order, last_day)
     work = read_file(file, settings, load_dataset(dataset, settings), site, timezone, conventions)
     problems = work.contents.problems
-    report_problems(file, [(one.line, str(one.message)) for one in problems], work.contents.notes)
+    report_problems(
+        file, [(work.contents.where(one.line), str(one.message)) for one in problems], work.contents.notes
+    )
     workspace = prepare(ensure(settings, "postgres", "s3", say=note))
     with progress_bars() as progress:
-        summaries = run_import(workspace, work, until, progress)
+        summaries = run_import(workspace, work, until, progress, note, absent, restore)
         publications = publish_datasets(workspace, until, progress) if reaches(until, "normalise") else []
     tell_what_waits(workspace)
     report(summaries, publications, as_json)

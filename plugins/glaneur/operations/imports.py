@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,7 +19,7 @@ from glaneur.authoring.trial import no_model
 from glaneur.capture.content import Raw
 from glaneur.capture.words import fold
 from glaneur.datasets.definition import Dataset
-from glaneur.datasets.importing import Contents, Conventions, Problem
+from glaneur.datasets.importing import Absent, Contents, Conventions, Plan, Problem, Update
 from glaneur.errors import CaptureError, InputError
 from glaneur.extract.reading import Context
 from glaneur.messages import Message
@@ -34,7 +35,9 @@ from glaneur.pipeline.list import as_listed
 from glaneur.progress import Progress
 from glaneur.quality.run_incidents import finish_run
 from glaneur.settings import Settings
-from glaneur.store.entries import known_entries, last_import
+from glaneur.store.documents.absences import mark_absent
+from glaneur.store.documents.revisits import reopen_listed
+from glaneur.store.entries import earlier_imports, last_import, last_records, lock_entries, superseded_on
 from glaneur.store.listings import keep_listing
 from glaneur.store.runs import Summary
 from glaneur.store.workspace import Workspace
@@ -51,6 +54,8 @@ class Import:
     dataset: Dataset
     timezone: str | None
     contents: Contents
+    saved_at: str
+    """When the file was last written. It tells a stale file from the same bytes that are sent again."""
 
 
 def site_name(words: str) -> str:
@@ -71,9 +76,9 @@ def open_file(file: Path, dataset: Dataset, timezone: str | None, how: Conventio
         raise InputError(f"{file}: {error}") from error
     if not contents.entries:
         first = min(contents.problems, key=lambda one: one.line, default=None)
-        why = f" Line {first.line}: {first.message}" if first else ""
+        why = f" Line {contents.where(first.line)}: {first.message}" if first else ""
         raise InputError(f"{file} holds nothing that can be imported.{why}")
-    return Import(raw, dataset, timezone, contents)
+    return Import(raw, dataset, timezone, contents, str(file.stat().st_mtime_ns))
 
 
 def read_file(
@@ -94,7 +99,7 @@ def read_file(
         name = site or site_name(source or file.stem)
         entries[name] += [replace(entry, key=key(source, entry.key)) for entry in found]
     problems = [
-        replace(one, source=site or (one.source and site_name(one.source)), key=key(one.source, one.key))
+        replace(one, source=site or (one.source and site_name(one.source)))
         for one in sorted(contents.problems, key=lambda one: one.line)
     ]
     if len(entries) > MAX_SITES:
@@ -105,8 +110,19 @@ def read_file(
     return replace(work, contents=replace(contents, entries=dict(entries), problems=problems))
 
 
-def run_import(workspace: Workspace, work: Import, until: str, progress: Progress) -> list[Summary]:
-    """Run the stages on the file. Images are left for the next run, so that no server is asked anything."""
+def run_import(
+    workspace: Workspace,
+    work: Import,
+    until: str,
+    progress: Progress,
+    say: Callable[[str], None],
+    absent: Absent | None = None,
+    restore: bool = False,
+) -> list[Summary]:
+    """Run the stages on the file. Images are left for the next run, so that no server is asked anything.
+
+    A file that the site has taken before, and another since, is taken again only with `restore`.
+    """
     now, summaries = datetime.now(UTC), list[Summary]()
     # All the sites that a file names share its blob.
     put_blob, get_blob = lru_cache(1)(workspace.blobs.put), lru_cache(1)(workspace.blobs.get)
@@ -114,7 +130,11 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
         progress("sites", len(summaries), len(work.contents.entries))
         with workspace.database() as db:
             timezone = work.timezone or last_import(db, site).get("timezone")
-        headers = {"content-type": work.contents.content_type, "dataset": work.dataset.name}
+        headers = {
+            "content-type": work.contents.content_type,
+            "dataset": work.dataset.name,
+            "saved-at": work.saved_at,
+        }
         headers |= {"timezone": timezone} if timezone else {}
         response = Response(Request(work.raw.url), work.raw.url, 200, headers, work.raw.body, now, 0)
         problems = [one for one in work.contents.problems if one.source in (site, "")]
@@ -122,7 +142,16 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
         with open_job(workspace, site, Interval(now, now), progress=progress, imported=connector) as job:
             steps = Steps(job.run)
             with steps.trace("list"):
-                _list(job, keep(job, response, "listing", put_blob), work, entries, problems)
+                fetch_id = keep(job, response, "listing", put_blob)
+                if not restore and (then := superseded_on(job.db, site, fetch_id)):
+                    say(
+                        f"{site}: this file was imported on {then:%Y-%m-%d} and another one since, so "
+                        "nothing is taken from it. To go back to it, pass --restore."
+                    )
+                else:
+                    for remark in _list(job, fetch_id, work, entries, bool(problems), absent):
+                        say(f"{site}: {remark}")
+                    _report(work, problems)
             if reaches(until, "capture"):
                 with steps.trace("capture"):
                     capture_documents(job, get_blob=get_blob)
@@ -137,15 +166,31 @@ def run_import(workspace: Workspace, work: Import, until: str, progress: Progres
     return summaries
 
 
-def _list(job: Job, fetch_id: int, work: Import, entries: list[Entry], problems: list[Problem]) -> None:
-    known = known_entries(job.db, job.run.site)
+def _list(
+    job: Job, fetch_id: int, work: Import, entries: list[Entry], has_problems: bool, absent: Absent | None
+) -> Sequence[str]:
+    """List the site's entries, each as the document that it is. Return what a person should be told."""
+    db, site, make_plan = job.db, job.run.site, work.contents.plan
     # With another time zone, the same row says something else.
     zone = digest(job.connector.timezone)[:8]
     entries = [replace(entry, fetch_id=fetch_id, content_hash=entry.content_hash + zone) for entry in entries]
-    listed = list(map(as_listed, recognise(entries, known)))
-    # A row that cannot be read has not left the file.
-    doubtful = any(not one.key or one.key in known for one in problems)
-    keep_listing(job.run, listed, "partial" if doubtful else "complete")
+    now = datetime.now(UTC)
+    with db.transaction():
+        known = lock_entries(db, site)
+        if make_plan:
+            context, today = Context(now, job.connector.timezone), now.astimezone(job.connector.zone).date()
+            imports, records = earlier_imports(db, site), partial(last_records, db)
+            plan = make_plan(Update(entries, context, today, has_problems, absent, known, imports, records))
+        else:
+            plan = Plan(recognise(entries, {one.key: one.content_hash for one in known}))
+        # A file covers some dates and not the whole site, so its size says nothing.
+        keep_listing(job.run, list(map(as_listed, plan.entries)), "partial" if has_problems else "window")
+        mark_absent(job.run, plan.withdrawn)
+        reopen_listed(job.run, everything=False)
+    return plan.notes
+
+
+def _report(work: Import, problems: Sequence[Problem]) -> None:
     if problems:
         raise PartialError(
             Message(
@@ -153,7 +198,7 @@ def _list(job: Job, fetch_id: int, work: Import, entries: list[Entry], problems:
                 "{count} of the rows of {file} could not be read, first at line {line}: {cause}",
                 count=len(problems),
                 file=work.raw.url.removeprefix("file:"),
-                line=problems[0].line,
+                line=work.contents.where(problems[0].line),
                 cause=problems[0].message,
             )
         )

@@ -1,9 +1,97 @@
 """What earlier listings and imports left of a site."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from glaneur.store.database import Db
 from glaneur.store.fetches import Fetch, get_fetch
+
+IMPORTS_KEPT_IN_MIND = 60
+RECORDS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class KnownEntry:
+    id: int
+    key: str
+    content_hash: str
+    gone: bool
+    changed_in: int
+    """The run whose file last changed it."""
+
+
+@dataclass(frozen=True)
+class EarlierImport:
+    run_id: int
+    document_ids: frozenset[int]
+
+
+def lock_entries(db: Db, site: str) -> list[KnownEntry]:
+    """Return the site's entries, the oldest first. Other listings wait until the transaction ends."""
+    db.execute("select from sites where name = %s for no key update", (site,))
+    rows = db.execute(
+        """
+        select documents.id, key, content_hash, gone_at is not null as gone, run_id as changed_in
+        from documents join fetches on fetches.id = fetch_id
+        where site = %s and locator is not null order by documents.id
+        """,
+        (site,),
+    )
+    return [KnownEntry(**row) for row in rows]
+
+
+def earlier_imports(db: Db, site: str) -> list[EarlierImport]:
+    """Return the site's latest listings, the newest first. Of those that are alike, only the last."""
+    rows = db.execute(
+        """
+        select run_id, document_ids from listings where run_id in (
+            select max(run_id) from listings join runs on runs.id = run_id
+            where site = %s group by fingerprint order by 1 desc limit %s
+        )
+        order by run_id desc
+        """,
+        (site, IMPORTS_KEPT_IN_MIND),
+    )
+    return [EarlierImport(row["run_id"], frozenset(row["document_ids"])) for row in rows]
+
+
+def last_records(
+    db: Db, ids: Sequence[int], names: Sequence[str]
+) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+    """Yield each document's id, and these fields of its records in the last reading that had any."""
+    query = """
+        select wanted, array(
+            select (select jsonb_object_agg(name, fields -> name) from unnest(%(names)s::text[]) as name)
+            from records where reading_id = (
+                select id from live_readings
+                where document_id = wanted and discarded is null and verdict <> 'undone'
+                order by fetch_id desc, id desc limit 1
+            )
+        ) as records
+        from unnest(%(ids)s::bigint[]) as wanted
+    """
+    for start in range(0, len(ids), RECORDS_AT_ONCE):
+        params = {"ids": list(ids[start : start + RECORDS_AT_ONCE]), "names": list(names)}
+        yield from ((row["wanted"], row["records"]) for row in db.execute(query, params).fetchall())
+
+
+def superseded_on(db: Db, site: str, fetch_id: int) -> datetime | None:
+    """Return when this very file was imported, if the site has taken another since."""
+    row = db.execute(
+        """
+        with taken as (
+            select fetches.* from fetches join listings using (run_id) join runs on runs.id = run_id
+            where site = %(site)s and purpose = 'listing'
+        )
+        select max(taken.fetched_at) as moment from taken, fetches as own
+        where own.id = %(fetch)s and (taken.sha256, taken.headers) = (own.sha256, own.headers)
+            and own.sha256 <> (select sha256 from taken order by id desc limit 1)
+        """,
+        {"site": site, "fetch": fetch_id},
+    ).fetchone()
+    return row["moment"] if row else None
 
 
 def known_entries(db: Db, site: str) -> dict[str, str]:

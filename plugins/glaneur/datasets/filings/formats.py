@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from glaneur.capture import archives
 from glaneur.capture.abridge import abridge
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.decoding import decode
 from glaneur.capture.words import tidy
-from glaneur.datasets.filings import amf, amf_form, archives, fi, fi_export, sec
+from glaneur.datasets.filings import amf, amf_form, fi, fi_export, sec
 from glaneur.datasets.filings.free_text import read_free_text
 from glaneur.errors import CaptureError
 from glaneur.extract.model import Model

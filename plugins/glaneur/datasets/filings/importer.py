@@ -4,9 +4,10 @@ import re
 
 from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest
+from glaneur.capture import archives
 from glaneur.capture.content import Raw
 from glaneur.capture.decoding import decode
-from glaneur.datasets.filings import archives, fi_export, formats
+from glaneur.datasets.filings import fi_export, formats
 from glaneur.datasets.importing import Contents, Problem
 from glaneur.errors import CaptureError
 from glaneur.messages import Message

@@ -67,7 +67,9 @@ def compare_file(
         "dataset": dataset.name,
         "names": [aspect.name for aspect in how.aspects],
         **found,
-        "problems": [{"line": one.line, "message": str(one.message)} for one in problems],
+        "problems": [
+            {"line": work.contents.where(one.line), "message": str(one.message)} for one in problems
+        ],
         "notes": work.contents.notes,
         "adopted": adopted,
         "decision": decision,

@@ -15,7 +15,7 @@ from glaneur.operations.imports import Import
 class Row:
     """One record of the file. A line that states several sittings gives several."""
 
-    line: int
+    line: int | str
     id: str | None
     url: str | None
     fields: Fields
@@ -27,6 +27,8 @@ def read_rows(work: Import, model: Model) -> tuple[list[Row], list[Problem]]:
     for entries in contents.entries.values():
         for entry in entries:
             line, own_id = contents.origins[entry.locator]
+            if entry.locator in contents.withheld:
+                continue
             format = work.dataset.formats[entry.format]
             raw = replace(work.raw, content_type=contents.content_type, locator=entry.locator)
             try:
@@ -38,4 +40,7 @@ def read_rows(work: Import, model: Model) -> tuple[list[Row], list[Problem]]:
                 problems.append(Problem(line, quote(reading.discarded or "It gives no record.")))
             url = entry.url if entry.url != work.raw.url else None
             rows += [Row(line, own_id or None, url, record.fields) for record in reading.records]
-    return sorted(rows, key=lambda row: row.line), sorted(problems, key=lambda problem: problem.line)
+    placed = [
+        replace(row, line=contents.where(int(row.line))) for row in sorted(rows, key=lambda row: row.line)
+    ]
+    return placed, sorted(problems, key=lambda problem: problem.line)

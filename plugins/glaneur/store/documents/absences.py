@@ -1,5 +1,7 @@
 """Notices the documents that a site has stopped listing."""
 
+from collections.abc import Sequence
+
 from glaneur.store.runs import Run
 
 GONE_AFTER = 3
@@ -26,7 +28,21 @@ ABSENT = f"""
         and listed_until < coalesce((select last_shown from horizon), 'infinity')
         and not exists (select from present where present.id = documents.id)
         and not exists (select from present where present.landing = documents.landing)
+    union
+    select id from documents where site = %(site)s and gone_at is null and absences >= {GONE_AFTER}
+        and exists (select from sites where name = %(site)s and imported)
 """
+
+
+def mark_absent(run: Run, ids: Sequence[int]) -> None:
+    """Have these documents of an imported site, and no others, go once a run is accepted."""
+    run.db.execute(
+        f"""
+        update documents set absences = case when id = any(%(ids)s) then {GONE_AFTER} else 0 end
+        where site = %(site)s and gone_at is null and (absences > 0 or id = any(%(ids)s))
+        """,
+        {"site": run.site, "ids": list(ids)},
+    )
 
 
 def absences_wait(run: Run) -> bool:

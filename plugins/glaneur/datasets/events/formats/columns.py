@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from glaneur.capture.rows import SHEET
 from glaneur.capture.words import fold, tidy
 
 # For each field, the best name first. A name is its words, less those of FILLER, with nothing between.
@@ -20,8 +21,12 @@ ENGLISH = {
     "end_time": "endtime timeend",
     "timezone": "timezone tz tzid",
     "opening_hours": "openinghours hours",
-    "status": "status eventstatus",
-    "cancelled": "cancelled canceled",
+    "status": "status eventstatus visibility poststatus publicationstatus publishstatus",
+    "cancelled": "cancelled canceled iscancelled iscanceled",
+    "postponed": "postponed ispostponed",
+    "sold_out": "soldout issoldout",
+    "published": "published ispublished publish visible isvisible ispublic",
+    "withheld": "draft isdraft private isprivate deleted isdeleted hidden",
     "venue": "venue venuename locationname addressname placename location place where",
     "address": "address streetaddress street addressstreet venueaddress locationaddress address1 address2 "
     "locationaddressstreetaddress",
@@ -55,7 +60,11 @@ OTHER = {
     "end_time": "heurefin horairefin",
     "timezone": "fuseau fuseauhoraire zeitzone",
     "opening_hours": "horairesouverture offnungszeiten",
-    "status": "statut etat",
+    "status": "statut etat visibilite statutpublication etatpublication sichtbarkeit",
+    "postponed": "reporte reportee verschoben",
+    "sold_out": "complet ausverkauft",
+    "published": "publie publiee publier apublier publication veroffentlicht",
+    "withheld": "brouillon prive privee supprime supprimee masque entwurf privat geloscht",
     "cancelled": "annule annulee annulation abgesagt",
     "venue": "lieu lieunom nomlieu salle emplacement ou veranstaltungsort ort",
     "address": "adresse adresselieu lieuadresse rue lieuadresse2 lieuadresse1 adresse1 adresse2",
@@ -120,6 +129,12 @@ def by_field(row: Mapping[str, Any]) -> dict[str, Any]:
     filled = tuple(heading for heading, value in row.items() if value is not None and value != "")
     columns = columns_of(filled)
     values = {field: row[headings[0]] for field, headings in columns.items()}
+    # "Statut" and "Visibilité" each have their say.
+    for field in ("status", "withheld"):
+        if len(columns.get(field, ())) > 1:
+            values[field] = [row[heading] for heading in columns[field]]
+    if SHEET in row:
+        values["sheet"] = row[SHEET]
     # Beside a column of dates, one called "Start" or "Début" holds the hour.
     for field in ("start", "end"):
         if len(cells := [row[heading] for heading in columns.get(field, ())]) > 1:

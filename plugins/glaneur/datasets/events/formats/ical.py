@@ -29,12 +29,22 @@ FIELDS = {
 
 
 def read_series(capture: Capture, context: Context, _model: object = None) -> Reading:
-    public = [
-        one for one in capture.structured if one.get("CLASS", "").upper() not in ("PRIVATE", "CONFIDENTIAL")
-    ]
-    if capture.structured and not public:
+    if is_private(capture):
         return Reading(discarded=_("The calendar marks it as private."))
-    return reading_of(_sittings(public, capture.url, context), context)
+    return reading_of(_sittings(list(filter(_is_public, capture.structured)), capture.url, context), context)
+
+
+def read_as_if_public(capture: Capture, context: Context) -> Reading:
+    return reading_of(_sittings(capture.structured, capture.url, context), context)
+
+
+def is_private(capture: Capture) -> bool:
+    return bool(capture.structured) and not any(map(_is_public, capture.structured))
+
+
+def _is_public(occurrence: dict[str, Any]) -> bool:
+    hidden = occurrence.get("CLASS", "").upper() in ("PRIVATE", "CONFIDENTIAL")
+    return not hidden and occurrence.get("STATUS", "").upper() not in ("DRAFT", "DELETED")
 
 
 def _sittings(occurrences: list[dict[str, Any]], base: str, context: Context) -> Iterator[Sitting]:
@@ -49,4 +59,4 @@ def _sittings(occurrences: list[dict[str, Any]], base: str, context: Context) ->
         if start := moments.parse_stamp(one["DTSTART"]):
             end, quote = moments.parse_stamp(one["DTEND"]), f"{one['DTSTART']}/{one['DTEND']}"
             dates = moments.sitting(start, end, context.timezone or own, quote, excluded=True)
-            yield fields | dates | ({"timezone": stated(own)} if own else {})
+            yield fields | ({"timezone": stated(own)} if own else {}) | dates

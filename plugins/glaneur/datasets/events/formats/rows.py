@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events.formats import columns, moments, written_dates, written_rules
+from glaneur.datasets.events.formats import columns, moments, statuses, written_dates, written_rules
 from glaneur.datasets.events.formats.assembly import reading_of
-from glaneur.datasets.events.formats.values import stated_fields, text
+from glaneur.datasets.events.formats.values import stated_fields, text, texts
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.datasets.events.schema_org import stated
 from glaneur.datasets.importing import Conventions
 from glaneur.errors import CaptureError
-from glaneur.extract.reading import Context, Reading
+from glaneur.extract.reading import Context, Reading, flag
+from glaneur.language import _
 from glaneur.messages import Message
 
 DATE_FIELDS = ("start", "start_time", "end", "end_time")
@@ -20,13 +22,37 @@ BLANKS = frozenset({"", "-", "n/a", "na", "null", "none", "nan", "#n/a"})
 
 
 def read_row(capture: Capture, context: Context, _model: object = None) -> Reading:
-    row, conventions = capture.structured
-    return read_values(values_of(row), capture.url, context, Conventions(**conventions))
+    values, context, conventions = unpacked(capture, context)
+    return read_values(values, capture.url, context, conventions)
+
+
+def unpacked(capture: Capture, context: Context) -> tuple[dict[str, Any], Context, Conventions]:
+    """Return a captured row's values, and how to read them. It may name the day that tells their year."""
+    row, conventions, *seen_on = capture.structured
+    if seen_on:
+        context = replace(context, fetched_at=datetime.fromisoformat(f"{seen_on[0]['seen_on']}T12:00Z"))
+    return values_of(row), context, Conventions(**conventions)
 
 
 def read_values(values: Mapping[str, Any], base: str, context: Context, conventions: Conventions) -> Reading:
-    fields = stated_fields(values, base, context)
+    if statuses.is_withheld(texts(values)):
+        return Reading(discarded=_("It is marked as a draft, as private or as deleted."))
+    return read_as_if_public(values, base, context, conventions)
+
+
+def read_as_if_public(
+    values: Mapping[str, Any], base: str, context: Context, conventions: Conventions
+) -> Reading:
+    said = texts(values)
     sittings, flags = dates_of(values, context, conventions)
+    borrowed = statuses.in_another_cell(said)
+    if borrowed and borrowed["status"].quote == said.get("venue"):
+        values = {**values, "venue": None}
+    if borrowed and len(sittings) > 1 and borrowed["status"].quote not in said.values():
+        borrowed, flags = {}, [*flags, flag("status", _("the row gives one that may be of any of its dates"))]
+    if statuses.unknown_status(said, context):
+        flags = [*flags, flag("status", _("the row gives one that is not known"))]
+    fields = borrowed | stated_fields(values, base, context)
     return reading_of((fields | one for one in sittings), context, flags)
 
 
@@ -67,4 +93,4 @@ def dates_of(
                 given=said["start"][:60],
             )
         )
-    return [one | {"timezone": stated(named)} for one in found] if named else found, flags
+    return [{"timezone": stated(named)} | one for one in found] if named else found, flags

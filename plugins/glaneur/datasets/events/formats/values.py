@@ -12,8 +12,9 @@ from glaneur.acquire.addresses import base_of
 from glaneur.capture.content import Capture
 from glaneur.capture.markup import absolute
 from glaneur.capture.words import fold, tidy
-from glaneur.datasets.events import notices, prices
+from glaneur.datasets.events import prices
 from glaneur.datasets.events.addresses import find_address
+from glaneur.datasets.events.formats.statuses import NO, YES, status_of
 from glaneur.datasets.events.schema_org import PLACEHOLDER, stated
 from glaneur.extract.amounts import NUMBER, find_amounts, parse_number
 from glaneur.extract.page_text import PageText
@@ -28,8 +29,9 @@ PLAIN = (
 BREAK = re.compile(r"<(?:br|/?p|/?div|/?li|/?h[1-6]|/?tr)\b[^<>]*>", re.I)
 MARKUP = re.compile(r"</[a-z][a-z\d]*>|<(?:br|p|img)\b[^<>]*>", re.I)
 BARE_SITE = re.compile(r"(?:[a-z\d-]+\.)+(?!jpe?g|png|gif|webp|html?|php|pdf)[a-z]{2,}(?:/\S*)?", re.I)
-YES = {"true", "yes", "y", "1", "x", "oui", "o", "vrai", "ja", "wahr", "gratuit", "free"}
-NO = {"false", "no", "n", "0", "non", "faux", "nein", "falsch", "payant"}
+FREE, PAYING = YES | {"gratuit", "free"}, NO | {"payant"}
+EXPONENT = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)?e[+-]?\d\d?(?![\w.,])(?<!\de[1-9]\d)", re.I)
+"""How programs write some numbers: 1.25E+01. In "12e50", people write the euro's sign."""
 BARE_PRICES = re.compile(rf"(?:{NUMBER})(?: ?[-–/] ?(?:{NUMBER}))*")
 
 
@@ -45,6 +47,10 @@ def text(value: object) -> str:
     return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), written))[:LONGEST_TEXT]
 
 
+def texts(values: Mapping[str, object]) -> dict[str, str]:
+    return {name: words for name, value in values.items() if (words := text(value))}
+
+
 def web_address(written: str, base: str) -> str | None:
     return absolute(f"https://{written}" if BARE_SITE.fullmatch(written) else written, base_of(base))
 
@@ -54,28 +60,12 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
 
     `values` is by field, and may also hold `coordinates`, as "latitude, longitude".
     """
-    said = {name: words for name, value in values.items() if (words := text(value))}
+    said = texts(values)
     found = {name: stated(said[name]) for name in PLAIN if name in said}
     for name in said.keys() & {"image", "booking_url"}:
         if url := web_address(said[name], base):
             found[name] = stated(url, said[name])
-    return _placed(found) | _status(said, context) | _position(said) | _price(said, context)
-
-
-def _status(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
-    """Return the status that an entry states.
-
-    Where there is no field for it, people flag the title: "ANNULÉ - Hamlet", "Hamlet (sold out)".
-    """
-    if fold(flagged := said.get("cancelled", "")) in YES:
-        return {"status": stated("cancelled", flagged)}
-    pieces = re.split(r"[()\[\]:*|!/]| [-–—] ", said.get("title", ""))
-    flags = [piece.strip() for piece in pieces] if len(pieces) > 1 else []
-    words = re.sub("_|(?<=^event)|(?<=/event)", " ", fold(said.get("status", "")))
-    if words and (status := notices.of_a_label(words, context)):
-        return {"status": stated(status, said["status"])}
-    named = ((status, flag) for flag in flags if (status := notices.of_a_tag(flag)))
-    return next(({"status": stated(*one)} for one in named), {})
+    return _placed(found) | status_of(said, context) | _position(said) | _price(said, context)
 
 
 def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
@@ -111,16 +101,17 @@ def _price(said: Mapping[str, str], context: Context) -> dict[str, Stated]:
     words, found = said.get("price_text", ""), {}
     quote = " - ".join(said[name] for name in ("price_min", "price_max") if name in said) or words
     flag = fold(said.get("is_free", ""))
-    if flag in YES and not find_amounts(quote):
+    if flag in FREE and not find_amounts(quote):
         found = _priced([0], said["is_free"])
-    if BARE_PRICES.fullmatch(figures := unicodedata.normalize("NFKC", quote)):
+    plain = EXPONENT.sub(lambda number: f"{float(number[0].replace(',', '.')):.2f}", quote)
+    if BARE_PRICES.fullmatch(figures := unicodedata.normalize("NFKC", plain)):
         found = _priced([parse_number(number) for number in re.findall(NUMBER, figures)], quote)
     elif quote:
-        read = prices.from_quote(PageText(Capture(url="", body=quote), context), quote)
+        read = prices.from_quote(PageText(Capture(url="", body=plain), context), plain)
         found |= {name: stated(one.value, one.quote) for name, one in read.items()}
     if "price_max" in said and "price_min" not in said:
         found = {name: one for name, one in found.items() if name != "price_min"}
-    if flag in NO:
+    if flag in PAYING:
         found.setdefault("is_free", stated(False, said["is_free"]))
     if found and (currency := said.get("currency")):
         signed = (one.currency for one in find_amounts(f"1 {currency}"))

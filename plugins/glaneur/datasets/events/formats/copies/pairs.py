@@ -1,0 +1,83 @@
+"""The pairs of a row and a document, and the ways to find those that stay on their day."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date
+
+from glaneur.datasets.events.formats.copies import hashes
+from glaneur.datasets.events.formats.copies.outlines import MOST_PAIRS, Known, Outline, Row
+
+
+class Pairs:
+    def __init__(self, rows: Sequence[Row], known: Sequence[Known], today: date) -> None:
+        self.rows, self.known, self.today = rows, known, today
+        self.of_row: dict[Row, Known] = {}
+        self.of_known: dict[Known, Row] = {}
+
+    def add(self, row: Row, known: Known) -> bool:
+        """Pair them, unless either is taken."""
+        if row in self.of_row or known in self.of_known:
+            return False
+        self.of_row[row], self.of_known[known] = known, row
+        return True
+
+    def new_rows(self) -> list[tuple[Row, Outline]]:
+        return [(row, row.outline) for row in self.rows if row.outline and row not in self.of_row]
+
+    def left_over(self) -> list[tuple[Known, Outline]]:
+        return [(one, one.outline) for one in self.known if one.outline and one not in self.of_known]
+
+    def missing(self) -> list[tuple[Known, Outline]]:
+        """Return the documents that are still to come, and that no row is."""
+        return [pair for pair in self.left_over() if not pair[0].entry.gone and pair[0].may_move(self.today)]
+
+    def add_equal(self, of_row: Callable[[Row], Hashable], of_known: Callable[[Known], Hashable]) -> None:
+        """Pair those for which the functions give the same value: under the same id first, then any."""
+        for with_id in (True, False):
+            holders: dict[tuple[Hashable, object], list[Known]] = defaultdict(list)
+            for known in sorted(self.known, key=lambda one: (not one.entry.gone, -one.entry.id)):
+                if known not in self.of_known and (value := of_known(known)):
+                    holders[value, with_id and hashes.id_of_known(known)].append(known)
+            for row in self.rows:
+                if row not in self.of_row and (
+                    found := holders.get((of_row(row), with_id and hashes.id_of_row(row)))
+                ):
+                    self.add(row, found.pop())
+
+
+def pair_corrected(pairs: Pairs, is_copy: Callable[[Known], bool]) -> None:
+    """Pair the rows that have a document's day, and a title like its own.
+
+    A file of additions may hold a second sitting or another branch's. So a row that differs in more than
+    one value, or has another id, is a correction only in a copy of the file that held the document.
+    """
+    by_day, rows_by_day = defaultdict(list), defaultdict(list)
+    for known, was in pairs.left_over():
+        for day in {*was.days, was.last}:
+            by_day[day].append((known, was))
+    for row, now in pairs.new_rows():
+        for day in {
+            now.first,
+            now.next_day(pairs.today) if now.days[-1] >= pairs.today else now.first,
+            now.last,
+        }:
+            rows_by_day[day].append((row, now))
+    found = []
+    for day, rows in rows_by_day.items():
+        crowded = len(rows) * len(by_day[day]) > MOST_PAIRS
+        groups = defaultdict(list)
+        for known, was in by_day[day]:
+            groups[crowded and (was.title, was.town)].append((known, was))
+        for row, now in rows:
+            for known, was in groups[crowded and (now.title, now.town)][: 10 if crowded else None]:
+                count = now.differences(was)
+                if count < 3 and now.shares_a_day(was) and now.has_title_like(was):
+                    other_id = not row.entry.provisional and hashes.has_id(known)
+                    other_town = (
+                        bool(now.town and was.town) and now.town != was.town and now.venue != was.venue
+                    )
+                    plain = count < 2 and not other_id and not other_town
+                    found.append(((count, known.entry.gone, now.hour != was.hour), plain, row, known))
+    for _, plain, row, known in sorted(found, key=lambda one: one[0]):
+        if plain or is_copy(known):
+            pairs.add(row, known)
