@@ -7,17 +7,18 @@ from glaneur.errors import InputError
 from glaneur.messages import Message
 from glaneur.store.blobs import blob_key
 from glaneur.store.database import Db
+from glaneur.store.documents.addresses import HAS_ADDRESS
 from glaneur.store.items import ITS_RECORDS, SURVIVOR, as_item_id
 from glaneur.store.masking import mask
 
-DOCUMENTS = """
+DOCUMENTS = f"""
     select id, site, key, url, state, coalesce(error_message, discarded_reason) as reason, array(
         select jsonb_build_object('id', id, 'state', state, 'flags', flags) from screened_records
         where reading_id = (select id from current_readings where document_id = documents.id)
             and state <> 'passes' order by part
     ) as withheld
     from documents
-    where (%(given)s in (key, url) or %(canonical)s in (key, landing)) and state <> 'proposed' order by id
+    where {HAS_ADDRESS.format("array[%(given)s, %(canonical)s]")} and state <> 'proposed' order by id
 """
 ITEMS = f"""
     select id, dataset, version, fields from published_items

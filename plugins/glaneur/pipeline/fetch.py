@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import filetype
@@ -11,21 +11,23 @@ from glaneur.acquire.addresses import canonical, comparable
 from glaneur.acquire.conditional import conditions
 from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
+from glaneur.acquire.stamps import changed_stamps
 from glaneur.datasets.definition import REFRESH
 from glaneur.errors import FetchError, MissingError, TransientFetchError, WaitError
 from glaneur.messages import Message
 from glaneur.pipeline.job import Job
 from glaneur.pipeline.job.outcomes import NO_ERROR
-from glaneur.pipeline.job.work_queue import work_through
-from glaneur.store import documents, images, readings
-from glaneur.store.documents import Document
+from glaneur.pipeline.job.steps import PartialError
+from glaneur.pipeline.job.work_queue import Handle, work_through
+from glaneur.pipeline.moved_pages import MovedPages
+from glaneur.pipeline.restamped import fetch_to_keep
+from glaneur.store import images, readings
+from glaneur.store.documents import Document, addresses
 from glaneur.store.documents.moves import Move
 from glaneur.store.erasures import Kind, any_marked
 from glaneur.store.fetches import Fetch, Purpose, add_fetch, get_fetch, listing_addresses
+from glaneur.store.listings import drop_replaced
 from glaneur.store.masking import as_json
-
-ALIAS_CHECK = timedelta(days=7)
-
 
 OnPage = Callable[[Document, Response, int], None]
 """Is shown each good answer for a document, and its fetch."""
@@ -36,70 +38,125 @@ class ForgottenError(MissingError):
 
 
 def fetch_documents(job: Job, on_page: OnPage | None = None) -> None:
+    """Fetch what is listed, then what is not: a page that has moved is by then known at its new address."""
     listings = set(map(comparable, listing_addresses(job.db, job.run.id)))
+    pages, tried = moved_pages(job, may_merge=True), set[int]()
+    put_off: list[Document] = []
+    troubles: list[PartialError | WaitError] = []
 
-    def fetch(document: Document) -> Move:
-        return fetch_document(job, document, listings, on_page=on_page)
+    def fetch(document: Document) -> Move | None:
+        if document.id in tried:
+            return None
+        tried.add(document.id)
+        return ask_for(job, document, listings, pages, on_page=on_page)
 
-    # Each is saved at once, so that a crash costs the site one request more, and no others.
-    work_through(job, "listed", lambda batch: fetch, most=32, singly=True)
+    def fetch_listed(document: Document) -> Move | None:
+        if document.landing and document.id not in pages.listed:
+            put_off.append(document)
+            return None
+        return fetch(document)
+
+    def go_through(handle: Handle) -> None:
+        try:
+            # Each is saved at once, so that a crash costs the site one request more, and no others.
+            work_through(job, "listed", lambda batch: handle, most=32, singly=True)
+        except (PartialError, WaitError) as trouble:
+            troubles.append(trouble)
+        drop_replaced(job.db, job.run.site)
+
+    # A run that was killed may have left some.
+    drop_replaced(job.db, job.run.site)
+    addresses.wake_aliases(job.run)
+    go_through(fetch_listed)
+    if (woken := addresses.wake_aliases(job.run)) or put_off:
+        tried -= woken
+        go_through(fetch)
+    if pages.moves:
+        old, new = pages.moves[0]
+        message = Message(
+            "documents_moved",
+            "{count} known documents have a new address, such as {old}, now at {new}.",
+            count=len(pages.moves),
+            old=old,
+            new=new,
+        )
+        job.run.log("info", message)
+    if troubles:
+        raise next((one for one in troubles if isinstance(one, WaitError)), troubles[0])
 
 
-def fetch_document(
-    job: Job, document: Document, listings: set[str], conditional: bool = True, on_page: OnPage | None = None
-) -> Move:
+def fetch_document(job: Job, document: Document, listings: set[str], conditional: bool = True) -> Move:
+    """Ask for one document outside a night's run, and change no other."""
+    move = ask_for(job, document, listings, moved_pages(job, may_merge=False), conditional)
+    assert move, "only a merge leaves a document without a move"
+    return move
+
+
+def moved_pages(job: Job, may_merge: bool) -> MovedPages:
+    return MovedPages(job, lambda request: download(job, request, "document")[0], may_merge)
+
+
+def ask_for(
+    job: Job,
+    document: Document,
+    listings: set[str],
+    pages: MovedPages,
+    conditional: bool = True,
+    on_page: OnPage | None = None,
+) -> Move | None:
     """Ask for one document. `listings` are the addresses to which a page that was taken down may lead."""
     render = job.connector.browser and document.format == "html"
-    # A blob that could not be captured may be lost or damaged, so it is asked for whole.
-    has_bytes = conditional and document.fetch_id and not render and document.error_class != "CaptureError"
-    kept = get_fetch(job.db, document.fetch_id) if has_bytes else None
-    # "Not modified" keeps the old fetch, whose clock would stop a series at its first horizon.
-    headers = conditions(kept.headers) if kept and datetime.now(UTC) - kept.fetched_at < REFRESH else {}
-    # A new poster may come under the old page and address, and is dated and found by its page's fetch.
-    if headers and images.has_poster(job.db, document.capture_id):
-        headers = {}
+    headers = conditions_for(job, document) if conditional and not render else {}
     try:
-        response, fetch_id = ask(job, Request(document.url, headers=headers, render=render), "document")
+        response, fetch_id = ask(job, Request(document.link, headers=headers, render=render), "document")
+        if headers and response.status == 304:
+            if canonical(response.url) in (canonical(document.link), document.landing):
+                return Move("fetched")
+            # A page that it has never led to cannot say that it has not changed.
+            response, fetch_id = ask(job, Request(document.link), "document")
     except ForgottenError as error:
         if readings.known_parts(job.db, [document.id]):
             raise
         erased = {"discarded_reason": as_json(error.message), "discarded_by": "fetch", "due_at": None}
         return Move("discarded", {**NO_ERROR, **erased}, {"discarded": 1})
-    if headers and response.status == 304:
-        return Move("fetched")
-    move = landed(job, document, response.require_ok(), fetch_id, listings)
-    if on_page and move.state == "fetched":
+    refuse_dead_end(document, response.require_ok(), listings)
+    # A connector that gives its own keys has said itself which documents are distinct.
+    if (document.address or document.key) == canonical(document.link):
+        move = pages.settle(document, response, fetch_id)
+    else:
+        move = Move("fetched", {"fetch_id": fetch_id})
+    if not move or move.state != "fetched":
+        return move
+    changes = conditional and document.listed_url and changed_stamps(document.url, document.link)
+    if changes and (kept := fetch_to_keep(job, document.id, document.format, response, changes)):
+        return Move("fetched", {**move.columns, "fetch_id": kept})
+    if on_page:
         on_page(document, response, fetch_id)
     return move
 
 
-def landed(job: Job, document: Document, response: Response, fetch_id: int, listings: set[str]) -> Move:
-    """Decide by where the redirects ended: at a page of its own, at another document's, or at none."""
-    asked, landing = canonical(document.url), canonical(response.url)
-    if landing != asked and (comparable(response.url) in listings or is_own_home(landing, document.url)):
+def conditions_for(job: Job, document: Document) -> dict[str, str]:
+    """Return the headers of a conditional request, or none where "not modified" would not do."""
+    # A blob that could not be captured may be lost or damaged. An alias is judged by its page.
+    if not document.fetch_id or document.error_class == "CaptureError" or document.is_alias:
+        return {}
+    kept = get_fetch(job.db, document.fetch_id)
+    # "Not modified" keeps the old fetch, whose clock would stop a series at its first horizon.
+    headers = conditions(kept.headers) if datetime.now(UTC) - kept.fetched_at < REFRESH else {}
+    # A new poster may come under the old page and address, and is dated and found by its page's fetch.
+    return {} if headers and images.has_poster(job.db, document.capture_id) else headers
+
+
+def refuse_dead_end(document: Document, response: Response, listings: set[str]) -> None:
+    """Raise if the redirects ended at the listing or at the site's home, on its old host or its new one."""
+    landing = canonical(response.url)
+    if landing != canonical(document.link) and (
+        comparable(response.url) in listings
+        or any(is_own_home(landing, url) for url in (document.link, *listings))
+    ):
         raise MissingError(
             Message("redirected_away", "{url} now leads to {target}.", url=document.url, target=response.url)
         )
-    # A connector that gives its own keys has said itself which documents are distinct.
-    if document.key != asked:
-        return Move("fetched", {"fetch_id": fetch_id})
-    columns = {"fetch_id": fetch_id, "landing": landing, "is_alias": False}
-    holder = documents.holder_of(job.db, job.run.site, landing, besides=document.id)
-    if holder is None:
-        return Move("fetched", columns)
-    if readings.known_parts(job.db, [document.id]):
-        raise MissingError(
-            Message(
-                "redirected_to_another",
-                "{url} now leads to the same page as {target}.",
-                url=document.url,
-                target=holder,
-            )
-        )
-    same = Message("same_page", "It is the same page as {url}.", url=holder)
-    reason = {"discarded_reason": as_json(same), "discarded_by": "fetch"}
-    due = {"is_alias": True, "due_at": datetime.now(UTC) + ALIAS_CHECK}
-    return Move("discarded", columns | NO_ERROR | reason | due, {"discarded": 1})
 
 
 def is_own_home(landing: str, asked: str) -> bool:

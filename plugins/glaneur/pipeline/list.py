@@ -14,6 +14,7 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.acquire.secrets import without_secrets
 from glaneur.acquire.site import Download
+from glaneur.acquire.stamps import restamped
 from glaneur.acquire.symptoms import describe_page
 from glaneur.capture.content import Raw
 from glaneur.errors import (
@@ -28,6 +29,8 @@ from glaneur.messages import Message, joined
 from glaneur.pipeline import fetch
 from glaneur.pipeline.job import OUTAGES, Job
 from glaneur.pipeline.job.steps import PartialError, SecondLookError
+from glaneur.pipeline.listed_keys import under_known_keys
+from glaneur.pipeline.renames import follow_renames
 from glaneur.quality.diagnosis import Look, Past, diagnose, look_at
 from glaneur.quality.freezing import freeze, thaw
 from glaneur.store import fetches, history, sites, windows
@@ -54,7 +57,10 @@ def list_present(job: Job, interval: Interval) -> None:
     if state.frozen_version not in (None, job.connector.version):
         thaw(db, site)
         state = sites.site_state(db, site)
-    found, whole, failure = explore(job, plan_windows(job, interval) if job.connector.by_date else [interval])
+    found, whole, failure = explore(job, plan_present(job, interval))
+    if not failure and follow_renames(job, found):
+        # The old site's entries and missed days bear on what is listed, and under which keys.
+        found, whole, failure = explore(job, plan_present(job, interval))
     if failure and not (found or whole) and not isinstance(failure, WaitError):
         judge_failure(job, failure, doubted=state.doubts > 0 or state.frozen_version is not None)
         failure = None
@@ -80,6 +86,10 @@ def list_past(job: Job, interval: Interval) -> None:
         raise kind(describe(job, failure)) from failure
 
 
+def plan_present(job: Job, interval: Interval) -> list[Interval]:
+    return plan_windows(job, interval) if job.connector.by_date else [interval]
+
+
 def plan_windows(job: Job, interval: Interval) -> list[Interval]:
     """Choose the windows to list. A night adds to its interval the overlap, and what earlier nights left."""
     end = min(interval.end, datetime.now(UTC))
@@ -96,7 +106,7 @@ def plan_windows(job: Job, interval: Interval) -> list[Interval]:
 def keep(job: Job, found: Sequence[Listed], whole: Sequence[Interval], failure: BaseException | None) -> None:
     coverage: Coverage = "partial" if failure else "window" if job.connector.by_date else "complete"
     with job.db.transaction():
-        keep_listing(job.run, found, coverage)
+        keep_listing(job.run, under_known_keys(job.db, job.run.site, found), coverage, restamped)
         windows.note_listed(job.run, whole)
     told = [window.told_in(job.connector.zone) for window in whole if job.connector.by_date]
     days = [Message("days", "{first} to {last}", first=one.first_day, last=one.last_day) for one in told]

@@ -33,7 +33,7 @@ class GoodListing:
 
 @dataclass(frozen=True)
 class Volume:
-    """A run's listing and those before it. What is over counts in none of them."""
+    """A run's listing and those before it. What is over counts in none of them, nor does an alias."""
 
     listed: Sequence[int] = ()
     """The ids of its documents."""
@@ -47,7 +47,7 @@ class Volume:
 
 def volume_of(db: Db, site: str, run_id: int) -> Volume:
     query = f"""
-        with over as materialized (select id from documents where site = %(site)s and {OVER}),
+        with over as materialized (select id from documents where site = %(site)s and (is_alias or {OVER})),
         recent as materialized (
             select * from ({GOOD_LISTINGS} limit {RECENT_LISTINGS}) as good
             where exists (select from listings where run_id = %(run)s and coverage = 'complete')

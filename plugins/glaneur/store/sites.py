@@ -24,6 +24,17 @@ def add_site(db: Db, site: str) -> None:
     db.execute("insert into sites values (%s) on conflict do nothing", (site,))
 
 
+def replace_site(db: Db, old: str, new: str) -> None:
+    """Drop a site to which nothing refers any more, and keep its names with the one that took it over."""
+    db.execute(
+        """
+        with old as (delete from sites where name = %s returning former_names || name as names)
+        update sites set former_names = former_names || names from old where name = %s
+        """,
+        (old, new),
+    )
+
+
 def site_states(db: Db) -> dict[str, SiteState]:
     rows = db.execute(f"select name, {', '.join(SiteState.__annotations__)} from sites")
     return {row.pop("name"): SiteState(**row) for row in rows}

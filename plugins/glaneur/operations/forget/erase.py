@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from glaneur.acquire.addresses import canonical
+from glaneur.acquire.stamps import pattern
 from glaneur.messages import Message
 from glaneur.operations.forget import quotes, rows
 from glaneur.operations.forget.search import Quotes
@@ -85,9 +86,9 @@ def markers_of(db: Db, target: Target) -> dict[Kind, Iterable[str]]:
     query = "select url from documents where url = any(%s) and id <> all(%s) and locator is null"
     params = ([row["url"] for row in pages], [row["id"] for row in target.documents])
     shared = {row["url"] for row in db.execute(query, params)}
-    addresses = {
-        url for row in pages if row["url"] not in shared for url in (row["url"], row["landing"]) if url
-    }
+    own = [row for row in pages if row["url"] not in shared]
+    addresses = {url for row in own for url in row["addresses"]}
+    patterns = {pattern(row["url"], row["stamps"]) for row in own if row["stamps"]}
     listing = "select from fetches where purpose = 'listing' and %s in (url, final_url) limit 1"
     if target.address and target.documents and not db.execute(listing, (mask(target.address),)).rowcount:
         addresses.add(target.address)
@@ -95,7 +96,7 @@ def markers_of(db: Db, target: Target) -> dict[Kind, Iterable[str]]:
     return {
         "key": (f"{row['site']} {row['key']}" for row in target.documents),
         "entry": (row["content_hash"] for row in target.documents if row["locator"] is not None),
-        "page": {*addresses, *map(canonical, addresses)},
+        "page": {*addresses, *map(canonical, addresses), *patterns},
         "image": {*target.images, *map(canonical, target.images)},
         "blob": [row["sha256"] for row in db.execute(query, (target.images,))],
     }

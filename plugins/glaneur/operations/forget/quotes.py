@@ -50,7 +50,7 @@ WORDS = r"""
 
 def addresses_of(db: Db, target: Target, images: Iterable[str]) -> set[str]:
     """Leave out an address that is also a listing's or another document's, as a feed's is."""
-    given = {*images, *(one[name] for one in target.documents for name in ("key", "url", "landing"))}
+    given = {*images, *(url for one in target.documents for url in (one["key"], *one["addresses"]))}
     rows = db.execute(
         """
         select unnest(%s::text[]) as address

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from psycopg import sql
 
 from glaneur.acquire.addresses import comparable
+from glaneur.acquire.stamps import pattern
 from glaneur.operations.forget.targets import Target
 from glaneur.store import batches, datasets, documents, fetches, replies
 from glaneur.store.database import Db
@@ -46,13 +47,21 @@ def own_pictures(db: Db, document_ids: Sequence[int]) -> list[str]:
 
 def fetches_of(db: Db, target: Target, images: Collection[str]) -> list[int]:
     """Return the target's fetches. Error pages and unchanged looks are tied to it by their address alone."""
-    pages = {comparable(one["url"]) for one in target.documents if one["locator"] is None}
+    links = [one for one in target.documents if one["locator"] is None]
+    pages = {comparable(url) for one in links for url in one["addresses"]}
+    stamped = {tuple(one["stamps"]) for one in links} - {()}
+    patterns = {pattern(one["url"], one["stamps"]) for one in links if one["stamps"]}
     asked = db.cursor().stream(
         "select fetches.id, url from fetches join runs on runs.id = run_id "
         "where site = any(%s) and purpose = 'document'",
         ([one["site"] for one in target.documents],),
     )
-    looks = [row["id"] for row in asked if comparable(row["url"]) in pages]
+    looks = [
+        row["id"]
+        for row in asked
+        if comparable(row["url"]) in pages
+        or any(pattern(row["url"], places) in patterns for places in stamped)
+    ]
     rows = db.execute(
         """
         select fetch_id as id from documents where id = any(%(ids)s) and fetch_id is not null

@@ -8,10 +8,11 @@ from psycopg.rows import DictRow
 from glaneur.acquire.addresses import canonical, resolve
 from glaneur.errors import InputError
 from glaneur.store.database import Db
+from glaneur.store.documents.addresses import HAS_ADDRESS
 from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
 
-NAMED = "url = any(%(forms)s) or key = any(%(forms)s) or landing = any(%(forms)s)"
+NAMED = HAS_ADDRESS.format("%(forms)s")
 OF_ITEM = f"id in ({ITS_DOCUMENTS})"
 IN_BLOB = """
     fetch_id in (select id from fetches where sha256 = %(blob)s) or id in (
@@ -24,11 +25,16 @@ READ_FROM = """
         select document_id from captures where content ->> 'poster' = any(%(images)s) and content ? 'scanned'
     )
 """
-# A document that only redirects to one of them is the same page.
+# A document that only redirects to one of them is the same page, and so is a copy that it replaced.
 DOCUMENTS = """
-    with named as (select id, landing from documents where ({}) and (site = %(site)s) is not false)
-    select id, site, key, url, landing, locator, content_hash from documents
-    where id in (select id from named) or is_alias and landing in (select landing from named)
+    with named as (
+        select id, landing, replaced_by from documents where ({}) and (site = %(site)s) is not false
+    )
+    select id, site, key, url, locator, content_hash, stamps,
+        array_remove(array[url, listed_url, address, landing] || former_addresses, null) as addresses
+    from documents
+    where coalesce(replaced_by, id) in (select coalesce(replaced_by, id) from named)
+        or is_alias and landing in (select landing from named)
     order by id
 """
 # The same bytes at another address are the same picture.

@@ -41,6 +41,16 @@ class Document:
     claimed_by: int
     declared: Mapping[str, str]
     """The fields that the listing states."""
+    address: str | None
+    """The canonical one under which it is listed, once that is no longer its key."""
+    listed_url: str | None
+    landing: str | None
+    is_alias: bool
+
+    @property
+    def link(self) -> str:
+        """The address to ask. `url`, which is published, does not follow a stamp that changes each night."""
+        return self.listed_url or self.url
 
 
 def claim(
@@ -55,18 +65,6 @@ def claim(
 def count_in(db: Db, site: str, *states: State) -> int:
     query = "select count(*) from documents where site = %s and state = any(%s)"
     return int(one(db, query, (site, list(states)))["count"])
-
-
-def holder_of(db: Db, site: str, landing: str, besides: int) -> str | None:
-    """Return the address of another document whose redirects end at the same page."""
-    row = db.execute(
-        """
-        select url from documents
-        where (site, landing) = (%s, %s) and id <> %s and gone_at is null and not is_alias limit 1
-        """,
-        (site, landing, besides),
-    ).fetchone()
-    return str(row["url"]) if row else None
 
 
 def wake_submitted(db: Db, site: str | None, unless: str = "") -> None:
