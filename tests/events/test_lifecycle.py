@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from glaneur.datasets.events import DATASET
+from glaneur.datasets.events.lifecycle import lasting
 from tests.events.pages import NOW
 
 
@@ -44,6 +45,24 @@ def test_the_nearer_its_day_the_sooner_a_page_is_looked_at_again(days, wait):
 )
 def test_only_an_event_still_to_come_is_withdrawn(fields, status):
     assert DATASET.retire(fields | {"status": "scheduled"}, NOW)["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("notice", "event", "published", "stands"),
+    [
+        ("cancelled", {}, "scheduled", True),
+        ("cancelled", {"start_date": "2027-03-12"}, "cancelled", True),
+        ("cancelled", {"start_date": "2027-03-12"}, "scheduled", False),
+        ("cancelled", {"end_date": "2027-12-31"}, "scheduled", False),
+        ("postponed", {}, "postponed", True),
+        ("postponed", {"start_date": "2027-03-12"}, "postponed", False),
+        ("postponed", {"status": "cancelled"}, "postponed", False),
+    ],
+)
+def test_a_notice_outlasts_its_page_if_it_was_about_this_event(notice, event, published, stands):
+    day = {"start_date": "2027-03-05", "status": "scheduled"}
+    found = lasting(day | {"status": notice}, day | event, {"status": published})
+    assert found == ({"status": notice} if stands else {})
 
 
 def test_loading_the_dataset_loads_no_parser():

@@ -27,8 +27,8 @@ class Occurrences:
     """Whether a new item is one that had lost all its sources."""
     notices: Sequence[Fields]
     """The values that may outlast the record that gave them."""
-    lasting: Callable[[Fields, Fields], Fields]
-    """Those that a vanished record still gives to an item with these fields."""
+    lasting: Callable[[Fields, Fields, Fields], Fields]
+    """Those that a vanished record still gives to an item, as it is drafted and as it was published."""
 
 
 def returning(db: Db, dataset: str, occurrences: Occurrences) -> list[Overlap]:
@@ -63,7 +63,7 @@ def keep_notices(db: Db, dataset: str, occurrences: Occurrences) -> None:
     said = {
         row["item_id"]: (row["site"], values)
         for row in vanished.last_words(db, dataset, occurrences.notices)
-        if (values := occurrences.lasting(row["vanished"], row["fields"]))
+        if (values := occurrences.lasting(row["vanished"], row["fields"], row["published"] or {}))
     }
     if said:
         vanished.restate(db, said)

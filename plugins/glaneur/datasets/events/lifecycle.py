@@ -41,12 +41,13 @@ def took_place(fields: Fields, now: datetime) -> bool:
     return fields.get("status") not in ("postponed", "withdrawn") and not _upcoming(fields, now)
 
 
-def lasting(vanished: Fields, event: Fields) -> Fields:
+def lasting(vanished: Fields, event: Fields, published: Fields) -> Fields:
     """Return the notice that stands, though the page that gave it is gone and others still say nothing."""
-    # One day of a range does not speak for all of it, and a new date answers a postponement.
     is_a_day_of_it = event.get("end_date") and not vanished.get("end_date")
-    is_answered = vanished["status"] == "postponed" and vanished["start_date"] != event["start_date"]
-    if is_a_day_of_it or is_answered or event["status"] == "cancelled":
+    # Another day answers a postponement, and a stale copy's notice was never the event's.
+    was_cancelled = vanished["status"] == published.get("status") == "cancelled"
+    is_of_another_day = vanished["start_date"] != event["start_date"] and not was_cancelled
+    if is_a_day_of_it or is_of_another_day or event["status"] == "cancelled":
         return {}
     return {"status": vanished["status"]}
 

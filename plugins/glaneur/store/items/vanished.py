@@ -58,7 +58,11 @@ LAST_WORDS = """
         ) as said
         where fields @> any(%(notices)s) and (%(dataset)s, site) not in (table excluded_sites)
     )
-    select item_id, site, words.fields as vanished, drafts.fields from words join drafts using (item_id)
+    select item_id, site, words.fields as vanished, drafts.fields, (
+        select fields || overridden from items join item_versions as shown using (version)
+        where (items.id, shown.item_id) = (words.item_id, words.item_id)
+    ) as published
+    from words join drafts using (item_id)
     where not exists (
         select from members join assigned using (cluster_id)
         where (assigned.item_id, members.site) = (words.item_id, words.site)
