@@ -215,7 +215,7 @@ def test_tracking_parameters_and_redirects_make_no_duplicates(halle, web):
     for _ in range(4):
         halle.check()
     assert halle.current("title") == sorted(NAMES)
-    assert halle.states() == {"extracted": 3, "discarded": 1}
+    assert halle.states() == {"extracted": 3}
 
 
 def test_a_card_that_changes_while_its_page_waits_to_be_read_still_brings_a_look(halle, web):

@@ -21,7 +21,7 @@ WITH_WAITS = """
         and exists (select from records where reading_id = readings.id and waits is not null)
 """
 HISTORIES = """
-    select document_id, documents.site, key, readings.id, run_id, verdict,
+    select document_id, coalesce(first_site, documents.site) as site, key, readings.id, run_id, verdict,
         array(select to_jsonb(records) from records where reading_id = readings.id order by part_key)
             as records
     from readings join runs on runs.id = run_id join documents on documents.id = document_id

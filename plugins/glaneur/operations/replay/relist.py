@@ -17,6 +17,7 @@ from glaneur.operations.replay.worker import give_way
 from glaneur.pipeline import fetch
 from glaneur.pipeline.job import OUTAGES, Job
 from glaneur.pipeline.list import describe, gather
+from glaneur.pipeline.listed_keys import under_known_keys
 from glaneur.store.entries import run_intervals
 from glaneur.store.fetches import get_fetches
 from glaneur.store.listings import Listed
@@ -123,4 +124,5 @@ def _found(
             raise
         except (Exception, SystemExit) as error:
             failure = failure or describe(job, error)
-    return [one._asdict() | {"declared": json.loads(one.declared)} for one in found.values()], failure
+    known = {one.key: one for one in under_known_keys(job.db, job.run.site, list(found.values()), past=True)}
+    return [one._asdict() | {"declared": json.loads(one.declared)} for one in known.values()], failure

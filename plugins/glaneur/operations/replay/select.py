@@ -11,11 +11,12 @@ from glaneur.operations.replay.jobs import Jobs
 from glaneur.operations.replay.request import READING_STAGES, Selection
 from glaneur.settings import Settings
 from glaneur.store.database import Db
+from glaneur.store.documents.addresses import HAS_ADDRESS
 from glaneur.store.items import ITS_DOCUMENTS, as_item_id
 from glaneur.store.masking import mask
 from glaneur.store.replays import queue
 
-BY_NAME = "select id from documents where (%(text)s in (key, url) or %(canonical)s in (key, landing)) and {}"
+BY_NAME = f"select id from documents where {HAS_ADDRESS.format('array[%(text)s, %(canonical)s]')} and {{}}"
 BY_NUMBER = "select id from documents where id = %(number)s"
 OF_THE_SITES = "(%(sites)s::text[] = '{}' or site = any(%(sites)s))"
 

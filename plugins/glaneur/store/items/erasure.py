@@ -9,7 +9,10 @@ from glaneur.store.database import Db
 
 VERSIONS = """
     select distinct item_id, version from item_versions, jsonb_array_elements(sources) as source
-    where (source ->> 'site', source ->> 'key') in (select site, key from documents where id = any(%(ids)s))
+    where (source ->> 'site', source ->> 'key') in (
+        select unnest(former_names || name), key from documents join sites on name = site
+        where id = any(%(ids)s)
+    )
 """
 # An item that another source still states is published again from that source alone.
 CURRENT = f"""
