@@ -9,5 +9,5 @@ with members as (
 
 select * from members
 where
-    records <> (select count(*) from {{ ref('int_events__normalised') }} where former_of is null)
+    records <> (select count(*) - count(known.former_of) from {{ ref('int_events__normalised') }} as known)
     or clusters <> (select count(*) from {{ ref('events') }})

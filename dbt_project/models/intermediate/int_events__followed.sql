@@ -45,7 +45,7 @@ destinations as materialized (
 drawn_to_pins as (
     select
         destination,
-        min(cluster_id collate "C") as cluster_id
+        min(cluster_id) as cluster_id
     from destinations
     where is_pinned and destination not like 'pin %'
     group by destination
@@ -65,6 +65,6 @@ select
     followed.part,
     followed.reading_id,
     followed.length_in_days,
-    coalesce(drawn_to_pins.cluster_id collate "default", followed.destination) as cluster_id
+    coalesce(drawn_to_pins.cluster_id, followed.destination) as cluster_id
 from followed
 left join drawn_to_pins on followed.destination = drawn_to_pins.destination

@@ -6,7 +6,10 @@ with recursive touched (record_id) as (
     select record_id from {{ ref('int_events__matches') }}
     where
         score = {{ former_match() }}
-        and exists (select from {{ ref('int_events__venue_sites') }} where built_at = {{ this_build() }})
+        and exists (
+            select from {{ ref('int_events__venue_sites') }} as sites
+            where sites.built_at = {{ this_build() }}
+        )
     union
     -- A join would read all the matches again at each step.
     select

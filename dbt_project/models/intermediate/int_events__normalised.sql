@@ -32,7 +32,7 @@ zones as materialized (
 moves as materialized (
     select
         records.record_id,
-        max(records.left_at) over (partition by records.former_of) as moved_at,
+        records.left_at,
         records.former_of,
         present.record_id is null as is_removed
     from records
@@ -44,6 +44,15 @@ moves as materialized (
             or (records.left_at at time zone coalesce(zones.name, 'UTC'))::date
             <= coalesce(records.end_date, records.start_date)
         )
+),
+
+moved as (
+    select
+        former_of,
+        is_removed,
+        max(left_at) as moved_at
+    from moves
+    group by former_of, is_removed
 )
 
 select
@@ -81,10 +90,6 @@ from records
     left join {{ field }}_names on records.{{ field }} = {{ field }}_names.written
 {% endfor %}
 left join zones on {{ ascii_lower('records.timezone') }} = zones.written
-left join (select distinct
-    former_of,
-    moved_at,
-    is_removed
-from moves) as moved on coalesce(records.former_of, records.record_id) = moved.former_of
+left join moved on coalesce(records.former_of, records.record_id) = moved.former_of
 where records.former_of is null or records.record_id in (select moves.record_id from moves)
 window series as (partition by records.document_id, records.series_key)

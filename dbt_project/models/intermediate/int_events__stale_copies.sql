@@ -32,10 +32,7 @@ standings as materialized (
         sides.leader_site as against,
         max(claims.authority) as authority,
         max(claims.moved_at) as moved_at
-    from (select distinct
-        anchor_id,
-        leader_site
-    from pairs) as sides
+    from pairs as sides
     inner join claims on sides.anchor_id = claims.anchor_id and sides.leader_site <> claims.site
     group by sides.anchor_id, sides.leader_site
 ),
@@ -74,11 +71,11 @@ copies as materialized (
         )
         -- It is rather a copy of a sitting that the leader's site lists now.
         and not exists (
-            select from claims as real
+            select from claims as listed
             where
-                real.anchor_id = stale.anchor_id and real.site = stale.leader_site and (
+                listed.anchor_id = stale.anchor_id and listed.site = stale.leader_site and (
                     stale.has_left_too or stale.leader_is_removed
-                    or ({{ gap('real.start_minute', 'stale.start_minute') }}, real.stated_since)
+                    or ({{ gap('listed.start_minute', 'stale.start_minute') }}, listed.stated_since)
                     <= (stale.gap, stale.stated_since)
                 )
         )

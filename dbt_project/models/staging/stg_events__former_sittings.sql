@@ -4,7 +4,7 @@ select distinct on (edits.document_id, edits.part, edits.replaced ->> 'start_dat
     edits.document_id,
     edits.part,
     edits.reading_id,
-    edits.replaced as fields,
+    edits.replaced as fields,  -- noqa: RF04
     edits.fetched_at as left_at,
     (latest.fields ->> 'start_date')::date as moved_to_date,
     latest.fields ->> 'start_time' as moved_to_time

@@ -8,7 +8,11 @@ with readings as materialized (
         content_hash,
         fetched_at
     from {{ source('glaneur', 'accepted_readings') }}
-    where dataset = 'events' and document_id = any(array({{ changed_documents() }} and was_read_again))
+    where
+        dataset = 'events' and document_id = any(array(
+            select changed.document_id from {{ ref('stg_events__documents') }} as changed
+            where changed.built_at = {{ this_build() }} and changed.was_read_again
+        ))
 ),
 
 statements as (
@@ -19,7 +23,7 @@ statements as (
         count(*) over (partition by readings.id, records.fields ->> 'title') > 1 as in_series
     from readings
     inner join {{ source('glaneur', 'records') }} as records on readings.id = records.reading_id
-    where records.reading_id = any(array(select readings.id from readings))
+    where records.reading_id = any(array(select known.id from readings as known))
 )
 
 select

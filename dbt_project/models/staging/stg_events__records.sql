@@ -54,7 +54,6 @@ sittings as (
         (
             select moved.evidence from {{ source('glaneur', 'records') }} as moved
             where moved.reading_id = former.reading_id and moved.part = former.part
-            limit 1
         ) as evidence,
         former.left_at as fetched_at,
         former.left_at,
