@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
+from glaneur.capture.cues import any_cue
 from glaneur.capture.words import fold
 
 BUDGET = 1300
 CEILING = 2400
+MOST_PLACES = 4
 GAP = "[…]"
 SENTENCE_END = re.compile(r" (?<=[^\W\d]{4}[.!?] )(?=[^\Wa-z])")
 DAY_AND_MONTH = (
@@ -18,6 +21,7 @@ FIGURE = re.compile(
     rf"\d ?(?:[:h]\d\d|h\b|uhr|[ap]\.?m\b|[€$£]|euro?|chf)|[€$£₹] ?\d|\b\d{{5}}\b|{DAY_AND_MONTH}"
 )
 DIGIT = re.compile(r"\d")
+PLACE = re.compile(any_cue("places"))
 ADMISSION = re.compile(
     r"\W(?:free|gratuit\w*|libre|frei|kostenlos|tarifs?|tickets?|admission|eintritt|payante?)\b"
 )
@@ -29,13 +33,25 @@ def states_fact(text: str) -> bool:
     return bool((DIGIT.search(text) and FIGURE.search(text)) or ADMISSION.search(f" {text}"))
 
 
+def _places(parts: Sequence[str]) -> list[int]:
+    """Return the first short parts that open with a place or its label, each with the next part."""
+    short = (index for index, part in enumerate(parts) if len(part) < 80)
+    named = islice((index for index in short if PLACE.search(fold(parts[index][:24]))), MOST_PLACES)
+    return [at for index in named for at in range(index, min(index + 2, len(parts))) if len(parts[at]) < 80]
+
+
 def abridge(lines: Sequence[str], heading: int) -> str:
     """Keep the sentences that matter most, in their order, and mark each gap."""
     pieces = [(row, part) for row, line in enumerate(lines) for part in SENTENCE_END.split(line)]
     kept: set[int] = set()
     seen: set[str] = set()
     size = 0
+    if sum(map(len, lines)) + len(pieces) <= BUDGET and len({part for _, part in pieces}) == len(pieces):
+        return "\n".join(lines)
     facts = [states_fact(part) for _, part in pieces]
+    if sum(map(len, lines)) + len(pieces) > BUDGET:
+        for index in _places([part for _, part in pieces]):
+            facts[index] = True
 
     def rank(index: int) -> float:
         row = pieces[index][0]

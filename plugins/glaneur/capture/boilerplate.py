@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
-from operator import and_
+from operator import and_, attrgetter
 from urllib.parse import urlsplit
 
 from glaneur.capture.consent import MODIFIER, consent_banners
@@ -61,15 +61,16 @@ _NAMES_CHROME = Memo(lambda names: any(map(_WORD_NAMES_CHROME.__getitem__, names
 
 
 def covered(regions: Iterable[Region], count: int) -> list[bool]:
-    steps = [0] * (count + 1)
-    for region in regions:
-        steps[region.start] += 1
-        steps[region.end] -= 1
-    return list(map(bool, accumulate(steps[:-1])))
+    rows, end = [False] * count, 0
+    for region in sorted(regions, key=attrgetter("start")):
+        if region.end > end:
+            start, end = max(region.start, end), region.end
+            rows[start:end] = [True] * (end - start)
+    return rows
 
 
-def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
-    """Return the regions that point elsewhere: lists of links, teasers, and "see also" sections."""
+def other_pages(layout: Layout, heading: int, url: str) -> tuple[list[Region], list[Region]]:
+    """Return the regions that point elsewhere: lists of links, then teasers and "see also" sections."""
     lines = layout.lines
     linked = [line if line.linked >= 0.8 * len(line.text) else None for line in lines]
     headings = [line is not None and line.level > 0 for line in linked]
@@ -85,6 +86,7 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
         and titles[region.end] - titles[region.start]
         == titles[region.parent.end] - titles[region.parent.start]
     }
+    menus: list[Region] = []
     found: list[Region] = []
     seen = heading
     for at, region in enumerate(layout.regions):
@@ -100,14 +102,16 @@ def other_pages(layout: Layout, heading: int, url: str) -> list[Region]:
             is_teasers = (
                 teasers > 1 and region not in wrappers and titles[min(start + 5, end)] > titles[start]
             )
-            if is_menu or (is_teasers and not heading < start <= heading + 2):
+            if is_teasers and not heading < start <= heading + 2:
                 found.append(region)
+            elif is_menu:
+                menus.append(region)
         if start > seen and len((first := lines[start]).text) < 60:
             opens_others = (first.level or not first.linked) and OTHER_PAGES.match(fold(first.text))
             section = _section(layout.regions, at) if opens_others else []
             found += section
             seen = section[-1].end - 1 if section else start
-    return found
+    return menus, found
 
 
 def _section(regions: Sequence[Region], at: int) -> list[Region]:

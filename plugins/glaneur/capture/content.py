@@ -43,6 +43,8 @@ class Capture(BaseModel):
     """The main content, whole, one block a line."""
     footer: str = ""
     """The lines around the main content that give an address or a copyright."""
+    surroundings: Annotated[list[str], IF_SET] = []
+    """The phrases around the main content that may say where the site is. They hold no figure."""
     places: list[str] = []
     """The words of the main content that its markup calls a place."""
     links: dict[str, str] = {}
@@ -63,4 +65,6 @@ class Capture(BaseModel):
     @property
     def whole(self) -> str:
         """All the text that a quote may come from."""
-        return "\n".join((self.body or self.text, self.title, self.site_name, self.footer))
+        return "\n".join(
+            (self.body or self.text, self.title, self.site_name, self.footer, *self.surroundings)
+        )

@@ -9,6 +9,7 @@ from lxml.etree import XPath
 
 from glaneur.capture.abridge import abridge, states_fact
 from glaneur.capture.boilerplate import chrome_regions, covered, other_pages
+from glaneur.capture.boxes import boxed_facts
 from glaneur.capture.content import Capture, Raw
 from glaneur.capture.footer import footer_lines, has_postcode, is_imprint
 from glaneur.capture.grids import unfold_grids
@@ -19,13 +20,17 @@ from glaneur.capture.pictures import poster_address, rank_pictures
 from glaneur.capture.position import Position, only_position, positions
 from glaneur.capture.poster import says_too_little
 from glaneur.capture.structured import structured_data, types_of
+from glaneur.capture.surroundings import logo_words, surroundings
 from glaneur.capture.words import tidy
 
 LINES_ABOVE_HEADING = 6
 FACTS_ABOVE_HEADING = 16
 MOST_LINKS = 60
 PIECES_OF_A_PLACE = 6
-METADATA = ("og:url", "og:site_name", "og:title", "og:type", "og:locale", "article:published_time")
+DESCRIPTIONS = ("description", "og:description", "geo.placename")
+METADATA = frozenset(
+    ("og:url", "og:site_name", "og:title", "og:type", "og:locale", "article:published_time", *DESCRIPTIONS)
+)
 # libxml2 takes three times as long over //name[...] as over /descendant::name[...].
 CANONICAL = XPath("/descendant::link[@rel='canonical']/@href")
 HOME_LINK = "/descendant::a[@rel='home' or @href='/']"
@@ -72,12 +77,18 @@ def _capture_page(raw: Raw) -> Capture:
     found = find_heading(layout.lines, framed, (title, meta.get("og:title", "")), site)
     at = found if found is not None else framed.index(False) if False in framed else 0
     heading = lines[found] if found is not None else own_title(meta.get("og:title") or title, site) or site
-    elsewhere = other_pages(layout, at, url)
-    foreign = [region for region in chrome if not region.start <= at < region.end] + elsewhere
+    menus, teasers = other_pages(layout, at, url)
+    frame = [region for region in chrome if not region.start <= at < region.end] + menus
+    foreign, advertised = frame + teasers, covered(teasers, len(lines))
     own = _own_rows(lines, covered(foreign, len(lines)), at)
+    own = sorted({*own, *boxed_facts(layout, frame, advertised, own, at)})
 
     body = [lines[row] for row in own]
-    footer = footer_lines(layout, set(own), elsewhere)
+    footer = footer_lines(layout, set(own), menus + teasers)
+    logo = logo_words(root, url)
+    whole = "\n".join(body)
+    # A description is often only the start of the page's text.
+    said = [logo, *(meta[name] for name in DESCRIPTIONS if meta.get(name, "")[:30] not in whole)]
     shared = [
         value for kind, name, value in tags if kind == "og:image" or name in ("og:image", "twitter:image")
     ]
@@ -93,11 +104,12 @@ def _capture_page(raw: Raw) -> Capture:
         structured=structured,
         heading=heading,
         subheadings=_subheadings([layout.lines[row] for row in own if row > at]),
-        site_name=(site or signature(title, heading, footer)).partition(" : ")[0],
+        site_name=(site or signature(title, heading, footer) or logo).partition(" : ")[0],
         language=tidy(root.get("lang") or meta.get("og:locale", "")).replace("_", "-").lower()[:12],
         published=published,
-        body="\n".join(body),
+        body=whole,
         footer="\n".join(footer),
+        surroundings=surroundings(layout, set(own), advertised, said, url),
         places=_places(layout, set(own)),
         links=_links(layout, set(own), base),
         position=position[:2] if position else None,

@@ -26,6 +26,8 @@ BOLD = ("b", "strong")
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
 HIDDEN_CLASSES = frozenset(("sr-only", "screen-reader-text", "visually-hidden", "w-condition-invisible"))
 HIDDEN_UNLESS_WIDE = frozenset(("hidden", "hide", "d-none"))
+# One click opens these.
+PANEL = re.compile(r"tab-?pane|tabs?[-_]+content|accordi?[eo]|collaps|toggle-content|spoiler")
 PLACE = re.compile(
     r"(?<![a-z])(?:venue|lieux?|location|place|(?:spiel)?ort)(?![a-z])|map-?(?:marker|pin)|geo-alt"
 )
@@ -148,6 +150,9 @@ def lay_out(root: HtmlElement) -> Layout:
                     links.append((Anchor(len(lines), 0, element.get(b"href"), ""), []))
                 elif tag == "noscript":
                     scriptless += 1
+                elif tag == "time" and not element.text and not len(element):
+                    # A script would fill it in.
+                    pieces.append(element.get(b"datetime", "")[:16].replace("T", " "))
             if names_place:
                 layout.places.append((len(lines), element))
             if tag == "img" or (style and "url(" in style):
@@ -211,6 +216,6 @@ def _hidden(element: HtmlElement, marked: bool, style: str) -> bool:
     if element.tag in ("html", "body", "img"):
         return False
     hidden = marked or HIDDEN_STYLE.search(style)
-    return bool(hidden) and not (
-        len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog"
-    )
+    if not hidden or element.get("role") == "tabpanel" or PANEL.search(element.get("class", "")):
+        return False
+    return not (len(element) > 1 and element.find(".//h1") is not None and element.tag != "dialog")

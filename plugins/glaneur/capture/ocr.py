@@ -14,6 +14,7 @@ from glaneur.capture.typeset import Sized
 from glaneur.capture.words import tidy
 from glaneur.errors import ServiceError, first_line
 from glaneur.messages import Message
+from glaneur.settings import NO_TELEMETRY
 
 LONGEST_SIDE = 2000
 SIDE_SEARCHED = 1280
@@ -37,7 +38,7 @@ def read_pictures(pictures: Iterable[Image.Image]) -> list[list[Sized]]:
 
 def _engine() -> Any:
     """Load the models for one document, so that they hold no memory in between."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ.update(NO_TELEMETRY)
     try:
         from rapidocr import RapidOCR
 

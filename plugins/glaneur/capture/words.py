@@ -35,6 +35,12 @@ def squeeze(text: str) -> str:
     return words if words.isalnum() else SIGNS.sub("", words)
 
 
+def is_same_name(one: str, other: str, share: float = 0) -> bool:
+    """Return whether the shorter of two names is inside the longer, and makes at least this share of it."""
+    short, long = sorted((squeeze(one), squeeze(other)), key=len)
+    return short in long and len(short) >= share * len(long)
+
+
 def occurrences(quote: str, folded: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
     """Yield each place where a folded text holds a quote, in whole words: "5 €" is not in "2,5 €"."""
     tokens = re.findall(r"\d+|[^\W\d_]+|[$€£¥₹]", fold(tidy(quote)))

@@ -7,6 +7,7 @@ from typing import Any
 from glaneur.capture.content import Capture
 from glaneur.capture.words import squeeze
 from glaneur.datasets.events.questions import AN_EVENT, QUESTIONS, SECOND_QUESTION, Purpose
+from glaneur.datasets.events.shown import with_its_place
 from glaneur.extract.long_pages import parts
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
@@ -47,7 +48,7 @@ def ask(model: Model, page: PageText) -> Reply:
     if kind == AN_EVENT or not kind:
         return Reply(1 if kind else None, _joined(entries))
     if model.is_small and page.dates:
-        question = f"{page.capture.shown}\n\n{SECOND_QUESTION}"
+        question = f"{with_its_place(page, page.capture).shown}\n\n{SECOND_QUESTION}"
         if (
             model.ask(QUESTIONS.instructions, question, Purpose, examples=QUESTIONS.examples).purpose
             == AN_EVENT
@@ -60,7 +61,9 @@ def ask(model: Model, page: PageText) -> Reply:
 
 def _ask(model: Model, page: PageText, capture: Capture) -> tuple[str | None, list[Entry]]:
     shown = page.excerpt(capture.shown)
-    reply = QUESTIONS.ask(model, capture, entries=max(len(shown.dates), len(shown.times))).reply
+    reply = QUESTIONS.ask(
+        model, with_its_place(page, capture), entries=max(len(shown.dates), len(shown.times))
+    ).reply
     entries = (Entry(**_without_nulls(one)) for one in reply["events"])
     return reply["kind"], [one for one in entries if one.title or one.venue or one.sittings]
 

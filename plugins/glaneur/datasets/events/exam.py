@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from glaneur.capture.content import Capture
-from glaneur.capture.words import squeeze
+from glaneur.capture.words import is_same_name
 from glaneur.datasets.events import entries
+from glaneur.datasets.events.ballot import NOT_IN_THE_PAGE
 from glaneur.datasets.events.entries import Reply
 from glaneur.datasets.events.questions import QUESTIONS
 from glaneur.datasets.events.reader import read_with
@@ -17,7 +18,7 @@ from glaneur.extract.exam import Exam, ExamPage, Marks
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Questionnaire
-from glaneur.extract.reading import Context, Reading
+from glaneur.extract.reading import Context, Reading, flag
 
 SEEN = Context(datetime(2027, 1, 10, tzinfo=UTC))
 # Each field that is marked, with the key under which a model gives it.
@@ -65,7 +66,7 @@ class EventPage(ExamPage):
             return marks
         wanted = {"status": "scheduled", **self.answers}
         record = reading.records[0] if reading.records else None
-        misquoted = {one.partition(":")[0] for one in record.flags if "quote" in one} if record else set()
+        misquoted = {name for name in FIELDS if record and flag(name, NOT_IN_THE_PAGE) in record.flags}
         return marks | {
             name: bool(record and name not in misquoted and _same(record.fields[name], wanted.get(name)))
             for name in FIELDS
@@ -75,8 +76,7 @@ class EventPage(ExamPage):
 def _same(got: object, wanted: object) -> bool:
     if not (isinstance(got, str) and isinstance(wanted, str)):
         return got == wanted
-    short, long = sorted((squeeze(got), squeeze(wanted)), key=len)
-    return short in long and len(short) >= 0.6 * len(long)
+    return is_same_name(got, wanted, 0.6)
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cache
 
 from glaneur.capture.content import Capture
 from glaneur.capture.words import fold
+from glaneur.datasets.events.context_words import pattern
 from glaneur.extract.page_text import PageText, between
 from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import Context
@@ -27,9 +28,8 @@ STOP = re.compile(r"\n|[!?;]|(?<=\w{3})\. ")
 CLAUSE = re.compile(r"[,:(]| - ")
 
 
-@cache
 def _words(*names: str) -> re.Pattern[str]:
-    return re.compile(any_word(*(f"notice.{name}" for name in names)))
+    return pattern(*(f"notice.{name}" for name in names))
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal
 
 from glaneur.capture.words import fold
+from glaneur.datasets.events.context_words import pattern
 from glaneur.extract import vocabulary
 from glaneur.extract.page_text import PageText, between
 from glaneur.extract.recurrence import Rule
@@ -15,11 +16,6 @@ LABEL_LENGTH = 60
 LINES_OF_AN_OFFICE = 3
 NEAR = 8
 LEAD = 200
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(any_word(name))
 
 
 def _stems(folded: str) -> set[str]:
@@ -36,10 +32,10 @@ class Subject:
         self._stems = _stems(self.title)
         text = page.folded[page.offset(rows.start) : page.offset(rows.stop)]
         kinds = re.search(f"({any_word('habit.happening')})|{any_word('habit.exhibition')}", self.title)
-        self.is_exhibition = not kinds[1] if kinds else bool(_pattern("habit.exhibition").search(text))
+        self.is_exhibition = not kinds[1] if kinds else bool(pattern("habit.exhibition").search(text))
         self.is_happening = bool(kinds and kinds[1])
         self._is_office = not kinds and any(
-            _pattern(name).search(self.title) for name in ("habit.office", "habit.building")
+            pattern(name).search(self.title) for name in ("habit.office", "habit.building")
         )
 
     def owns(self, rule: Rule) -> Literal["yes", "no", "maybe"]:
@@ -65,7 +61,7 @@ class Subject:
         if is_dated or rule.subject:
             return "yes"
         is_label = label.endswith(":") or (may_hold_others and rule.slots and not re.search(r"[\d:]", label))
-        is_a_place = _pattern("habit.place").match(label) and not label.endswith(":")
+        is_a_place = pattern("habit.place").match(label) and not label.endswith(":")
         if is_label and not is_a_place and self._strays(_plain().sub("", label).split()):
             return "maybe"
         is_near = row - self._title_row <= NEAR or any(
@@ -77,11 +73,11 @@ class Subject:
         """Return whether words name anything but the event. After its date, they may also name its place."""
         for word in words:
             folded = fold(word)
-            if after_a_date and _pattern("habit.place").fullmatch(folded):
+            if after_a_date and pattern("habit.place").fullmatch(folded):
                 break
             kind = "habit.exhibition" if self.is_exhibition else "habit.happening"
             is_own = (
-                _stems(folded) <= self._stems or _pattern(kind).fullmatch(folded) or folded in _price_words()
+                _stems(folded) <= self._stems or pattern(kind).fullmatch(folded) or folded in _price_words()
             )
             if not is_own and not (after_a_date and word[0].isupper()):
                 return True
@@ -92,7 +88,7 @@ class Subject:
         span = rule.sentence.start - 20, rule.sentence.stop + 20
         row = self._page.row(rule.start)
         start, end = max(span[0], self._page.offset(row)), min(span[1], self._page.offset(row + 1))
-        is_priced = _pattern("habit.price").search(self._page.folded, max(start, rule.start - LEAD), end)
+        is_priced = pattern("habit.price").search(self._page.folded, max(start, rule.start - LEAD), end)
         is_bare = bool(rule.slots) and not any(one.times or one.is_run for one in rule.slots)
         return is_bare and bool(is_priced or between(self._page.amounts, start, end))
 
@@ -104,17 +100,15 @@ class Subject:
         start = dates[-1].end if is_dated else page.offset(row)
         lead = page.folded[max(start, rule.start - LEAD) : rule.start] + " " + fold(" ".join(rule.subject))
         above = "" if is_dated else self._above(row, LINES_OF_AN_OFFICE if opens else 1)
-        words = _pattern("habit.harmless").sub("", f"{above} {lead}")
+        words = pattern("habit.harmless").sub("", f"{above} {lead}")
         if self._names("habit.office", words) or (self._is_office and not self._date_rows):
             return True
-        opens = opens or "habit" not in rule.marks or bool(_pattern("recurrence.open").search(words))
-        return (
-            opens and self._names("habit.building", words) and not _pattern("habit.exhibition").search(lead)
-        )
+        opens = opens or "habit" not in rule.marks or bool(pattern("recurrence.open").search(words))
+        return opens and self._names("habit.building", words) and not pattern("habit.exhibition").search(lead)
 
     def _names(self, name: str, folded: str) -> bool:
         """Return whether a text has a word of a list, other than the title's own."""
-        return any(one.removesuffix("s") not in self.title for one in _pattern(name).findall(folded))
+        return any(one.removesuffix("s") not in self.title for one in pattern(name).findall(folded))
 
     def _above(self, row: int, most: int) -> str:
         """Return the short lines that may be a line's label, up to the title or the event's date."""

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from glaneur.capture.words import fold, squeeze
+from glaneur.capture.words import fold, is_same_name, squeeze
 from glaneur.datasets.events import towns, venues
 from glaneur.datasets.events.addresses import find_address, town_key
 from glaneur.datasets.events.ballot import DISPUTED, Ballot
 from glaneur.datasets.events.context_words import pattern
+from glaneur.datasets.events.entries import Entry
+from glaneur.datasets.events.gazetteer import towns_anywhere
 from glaneur.datasets.events.home import AN_ORGANISER, Home
 from glaneur.extract.passage import Passage
 from glaneur.extract.quotes import Stated
 from glaneur.extract.ranking import LIKELY, UNSTATED, Candidate
+from glaneur.language import _
 
 Place = dict[str, Stated]
 Span = tuple[int, int]
@@ -33,6 +36,8 @@ def place(passage: Passage, date_row: int, marked: Place, home: Home, ballot: Ba
     is_marked = "venue" not in marked or (venue and same_venue(venue, Name(marked["venue"])))
     at_home = bool(venue and "venue" in home.place and same_venue(venue, Name(home.place["venue"])))
     town = _town(passage, date_row, venue, marked if is_marked else {}, home, at_home, ballot)
+    if page.capture.scanned and town and town.span and not towns_anywhere(town.stated.value):
+        ballot.doubt("city", _("it was read from a picture, and no town has this name"))
     found: Place = {}
     sources = [home.place if at_home else {}, *(_address_at(passage, one) for one in (town, venue))]
     for source in (*sources, marked if is_marked else {}):
@@ -47,8 +52,7 @@ def place(passage: Passage, date_row: int, marked: Place, home: Home, ballot: Ba
 
 
 def same_venue(one: Name, other: Name) -> bool:
-    short, long = sorted((squeeze(name.stated.value) for name in (one, other)), key=len)
-    return short in long
+    return is_same_name(one.stated.value, other.stated.value)
 
 
 def _same_town(one: Name, other: Name) -> bool:
@@ -76,9 +80,8 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
         options.append(Candidate(Name(own), home.venue_score))
     vote = None
     if ballot.entry and ballot.hears("venue"):
-        name = venues.name_in(ballot.entry.venue or "", page.language)
-        is_a_name = venues.is_a_name(page, name) and squeeze(name) != squeeze(ballot.entry.town or "")
-        vote = _best(passage, name, score) if is_a_name else UNSTATED
+        name = _quoted_venue(passage, ballot.entry, ballot.decides("venue"))
+        vote = _best(passage, name, score) if name else UNSTATED
         if not vote:
             ballot.misquoted("venue")
         vote = _unless_unseen(vote, marked.get("venue"), own)
@@ -91,15 +94,29 @@ def _venue(passage: Passage, date_row: int, marked: Place, home: Home, ballot: B
 
     vote = _unless_by_habit("venue", vote, own, options, ballot)
     chosen = ballot.choose("venue", options, vote, agree)
-    return (
-        Name(own)
-        if own and _is_a_room(chosen) and passage.is_whole and home.venue_score > AN_ORGANISER
-        else chosen
-    )
+    return Name(own) if own and _is_a_room(chosen) and passage.is_whole and home.venue_score > 0 else chosen
+
+
+def _quoted_venue(passage: Passage, entry: Entry, is_capable: bool) -> str | None:
+    """Return the name in a model's quote: the building rather than its room, and never a street or town."""
+    page, pieces = passage.page, list(filter(str.strip, venues.BREAK.split(entry.venue or "")))
+    names = [venues.name_in(piece, page.language) for piece in pieces[:3]]
+    names = [
+        name
+        for at, name in enumerate(names)
+        if venues.is_a_name(page, name, is_vouched_for=is_capable)
+        and squeeze(name) != squeeze(entry.town or "")
+        and (not at or venues.names_a_kind(name))
+    ]
+    return min(names, key=_names_a_room, default=None)
 
 
 def _is_a_room(venue: Name | None) -> bool:
-    name = fold(venue.stated.value) if venue else ""
+    return bool(venue and _names_a_room(venue.stated.value))
+
+
+def _names_a_room(words: str) -> bool:
+    name = fold(words)
     rest = pattern("place.room_words", "place.room_sizes").sub("", name)
     return bool(pattern("place.room_words").search(name)) and sum(map(str.isalpha, rest)) < 2
 
@@ -119,10 +136,15 @@ def _town(
     options = [_named(passage, span, score) for span in dict.fromkeys(towns.proposed(passage, date_row))]
     if "city" in marked and towns.name_in(passage.page, marked["city"].value):
         options.append(Candidate(Name(marked["city"]), MARKED_UP + 2))
-    if own := home.place.get("city"):
-        options.append(
-            Candidate(Name(own), 3.0 if at_home else max(home.town_score, 1.0 if _is_a_room(venue) else -9))
-        )
+    own = home.place.get("city")
+    # A name that gives no kind of place may be a village's or a hill's.
+    is_a_building = not venue or venues.names_a_kind(venue.stated.value)
+    is_local = bool(
+        own and home.is_rooted and is_a_building and not _may_be_away(passage, Name(own), venue, options)
+    )
+    if own:
+        by_default = 1.0 if is_local or _is_a_room(venue) else AN_ORGANISER
+        options.append(Candidate(Name(own), 3.0 if at_home else max(home.town_score, by_default)))
     vote = None
     if ballot.entry and ballot.hears("city"):
         name = towns.name_in(passage.page, ballot.entry.town or "")
@@ -133,8 +155,39 @@ def _town(
         )
         if not (vote := vote or next(known, None)):
             ballot.misquoted("city")
+        if own and vote and vote.value and not vote.value.span and _same_town(vote.value, Name(own)):
+            # A host or a logo may spell it otherwise.
+            vote = Candidate(Name(own), vote.score)
+        # A model told to quote is slow to carry the site's town over to the event.
+        vote = None if vote is UNSTATED and own and (at_home or is_local) else vote
         vote = _unless_unseen(vote, marked.get("city"), own)
-    return ballot.choose("city", options, _unless_by_habit("city", vote, own, options, ballot), _same_town)
+    vote = _unless_by_habit("city", vote, own, options, ballot)
+    chosen = ballot.choose("city", options, vote, _same_town)
+    if chosen and chosen.stated is own and is_local and not vote and venue and not at_home:
+        ballot.doubt(
+            "city",
+            _("it is the site's town, and the venue may be in another"),
+            unless=home.town_score > 0 or _is_a_room(venue),
+        )
+    return chosen
+
+
+def _may_be_away(passage: Passage, own: Name, venue: Name | None, towns: list[Candidate[Name]]) -> bool:
+    """Return whether an event's lines name another town than the site's, or speak of a trip or a call."""
+    page = passage.page
+    # A hall that is named after a person may share the name with a village.
+    hall = venue.stated.value if venue else ""
+    rivals = (
+        one.value for one in towns if one.value and one.score > (0 if one.value.stated.value in hall else -1)
+    )
+    return (
+        any(not _same_town(one, own) for one in rivals)
+        or bool(pattern("place.away").search(page.folded, passage.start, passage.end))
+        or any(
+            not pattern("day.deadlines", "place.selling").search(page.before(one.start(), 40))
+            for one in pattern("place.online").finditer(page.folded, passage.start, passage.end)
+        )
+    )
 
 
 def _unless_unseen(vote: Candidate[Name] | None, *known: Stated | None) -> Candidate[Name] | None:

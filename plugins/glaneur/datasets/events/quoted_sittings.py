@@ -16,6 +16,7 @@ from glaneur.extract.times import WrittenTime
 from glaneur.extract.years import last_day
 
 FEW, MOST_TIMES = 10, 300
+LOOSE_CLOCK = re.compile(r"(?:a )?(0?[6-9]|1\d|2[0-3])[\s.,:h]{1,3}([0-5][05])(?: ?h)?")
 
 
 @dataclass
@@ -93,7 +94,9 @@ def _in_page(
     return replace(best, until=None) if one_of_many and not quoted.until else best
 
 
-def quoted_times(passage: Passage, written: WrittenDate, quotes: list[str]) -> list[WrittenTime]:
+def quoted_times(
+    passage: Passage, written: WrittenDate, quotes: list[str], is_sure: bool
+) -> list[WrittenTime]:
     """Return the page's times that the quotes mean, each at its nearest mention after the date."""
     page, found = passage.page, []
     for quote in quotes:
@@ -108,7 +111,18 @@ def quoted_times(passage: Passage, written: WrittenDate, quotes: list[str]) -> l
                 if locate(quote, page.text[one.start : one.end]) and quote[0].isdigit()
             ]
             same = same or [one for one in page.times[:MOST_TIMES] if one.at == clock]
+            same = same or (_unparsed(passage, quote) if is_sure else [])
             found += sorted(
                 same, key=lambda one: (one.start < written.start, abs(one.start - written.start))
             )[:1]
     return list({one.at: one for one in reversed(found)}.values())[::-1]
+
+
+def _unparsed(passage: Passage, quote: str) -> list[WrittenTime]:
+    """Read a time that only the model's word makes one, such as "18.30" or figures set in separate boxes."""
+    clock = LOOSE_CLOCK.fullmatch(fold(quote).strip())
+    span = next(passage.spans(quote), None) if clock else None
+    if not clock or not span or passage.page.folded[span[1] : span[1] + 2].strip() in ("€", "$", "£"):
+        return []
+    is_in_a_date = any(one.start <= span[0] and span[1] <= one.end for one in passage.dates)
+    return [] if is_in_a_date else [WrittenTime(*span, time(int(clock[1]), int(clock[2])))]

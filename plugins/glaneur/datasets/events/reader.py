@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events import kind, schema_org
-from glaneur.datasets.events.assembly import records_of
+from glaneur.datasets.events.assembly import Opening, records_of
 from glaneur.datasets.events.ballot import DISPUTED, Ballot
 from glaneur.datasets.events.entries import Entry, Reply
 from glaneur.datasets.events.entry_lines import passages
@@ -16,10 +16,11 @@ from glaneur.datasets.events.sections import sections, stops
 from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import DECIDES, IGNORED
-from glaneur.extract.reading import Reading, Record
+from glaneur.extract.reading import Reading, Record, flag
 from glaneur.language import _
 
 DECISIVE_FIELDS = ("kind:", "title:", "start_date:", "end_date:")
+LEFT_OUT = _("the model sees another event in the page, and code cannot read its title or its day")
 
 
 def read_with(page: PageText, reply: Reply, weights: Mapping[str, float]) -> Reading:
@@ -32,15 +33,20 @@ def read_with(page: PageText, reply: Reply, weights: Mapping[str, float]) -> Rea
     )
     if not verdict.value:
         return Reading(discarded=_why_not(page, bool(weight) and reply.is_event == -1))
-    site, records = home(page), []
-    opening = Passage(page, range(min(one.rows.start for one, _ballot in events)), page.heading_row)
+    site, records, is_short = home(page), [], False
+    above = Passage(page, range(min(one.rows.start for one, _ballot in events)), page.heading_row)
+    opening = Opening(above, site)
     for passage, ballot in events:
         ballot.doubt("kind", _("the page may announce no event") if verdict.disputed else doubt)
-        records += records_of(passage, marked if passage.is_whole else [], opening, site, ballot)
+        made = records_of(passage, marked if passage.is_whole else [], opening, site, ballot)
+        is_short = is_short or (not made and ballot.decides("start_date"))
+        records += made
     if not records:
         is_seen = weight and reply.is_event == 1 and reply.entries
         unread = _("The model sees an event, and code cannot read its title or its day.")
         return Reading(discarded=unread if is_seen else _why_not(page, False))
+    if is_short:
+        records = [replace(one, flags=(*one.flags, flag("series", LEFT_OUT))) for one in records]
     distinct = {_identity(one): _judged(one) for one in reversed(records)}
     return Reading(tuple(distinct[key] for key in sorted(distinct)))
 

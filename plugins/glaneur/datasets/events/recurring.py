@@ -11,7 +11,8 @@ from functools import cache
 from glaneur.capture.occurrences import AHEAD
 from glaneur.datasets.events import open_days
 from glaneur.datasets.events.own_rules import Subject
-from glaneur.datasets.events.series import TIMING, Sitting, series, timed, without
+from glaneur.datasets.events.schedule import timing
+from glaneur.datasets.events.series import TIMING, Sitting, series, without
 from glaneur.datasets.events.timetable import Timetable
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.page_text import PageText, between
@@ -109,7 +110,7 @@ def _timed_by_weekday(
         return []
     times = {weekday: slot.times for (weekday, _nth), slot in table.by_day.items()}
     return [
-        without(one, TIMING[1:]) | timed(page, clock)
+        without(one, TIMING[1:]) | timing(page.text, clock)
         for day, one in sorted(listed.items())
         for clock in times[day.weekday()]
     ]

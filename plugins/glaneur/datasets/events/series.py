@@ -6,10 +6,10 @@ from datetime import date
 
 from glaneur.capture.occurrences import AHEAD, AHEAD_IF_IT_ENDS, BEHIND, MAX_OCCURRENCES
 from glaneur.datasets.events.own_rules import Subject
+from glaneur.datasets.events.schedule import timing
 from glaneur.datasets.events.timetable import Timetable
 from glaneur.extract.page_text import PageText
 from glaneur.extract.quotes import Stated
-from glaneur.extract.times import WrittenTime
 
 Sitting = dict[str, Stated]
 
@@ -33,9 +33,9 @@ def series(
     is_timed = any(slot.times for slot in table.slots)
     usual = {name: base[name] for name in ("start_time", "end_time") if name in base and not is_timed}
     return [
-        shared | {"start_date": Stated(day.isoformat(), quote)} | timing
+        shared | {"start_date": Stated(day.isoformat(), quote)} | hours
         for day, times in days[:MAX_OCCURRENCES]
-        for timing in [timed(page, one) for one in {one.at: one for one in times}.values()] or [usual]
+        for hours in [timing(page.text, one) for one in {one.at: one for one in times}.values()] or [usual]
     ][:MAX_OCCURRENCES]
 
 
@@ -61,12 +61,6 @@ def _named_period(
     return first or date(year - (opening > closing), opening, 1), date(
         year, closing, monthrange(year, closing)[1]
     )
-
-
-def timed(page: PageText, written: WrittenTime) -> Sitting:
-    quote = page.text[written.start : written.end]
-    ends = {"end_time": Stated(f"{written.until:%H:%M}", quote)} if written.until else {}
-    return {"start_time": Stated(f"{written.at:%H:%M}", quote), **ends}
 
 
 def without(sitting: Sitting, names: tuple[str, ...]) -> Sitting:

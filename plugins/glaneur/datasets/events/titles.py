@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from glaneur.capture.heading import own_title
-from glaneur.capture.words import fold, squeeze
+from glaneur.capture.words import fold, is_same_name, squeeze
 from glaneur.datasets.events.ballot import Ballot
 from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.gazetteer import towns_named
@@ -52,12 +52,7 @@ def title(passage: Passage, event: Thing, ballot: Ballot) -> Stated | None:
         and _rewords(vote.value.value, own.value.value)
     ):
         return own.value
-    return ballot.choose("title", options, vote, _same)
-
-
-def _same(one: Stated, other: Stated) -> bool:
-    short, long = sorted((squeeze(words.value) for words in (one, other)), key=len)
-    return short in long
+    return ballot.choose("title", options, vote, lambda one, other: is_same_name(one.value, other.value))
 
 
 def _rewords(quote: str, heading: str) -> bool:

@@ -37,13 +37,20 @@ def name_in(page: PageText, quote: str) -> str | None:
     if town := find_address(quote).get("city"):
         return str(town.value)
     if known and not any(map(str.isupper, quote[: known[0].start])):
-        return quote[known[0].start : known[0].end]
+        # In "Grand Lyon" the larger town is meant, and in "Vouvray (Tours)" the first.
+        touching = (one for one in known[:2] if one.start <= known[0].end + 1)
+        meant = max(touching, key=lambda one: one.towns[0].population) if known[0].common else known[0]
+        return quote[meant.start : meant.end]
+    if known and known[-1].end == len(quote) and names_a_kind(quote[: known[-1].start]):
+        return quote[known[-1].start :]
     name = re.split(r",| [-–(/]| \d", quote)[0].strip()
     is_short = re.fullmatch(r"[^\W\d][^\d\n:!?@]{1,45}", name) and len(name.split()) <= 5
     is_a_name = is_short and (
         (name[0].isupper() and not (name.isupper() and len(name) < 4)) or towns_named(name, page.language)
     )
-    is_other = names_a_kind(name) or pattern("place.no_names", "address.no_town").match(fold(name))
+    is_other = (names_a_kind(name) and " " in name) or pattern("place.no_names", "address.no_town").match(
+        fold(name)
+    )
     return name if is_a_name and not is_other else None
 
 

@@ -19,6 +19,7 @@ LONGEST_BOX = 130
 RULED_OUT = -9.0
 BREAK = re.compile(r"\s[-–—|•·/>@]\s|, | ?[():]| \d{5}\b| ?[\u2300-\u27bf\U0001f300-\U0001faff]\ufe0f? ?|\n")
 CAPITALISED = re.compile(rf"(?:[ld]['’])?[{CAPITAL}][\w'’-]*")
+COMMEMORATES = re.compile(rf"^{any_word('place.kinds')} (?:du \d\d?(?:er)?[ -][a-z]+$|.*\b1[789]\d\d$)")
 
 
 @cache
@@ -80,20 +81,26 @@ def _name_at(line: str, start: int) -> str:
     return line[start:end]
 
 
-def is_a_name(page: PageText, name: str) -> bool:
-    """Check that words can be a venue: no sentence, street, town, date or label."""
+def is_a_name(page: PageText, name: str, is_vouched_for: bool = False) -> bool:
+    """Check that words can be a venue: no sentence, street, town, date or label.
+
+    One that a capable model vouches for may be a phrase.
+    """
     folded = fold(name)
     plain = [
         word for word in name.split() if word.islower() and not pattern("place.particles").fullmatch(word)
     ]
     is_a_town = any(town.population > 20_000 for town in towns_named(name, page.language))
+    # A hall may be named after a day in history.
+    is_a_day = page.dates_in(name) and not COMMEMORATES.search(folded)
     return bool(
         re.search(r"[^\W\d]{2}|[A-Z]\d", name)
         and len(name.split()) <= 12
-        and (len(plain) < 3 or names_a_kind(name))
-        and not re.search(r"[?!€$]|\w@\w|\d ?[:h]\d|\d ?(?:h|[ap]m|uhr)\b|https?\b|www\.|^\d{5}", folded)
+        and (len(plain) < 3 + 2 * (is_vouched_for and name[0].islower()) or names_a_kind(name))
+        and not re.search(r"[?€$]|\w@\w|\d ?[:h]\d|\d ?(?:h|[ap]m|uhr)\b|https?\b|www\.|^\d{5}", folded)
+        and (is_vouched_for or "!" not in name)
         and not pattern("place.labels", "place.no_names", "place.others").fullmatch(folded)
-        and not (is_street(name) or is_a_town or page.dates_in(name))
+        and not (is_street(name) or is_a_town or is_a_day)
     )
 
 

@@ -10,6 +10,7 @@ from glaneur.datasets.events.own_date import own_date, score
 from glaneur.datasets.events.quoted_sittings import Quoted, quoted_days, quoted_times
 from glaneur.datasets.events.schedule import Sitting
 from glaneur.extract.dates import WrittenDate
+from glaneur.extract.page_text import PageText
 from glaneur.extract.passage import Passage
 from glaneur.extract.ranking import UNSTATED, Candidate
 from glaneur.extract.times import WrittenTime
@@ -17,6 +18,8 @@ from glaneur.language import _
 
 MARKED_UP = 6.0
 CONVINCING = 2.0
+MOST_MENTIONS = 300
+MISREAD = _("it was read from a picture, and nothing confirms its figures")
 
 
 def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Sitting]:
@@ -51,12 +54,19 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
         # Structured data settles a missing year, but not a weekday that does not fit.
         day = str(page.day(one))
         ballot.doubt("start_date", page.year_doubt(one), day, unless=day in marked_days and not one.year)
+        ballot.doubt("start_date", MISREAD, day, unless=not page.capture.scanned or _is_confirmed(page, one))
     if dates and not ballot.decides("start_date") and not marked and _leaves_out(passage, dates):
         ballot.doubt("series", _("the page gives other dates and times, which may be further sittings"))
     if quoted.unfound and ballot.decides("start_date") and not marked:
         found = [*(found if quoted.days else []), *_unproposed(passage, quoted, ballot)] or found
     found = _with_marked(marked, found, ballot.decides("start_time"))
     return list({_moment(one): one for one in reversed(found)}.values())[::-1]
+
+
+def _is_confirmed(page: PageText, written: WrittenDate) -> bool:
+    """Return whether a wrong digit would show: the day has its weekday, or is given twice."""
+    mentions = [one for one in page.dates[:MOST_MENTIONS] if hours.is_same_day(one, written)]
+    return len(mentions) > 1 or any(one and one.weekday is not None for one in (written, written.until))
 
 
 def _moment(sitting: Sitting) -> tuple[str, ...]:
@@ -104,7 +114,7 @@ def _times(
     ]
     quotes = [quote for times in mentions for quote in times]
     vote: Candidate[list[WrittenTime]] | None = UNSTATED if mentions else None
-    if said := quoted_times(passage, written, quotes):
+    if said := quoted_times(passage, written, quotes, ballot.decides("start_time")):
         said = said if ballot.decides("start_time") else said[:1]
         vote = Candidate(said, max((one.score for one in scored if one.value in said), default=-0.5))
     elif any(map(str.isdigit, "".join(quotes))):
