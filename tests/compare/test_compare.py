@@ -1,6 +1,7 @@
 """`glaneur compare`, on pages that were really collected."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -118,3 +119,10 @@ def test_adopted_ids_update_the_live_site_and_outlive_changes(project, web, old)
         assert not any(external_ids().values())
     finally:
         receiver.stop()
+
+
+def test_a_workbook_is_compared_and_its_lines_name_their_sheets(project, tmp_path):
+    workbook = Path(__file__).parents[1] / "formats" / "workbooks" / "agenda.xlsx"
+    found = project.json("compare", str(workbook), "--report", str(tmp_path / "report.html"), status=1)
+    assert (found["only_file"][0]["line"], found["counts"]["only_file"]) == ("4 of sheet 'Mars'", 5)
+    assert [one["line"] for one in found["problems"]] == ["3 of sheet 'Avril'"]

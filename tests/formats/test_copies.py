@@ -65,6 +65,11 @@ SEQUENCES = {
         "1 Bal 03-05, 2 Loto 03-13",
         "Bal 03-05, Loto 03-13, Bal 04-02, Loto 04-09",
     ),
+    "an earlier month comes later": (
+        "1 Bal 04-02, 2 Loto 04-09",
+        "1 Bal 03-05, 2 Loto 03-12",
+        "Bal 04-02, Loto 04-09, Bal 03-05, Loto 03-12",
+    ),
     "additions count from 1": (NUMBERED, "1 Gala 03-12", "Bal 03-05, Loto 03-12, Foire 03-19, Gala 03-12"),
     "positions, first removed": (
         NUMBERED,
@@ -138,6 +143,11 @@ SEQUENCES = {
     "additions around a row": (THREE, "Gala 03-01, Cirque 03-30", f"{THREE}, Gala 03-01, Cirque 03-30"),
     "one more date": (THREE, "Loto 03-26", f"{THREE}, Loto 03-26"),
     "a title is corrected": (THREE, "Grand loto 03-12", "Bal 03-05, Grand loto 03-12, Foire 03-19"),
+    "a title gets another end": (
+        "Concert de Noël 03-05",
+        "Concert des chorales 03-05",
+        "Concert des chorales 03-05",
+    ),
     "a title is flagged": (THREE, "ANNULÉ - Bal 03-05 annulé", "ANNULÉ - Bal 03-05, Loto 03-12, Foire 03-19"),
     "another show in the slot": (
         THREE,

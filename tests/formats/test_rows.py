@@ -252,3 +252,9 @@ def test_any_cells_give_a_record_or_a_problem(imported, row):
     with suppress(InputError):
         records, _ = imported("title,start\nBal,2027-03-05\n" + ",".join(row.values()))
         assert records[0]["title"] == "Bal"
+
+
+@pytest.mark.parametrize("longitude", ["-0.69", "(0.69)", "0.69-"])
+def test_a_longitude_and_an_error_as_spreadsheets_write_them(imported, longitude):
+    [record], _ = imported(f"title;date;lat;lon;price\nBal;2027-03-05;47.4;{longitude};#REF!")
+    assert (record["longitude"], record["price_text"]) == (-0.69, None)

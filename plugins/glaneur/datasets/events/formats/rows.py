@@ -18,7 +18,9 @@ from glaneur.language import _
 from glaneur.messages import Message
 
 DATE_FIELDS = ("start", "start_time", "end", "end_time")
-BLANKS = frozenset({"", "-", "n/a", "na", "null", "none", "nan", "#n/a"})
+BLANKS = frozenset(
+    {"", "-", "n/a", "na", "null", "none", "nan", "#n/a", "#ref!", "#value!", "#div/0!", "#valeur!"}
+)
 
 
 def read_row(capture: Capture, context: Context, _model: object = None) -> Reading:

@@ -32,6 +32,8 @@ BARE_SITE = re.compile(r"(?:[a-z\d-]+\.)+(?!jpe?g|png|gif|webp|html?|php|pdf)[a-
 FREE, PAYING = YES | {"gratuit", "free"}, NO | {"payant"}
 EXPONENT = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)?e[+-]?\d\d?(?![\w.,])(?<!\de[1-9]\d)", re.I)
 """How programs write some numbers: 1.25E+01. In "12e50", people write the euro's sign."""
+NEGATIVE = re.compile(r"^\((.+)\)$|^(.+)-$")
+"""As a spreadsheet's formats for accounts write it."""
 BARE_PRICES = re.compile(rf"(?:{NUMBER})(?: ?[-–/] ?(?:{NUMBER}))*")
 
 
@@ -91,7 +93,9 @@ def _position(said: Mapping[str, str]) -> dict[str, Stated]:
         quote = f"{said['latitude']}; {said['longitude']}"
     with suppress(ValueError):
         pair = quote.replace(",", ".").split(";") if ";" in quote else quote.split(",")
-        latitude, longitude = (float(degrees.replace("−", "-")) for degrees in pair)
+        latitude, longitude = (
+            float(NEGATIVE.sub(r"-\1\2", degrees.strip().replace("−", "-"))) for degrees in pair
+        )
         if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
             return {"latitude": stated(latitude, quote), "longitude": stated(longitude, quote)}
     return {}

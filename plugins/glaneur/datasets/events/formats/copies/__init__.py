@@ -8,7 +8,7 @@ from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.coverage import Coverage
-from glaneur.datasets.events.formats.copies.ids import pair_by_id
+from glaneur.datasets.events.formats.copies.ids import has_moved, pair_by_id
 from glaneur.datasets.events.formats.copies.moves import pair_moved
 from glaneur.datasets.events.formats.copies.outlines import OUTLINED, Known, Outline, Row
 from glaneur.datasets.events.formats.copies.pairs import Pairs, pair_corrected
@@ -50,9 +50,14 @@ def plan(update: Update, contents: Contents, read: Read) -> Plan:
         copied = {known for one in coverages() if one.repeats for known in one.missing}
         pair_corrected(pairs, lambda known: known in copied or update.absent == "withdraw")
         if update.absent != "keep":
-            moved = pair_moved(pairs, coverages(), whole=update.absent == "withdraw")
-            notes += [f"Taken as moved: {some([_move(*pair) for pair in moved])}."] if moved else []
+            unsure = pair_moved(pairs, coverages(), whole=update.absent == "withdraw")
             absent = _absent(pairs, coverages(), update, notes)
+            if added := [
+                _move(row, known) for row, known in unsure if known not in absent and not row.withheld
+            ]:
+                notes.append(f"Taken as one more date, and not as a move: {some(added)}.")
+        if moved := [_move(*pair) for pair in pairs.of_row.items() if has_moved(*pair)]:
+            notes.append(f"Taken as moved: {some(moved)}.")
     absent |= {known for row, known in pairs.of_row.items() if row.withheld and not known.entry.gone}
     return Plan(_keyed(pairs), sorted(known.entry.id for known in absent), notes)
 
@@ -100,7 +105,7 @@ def _absent(pairs: Pairs, coverages: Sequence[Coverage], update: Update, notes: 
         absent = set(missing)
     else:
         absent = {known for one in coverages for known in one.withdrawn}
-    doubtful = {known for one in coverages if one.present and one.repeats for known in one.missing}
+    doubtful = {known for one in coverages for known in (one.missing if one.repeats else one.within_dates)}
 
     def named(chosen: set[Known]) -> str:
         return some([f"{was.title} ({was.first})" for known, was in missing.items() if known in chosen])
@@ -112,7 +117,7 @@ def _absent(pairs: Pairs, coverages: Sequence[Coverage], update: Update, notes: 
         notes.append(f"No longer in the file, and withdrawn: {named(absent)}.")
     if kept := (doubtful - absent) & missing.keys():
         notes.append(
-            f"Not in the file, and kept as it may not cover them: {named(kept)}. "
+            f"Not in the file, and kept as it may not be meant to list them: {named(kept)}. "
             "If it lists all that is to come, pass --absent withdraw."
         )
     return absent

@@ -39,7 +39,7 @@ def pair_by_id(pairs: Pairs, imports: Sequence[EarlierImport]) -> None:
     }
     latest = dict(sorted(claims, key=lambda claim: rank[claim[1]]))
     for row, known in _lasting(pairs, list(latest.items()), reused=len(claims) > len(latest)):
-        if known.may_move(pairs.today) or not _has_moved(row, known):
+        if known.may_move(pairs.today) or not has_moved(row, known):
             pairs.add(row, known)
 
 
@@ -74,28 +74,28 @@ def _lasting(pairs: Pairs, claims: list[Pair], reused: bool) -> list[Pair]:
             for row, known in claims
             if row not in others or not row.own_id.isdigit() or (_number(row) or 0) < last
         ]
-    if others or _is_of_later_months(pairs, claims):
+    if others or _is_of_another_period(pairs, claims):
         return []
     titles = Counter(one.outline.title for one in pairs.known if one.outline and not one.entry.gone)
     return [
         (row, known)
         for row, known in claims
-        if not (_has_moved(row, known) and known.outline and (reused or titles[known.outline.title] > 1))
+        if not (has_moved(row, known) and known.outline and (reused or titles[known.outline.title] > 1))
     ]
 
 
-def _is_of_later_months(pairs: Pairs, claims: Sequence[Pair]) -> bool:
-    """Return whether several rows all come after the months of the documents whose ids they have."""
-    months = [outline.first.replace(day=1) for _, outline in pairs.new_rows()]
-    before = [known.outline.first for _, known in claims if known.outline]
-    return len(months) > 1 and bool(before) and min(months) > max(before)
+def _is_of_another_period(pairs: Pairs, claims: Sequence[Pair]) -> bool:
+    """Return whether several rows all come after, or all before, the documents whose ids they have."""
+    now = [outline.first for _, outline in pairs.new_rows()]
+    was = [known.outline.first for _, known in claims if known.outline]
+    return len(now) > 1 and bool(was) and (min(now) > max(was) or max(now) < min(was))
 
 
 def _number(row: Row) -> int | None:
     return int(found[1]) if (found := NUMBERED.search(row.own_id)) else None
 
 
-def _has_moved(row: Row, known: Known) -> bool:
+def has_moved(row: Row, known: Known) -> bool:
     return bool(row.outline and known.outline and not row.outline.shares_a_day(known.outline))
 
 

@@ -13,9 +13,10 @@ FOUR_WEEKS = timedelta(days=28)
 
 
 def pair_moved(pairs: Pairs, coverages: Sequence[Coverage], whole: bool) -> list[tuple[Row, Known]]:
-    """Pair the rows that have moved, and return them. `whole` says that the file lists all that is to come.
+    """Pair the rows that have moved, and return those that may have, by less than four weeks.
 
     The old day must be missing from a file that would list it, or the row may be one more date.
+    `whole` says that the file lists all that is to come.
     """
     options = _nearest(pairs)
     vacated = {known for _, known in options if whole or (known.outline and known.outline.postponed)}
@@ -32,7 +33,17 @@ def pair_moved(pairs: Pairs, coverages: Sequence[Coverage], whole: bool) -> list
             coverage.within_dates - movers.keys()
         ):
             vacated |= movers.keys() & coverage.within_dates
-    return [(row, known) for row, known in options if known in vacated and pairs.add(row, known)]
+    for row, known in options:
+        if known in vacated:
+            pairs.add(row, known)
+    return [
+        (row, known)
+        for row, known in options
+        if known not in vacated
+        and row.outline
+        and known.outline
+        and abs(row.outline.first - known.outline.first) < FOUR_WEEKS
+    ]
 
 
 def _all_slipped(pairs: Pairs, coverage: Coverage, movers: dict[Known, Row]) -> bool:

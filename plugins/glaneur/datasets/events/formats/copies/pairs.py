@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
 
+from glaneur.acquire.recognition import TITLE_EDGE
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.outlines import MOST_PAIRS, Known, Outline, Row
 
@@ -71,13 +72,33 @@ def pair_corrected(pairs: Pairs, is_copy: Callable[[Known], bool]) -> None:
         for row, now in rows:
             for known, was in groups[crowded and (now.title, now.town)][: 10 if crowded else None]:
                 count = now.differences(was)
-                if count < 3 and now.shares_a_day(was) and now.has_title_like(was):
+                alike = now.has_title_like(was)
+                if (
+                    count < 3
+                    and now.shares_a_day(was)
+                    and (alike or (count == 1 and _share_an_end(now, was)))
+                ):
                     other_id = not row.entry.provisional and hashes.has_id(known)
                     other_town = (
                         bool(now.town and was.town) and now.town != was.town and now.venue != was.venue
                     )
-                    plain = count < 2 and not other_id and not other_town
-                    found.append(((count, known.entry.gone, now.hour != was.hour), plain, row, known))
+                    plain = (
+                        count < 2
+                        and not other_id
+                        and not other_town
+                        and (alike or len(pairs.rows) == len(pairs.known) or bool(now.hour and now.venue))
+                    )
+                    found.append(
+                        ((not alike, count, known.entry.gone, now.hour != was.hour), plain, row, known)
+                    )
     for _, plain, row, known in sorted(found, key=lambda one: one[0]):
         if plain or is_copy(known):
             pairs.add(row, known)
+
+
+def _share_an_end(now: Outline, was: Outline) -> bool:
+    """Return whether two events at the same hour and venue have titles that start or end alike."""
+    ends = slice(TITLE_EDGE), slice(-TITLE_EDGE, None)
+    return (now.hour, now.venue) == (was.hour, was.venue) and any(
+        now.title[one] == was.title[one] for one in ends
+    )
