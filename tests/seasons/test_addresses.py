@@ -6,9 +6,10 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from glaneur.acquire.recognition import digest
 from tests.scripted_model import ScriptedModel
 from tests.seasons.moving_venue import FIRST_DAY, Venue, current, log_codes, page, redirect
-from tests.web import Reply, listing
+from tests.web import Reply, listing, prose_site
 
 
 @pytest.fixture
@@ -166,7 +167,7 @@ def test_a_link_with_a_fresh_stamp_stays_one_source_and_is_asked_only_when_due(
         stamp = int(clock.now.timestamp())
         links = {
             "orage": f"/a/orage?_={stamp}",
-            "brume": f"/a/brume?id=7&token=x{stamp:x}",
+            "brume": f"/a/brume?id=7&token={digest(stamp)[:12]}",
             "givre": f"/s/{stamp:x}/givre",
             "neige": f"/a/neige?n={clock.now.day}",
         }
@@ -179,10 +180,10 @@ def test_a_link_with_a_fresh_stamp_stays_one_source_and_is_asked_only_when_due(
     restamp()
     project.run()
     before = project.export("events")
-    for asked in (4, 1, 0):
+    for asked in (4, 2, 0):
         clock.advance(days=1)
         restamp()
-        counters = project.run()["halle"]["counters"]
+        counters = project.check()["halle"]["counters"]
         assert (counters["visited"], counters["new"], counters["records"]) == (asked, 0, 0)
     clock.advance(days=31)
     links = restamp()
@@ -196,6 +197,15 @@ def test_a_link_with_a_fresh_stamp_stays_one_source_and_is_asked_only_when_due(
     night()
     assert project.count("documents") == 3
     assert project.count("fetches where url like '%orage%'") == 0
+
+
+def test_a_page_that_a_model_read_costs_no_call_at_its_new_address(project, venue, night, web):
+    prose_site(web, 3)
+    assert night()["model_calls"] > 0
+    web.pages |= {f"/new/{number}": web.pages.pop(f"/{number}") for number in range(3)}
+    web.pages["/"] = listing(*(f"/new/{number}" for number in range(3)))
+    counters = night()
+    assert (counters["model_calls"], counters["new"], project.count("documents")) == (0, 0, 3)
 
 
 def test_an_id_that_grows_is_no_stamp(project, venue, night, web):

@@ -35,7 +35,7 @@ def test_a_renamed_site_keeps_its_ids_and_follows_what_changed(project, venue, c
     shutil.copy(file(project, "halle"), file(project, "la_halle"))
     for _ in range(nights_together):
         clock.advance(days=1)
-        project.run()
+        project.check()
     file(project, "halle").unlink()
     del venue.days["brume"]
     venue.days["orage"] += timedelta(days=1)

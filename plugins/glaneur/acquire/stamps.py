@@ -6,8 +6,11 @@ The look of a part proves nothing, since an id looks the same. Only the same pag
 
 import re
 from collections.abc import Collection
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
+
+from rapidfuzz.distance import Prefix
 
 from glaneur.acquire.addresses import KEY, canonical, resolve
 
@@ -15,7 +18,8 @@ SEPARATOR = re.compile(r"[-_.,;=~#]")
 WORD = re.compile(r"(?![a-f]+$)[A-Za-z][a-z]{2,}")
 FIGURE = re.compile(r"(?!v\d{1,2}$).*\d")
 LONG = 8
-TIME = re.compile(r"[12]\d{9}(?:\d{3}){0,3}|20\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:\d\d){0,3}")
+EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}")
+MOMENT = re.compile(r"(\d{8})(?:\d\d){0,3}")
 
 Changes = dict[str, tuple[str, str]]
 """The old and the new value of each place."""
@@ -41,9 +45,11 @@ def restamped(old: str, new: str) -> bool:
     return changed_stamps(old, new) is not None
 
 
-def are_telling(changes: Changes) -> bool:
-    """Return whether each new value is a time or a long token, and so no id that is counted up."""
-    return all(TIME.fullmatch(now) if now.isdecimal() else len(now) >= LONG for _, now in changes.values())
+def are_telling(changes: Changes, now: datetime) -> bool:
+    """Return whether each new value is the present time or a random token, and so no id that grows."""
+    return all(
+        _is_now(new, now) if new.isdecimal() else _is_random(old, new) for old, new in changes.values()
+    )
 
 
 def places_in(url: str) -> list[str]:
@@ -84,6 +90,18 @@ def same_but_stamps(old: Any, new: Any, places: Collection[str]) -> bool:
         changes = changed_stamps(old, new)
         return changes is not None and changes.keys() <= set(places)
     return bool(old == new)
+
+
+def _is_now(figures: str, now: datetime) -> bool:
+    days = {f"{now + timedelta(days=offset):%Y%m%d}" for offset in (-1, 0, 1)}
+    epoch, moment = EPOCH.fullmatch(figures), MOMENT.fullmatch(figures)
+    return bool(
+        (epoch and abs(int(epoch[1]) - now.timestamp()) < 2 * 86400) or (moment and moment[1] in days)
+    )
+
+
+def _is_random(old: str, new: str) -> bool:
+    return len(new) >= LONG and _is_token(new) and Prefix.similarity(old, new) < len(new) / 3
 
 
 def _plain(text: str, places: Collection[str]) -> str:

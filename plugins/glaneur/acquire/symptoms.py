@@ -12,7 +12,9 @@ BLOCKED = re.compile(
     r"|captcha|checking your browser|(are|you're|you are) (a )?(human|not a robot)|êtes (un |bien )?humain"
     r"|too many requests|unusual traffic|request (rejected|blocked)|security check|vérification de sécurité"
     r"|(en|under|for|scheduled) maintenance|maintenance (mode|en cours)|wartungs|database connection"
-    r"|connexion à la base|(temporarily|service) unavailable|(temporairement|momentanément) indisponible",
+    r"|connexion à la base|(temporarily|service) unavailable|(temporairement|momentanément) indisponible"
+    r"|(veuillez|merci de) patienter|file d.attente|salle d.attente virtuelle|waiting room|please wait"
+    r"|you are (now )?in (the )?(line|queue)|warteschlange",
     re.IGNORECASE,
 )
 MISSING = re.compile(

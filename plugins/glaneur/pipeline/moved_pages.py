@@ -137,19 +137,19 @@ class MovedPages:
 
     def _has_moved(self, known: KnownPage, document: Document, new: Answer) -> bool:
         """Ask the old address. Where it is dead, an upcoming page of the same name and slug has moved."""
+        is_like = bool(known.upcoming) and known.is_like(new.sketch)
+        changes = stamps.changed_stamps(known.address, document.link)
+        if changes and is_like and self._are_stamps(known, changes):
+            return True
         if known.id not in self._answers:
             self._answers[known.id] = self._answer_at(known.url, document)
         if old := self._answers[known.id]:
             return old.landing == new.landing or old.sketch.text == new.sketch.text != ""
-        if changes := stamps.changed_stamps(known.address, document.link):
-            same_slug = self._are_stamps(known, changes)
-        else:
-            same_slug = tail(known.address) == tail(canonical(document.link))
-        return same_slug and bool(known.upcoming) and known.is_like(new.sketch)
+        return is_like and tail(known.address) == tail(canonical(document.link))
 
     def _are_stamps(self, known: KnownPage, changes: stamps.Changes) -> bool:
-        # A small number may be the id of a page that was posted again, until it changes a second time.
-        likely = stamps.are_telling(changes) or known.restamped_in(changes)
+        # Another number may be the id of a page that was posted again, until it changes a second time.
+        likely = stamps.are_telling(changes, datetime.now(UTC)) or known.restamped_in(changes)
         return likely and not self._known.tell_apart(known, changes)
 
     def _answer_at(self, url: str, document: Document) -> Answer | None:

@@ -24,7 +24,11 @@ RETIRED = f"""
         order by coverage <> 'partial' and verdict <> 'held' desc, id desc limit 1
     ) as last
     where name <> all(%(present)s) and not imported
-        and origins && (select origins from sites where name = %(site)s)
+        and (
+            origins && (select origins from sites where name = %(site)s)
+            or not exists (select from runs join listings on run_id = id where site = %(site)s)
+            or exists (select from documents where site = name and landing = any(%(sample)s))
+        )
         and last.dataset = (select dataset from runs where id = %(run)s)
         and not exists (
             select from runs
@@ -58,9 +62,12 @@ class RetiredSite:
     """Whether this site was already collected by then."""
 
 
-def retired_neighbours(run: Run, present: list[str]) -> list[RetiredSite]:
-    """Return the sites that are not `present`, and that collected the run's dataset from the same origin."""
-    rows = run.db.execute(RETIRED, {"site": run.site, "run": run.id, "present": present})
+def retired_neighbours(run: Run, present: list[str], sample: list[str]) -> list[RetiredSite]:
+    """Return the sites that are not `present`, and that may have been the run's.
+
+    Past its first listing, that takes the same origin, or a document at one of a `sample` of its addresses.
+    """
+    rows = run.db.execute(RETIRED, {"site": run.site, "run": run.id, "present": present, "sample": sample})
     return [RetiredSite(**row) for row in rows]
 
 

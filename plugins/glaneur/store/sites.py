@@ -35,6 +35,12 @@ def replace_site(db: Db, old: str, new: str) -> None:
     )
 
 
+def all_names(db: Db, sites: list[str]) -> list[str]:
+    """Return the names of these sites, and those that they had before."""
+    rows = db.execute("select unnest(former_names || name) as name from sites where name = any(%s)", (sites,))
+    return [row["name"] for row in rows]
+
+
 def site_states(db: Db) -> dict[str, SiteState]:
     rows = db.execute(f"select name, {', '.join(SiteState.__annotations__)} from sites")
     return {row.pop("name"): SiteState(**row) for row in rows}

@@ -24,6 +24,7 @@ from glaneur.store.images import delete_images
 from glaneur.store.incidents import set_incident
 from glaneur.store.items.erasure import erase_items
 from glaneur.store.masking import mask
+from glaneur.store.sites import all_names
 from glaneur.store.workspace import Workspace
 
 UNFINISHED = "unfinished_erasure"
@@ -51,7 +52,9 @@ def erase(workspace: Workspace, target: Target, by: str, reason: str | None = No
         sites = sorted({*sites, *(row["site"] for row in db.execute(query, (images,)))})
         quoted = Quotes(quotes.addresses_of(db, target, images) | quotes.words_of(db, target))
         # These go first, since afterwards nothing says what to look for.
-        task_logs.delete_quoting(workspace.settings.home, workspace.blobs, sites, quoted.stand_in)
+        task_logs.delete_quoting(
+            workspace.settings.home, workspace.blobs, all_names(db, sites), quoted.stand_in
+        )
         with db.transaction():
             # A listing that is being kept must see the markers, and a worker must save nothing more.
             db.execute("select from sites where name = any(%s) order by name for no key update", (sites,))

@@ -24,12 +24,15 @@ LISTED = f"""
     select unnest(document_ids)
     from ({LISTINGS} and coverage <> 'partial' order by run_id desc limit 1) as whole
 """
-WORKS = "(state not in ('failed', 'gone') or failed_stage <> 'fetch' or error_class = 'DoubtfulPageError')"
+WORKS = """(
+    state not in ('failed', 'gone') or failed_stage <> 'fetch'
+    or error_class in ('DoubtfulPageError', 'UnreadableError')
+)"""
 # Its last capture may be a block page, so it is known by the last one that gave records.
 KNOWN = """
     select documents.id, coalesce(address, key) as address, coalesce(listed_url, documents.url) as url,
         documents.url as first_url, landing, declared, absences,
-        gone_at is not null as gone, listed_until > now() as upcoming,
+        gone_at is not null and dismissed_at is null as gone, listed_until > now() as upcoming,
         reading.id is not null as has_records, content - 'links' - 'images' - 'footer' as content, sha256,
         (select fields ->> 'title' from records where reading_id = reading.id order by part limit 1) as title
     from documents

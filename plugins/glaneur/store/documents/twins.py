@@ -47,7 +47,7 @@ MOVE = """
     where site = %(old)s
 """
 LAST_LISTED = """
-    select key, url, content_hash, locator, listed_until <= now() as over from documents
+    select key, url, landing, content_hash, locator, listed_until <= now() as over from documents
     where id in (select unnest(document_ids) from listings where run_id = %s) and not is_alias
 """
 
