@@ -7,6 +7,7 @@ import argparse
 import logging
 import sys
 import time
+from contextlib import suppress
 
 from rich.console import Console
 from rich.progress import track
@@ -36,6 +37,8 @@ def main() -> None:
     with (
         scratch_workspace() as workspace,
         opened_year(workspace, world, options.seed, options.dbt_every) as year,
+        # Ctrl-C ends the year early, with its report.
+        suppress(KeyboardInterrupt),
     ):
         for _ in track(range(options.nights), "Nights", console=Console(stderr=True), transient=True):
             year.play_night()

@@ -1,23 +1,21 @@
 """Runs each night through the real stages, build, commit and delivery, then has it judged."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 from random import Random
+from typing import Any
 
 from pydantic import SecretStr
 
 from glaneur.datasets import load_dataset
-from glaneur.datasets.importing import Conventions
 from glaneur.extract.model import Endpoint
 from glaneur.messages import worded
-from glaneur.operations.imports import read_file, run_import
 from glaneur.pipeline.publish import publish_datasets
-from glaneur.progress import no_progress
 from glaneur.publish.selection import items_of, selection
-from glaneur.store.runs import Summary, verdicts
+from glaneur.store.runs import verdicts
 from glaneur.store.workspace import Workspace
 
 from ..scheduler import scheduled_run
@@ -26,6 +24,7 @@ from ..stand_ins import standing_in
 from .builds import Builds, repeating_builds
 from .editors import Editors
 from .files import partner_file
+from .importing import import_runs
 from .items import Item, bare_title, event_of
 from .network import Web, write_connector
 from .oracle import Finding, Oracle
@@ -67,9 +66,8 @@ class Year:
                 write_connector(source, self.workspace.settings.connectors)
         for source in self.world.sources:
             if not source.is_partner:
-                self._review(
-                    source, scheduled_run(self.workspace, self.clock, source.name, model=self._model)
-                )
+                summary = scheduled_run(self.workspace, self.clock, source.name, model=self._model)
+                self._review(source, asdict(summary))
         self._publish()
         self._judge(night)
         if night % 30 == 1:
@@ -88,24 +86,23 @@ class Year:
         market_venue = next(one.venue for one in self.world.sources if one.kind == "season file")
         file = settings.connectors / f"{source.name}.csv"
         file.write_text(partner_file(source, month, night, market_venue))
-        work = read_file(file, settings, self.dataset, source.name, "Europe/Paris", Conventions("dmy", None))
-        for summary in run_import(self.workspace, work, "check", no_progress):
-            self._review(source, summary)
+        for run in import_runs(self.workspace, file, source.name):
+            self._review(source, run)
         self.counts["imports"] += 1
 
-    def _review(self, source: Source, summary: Summary) -> None:
+    def _review(self, source: Source, run: Mapping[str, Any]) -> None:
         """Note what the operator is told. Every site is right, so they release a held run."""
         night = self.world.night
         alerts = {
             row["kind"]: worded(row["message"]) for row in self.db.execute(OPEN_INCIDENTS, (source.name,))
         }
-        if alerts or summary.status != "success":
+        if alerts or run["status"] != "success":
             self._told[source] = night
         for kind in alerts.keys() - self._alerts.get(source, set()):
             source.story.append((night, f"alert {kind}: {alerts[kind][:200]}"))
         self._alerts[source] = set(alerts)
-        self.counts["model calls"] += summary.counters["model_calls"]
-        if summary.verdict == "held":
+        self.counts["model calls"] += run["counters"]["model_calls"]
+        if run["verdict"] == "held":
             self.counts["held runs, released"] += 1
             verdicts.release(self.db, source.name)
 

@@ -112,7 +112,7 @@ def day_in_file(source: Source, night: int) -> int | None:
 UPHEAVALS: dict[Upheaval, float] = {
     change_addresses: 0.014,
     rename_connector: 0.008,
-    stamp_links: 0.008,
+    stamp_links: 0.02,
     block_pages: 0.05,
     add_draft: 0.02,
     add_row: 0.03,
