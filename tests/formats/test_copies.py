@@ -35,6 +35,7 @@ def agenda(*files, **options):
 
 EXPO = "Expo du 6 mars au 30 mai 2027"
 THREE = "Bal 03-05, Loto 03-12, Foire 03-19"
+APRIL = "Gala 04-02, Cirque 04-09, Opéra 04-16"
 NUMBERED = "1 Bal 03-05, 2 Loto 03-12, 3 Foire 03-19"
 YOGA = "Yoga 03-07, Yoga 03-14, Yoga 03-21, Yoga 03-28"
 SEQUENCES = {
@@ -140,6 +141,11 @@ SEQUENCES = {
     "removed": (THREE, "Bal 03-05, Foire 03-19", "Bal 03-05, -Loto 03-12, Foire 03-19"),
     "removed, then back": (THREE, "Bal 03-05, Foire 03-19", THREE, THREE),
     "one month of the season": (f"{THREE}, Gala 04-02", THREE, f"{THREE}, Gala 04-02"),
+    "one month, and a later addition": (
+        f"{THREE}, {APRIL}",
+        f"{THREE}, Fête 06-21",
+        f"{THREE}, {APRIL}, Fête 06-21",
+    ),
     "additions around a row": (THREE, "Gala 03-01, Cirque 03-30", f"{THREE}, Gala 03-01, Cirque 03-30"),
     "one more date": (THREE, "Loto 03-26", f"{THREE}, Loto 03-26"),
     "a title is corrected": (THREE, "Grand loto 03-12", "Bal 03-05, Grand loto 03-12, Foire 03-19"),

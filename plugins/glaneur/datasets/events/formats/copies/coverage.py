@@ -1,5 +1,6 @@
 """Tells what the absence of a row means, from how far the new file repeats each earlier one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import cached_property
@@ -13,6 +14,8 @@ from glaneur.store.entries import EarlierImport
 ROWS_TRIED = 20
 CHANGED_FOR_EACH_ABSENT = 4
 """With this many of its rows here for each that is not, a file is repeated even if all have changed."""
+FULL_MONTH = 3
+"""A month that loses so many rows, and keeps none, is one that the file leaves out."""
 Period = tuple[date, date]
 
 
@@ -23,6 +26,7 @@ class Coverage:
         self, pairs: Pairs, earlier: EarlierImport, says_the_same: Callable[[Row, Known], bool]
     ) -> None:
         self._pairs, self._earlier, self._says_the_same = pairs, earlier, says_the_same
+        self._outlines = [row.outline for row in pairs.rows if row.outline]
         held = earlier.document_ids
         self.missing = {known: was for known, was in pairs.missing() if known.entry.id in held}
         present = [(row, known) for row, known in pairs.of_row.items() if known.entry.id in held]
@@ -48,7 +52,7 @@ class Coverage:
     @cached_property
     def dates(self) -> Period:
         """The dates that it covers: from its first row to its last, in whole months if it is a copy."""
-        outlines = [row.outline for row in self._pairs.rows if row.outline]
+        outlines = self._outlines
         if not self._goes_further and (len(self.present) > len(self.missing) or len(self.missing) == 1):
             first, last = period_of(outlines)
             return first.replace(day=1), (last.replace(day=28) + timedelta(days=4)).replace(
@@ -60,12 +64,15 @@ class Coverage:
     def within_dates(self) -> set[Known]:
         first, last = self.dates
         today = self._pairs.today
-        # What began before today is covered by a file that goes back to its start, too.
-        return {
-            known
-            for known, was in self.missing.items()
-            if was.last >= today and (first <= was.next_day(today) <= last or first <= was.first <= last)
-        }
+        by_month = defaultdict(set)
+        for known, was in self.missing.items():
+            day = was.next_day(today)
+            # What began before today is covered by a file that goes back to its start, too.
+            if was.last >= today and (first <= day <= last or first <= was.first <= last):
+                by_month[day.year, day.month].add(known)
+        listed = {(day.year, day.month) for one in self._outlines for day in one.days}
+        covered = (found for month, found in by_month.items() if month in listed or len(found) < FULL_MONTH)
+        return set[Known]().union(*covered)
 
     @cached_property
     def withdrawn(self) -> set[Known]:
