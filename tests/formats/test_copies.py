@@ -114,6 +114,16 @@ SEQUENCES = {
         "Loto 04-04, Bal 04-10",
         "Loto 04-04, Bal 04-10",
     ),
+    "the first row slips, another goes": (
+        THREE,
+        "Bal 03-06, Foire 03-19",
+        "Bal 03-06, -Loto 03-12, Foire 03-19",
+    ),
+    "only some rows have ids": (
+        "1 Bal 03-05, Loto 03-12, Gala 03-15, Foire 03-19",
+        "1 Bal 03-06, Gala 03-15, Foire 04-04",
+        "Bal 03-06, -Loto 03-12, Gala 03-15, Foire 04-04",
+    ),
     "moved alone": ("Loto 03-28", "Loto 04-04", "Loto 04-04"),
     "moved, and another removed": (THREE, "Bal 03-05, Foire 06-01", "Bal 03-05, -Loto 03-12, Foire 06-01"),
     "postponed, then given a day": (

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.outlines import Known, Row, are_alike, plain_title
@@ -32,13 +32,10 @@ def pair_by_id(pairs: Pairs, imports: Sequence[EarlierImport]) -> None:
         return
     # Where each month's ids start again, only those of the file that this one copies can be meant.
     paired = {known.entry.id for known in pairs.of_known}
-    original = max(imports, key=lambda one: len(one.document_ids & paired), default=None)
-    rank = {
-        known: (bool(original and known.entry.id in original.document_ids), known.entry.id)
-        for _, known in claims
-    }
-    latest = dict(sorted(claims, key=lambda claim: rank[claim[1]]))
-    for row, known in _lasting(pairs, list(latest.items()), reused=len(claims) > len(latest)):
+    files = (one.document_ids for one in imports)
+    original = max(files, key=lambda ids: len(ids & paired), default=frozenset[int]())
+    latest = dict(sorted(claims, key=lambda claim: (claim[1].entry.id in original, claim[1].entry.id)))
+    for row, known in _lasting(pairs, list(latest.items()), original, reused=len(claims) > len(latest)):
         if known.may_move(pairs.today) or not has_moved(row, known):
             pairs.add(row, known)
 
@@ -54,7 +51,7 @@ def _have_shifted(pairs: Pairs, claims: Sequence[Pair], known_ids: set[str]) -> 
     return any(one.outline and one.outline.title in new_titles for row, one in claims if _is_other(row, one))
 
 
-def _lasting(pairs: Pairs, claims: list[Pair], reused: bool) -> list[Pair]:
+def _lasting(pairs: Pairs, claims: list[Pair], original: Set[int], reused: bool) -> list[Pair]:
     """Return the claims that hold. An id that merely counts the rows needs other rows to bear it out."""
     borne_out = [
         row
@@ -74,7 +71,7 @@ def _lasting(pairs: Pairs, claims: list[Pair], reused: bool) -> list[Pair]:
             for row, known in claims
             if row not in others or not row.own_id.isdigit() or (_number(row) or 0) < last
         ]
-    if others or _is_of_another_period(pairs, claims):
+    if others or _is_of_another_period(pairs, original | {known.entry.id for _, known in claims}):
         return []
     titles = Counter(one.outline.title for one in pairs.known if one.outline and not one.entry.gone)
     return [
@@ -84,10 +81,14 @@ def _lasting(pairs: Pairs, claims: list[Pair], reused: bool) -> list[Pair]:
     ]
 
 
-def _is_of_another_period(pairs: Pairs, claims: Sequence[Pair]) -> bool:
-    """Return whether several rows all come after, or all before, the documents whose ids they have."""
-    now = [outline.first for _, outline in pairs.new_rows()]
-    was = [known.outline.first for _, known in claims if known.outline]
+def _is_of_another_period(pairs: Pairs, before: Set[int]) -> bool:
+    """Return whether the file has several rows, all after or all before the documents with these ids."""
+    now = [
+        row.outline.first
+        for row in pairs.rows
+        if row.outline and (row.outline.is_short or row not in pairs.of_row)
+    ]
+    was = [one.outline.first for one in pairs.known if one.outline and one.entry.id in before]
     return len(now) > 1 and bool(was) and (min(now) > max(was) or max(now) < min(was))
 
 

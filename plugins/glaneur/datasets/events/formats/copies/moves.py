@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from glaneur.datasets.events.formats.copies.coverage import Coverage
-from glaneur.datasets.events.formats.copies.outlines import MOST_PAIRS, Known, Outline, Row
+from glaneur.datasets.events.formats.copies.outlines import MOST_PAIRS, SHORT, Known, Outline, Row
 from glaneur.datasets.events.formats.copies.pairs import Pairs
 
 FOUR_WEEKS = timedelta(days=28)
@@ -32,18 +32,17 @@ def pair_moved(pairs: Pairs, coverages: Sequence[Coverage], whole: bool) -> list
         elif coverage.repeats and len(coverage.present) + len(movers) >= len(
             coverage.within_dates - movers.keys()
         ):
-            vacated |= movers.keys() & coverage.within_dates
+            # The first row may have taken the file's first day with it.
+            near = {known for known, row in movers.items() if _gap(row, known) < SHORT}
+            vacated |= near | (movers.keys() & coverage.within_dates)
     for row, known in options:
         if known in vacated:
             pairs.add(row, known)
-    return [
-        (row, known)
-        for row, known in options
-        if known not in vacated
-        and row.outline
-        and known.outline
-        and abs(row.outline.first - known.outline.first) < FOUR_WEEKS
-    ]
+    return [(row, known) for row, known in options if known not in vacated and _gap(row, known) < FOUR_WEEKS]
+
+
+def _gap(row: Row, known: Known) -> timedelta:
+    return abs(row.outline.first - known.outline.first) if row.outline and known.outline else timedelta.max
 
 
 def _all_slipped(pairs: Pairs, coverage: Coverage, movers: dict[Known, Row]) -> bool:
