@@ -71,9 +71,8 @@ def withdraw_absent(run: Run) -> None:
     if gone := absences.count_absences(run):
         message = Message(
             "documents_gone",
-            "{count} documents are gone after {listings} listings without them: {url}",
+            "{count} documents are gone, as the site no longer lists them: {url}",
             count=len(gone),
-            listings=absences.GONE_AFTER,
             url=gone[0],
         )
         run.log("info", message)
