@@ -12,7 +12,7 @@ from glaneur.capture.content import Raw
 from glaneur.capture.footer import POSTAL, has_postcode
 from glaneur.capture.heading import SEPARATOR, own_title
 from glaneur.capture.layout import lay_out
-from glaneur.capture.markup import PLAINLY_ABSOLUTE, parse_html
+from glaneur.capture.markup import PLAINLY_ABSOLUTE, absolute, parse_html
 from glaneur.capture.words import PLAIN, UNSTORABLE, fold, squeeze, tidy
 
 TEXTS = st.text() | st.text("aZ9_ \t\n\x1c\x85\xa0\xad\u0301\u200b\ue000éİΣ½’–€")
@@ -53,3 +53,12 @@ def test_a_memo_keeps_neither_long_texts_nor_too_many():
     assert not lengths
     assert [lengths[f"{number:6}"] for number in range(memo.MOST_TEXTS + 1)] == [6] * (memo.MOST_TEXTS + 1)
     assert len(lengths) <= memo.MOST_TEXTS
+
+
+@given(
+    st.text("/.a?#%;: ", max_size=8),
+    st.sampled_from(["https://a.example", "http://A.example:81/b/c?d", "https://u@a.example/", ""]),
+)
+def test_an_address_from_the_root_is_joined_as_urljoin_does(path, base):
+    address = f"/a{path}".strip()
+    assert absolute(address, base) == (urljoin(base, " ".join(address.split())) if base else None)

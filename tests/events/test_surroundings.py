@@ -190,7 +190,7 @@ def test_an_event_that_only_the_model_can_read_is_not_dropped_in_silence():
 
 @pytest.mark.parametrize(
     ("day", "town", "fields"),
-    [(DAY, "Vouvray", []), ("6 mars 2027", "Vouvray", ["start_date"]), (DAY, "Vouvrav", ["city"])],
+    [(DAY, "Vouvray", []), ("6 mars 2027", "Vouvray", ["ocr"]), (DAY, "Vouvrav", ["city"])],
 )
 def test_what_ocr_may_have_misread_is_flagged_unless_something_confirms_it(day, town, fields):
     body = f"Brumes\n{day} à 20h30\n{town}"

@@ -47,7 +47,11 @@ def chrome_regions(layout: Layout) -> list[Region]:
             framing = any(
                 line.linked for line in layout.lines[region.start : min(region.end, region.start + 9)]
             )
-        named = _NAMES_CHROME[region.classes] or _NAMES_CHROME[region.id] or region.role in CHROME_ROLES
+        named = (
+            _NAMES_CHROME[region.classes]
+            or (region.id and _NAMES_CHROME[region.id])
+            or region.role in CHROME_ROLES
+        )
         if named and tag not in ("body", "main", "article"):
             framing = framing or prose[region.end] - prose[region.start] <= 0.7 * prose[-1]
         if framing or tag in ("nav", "dialog"):

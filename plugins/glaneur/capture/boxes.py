@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import islice
+from operator import attrgetter
 
 from glaneur.capture.abridge import DATE, DIGIT, PLACE
 from glaneur.capture.cues import cues
@@ -12,6 +13,7 @@ from glaneur.capture.poster import POSTING
 from glaneur.capture.words import fold
 
 MOST_LINES = 24
+MOST_BOXES = 20
 MOST_FACTS = 4
 NEAR = 4
 LONGEST_LINK = 40
@@ -33,12 +35,13 @@ def boxed_facts(
     page's `own` rows lack.
     """
 
-    @cache
-    def own_text() -> str:
-        folded = (fold(layout.lines[row].text) for row in own)
-        return "\n".join(line for line in folded if not POSTING.search(line[:40]))
+    def says(pattern: re.Pattern[str], words: str = "") -> bool:
+        figures = (fold(text) for row in own if DIGIT.search(text := layout.lines[row].text))
+        return any(
+            words in line and pattern.search(line) and not POSTING.search(line[:40]) for line in figures
+        )
 
-    for box, is_sure in _boxes(layout, frame, heading, max(own, default=0)):
+    for box, is_sure in islice(_boxes(layout, frame, heading, max(own, default=0)), MOST_BOXES):
         lines = layout.lines[box.start : box.end]
         if not (is_sure or any(DIGIT.search(line.text) for line in lines)):
             continue
@@ -60,8 +63,8 @@ def boxed_facts(
             continue
         if (
             (is_sure and (placed & plain or (timed and (days or box.start <= heading + NEAR))))
-            or (days and not DATE.search(own_text()))
-            or (timed and not TIME.search(own_text()) and all(day in own_text() for day in days.values()))
+            or (days and not says(DATE))
+            or (timed and not says(TIME) and all(says(DATE, day) for day in days.values()))
         ) and not any((one.level and one.linked) or COPYRIGHT.search(one.text.lower()) for one in lines):
             yield from {*plain, *days, *timed, *placed}
 
@@ -71,7 +74,7 @@ def _boxes(layout: Layout, frame: Sequence[Region], heading: int, last: int) -> 
     holders = (one for one in layout.regions if one.tag in ("main", "article"))
     content = next((one for one in holders if one.start <= heading < one.end), None)
     end = 0
-    for box in sorted(frame, key=lambda one: (one.start, -one.end)):
+    for box in sorted(frame, key=attrgetter("start")):
         if box.start < end or box.start == box.end:
             continue
         end, names = box.end, f"{box.tag} {box.classes} {box.id} {box.role}".lower()

@@ -36,7 +36,7 @@ def has_postcode(line: str) -> bool:
 
 
 def is_imprint(line: str) -> bool:
-    return len(line) < LONGEST_LINE and has_postcode(line) and bool(COPYRIGHT.search(line.lower()))
+    return 15 < len(line) < LONGEST_LINE and has_postcode(line) and bool(COPYRIGHT.search(line.lower()))
 
 
 def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> list[str]:
@@ -45,8 +45,8 @@ def footer_lines(layout: Layout, own: set[int], elsewhere: Sequence[Region]) -> 
     around = [row for row in reversed(range(len(lines))) if row not in own]
     short = [row for row in around if len(lines[row]) < LONGEST_LINE]
     # A teaser's address is that of another event, and a list of links may well end a footer.
-    titles = [bool(line.level and line.linked) for line in layout.lines]
-    listed = [one for one in elsewhere if sum(titles[one.start : one.start + 30]) > 1]
+    titles = [line.level and line.linked > 0 for line in layout.lines]
+    listed = [one for one in elsewhere if sum(titles[one.start : one.start + 30]) > 1] if any(titles) else []
     teasers = covered(listed, len(lines))
     figures = [row for row in around if DIGIT.search(lines[row])]
     rights = next((row for row in short if COPYRIGHT.search(lines[row].lower())), None)
@@ -74,7 +74,7 @@ def _address_rows(layout: Layout, rows: Sequence[int]) -> list[int]:
         lead = lines[row - 1].text if row and len(lines[row - 1].text) < 30 else ""
         return bool(SUPPLIER.search(fold(f"{lead} {lines[row].text[:40]}")))
 
-    marked = [one for one in layout.regions if one.tag == "address"][-2:]
+    marked = [one for one in layout.regions if one.tag == "address"][-2:] if rows else []
     signs = (
         lambda row: has_postcode(lines[row].text),
         lambda row: LOOSELY_POSTAL.search(lines[row].text) or is_marked(row),

@@ -81,10 +81,11 @@ def _capture_page(raw: Raw) -> Capture:
     frame = [region for region in chrome if not region.start <= at < region.end] + menus
     foreign, advertised = frame + teasers, covered(teasers, len(lines))
     own = _own_rows(lines, covered(foreign, len(lines)), at)
-    own = sorted({*own, *boxed_facts(layout, frame, advertised, own, at)})
+    held = {*own, *boxed_facts(layout, frame, advertised, own, at)}
+    own = sorted(held)
 
     body = [lines[row] for row in own]
-    footer = footer_lines(layout, set(own), menus + teasers)
+    footer = footer_lines(layout, held, menus + teasers)
     logo = logo_words(root, url)
     whole = "\n".join(body)
     # A description is often only the start of the page's text.
@@ -109,9 +110,9 @@ def _capture_page(raw: Raw) -> Capture:
         published=published,
         body=whole,
         footer="\n".join(footer),
-        surroundings=surroundings(layout, set(own), advertised, said, url),
-        places=_places(layout, set(own)),
-        links=_links(layout, set(own), base),
+        surroundings=surroundings(layout, held, advertised, said, url),
+        places=_places(layout, held),
+        links=_links(layout, held, base),
         position=position[:2] if position else None,
         position_evidence=position.evidence if position else "",
         poster=poster_address(pictures, heading, base)

@@ -23,6 +23,9 @@ CONTROLS = bytes([*range(9), 11, *range(14, 32)])
 PLAINLY_HTML = re.compile(rb"[\s\xef\xbb\xbf]*<[!?a-z]", re.I)
 # Joining such an address to any other leaves it as it is.
 PLAINLY_ABSOLUTE = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/[\w./%~+,@=-]*)?(?:\?[\w./%~+,@=&-]+)?", re.A)
+# Such an address only lacks its site's origin.
+PLAINLY_ROOTED = re.compile(r"/[\w%~+,@=-]+(?:[./][\w%~+,@=-]+)*/?", re.A)
+ORIGIN = re.compile(r"https?://[\w.-]+(?::\d+)?(?=/|\Z)", re.A)
 # lxml.html's own lookup calls Python for each element, to tell the fields of forms apart.
 ELEMENTS = etree.ElementDefaultClassLookup(element=html.HtmlElement)
 
@@ -70,6 +73,8 @@ def absolute(address: str | None, base: str) -> str | None:
     """Return the http(s) address that an attribute means, if any."""
     if address and PLAINLY_ABSOLUTE.fullmatch(address):
         return address
+    if address and PLAINLY_ROOTED.fullmatch(address) and (origin := ORIGIN.match(base)):
+        return origin[0] + address
     try:
         url = urljoin(base, tidy(address)) if address and address.strip() else ""
         parts = urlsplit(url)

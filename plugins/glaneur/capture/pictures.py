@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from lxml.html import HtmlElement
 
 from glaneur.capture.markup import absolute
+from glaneur.capture.memo import Memo
 from glaneur.capture.words import fold, squeeze
 
 MOST = 8
@@ -26,6 +27,7 @@ SIDEBAR = re.compile(r"(?:[a-z]+[-_])?sidebar(?:[-_][a-z]+)?|secondary")
 SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height): ?\d\d?px")
 FILE = re.compile(r"([^/=&]+)\.(?:jpe?g|png|webp|avif)\b")
 SIZE = re.compile(r"-(?:\d+x\d+|scaled)$")
+_IS_A_SIDEBAR = Memo(SIDEBAR.fullmatch)
 FEATURED = re.compile(r"post-image|featured|poster|affiche|hero|cover|visuel|event.{0,2}im")
 
 
@@ -109,7 +111,7 @@ def _width(element: HtmlElement) -> int:
 
 def _in_a_sidebar(element: HtmlElement) -> bool:
     names = (one.get(b"id") or one.get(b"class") for one in element.iterancestors())
-    return any(map(SIDEBAR.fullmatch, filter(None, names)))
+    return any(map(_IS_A_SIDEBAR.__getitem__, filter(None, names)))
 
 
 def _path(url: str) -> str:

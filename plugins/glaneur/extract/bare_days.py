@@ -129,7 +129,7 @@ def _by_its_sentence(bare: WrittenDate, text: str, dates: Sequence[WrittenDate])
         return None
     if bare.weekday is None:
         return replace(bare, month=later.month, year=later.year) if bare.day < later.day else None
-    return _around(bare, later)
+    return day_around(bare, later)
 
 
 def _by_a_date(bare: WrittenDate, dates: Sequence[WrittenDate], chained: bool) -> WrittenDate | None:
@@ -139,10 +139,10 @@ def _by_a_date(bare: WrittenDate, dates: Sequence[WrittenDate], chained: bool) -
     ]
     nearby += [one for one in dates[index : index + 1] if one.start - bare.end < REACH // 5]
     nearby.sort(key=lambda one: not one.until)
-    return next(filter(None, (_around(bare, one) for one in nearby)), None)
+    return next(filter(None, (day_around(bare, one) for one in nearby)), None)
 
 
-def _around(bare: WrittenDate, stated: WrittenDate) -> WrittenDate | None:
+def day_around(bare: WrittenDate, stated: WrittenDate) -> WrittenDate | None:
     """Return the one day, in a range or close to a date, that has this number and weekday."""
     first = stated.in_year(stated.year or LEAP_YEAR + 1) or stated.in_year(LEAP_YEAR)
     if not first or not 1 < first.year < date.max.year - 1:

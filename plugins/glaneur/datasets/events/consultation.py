@@ -19,7 +19,7 @@ from glaneur.extract.recurrence import find_rules
 
 def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     page = PageText(capture, context)
-    if schema_org.own_events(page) and _is_complete(page, alone := read_with(page, Reply(), {})):
+    if _may_be_complete(page) and _is_complete(page, alone := read_with(page, Reply(), {})):
         return alone
     # With no figure and no weekly rule, such as on an empty shell, no answer could give a day.
     if (
@@ -39,6 +39,13 @@ def read_events(capture: Capture, context: Context, model: Model) -> Reading:
     return read_with(page, reply, trust)
 
 
+def _may_be_complete(page: PageText) -> bool:
+    """Return whether structured data is worth a reading alone: it has a venue, and no word casts doubt."""
+    places = (schema_org.place(page, one) for one in schema_org.own_events(page))
+    is_placed = any("venue" in place or page.context.declared.get("venue") for place in places)
+    return is_placed and not pattern("kind.second_thoughts").search(page.folded)
+
+
 def _is_complete(page: PageText, reading: Reading) -> bool:
     """Return whether structured data gives all that the text has to say, and the text bears it out."""
     needed = ["start_date", "venue", "city", *["start_time"] * bool(page.times)]
@@ -47,7 +54,7 @@ def _is_complete(page: PageText, reading: Reading) -> bool:
         and all(name in one.evidence and one.evidence[name]["from"] != "text" for name in needed)
         for one in reading.records
     )
-    if not reading.records or not is_marked or pattern("kind.second_thoughts").search(page.folded):
+    if not reading.records or not is_marked:
         return False
     if not page.dates and not page.times:
         return True

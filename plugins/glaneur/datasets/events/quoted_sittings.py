@@ -2,18 +2,18 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import time, timedelta
+from datetime import time
 
 from glaneur.capture.words import fold, locate
 from glaneur.datasets.events import hours
 from glaneur.datasets.events.context_words import pattern
 from glaneur.datasets.events.entries import Entry
 from glaneur.datasets.events.own_date import score
+from glaneur.extract.bare_days import day_around
 from glaneur.extract.date_names import calendar
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.passage import Passage
 from glaneur.extract.times import WrittenTime
-from glaneur.extract.years import last_day
 
 FEW, MOST_TIMES = 10, 300
 LOOSE_CLOCK = re.compile(r"(?:a )?(0?[6-9]|1\d|2[0-3])[\s.,:h]{1,3}([0-5][05])(?: ?h)?")
@@ -58,13 +58,11 @@ def _in_its_place(passage: Passage, words: str, found: Quoted) -> list[WrittenDa
     weekday = calendar(page.capture.language).weekdays.get(bare[1]) if bare else None
     if not bare or weekday is None or not (span := next(passage.spans(bare[0]), None)):
         return []
-    for period in (one for one in page.dates[:FEW] if one.until):
-        first = page.day(period)
-        length = ((last_day(period, first) or first) - first).days if first else -1
-        for day in (first + timedelta(days=step) for step in range(min(length, 31) + 1) if first):
-            if (day.day, day.weekday()) == (int(bare[2]), weekday):
-                return [WrittenDate(*span, day.day, day.month, day.year, weekday, is_bare=True)]
-    return []
+    unplaced = WrittenDate(*span, int(bare[2]), 0, weekday=weekday, is_bare=True)
+    periods = (
+        replace(one, year=day.year) for one in page.dates[:FEW] if one.until and (day := page.day(one))
+    )
+    return list(filter(None, (day_around(unplaced, one) for one in periods)))[:1]
 
 
 def _by_day(passage: Passage) -> dict[tuple[int, int], list[WrittenDate]]:

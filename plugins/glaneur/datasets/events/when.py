@@ -19,7 +19,7 @@ from glaneur.language import _
 MARKED_UP = 6.0
 CONVINCING = 2.0
 MOST_MENTIONS = 300
-MISREAD = _("it was read from a picture, and nothing confirms its figures")
+MISREAD = _("the day was read from a picture, and nothing confirms it")
 
 
 def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Sitting]:
@@ -54,7 +54,8 @@ def sittings(passage: Passage, marked: list[Sitting], ballot: Ballot) -> list[Si
         # Structured data settles a missing year, but not a weekday that does not fit.
         day = str(page.day(one))
         ballot.doubt("start_date", page.year_doubt(one), day, unless=day in marked_days and not one.year)
-        ballot.doubt("start_date", MISREAD, day, unless=not page.capture.scanned or _is_confirmed(page, one))
+        # OCR seldom mistakes a digit, so the record need not wait.
+        ballot.doubt("ocr", MISREAD, day, unless=not page.capture.scanned or _is_confirmed(page, one))
     if dates and not ballot.decides("start_date") and not marked and _leaves_out(passage, dates):
         ballot.doubt("series", _("the page gives other dates and times, which may be further sittings"))
     if quoted.unfound and ballot.decides("start_date") and not marked:
