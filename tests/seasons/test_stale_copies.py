@@ -128,6 +128,8 @@ def test_a_stale_copy_says_nothing_of_the_new_sitting_and_an_edit_changes_only_i
     sites.state("v", "Terres", sitting("19"), end_date="2027-03-21")
     sites.state("b", "Pluie", description="By b", price_min=6)
     sites.state("v", "Tango", {**sitting("19@20:30"), "part": "19", "title": "COMPLET - Tango"})
+    agenda.db.execute("insert into sites (name) values ('w')")
+    agenda.db.execute("update documents set site = 'w', first_site = site where key = 'v/Tango'")
     # As a replay does, this reads the last fetch again.
     run = sites.state("v", "Neige", sitting("12"))
     agenda.db.execute(

@@ -83,7 +83,12 @@ select
     case records.currency when '€' then 'EUR' when '£' then 'GBP' else upper(records.currency) end as currency,
     case
         when bool_or(records.was_in_series) over series or count(*) over series > 1
-            then left(md5(records.site || ' ' || records.document_key || ' ' || records.series_key), 16)
+            then left(md5(
+                coalesce((
+                    select renamed.first_site from {{ source('glaneur', 'renamed_documents') }} as renamed
+                    where renamed.document_id = records.document_id
+                ), records.site) || ' ' || records.document_key || ' ' || records.series_key
+            ), 16)
     end as series_id
 from records
 {% for field in ('venue', 'city', 'category') %}

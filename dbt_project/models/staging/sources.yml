@@ -101,6 +101,12 @@ sources:
           - *document
           - {name: content_hash, description: The hash of what the document said.}
 
+      - name: renamed_documents
+        description: One row for each document whose site has been renamed.
+        columns:
+          - *document
+          - {name: first_site, description: The site's name when it first listed the document.}
+
       - name: touched_documents
         description: A row for each time that a document may have changed since the dataset's last build.
         columns:
