@@ -8,7 +8,7 @@ from glaneur.capture.words import fold
 from glaneur.datasets.events.context_words import leading
 from glaneur.datasets.events.gazetteer import find_towns
 from glaneur.datasets.events.home import home
-from glaneur.datasets.events.home_town import means_the_town
+from glaneur.datasets.events.home_town import LARGE, means_the_town
 from glaneur.datasets.events.towns import SET_APART
 from glaneur.datasets.events.venues import names_a_kind
 from glaneur.extract.page_text import PageText
@@ -39,6 +39,8 @@ def _towns(text: str, language: str) -> Iterator[tuple[str, str]]:
             start = line.rfind(" ", 0, max(town.start - LEAD, 0)) + 1
             lead = fold(line[start : town.start])
             # Prose names many towns, and few of them as where something is.
-            is_placed = not lead or SET_APART.search(lead) or leading("place.before_town").search(lead[-5:])
+            is_led = SET_APART.search(lead) or leading("place.before_town").search(lead[-5:])
+            # With no word before it, a village's name is as likely a title or a person.
+            is_placed = is_led if lead else town.towns[0].population > LARGE
             if means_the_town(line, town) and (is_placed or names_a_kind(lead[-30:])):
                 yield line[town.start : town.end], line[start : town.end]
