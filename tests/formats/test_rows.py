@@ -258,3 +258,12 @@ def test_any_cells_give_a_record_or_a_problem(imported, row):
 def test_a_longitude_and_an_error_as_spreadsheets_write_them(imported, longitude):
     [record], _ = imported(f"title;date;lat;lon;price\nBal;2027-03-05;47.4;{longitude};#REF!")
     assert (record["longitude"], record["price_text"]) == (-0.69, None)
+
+
+@pytest.mark.parametrize(
+    ("written", "town", "postcode"),
+    [("6000", "Nice", "06000"), ("1000", "Bruxelles", "1000"), ("1000", "Bourg-en-Bresse", "01000")],
+)
+def test_a_postcode_gets_back_the_zero_that_a_spreadsheet_took(imported, written, town, postcode):
+    events = imported(f"titre;date;code postal;ville\nBal;2027-03-05;{written};{town}")[0]
+    assert events[0]["postcode"] == postcode

@@ -5,16 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
-
-from rapidfuzz import fuzz
 
 from glaneur.capture.words import locate, squeeze
 from glaneur.datasets.comparison import Clues
-from glaneur.datasets.events.aspects import same_place, words
+from glaneur.datasets.events.aspects import same_place
 from glaneur.datasets.events.lifecycle import NOTICES, lasting, part, took_place
-from glaneur.datasets.events.likeness import CLOSE, likeness
+from glaneur.datasets.events.like_titles import are_alike
+from glaneur.datasets.events.likeness import likeness
 from glaneur.extract.parts import MOST_PAIRS
 from glaneur.extract.reading import Fields
 from glaneur.publish.occurrences import Occurrences
@@ -86,7 +84,7 @@ def is_named(event: Fields, text: str) -> bool:
 
 
 def is_still_named(event: Fields, records: Sequence[Fields], text: str) -> bool:
-    return any(_are_alike(event["title"], one["title"]) for one in records) or is_named(event, text)
+    return any(are_alike(event["title"], one["title"]) for one in records) or is_named(event, text)
 
 
 def is_same(one: Fields, other: Fields) -> bool:
@@ -131,7 +129,7 @@ def _ties(
         for now_is in new[max(middle - reach, 0) : middle + reach]:
             gap, alike = (
                 abs(now_is.start - was.start),
-                _are_alike(was.fields["title"], now_is.fields["title"]),
+                are_alike(was.fields["title"], now_is.fields["title"]),
             )
             if not gap:
                 yield Tie.SLOT_AND_LIKE_TITLE if alike else Tie.SLOT, gap, was, now_is
@@ -143,15 +141,6 @@ def _ties(
 def _is_another_stop(was: Sitting, now_is: Sitting) -> bool:
     towns = was.fields.get("city"), now_is.fields.get("city")
     return was.start.date() != now_is.start.date() and all(towns) and not same_place(*map(str, towns))
-
-
-@lru_cache(maxsize=4096)
-def _are_alike(title: str, other: str) -> bool:
-    one, two = set(words(title)), set(words(other))
-    numbered_apart = any(map(str.isdigit, one - two)) and any(map(str.isdigit, two - one))
-    return title == other or (
-        not numbered_apart and fuzz.token_set_ratio(" ".join(one), " ".join(two)) >= CLOSE
-    )
 
 
 OCCURRENCES = Occurrences(took_place, pair_sittings, is_still_named, is_same, NOTICES, lasting)

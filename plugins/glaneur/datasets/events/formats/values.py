@@ -15,6 +15,7 @@ from glaneur.capture.words import fold, tidy
 from glaneur.datasets.events import prices
 from glaneur.datasets.events.addresses import find_address
 from glaneur.datasets.events.formats.statuses import NO, YES, status_of
+from glaneur.datasets.events.gazetteer import towns_named
 from glaneur.datasets.events.schema_org import PLACEHOLDER, stated
 from glaneur.extract.amounts import NUMBER, find_amounts, parse_number
 from glaneur.extract.page_text import PageText
@@ -67,7 +68,7 @@ def stated_fields(values: Mapping[str, object], base: str, context: Context) -> 
     for name in said.keys() & {"image", "booking_url"}:
         if url := web_address(said[name], base):
             found[name] = stated(url, said[name])
-    return _placed(found) | status_of(said, context) | _position(said) | _price(said, context)
+    return _with_its_zero(_placed(found)) | status_of(said, context) | _position(said) | _price(said, context)
 
 
 def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
@@ -85,6 +86,14 @@ def _placed(found: dict[str, Stated]) -> dict[str, Stated]:
     name = re.split(r", | @ ", name)[0] if parts and name == line else name
     named = {"venue": stated(name, line)} if name else {}
     return {field: stated(one.value, one.quote) for field, one in parts.items()} | named | found
+
+
+def _with_its_zero(found: dict[str, Stated]) -> dict[str, Stated]:
+    """Give back the first figure of a postcode such as 01000, which a spreadsheet takes for a number."""
+    code, town = (found[name].value if name in found else "" for name in ("postcode", "city"))
+    if len(code) == 4 and any(f"0{code}" in one.postcodes for one in towns_named(town)):
+        return found | {"postcode": stated(f"0{code}", code)}
+    return found
 
 
 def _position(said: Mapping[str, str]) -> dict[str, Stated]:

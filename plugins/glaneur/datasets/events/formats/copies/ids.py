@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 
 from glaneur.datasets.events.formats.copies import hashes
-from glaneur.datasets.events.formats.copies.outlines import Known, Row, are_alike, plain_title
+from glaneur.datasets.events.formats.copies.outlines import Known, Row, plain_title
 from glaneur.datasets.events.formats.copies.pairs import Pairs
+from glaneur.datasets.events.like_titles import are_alike
 from glaneur.store.entries import EarlierImport
 
 NUMBERED = re.compile(r"(\d{1,9})(?:@.*)?$")
@@ -104,7 +105,7 @@ def _is_other(row: Row, known: Known) -> bool:
     """Return whether nothing but the id says that they are one event."""
     now, was = row.outline, known.outline
     if was and not now:
-        return not are_alike(plain_title(row.withheld_title), was.title)
+        return bool(row.withheld_title) and not are_alike(plain_title(row.withheld_title), was.title)
     if not (now and was) or now.has_title_like(was):
         return False
     return (now.first, now.hour, now.venue) != (was.first, was.hour, was.venue)

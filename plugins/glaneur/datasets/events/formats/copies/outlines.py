@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from rapidfuzz import fuzz
-
 from glaneur.acquire.listed import Entry
 from glaneur.capture.words import fold, squeeze
 from glaneur.datasets.events.formats.statuses import without_tags
+from glaneur.datasets.events.like_titles import are_alike
 from glaneur.extract.reading import Fields
 from glaneur.store.entries import KnownEntry
 
 OUTLINED = ("title", "start_date", "start_time", "end_date", "venue", "city", "status")
 SHORT = timedelta(days=7)
-LIKE = 80
 MOST_PAIRS = 40_000
 """Past this many comparisons, titles must be equal."""
 
@@ -23,15 +21,6 @@ MOST_PAIRS = 40_000
 def plain_title(title: str) -> str:
     """Return a title's folded words, less any tag such as "ANNULÉ"."""
     return " ".join(re.findall(r"\w+", fold(without_tags(title)))) or title
-
-
-def are_alike(title: str, other: str) -> bool:
-    """Return whether one plain title may be the other, corrected or completed. "Act 1" is not "Act 2"."""
-    numbers = [set(re.findall(r"\d+", one)) for one in (title, other)]
-    if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
-        return False
-    words = set(title.split()), set(other.split())
-    return words[0] <= words[1] or words[1] <= words[0] or fuzz.ratio(title, other) >= LIKE
 
 
 @dataclass(frozen=True)
