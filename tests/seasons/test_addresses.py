@@ -119,6 +119,20 @@ def test_an_alias_takes_over_from_a_listed_address_that_dies_and_a_copy_can_beco
     assert project.column("select url from documents where id = %s", before["orage"])[0].endswith("/b/orage")
 
 
+def test_a_page_that_cannot_be_read_as_it_moves_is_followed(project, venue, night, web):
+    night()
+    before = documents(project)
+    venue.serve("/b/{}-2027")
+    venue.redirect("/a/{}", "/b/{}-2027")
+    venue.list("/b/{}-2027")
+    web.pages["/b/orage-2027"] = web.pages["/b/brume-2027"] = (
+        "<html><title>La Halle</title><div id=app></div>"
+    )
+    night(status=1)
+    assert documents(project) == before
+    assert dict(project.rows("select substring(url from '/b/(.*)-'), id from documents")) == before
+
+
 def test_the_aliases_of_an_earlier_release_heal(project, venue, night):
     night()
     before = documents(project)

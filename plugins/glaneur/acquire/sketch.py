@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from rapidfuzz.fuzz import ratio
 
 from glaneur.acquire.recognition import digest
+from glaneur.acquire.symptoms import symptom
 from glaneur.capture.words import fold
 
 ADDRESS = re.compile(r"(?:https?://|(?<=\")/)[^\s\"]*")
@@ -28,6 +29,8 @@ class Sketch:
     """The words of its heading and of its title."""
     description: str = ""
     """The hash of what stands under its heading, if that is long enough to be its own."""
+    is_hidden: bool = False
+    """It is a block page or an empty shell, and so does not say what stands at its address."""
 
     @classmethod
     def of(cls, capture: Mapping[str, Any], name: str | None = None) -> Self:
@@ -41,7 +44,10 @@ class Sketch:
         headings = frozenset(_words(f"{heading} {title}"))
         # A title that was read from the body is not to be looked for in another page's heading.
         own = _words(name) if name and headings.issuperset(_words(name)) else _words(heading or title)
-        return cls(text, own, headings, digest(rest) if len(rest) >= SHORTEST_DESCRIPTION else "")
+        description = digest(rest) if len(rest) >= SHORTEST_DESCRIPTION else ""
+        is_shell = len(body) < SHORTEST_DESCRIPTION and not _figures(body) and not poster
+        is_hidden = not capture.get("structured") and (is_shell or symptom(title, body) == "blocked")
+        return cls(text, own, headings, description, is_hidden)
 
     def is_about_the_same(self, page: "Sketch") -> bool:
         """Return whether a page may be this one, as it has since been edited."""

@@ -1,7 +1,7 @@
 """A site's known pages, and the indexes in which a page at a new address is looked up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -70,11 +70,18 @@ class KnownPages:
             self._patterns[key] = Counter(pattern(page.address, key) for page in self._pages)
         return self._patterns[key][pattern(known.address, key)] > 1
 
+    def __iter__(self) -> Iterator[KnownPage]:
+        return iter(self._pages)
+
     def saying(self, page: Sketch) -> Sequence[KnownPage]:
         return self._by_text.get(page.text, ()) if page.text else ()
 
     def ending_like(self, address: str) -> Sequence[KnownPage]:
         return self._by_tail.get(tail(address), ())
+
+    def alone_ends_like(self, known: KnownPage, address: str) -> bool:
+        """Return whether an address has this page's slug, which no other page has."""
+        return [one.id for one in self.ending_like(address)[:2]] == [known.id]
 
     def like(self, page: Sketch) -> list[KnownPage]:
         """Return those of which this may be a later state. Only its rarest words are looked up."""

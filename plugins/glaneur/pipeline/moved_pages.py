@@ -82,7 +82,7 @@ class MovedPages:
         if not (row := addresses.page_numbered(self._job.run, document.id)):
             return
         own, page = KnownPage.of(row), self._sketch(document, response)
-        has_moved = own.may_be(page)
+        has_moved = self._may_have_moved(own, landing, page)
         for other in others:
             # A waiting room is nobody's page. Of two documents that share a page, the first there stays.
             came_first = other.address == landing or landing != document.landing or other.id < document.id
@@ -97,13 +97,26 @@ class MovedPages:
             if not has_moved and self._may_merge and document.id not in self.listed:
                 raise _leads_to_another(document, response.url)
 
+    def _may_have_moved(self, known: KnownPage, address: str, page: Sketch) -> bool:
+        return known.may_be(page) or page.is_hidden or self._known.alone_ends_like(known, address)
+
     def _same_as(self, document: Document, response: Response, landing: str) -> KnownPage | None:
         """Return the known page that a document with no records is, if any."""
         there = self._at(landing, document)
         if not (there or self._known):
             return None
         page = self._sketch(document, response)
-        there = [one for one in there if one.landing and (one.address == landing or one.may_be(page))]
+        # Many links may end at one waiting room, but that is not itself listed.
+        is_listed = landing == canonical(document.link)
+        there = [
+            one
+            for one in there
+            if one.landing
+            and (
+                one.address == landing
+                or (self._may_have_moved(one, landing, page) if is_listed else one.may_be(page))
+            )
+        ]
         there.sort(key=lambda one: (not one.has_records, one.gone))
         if there and there[0].has_records:
             return there[0]
@@ -116,7 +129,7 @@ class MovedPages:
         def may_be(one: KnownPage) -> bool:
             return (
                 one.id != document.id
-                and (one.has_records or one.id not in self.listed)
+                and (one.id not in self.listed or (one.has_records and not page.is_hidden))
                 and one.declared == document.declared
                 and not names_another_day(one.address, address, today + timedelta(days=1))
             )
@@ -125,11 +138,19 @@ class MovedPages:
             return one.id in self.listed, not one.has_records, tail(one.address) != tail(address), one.gone
 
         yield from sorted(filter(may_be, self._known.saying(page)), key=rank)
-        suspects = [one for one in self._known.ending_like(address) if one.may_be(page)]
-        suspects += [one for one in self._known.like(page) if self._has_just_left(one)]
+        suspects = [
+            one
+            for one in self._known.ending_like(address)
+            if one.may_be(page) or self._known.alone_ends_like(one, address)
+        ]
+        suspects += self._just_left if page.is_hidden else filter(self._has_just_left, self._known.like(page))
         for one in sorted(filter(may_be, suspects), key=rank):
             if one.has_records and self._has_moved(one, document, Answer(landing, page)):
                 yield one
+
+    @cached_property
+    def _just_left(self) -> list[KnownPage]:
+        return list(filter(self._has_just_left, self._known))
 
     def _has_just_left(self, page: KnownPage) -> bool:
         was_listed = page.id in self._listed_before or page.absences > 0
@@ -137,15 +158,20 @@ class MovedPages:
 
     def _has_moved(self, known: KnownPage, document: Document, new: Answer) -> bool:
         """Ask the old address. Where it is dead, an upcoming page of the same name and slug has moved."""
-        is_like = bool(known.upcoming) and known.is_like(new.sketch)
+        is_like = bool(known.upcoming) and (known.is_like(new.sketch) or new.sketch.is_hidden)
         changes = stamps.changed_stamps(known.address, document.link)
         if changes and is_like and self._are_stamps(known, changes):
             return True
         if known.id not in self._answers:
             self._answers[known.id] = self._answer_at(known.url, document)
+        same_slug = tail(known.address) == tail(canonical(document.link))
+        if new.sketch.is_hidden:
+            same_slug = self._known.alone_ends_like(known, canonical(document.link))
         if old := self._answers[known.id]:
+            if new.sketch.is_hidden:
+                return same_slug or old.landing == canonical(document.link)
             return old.landing == new.landing or old.sketch.text == new.sketch.text != ""
-        return is_like and tail(known.address) == tail(canonical(document.link))
+        return is_like and same_slug
 
     def _are_stamps(self, known: KnownPage, changes: stamps.Changes) -> bool:
         # Another number may be the id of a page that was posted again, until it changes a second time.
