@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from glaneur.capture.words import squeeze
+from glaneur.capture.words import is_same_name
 from glaneur.extract.dates import WrittenDate
 from glaneur.extract.quotes import Stated
 from glaneur.extract.reading import Context, History, Record
@@ -47,7 +47,9 @@ class Past:
     def running_since(self, last: date, title: str) -> Stated:
         """Return the start of an event that gives only its last day."""
         runs = [one for one in self.history.earlier if (self._day(one, FIRST) or date.max) <= last]
-        named = [one for one in runs if _is_alike(str(one.fields.get("title") or ""), title)]
+        named = [
+            one for one in runs if (name := one.fields.get("title")) and title and is_same_name(name, title)
+        ]
         # An exhibition may be extended or renamed. One that ended long ago is another, on the same page.
         same = (
             [one for one in named if self._day(one, LAST) == last]
@@ -93,8 +95,3 @@ class Past:
             if self._context.timezone:
                 return moment.astimezone(ZoneInfo(self._context.timezone)).date()
         return moment.date()
-
-
-def _is_alike(one: str, other: str) -> bool:
-    shorter, longer = sorted((squeeze(one), squeeze(other)), key=len)
-    return bool(shorter) and shorter in longer

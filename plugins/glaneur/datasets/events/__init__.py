@@ -75,7 +75,7 @@ def _kept_to_the_territory(plain: Format) -> Format:
     return replace(plain, read=read)
 
 
-PAGES = Format(_capture, _read, versions={"capture": 2, "prompt": 2, "checks": 2})
+PAGES = Format(_capture, _read, versions={"capture": 3, "prompt": 3, "checks": 3})
 DATASET = Dataset(
     name="events",
     schema=Event,

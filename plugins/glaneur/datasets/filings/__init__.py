@@ -14,7 +14,7 @@ from glaneur.datasets.importing import Contents, Conventions
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
 
-VERSIONS = {"capture": 2, "prompt": 1, "checks": 1}
+VERSIONS = {"capture": 3, "prompt": 1, "checks": 2}
 
 
 # These three import their work, since most commands load this dataset and read no filing.

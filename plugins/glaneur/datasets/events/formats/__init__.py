@@ -27,7 +27,7 @@ def _later(name: str) -> Callable[..., Any]:
 
 
 def _format(capture: str, read: str) -> Format:
-    return Format(_later(capture), _later(read), versions={"capture": 1, "checks": 2})
+    return Format(_later(capture), _later(read), versions={"capture": 1, "checks": 3})
 
 
 FEEDS = {
