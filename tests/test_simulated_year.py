@@ -10,9 +10,9 @@ from benchmarks.simulation.year.deadlines import deadline
 from benchmarks.simulation.year.nights import is_untold, opened_year
 from benchmarks.simulation.year.oracle import NOTE, Oracle
 from benchmarks.simulation.year.receiver import Receiver
-from benchmarks.simulation.year.report import report, stories
+from benchmarks.simulation.year.report import report, story
 from benchmarks.simulation.year.truth import Copying, Show, Source, State
-from benchmarks.simulation.year.world import HAPPENINGS, World
+from benchmarks.simulation.year.world import World
 
 FIRST, SECOND = State(5, "20:00", 9), State(40, "20:00", 9)
 
@@ -163,10 +163,10 @@ def test_a_seed_gives_the_same_year():
 
 
 def test_some_busy_nights_are_published_as_they_happened(project):
-    world = World(seed=1, pace=3, without=HAPPENINGS)
+    world = World(seed=1, pace=5)
     with opened_year(project.workspace, world, seed=1, dbt_every=8) as year:
         for _ in range(10):
             year.play_night()
-    assert not year.oracle.findings, "\n".join(stories(year, most=3))
+    assert [line for finding in year.oracle.findings for line in story(year, finding)] == []
     assert len(year.receiver.items) > 80
     assert "| doubled | 0 |" in report(year)

@@ -19,6 +19,7 @@ from glaneur.acquire.request import Request
 from glaneur.acquire.response import Response
 from glaneur.pipeline.job import opening
 from glaneur.quality import reports
+from glaneur.store import bucket
 from glaneur.store.database import SCHEMA, Db
 from glaneur.store.workspace import Workspace
 
@@ -131,6 +132,7 @@ def standing_in(workspace: Workspace, connect: Callable[[Clock], AnyNetwork]) ->
             (transport.RETRYING, "sleep", lambda seconds: network.clock.sleep(0.5)),
             (opening, "SharedHosts", lambda *_: hosts),
             (hosts, "turn", lambda *_: nullcontext((0, True))),
+            (bucket, "remove", lambda blobs, key: blobs.pop(key, None)),
             (reports, "write_docs", lambda *_: None),
         ):
             stack.enter_context(patch.object(target, name, stand_in))

@@ -5,17 +5,29 @@ usage: python -m benchmarks.simulation.year [--seed N] [--nights N] [--stories N
 
 import argparse
 import logging
+import signal
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 
-from rich.console import Console
-from rich.progress import track
-
 from ..scheduler import scratch_workspace
-from .nights import opened_year
-from .report import report, stories
+from .nights import Year, opened_year
+from .report import report, story
 from .world import HAPPENINGS, World
+
+
+def play(year: Year, nights: int, stories: int) -> None:
+    """Tell the first stories of each kind as they are found."""
+    told: Counter[str] = Counter()
+    for night in range(1, nights + 1):
+        year.play_night()
+        for finding in year.oracle.findings[told.total() :]:
+            told[finding.kind] += 1
+            if told[finding.kind] <= stories:
+                print(*story(year, finding), sep="\n", flush=True)
+        if night % 30 == 0:
+            print(f"{night} nights, {told.total()} findings", file=sys.stderr)
 
 
 def main() -> None:
@@ -33,6 +45,7 @@ def main() -> None:
         parser.error("--nights and --dbt-every must be at least 1.")
     # What goes wrong is told in the stories.
     logging.getLogger("glaneur").setLevel(logging.CRITICAL)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     world, started = World(options.seed, options.pace, options.without), time.monotonic()
     with (
         scratch_workspace() as workspace,
@@ -40,9 +53,8 @@ def main() -> None:
         # Ctrl-C ends the year early, with its report.
         suppress(KeyboardInterrupt),
     ):
-        for _ in track(range(options.nights), "Nights", console=Console(stderr=True), transient=True):
-            year.play_night()
-    print(*report(year), *stories(year, options.stories), sep="\n")
+        play(year, options.nights, options.stories)
+    print("", *report(year), sep="\n")
     print(
         f"\n{time.monotonic() - started:.0f} s, with {time.process_time():.0f} s of CPU besides Postgres's."
     )

@@ -73,14 +73,6 @@ def delays(year: Year, events: list[Event]) -> Iterator[str]:
         yield f"| {row} | {len(rows[row])} | {median(nights):g} | {max(nights)} | {missed[row]} |"
 
 
-def stories(year: Year, most: int) -> Iterator[str]:
-    """Tell the shortest stories of each kind."""
-    for kind in KINDS:
-        told = [list(story(year, finding)) for finding in year.oracle.findings if finding.kind == kind]
-        for lines in sorted(told, key=len)[:most]:
-            yield "\n".join(lines)
-
-
 def story(year: Year, finding: Finding) -> Iterator[str]:
     yield f"\n{finding.kind.upper()} on night {finding.night}: {finding.detail}"
     if not (event := finding.event):
@@ -107,6 +99,8 @@ def story(year: Year, finding: Finding) -> Iterator[str]:
                 for night, words in source.story
                 if night > end - SITE_NEWS_LASTS
             ]
+    for month in sorted(show.source.sent.get(end, ())):
+        lines.append((end, f"a file comes{f', for month {month % 12 + 1}' if month else ''}"))
     lines += [*show.story, *year.oracle.followed[event].story]
     yield from (
         f"  {night:3} {words}" for night, words in sorted(lines, key=lambda line: line[0]) if night <= end
