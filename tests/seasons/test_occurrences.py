@@ -98,6 +98,8 @@ def test_a_reused_page_gives_a_new_event_and_the_past_one_stays_as_it_was(projec
     assert agenda(project)["Brume 2027-02-03T18:00"]["price_min"] == 3
     project.glaneur("undo", *project.column("select max(id)::text from decisions"))
     assert agenda(project) == after
+    project.glaneur("undo", *project.column("select min(id)::text from decisions"))
+    assert agenda(project)["Foire 2027-02-03T10:00"]["status"] == "scheduled"
 
 
 OTHERS = {"orage": "20:00", "brume": "18:00"}

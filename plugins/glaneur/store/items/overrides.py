@@ -21,7 +21,7 @@ CORRECT = """
             jsonb_object_agg(field, '(corrected)'::text) as credits
         from current_corrections group by item_id
     ) as corrections
-    where corrections.item_id = drafts.item_id and stated
+    where corrections.item_id = drafts.item_id and (stated or is_kept)
 """
 DISCARD = """
     update drafts set hidden_by = decisions.id

@@ -44,17 +44,22 @@ NOTE_CAUSES = """
     update items set is_final = false
     where is_final and id = any(array(select item_id from causes where is_reopened))
 """
+# One that no record states any more is among them if it has a correction, which may yet be undone.
 CANDIDATES = """
-    select items.id, is_final or is_overtaken as is_overtaken, drafts.fields as draft, shown.fields as shown,
-        (select min(published_at) from item_versions as own where own.item_id = items.id) as first_published
-    from drafts join items on items.id = item_id left join causes using (item_id)
-    join item_versions as shown using (item_id, version)
-    where drafts.stated and items.hidden_by is null and is_reopened is not true
-        and (is_final or is_overtaken or has_newcomer)
-        and items.id = any(array(select item_id from drafts)) and shown.item_id = any(array(
-            select item_id from causes union all
-            select id from items where is_final and id = any(array(select item_id from drafts))
-        ))
+    with candidates as materialized (
+        select id as item_id, version, is_final or is_overtaken or not drafts.stated as is_overtaken,
+            case when drafts.stated then fields else fields || items.overridden end as draft
+        from drafts join items on id = item_id left join causes using (item_id)
+        where id = any(array(select item_id from drafts)) and case
+            when not drafts.stated then items.overridden <> '{}'
+            else items.hidden_by is null and is_reopened is not true
+                and (is_final or is_overtaken or has_newcomer)
+        end
+    )
+    select item_id as id, is_overtaken, draft, fields as shown,
+        (select min(published_at) from item_versions where item_id = candidates.item_id) as first_published
+    from candidates join item_versions as shown using (item_id, version)
+    where shown.item_id = any(array(select item_id from candidates))
 """
 # Corrections are taken off, since they are applied to every draft and may have been undone.
 KEEP = """
@@ -65,7 +70,12 @@ KEEP = """
     update drafts set is_kept = true, sources = shown.sources,
         fields = shown.fields || items.overridden || case when shown.fields ? 'field_sources'
             then jsonb_build_object('field_sources', jsonb_strip_nulls((shown.fields -> 'field_sources') || (
-                select coalesce(jsonb_object_agg(key, drafts.fields -> 'field_sources' -> key), '{}')
+                select coalesce(jsonb_object_agg(key, (
+                    select credit from item_versions as earlier,
+                        jsonb_extract_path_text(earlier.fields, 'field_sources', key) as credit
+                    where earlier.item_id = items.id and credit is distinct from '(corrected)'
+                    order by earlier.version desc limit 1
+                )), '{}')
                 from jsonb_each(items.overridden)
             )))
             else '{}'
