@@ -18,7 +18,7 @@ def kept(before, after):
     """Return, for each row of `after`, the row of `before` whose key it has."""
     known = {entry.key: entry.content_hash for entry in entries(*before)}
     rows = {digest(row): row for row in before}
-    return [rows.get(entry.key) for entry in recognise(entries(*after), known)]
+    return [rows.get(entry.key) for entry in recognise(entries(*after), known, list(known))]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,13 @@ def test_another_show_in_the_same_slot_is_new():
 def test_the_next_date_of_a_weekly_class_does_not_replace_the_last():
     weeks = [("Yoga", f"2027-03-{day:02}", "10:00", "Gym") for day in (1, 8, 15)]
     assert kept(weeks[:2], weeks[1:]) == [weeks[1], None]
+
+
+@pytest.mark.parametrize("moved", range(3))
+def test_one_date_of_several_keeps_its_key_when_it_moves(moved):
+    weeks = [("Yoga", f"2027-03-{day:02}", "10:00", "Gym") for day in (1, 8, 15)]
+    later = ("Yoga", f"2027-03-{2 + 7 * moved:02}", "10:00", "Gym")
+    assert kept(weeks, [later if one == weeks[moved] else one for one in weeks]) == weeks
 
 
 ROWS = st.lists(

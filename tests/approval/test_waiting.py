@@ -68,8 +68,11 @@ def test_what_is_published_stays_while_its_reading_waits_but_for_a_cancellation(
 def test_doubtful_records_hold_no_run(project, venue):
     names = [f"page{number}" for number in range(12)]
     venue.check(**{name: [event(name)] for name in names})
-    empty = event("Accueil", "2091-01-01", "kind: it may be a list", venue=None, city=None, price_min=None)
-    assert venue.check(**{name: [empty] for name in names})["verdict"] == "accepted"
+    empty = event("", "2091-01-01", "kind: it may be a list", venue=None, city=None, price_min=None)
+    assert (
+        venue.check(**{name: [empty | {"title": f"Accueil {name}"}] for name in names})["verdict"]
+        == "accepted"
+    )
     assert project.current("title") == sorted(names)
     assert project.json("status")["waiting"] == {"events": 12}
 

@@ -230,3 +230,15 @@ def test_an_id_that_grows_is_no_stamp(project, venue, night, web):
         web.pages["/"] = listing(*(f"/yoga?id={id}" for id in ids))
         night()
     assert project.count("documents") == project.count("readings") == 4
+
+
+def test_pages_are_known_by_their_names_when_every_slug_changes_and_the_old_ones_die(project, venue, night):
+    night()
+    before = documents(project)
+    venue.drop("/a/{}")
+    venue.note = "Notre nouveau site"
+    venue.days["orage"] += timedelta(days=1)
+    venue.serve("/evenement/202-{}-saison")
+    venue.list("/evenement/202-{}-saison")
+    night()
+    assert documents(project) == before

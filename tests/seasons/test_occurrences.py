@@ -248,3 +248,46 @@ def test_an_archive_that_is_reworded_emptied_or_taken_down_holds_no_run_and_aler
         project.check(status=1)
         assert unread(project) == []
         halle.put(n10=Reply(status=403))
+
+
+def test_a_calendar_that_splits_a_series_and_a_list_that_rewords_its_items(project, web, clock):
+    def calendar(*series):
+        events = (
+            f"BEGIN:VEVENT\nUID:{uid}\nSUMMARY:Chorale\nDTSTART:202702{start}00\n"
+            f"RRULE:FREQ=WEEKLY;COUNT={count}\nEND:VEVENT\n"
+            for uid, start, count in series
+        )
+        web.pages["/a.ics"] = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n"
+
+    def items(**dates):
+        cards = (
+            f"<div><h3>{title.rstrip('_')}</h3><p>{day}</p><p>Lieu : La Halle</p></div>"
+            for title, day in dates.items()
+        )
+        web.pages["/"] = plain("Agenda").replace("</main>", "".join(cards))
+
+    project.connector("mjc", f'yield from icalendar(site, "{web.url}/a.ics")')
+    project.connector("mairie", f'yield from site.get("{web.url}").items("main div")')
+    calendar(("a", "04T1800", 4))
+    items(
+        Loto="9 mars 2027 à 15h",
+        Loto_="11 mai 2027 à 15h",
+        Bal="20 mars 2027 à 21h",
+        Foire="10 avril 2027 à 9h",
+    )
+    with ScriptedModel() as model:
+        project.use_model(model)
+        project.run()
+        before = {one["id"]: name for name, one in agenda(project).items()}
+        clock.advance(days=7)
+        calendar(("a", "04T1800", 1), ("a_R20270211", "11T1830", 3))
+        items(Loto="10 mars 2027 à 15h", Loto_="11 mai 2027 à 15h", Bal="Annulé", Foire="Date à venir")
+        project.run(status=1)
+    assert {before[one["id"]]: (name[-11:], one["status"]) for name, one in agenda(project).items()} == {
+        "Chorale 2027-02-04T18:00": ("02-04T18:00", "scheduled"),
+        **{f"Chorale 2027-02-{day}T18:00": (f"02-{day}T18:30", "scheduled") for day in (11, 18, 25)},
+        "Loto 2027-03-09T15:00": ("03-10T15:00", "scheduled"),
+        "Loto 2027-05-11T15:00": ("05-11T15:00", "scheduled"),
+        "Bal 2027-03-20T21:00": ("03-20T21:00", "cancelled"),
+        "Foire 2027-04-10T09:00": ("04-10T09:00", "scheduled"),
+    }

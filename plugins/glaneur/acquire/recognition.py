@@ -7,7 +7,7 @@ together, tell it from the others. They are stored with it, and so are at hand f
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from glaneur.acquire.listed import Entry
@@ -41,8 +41,11 @@ def recognisable(content: object, alike: Iterable[tuple[str, ...]]) -> str:
     return ".".join([*marks, digest(content)[:32]])
 
 
-def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]:
-    """Give each newcomer the key of the document that it replaces. `known` maps keys to content hashes."""
+def recognise(entries: Sequence[Entry], known: Mapping[str, str], last: Sequence[str] = ()) -> list[Entry]:
+    """Give each newcomer the key of the document that it replaces.
+
+    `known` maps keys to content hashes, and `last` gives those of the last listing, in its order.
+    """
     by_key: dict[str, Entry] = {}
     for entry in entries:
         by_key.setdefault(entry.key, entry)
@@ -70,7 +73,25 @@ def recognise(entries: Sequence[Entry], known: Mapping[str, str]) -> list[Entry]
                     missing.remove(key)
                     new.remove(at)
                     break
+    for at, key in _among_namesakes(now, new, {key: before[key] for key in last if key in before}, missing):
+        found[at] = replace(entries[at], key=key)
     return found
+
+
+def _among_namesakes(
+    now: Sequence[list[str]], new: Set[int], before: Mapping[str, list[str]], missing: Set[str]
+) -> Iterator[tuple[int, str]]:
+    """Pair the one newcomer of a loosest likeness with the one that left, unless it only extends a series."""
+    listed, were_listed = defaultdict(list), defaultdict(list)
+    for at, marks in enumerate(now):
+        listed["".join(marks[-1:])].append(at)
+    for key, marks in before.items():
+        were_listed["".join(marks[-1:])].append(key)
+    for mark in listed.keys() - {""}:
+        came = [at for at in listed[mark] if at in new]
+        left = [key for key in were_listed[mark] if key in missing]
+        if len(came) == len(left) == 1 and (came[0] != listed[mark][-1] or left[0] == were_listed[mark][-1]):
+            yield came[0], left[0]
 
 
 def _marks(content_hash: str) -> list[str]:

@@ -110,7 +110,7 @@ def read_capture(
         spent = model.usage - before
         if spent.calls:
             job.run.count(model_calls=spent.calls, tokens=spent.input_tokens + spent.output_tokens)
-    if document.locator is not None and document.format != "fragment" and resolve(fetch.url):
+    if document.is_entry and resolve(fetch.url):
         reading = without_feed(reading, fetch)
     return reading, model.name if model.asker.consultations > asked_before else None
 

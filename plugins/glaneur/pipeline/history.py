@@ -12,7 +12,7 @@ from glaneur.store.documents.past import past_of
 
 def history_of(db: Db, document: Document, period: tuple[str, str]) -> Callable[[], History]:
     """Return what looks the history up, at most once. A feed's entries give whole dates, and need none."""
-    if document.locator is not None and document.format != "fragment":
+    if document.is_entry:
         return History
 
     @cache

@@ -22,7 +22,7 @@ def refuse_impostor(
     job: Job, document: Document, capture: Capture, reading: Reading, last: LastRecords | None, at: datetime
 ) -> None:
     """Raise unless this reading of a page, fetched `at` that time, is its source's clear word."""
-    if document.locator is not None or reading.is_unwanted or (last and last.is_same_content):
+    if document.is_entry or reading.is_unwanted or (last and last.is_same_content):
         return
     occurrences = job.dataset.occurrences()
     before = [one["fields"] for one in last.records] if last else []
@@ -30,7 +30,8 @@ def refuse_impostor(
     coming = [one for one in counting if not (occurrences and occurrences.took_place(one, at))]
     records = [one.fields for one in reading.records]
     refusal = UnreadableError if coming else DoubtfulPageError
-    found = symptom(capture.title, capture.text)
+    is_page = document.locator is None
+    found = symptom(capture.title, capture.text) if is_page else None
     if not records:
         if found and (capture.title or not capture.structured):
             raise (MissingError if found == "missing" else refusal)(describe_page(found))
@@ -39,7 +40,9 @@ def refuse_impostor(
                 Message("records_vanished", "The page gave records before and gives none now, so they stay.")
             )
         return
-    if not occurrences or any(occurrences.is_still_named(one, records, capture.whole) for one in before):
+    if not (occurrences and is_page) or any(
+        occurrences.is_still_named(one, records, capture.whole) for one in before
+    ):
         return
     is_marked_up = any(
         proof["from"] == "structured" for one in reading.records for proof in one.evidence.values()

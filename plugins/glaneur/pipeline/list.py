@@ -34,7 +34,7 @@ from glaneur.pipeline.renames import follow_renames
 from glaneur.quality.diagnosis import Look, Past, diagnose, look_at
 from glaneur.quality.freezing import freeze, thaw
 from glaneur.store import fetches, history, sites, windows
-from glaneur.store.entries import has_feed, known_entries
+from glaneur.store.entries import has_feed, known_entries, last_listed_keys
 from glaneur.store.listings import Coverage, Listed, keep_listing
 
 MAX_DOCUMENTS = 2_000_000
@@ -187,7 +187,11 @@ def navigate(job: Job, interval: Interval, download: Download) -> Iterator[Liste
     except Exception as error:
         failure = error
     if nameless:
-        for entry in recognise(nameless, known_entries(job.db, job.run.site)):
+        known = known_entries(job.db, job.run.site)
+        is_as_before = all(entry.key in known for entry in nameless)
+        for entry in recognise(
+            nameless, known, () if is_as_before else last_listed_keys(job.db, job.run.site)
+        ):
             yield dated(job, as_listed(entry), interval.told_in(job.connector.zone))
     if failure:
         raise failure

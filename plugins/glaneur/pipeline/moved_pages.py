@@ -22,6 +22,7 @@ from glaneur.store.documents import Document, addresses
 from glaneur.store.documents.moves import Move
 from glaneur.store.masking import as_json
 
+GENERAL_MOVE = 3
 ALIAS_CHECK = timedelta(days=7)
 
 
@@ -171,7 +172,14 @@ class MovedPages:
             if new.sketch.is_hidden:
                 return same_slug or old.landing == canonical(document.link)
             return old.landing == new.landing or old.sketch.text == new.sketch.text != ""
-        return is_like and same_slug
+        return is_like and (same_slug or self._is_alone_in_a_general_move(known, new.sketch))
+
+    def _is_alone_in_a_general_move(self, known: KnownPage, page: Sketch) -> bool:
+        """Return whether most pages have just left the listing, and only this one of them is like `page`."""
+        is_general = len(self._just_left) >= max(GENERAL_MOVE, len(self._listed_before) / 2)
+        return is_general and [one.id for one in self._known.like(page) if one.id not in self.listed] == [
+            known.id
+        ]
 
     def _are_stamps(self, known: KnownPage, changes: stamps.Changes) -> bool:
         # Another number may be the id of a page that was posted again, until it changes a second time.

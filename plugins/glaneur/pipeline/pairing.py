@@ -39,8 +39,7 @@ def with_parts(
     )
     # The same words read better, or an entry under its source's own id, need no likeness to be the same.
     if not pairs and len(own) == len(records) == 1:
-        is_entry = document.locator is not None and document.format != "fragment"
-        pairs = {0: 0} if last.is_same_content or (is_entry and not is_over(before[0])) else {}
+        pairs = {0: 0} if last.is_same_content or (document.is_entry and not is_over(before[0])) else {}
     known = {keys[new]: old[was]["part"] for new, was in pairs.items()}
     found = under(name_parts(known, keys, {*own, *published}), records)
     for new, was in pairs.items() if not last.is_same_content else ():

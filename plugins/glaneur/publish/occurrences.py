@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from glaneur.publish.identity import Overlap
@@ -25,6 +25,8 @@ class Occurrences:
     """Whether a page with these records and this text still speaks of a record that it had."""
     is_same: Callable[[Fields, Fields], bool]
     """Whether a new item is one that had lost all its sources."""
+    moved_by: Callable[[Fields, Fields, datetime], timedelta | None]
+    """How far an item has moved, if it may be this new one of the same site."""
     notices: Sequence[Fields]
     """The values that may outlast the record that gave them."""
     lasting: Callable[[Fields, Fields, Fields], Fields]
@@ -34,11 +36,23 @@ class Occurrences:
 def returning(db: Db, dataset: str, occurrences: Occurrences) -> list[Overlap]:
     """Return the new clusters that are items which had lost their sources, as overlaps of no record."""
     now = datetime.now(UTC)
-    return [
-        Overlap(row["cluster_id"], row["id"], 0, row["seniority"], now)
+    pairs = [
+        (timedelta(0), row)
         for row in vanished.orphans_beside_newcomers(db, dataset)
         if occurrences.is_same(row["proposed"], row["fields"])
     ]
+    # A calendar moves the rest of a series by ending it and starting another.
+    pairs += [
+        (gap, row)
+        for row in vanished.just_left_near_newcomers(db)
+        if (gap := occurrences.moved_by(row["fields"], row["proposed"], now)) is not None
+    ]
+    found, taken = [], set()
+    for _, row in sorted(pairs, key=lambda pair: (pair[0], pair[1]["seniority"], pair[1]["cluster_id"])):
+        if not taken & (ends := {row["cluster_id"], row["id"]}):
+            found.append(Overlap(row["cluster_id"], row["id"], 0, row["seniority"], now))
+            taken |= ends
+    return found
 
 
 def keep_the_past(db: Db, occurrences: Occurrences) -> None:

@@ -17,12 +17,15 @@ class MassWithdrawalError(GlaneurError):
 
 
 def retire_unstated(db: Db, published: Published, allow_many: bool) -> None:
-    now, dataset, retire, cancelled = datetime.now(UTC), published.name, published.retire, published.cancelled
+    now, dataset, retire = datetime.now(UTC), published.name, published.retire
+    occurrences = published.occurrences()
+    notices = occurrences.notices if occurrences else filter(None, [published.cancelled])
+    standing = [notice.items() for notice in notices]
     retired = [
         (fields, item)
         for item in drafts.newly_unstated(db)
         # A cancellation says more than a withdrawal, and stands until a source takes it back.
-        if not (cancelled and cancelled.items() <= item["fields"].items())
+        if not any(notice <= item["fields"].items() for notice in standing)
         and (fields := retire(item["fields"], now)) != item["fields"]
     ]
     withdrawn = sum(item["shown"] for _, item in retired)

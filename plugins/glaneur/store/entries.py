@@ -102,6 +102,18 @@ def known_entries(db: Db, site: str) -> dict[str, str]:
     return {row["key"]: row["content_hash"] for row in rows}
 
 
+def last_listed_keys(db: Db, site: str) -> list[str]:
+    """Return the keys of the site's last whole listing, in its order."""
+    query = """
+        select (select key from documents where id = listed) from unnest((
+            select document_ids from listings join runs on runs.id = run_id
+            where site = %s and coverage = 'complete' and kind = 'collect' order by run_id desc limit 1
+        )) with ordinality as _ (listed, place)
+        order by place
+    """
+    return [row["key"] for row in db.execute(query, (site,))]
+
+
 def has_feed(db: Db, site: str) -> bool:
     """Return whether any of the site's documents is an entry of a feed, and not the card of a web page."""
     query = "select from documents where site = %s and locator is not null and format <> 'fragment' limit 1"

@@ -29,11 +29,9 @@ def _capture(raw: Raw) -> Capture:
 
 
 def _read(capture: Capture, context: Context, model: Model) -> Reading:
-    from glaneur.datasets.events.bare_notices import called_off
-    from glaneur.datasets.events.consultation import read_events
+    from glaneur.datasets.events.bare_notices import read_with_notices
 
-    reading = read_events(capture, context, model)
-    return Reading(records) if not reading.records and (records := called_off(capture, context)) else reading
+    return read_with_notices(capture, context, model)
 
 
 @cache

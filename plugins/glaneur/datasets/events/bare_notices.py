@@ -2,14 +2,21 @@
 
 from glaneur.capture.content import Capture
 from glaneur.datasets.events import notices
+from glaneur.datasets.events.consultation import read_events
 from glaneur.datasets.events.lifecycle import took_place
 from glaneur.datasets.events.pairing import is_named
 from glaneur.datasets.events.reader import DECISIVE_FIELDS
+from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
-from glaneur.extract.reading import Context, Record, carried_over
+from glaneur.extract.reading import Context, Reading, Record, carried_over
 
 
-def called_off(capture: Capture, context: Context) -> tuple[Record, ...]:
+def read_with_notices(capture: Capture, context: Context, model: Model) -> Reading:
+    reading = read_events(capture, context, model)
+    return Reading(records) if not reading.records and (records := _called_off(capture, context)) else reading
+
+
+def _called_off(capture: Capture, context: Context) -> tuple[Record, ...]:
     """Return the sittings that the page had to come, if it still names their event and calls it off."""
     coming = [one for one in context.history().earlier if not took_place(one.fields, context.fetched_at)]
     if not coming or not all(is_named(one.fields, f"{capture.heading}\n{capture.title}") for one in coming):

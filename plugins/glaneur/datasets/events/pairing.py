@@ -94,6 +94,15 @@ def is_same(one: Fields, other: Fields) -> bool:
     return bool(found and found.sure)
 
 
+def moved_by(before: Fields, after: Fields, now: datetime) -> timedelta | None:
+    was, now_is = _sittings([before, after], now)
+    is_elsewhere = any(
+        before[name] and after[name] and not same_place(before[name], after[name])
+        for name in ("venue", "city")
+    )
+    return None if was.is_over or is_elsewhere or was.name != now_is.name else abs(now_is.start - was.start)
+
+
 def _sittings(records: Sequence[Fields], now: datetime) -> list[Sitting]:
     return [
         Sitting(datetime.fromisoformat(part(one)), place, squeeze(one["title"]), one, took_place(one, now))
@@ -143,4 +152,4 @@ def _is_another_stop(was: Sitting, now_is: Sitting) -> bool:
     return was.start.date() != now_is.start.date() and all(towns) and not same_place(*map(str, towns))
 
 
-OCCURRENCES = Occurrences(took_place, pair_sittings, is_still_named, is_same, NOTICES, lasting)
+OCCURRENCES = Occurrences(took_place, pair_sittings, is_still_named, is_same, moved_by, NOTICES, lasting)

@@ -48,6 +48,11 @@ class Document:
     is_alias: bool
 
     @property
+    def is_entry(self) -> bool:
+        """Whether it is a feed's or a file's, whose values are stated. A list's item is read as a page is."""
+        return self.locator is not None and self.format != "fragment"
+
+    @property
     def link(self) -> str:
         """The address to ask. `url`, which is published, does not follow a stamp that changes each night."""
         return self.listed_url or self.url

@@ -31,6 +31,27 @@ ORPHANS = """
     from orphans join newcomers using (moment) join proposed using (cluster_id)
     where orphans.fields is not null
 """
+JUST_LEFT = """
+    with just_left as materialized (
+        select id, seniority, overridden,
+            (select fields from item_versions where (item_id, version) = (id, items.version)),
+            (select sources from item_versions where (item_id, version) = (id, items.version))
+        from items
+        where stated and id = any(array(select id from unclaimed except select item from shares))
+    ),
+    days as materialized (
+        select distinct id, source ->> 'site' as site, ((fields ->> 'start_date')::date + step)::text as day
+        from just_left, jsonb_array_elements(sources) as source, generate_series(-1, 1) as step
+    ),
+    newcomers as materialized (
+        select cluster_id, source ->> 'site' as site, fields ->> 'start_date' as day
+        from proposed, jsonb_array_elements(sources) as source
+        where exists (table days) and not exists (select from shares where cluster = cluster_id)
+    )
+    select cluster_id, proposed.fields as proposed, id, seniority, just_left.fields || overridden as fields
+    from (select distinct cluster_id, id from days join newcomers using (site, day)) as pairs
+    join just_left using (id) join proposed using (cluster_id)
+"""
 # A record counts for nothing once a person has set its page or its site aside, or a replay has dropped it.
 # Its own site takes its word back by stating the item again.
 LAST_WORDS = """
@@ -84,6 +105,11 @@ RESTATE = """
 def orphans_beside_newcomers(db: Db, dataset: str) -> list[DictRow]:
     """Return each cluster of new records with each item of its day and time that has no record left."""
     return db.execute(ORPHANS, (dataset,)).fetchall()
+
+
+def just_left_near_newcomers(db: Db) -> list[DictRow]:
+    """Return each such cluster with each item of its site, within a day, that loses its last record now."""
+    return db.execute(JUST_LEFT).fetchall()
 
 
 def last_words(db: Db, dataset: str, notices: Sequence[Mapping[str, Any]]) -> list[DictRow]:

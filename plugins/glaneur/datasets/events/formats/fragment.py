@@ -1,14 +1,14 @@
 """Reads one item of a list page, by the rules of a page of its own."""
 
 from glaneur.capture.content import Capture
-from glaneur.datasets.events.consultation import read_events
+from glaneur.datasets.events.bare_notices import read_with_notices
 from glaneur.extract.model import Model
 from glaneur.extract.page_text import PageText
 from glaneur.extract.reading import Context, Reading
 
 
 def read_item(capture: Capture, context: Context, model: Model) -> Reading:
-    return read_events(_titled(capture, context), context, model)
+    return read_with_notices(_titled(capture, context), context, model)
 
 
 def _titled(capture: Capture, context: Context) -> Capture:
