@@ -97,7 +97,47 @@ SEQUENCES = {
         "E-72 Grand jeu 05-01",
         "Bal 03-05, Grand jeu 05-01",
     ),
-    "lasting id, one row": ("1 Bal 03-05", "1 Bal masqué 06-12", "Bal masqué 06-12"),
+    "lasting id, one row": ("71 Bal 03-05", "71 Bal masqué 06-12", "Bal masqué 06-12"),
+    "the first id, in the same month": ("1 Bal 03-05", "1 Bal 03-26", "Bal 03-26"),
+    "the first id, a week later": ("1 Bal 03-28", "1 Bal 04-04", "Bal 04-04"),
+    "the first id, in the next month": ("1 Bal 03-28", "1 Bal 04-18", "Bal 03-28, Bal 04-18"),
+    "the first id, postponed": ("1 Bal 03-28 ;;reporté", "1 Bal 04-25", "Bal 04-25"),
+    "a draft has another month's id": (
+        "1 Bal 03-05, 3 Foire 03-19",
+        "1 Gala 04-02, 2 Cirque 04-09",
+        "1 Bal 03-05, 2 Loto 03-12 ;;Privé, 3 Foire 03-19",
+        "Bal 03-05, Foire 03-19, Gala 04-02, Cirque 04-09",
+    ),
+    "a new row has another month's id and title": (
+        "1 Bal 03-05, 3 Foire 03-19",
+        "1 Gala 04-02, 2 Loto 04-09",
+        "1 Bal 03-05, 2 Loto 03-12, 3 Foire 03-19",
+        "Bal 03-05, Foire 03-19, Gala 04-02, Loto 04-09, Loto 03-12",
+    ),
+    "respelled, on another day and hour": (
+        "Bal 03-05, Vide-grenier 03-28 8h",
+        "Bal 03-05, Vide-greniers 04-04 9h",
+        "Bal 03-05, Vide-greniers 04-04",
+    ),
+    "postponed, dropped, then given a day": (
+        "Bal 03-05, Loto 03-12 ;;reporté, Foire 03-19",
+        "Bal 03-05, Foire 03-19",
+        "Bal 03-05, Foire 03-19, Loto 06-19",
+        "Bal 03-05, Loto 06-19, Foire 03-19",
+    ),
+    "a range is cut to a day in a copy": (
+        f"Bal 03-05, {EXPO}",
+        "Bal 03-05, Expo 03-06",
+        "Bal 03-05, Expo 03-06",
+    ),
+    "two days of a range are put off": (
+        f"71 {EXPO}",
+        "71 Expo 03-13 ;;reporté",
+        "71 Expo 03-20 ;;reporté",
+        "Expo 03-06, Expo 03-13, Expo 03-20",
+    ),
+    "a range is shortened": (EXPO, "Expo du 6 mars au 2 mai 2027", "Expo 03-06"),
+    "a night is cancelled": ("Bal 03-05 22h-2h", "Bal 03-05 22h;;annulé", "Bal 03-05"),
     "lasting ids, changes around a row": (
         NUMBERED,
         "1 Bal 03-05 21h, 3 Foire 03-19 ;;annulé",
@@ -191,6 +231,60 @@ SEQUENCES = {
 @pytest.mark.parametrize("sequence", SEQUENCES.values(), ids=SEQUENCES)
 def test_a_sequence_of_files(sequence):
     assert agenda(*sequence[:-1]) == sequence[-1]
+
+
+@pytest.mark.parametrize("id", ["", "1", "E-71"])
+@pytest.mark.parametrize("dates", ["tous les samedis du 6 au 27 mars 2027", "du 6 au 27 mars 2027"])
+def test_a_notice_for_some_days_leaves_the_others(id, dates):
+    for days in ("2027-03-06", "2027-03-13", "2027-03-27", "13 et 20 mars 2027"):
+        partner = Partner()
+        partner.send([f"{id};Marché;{dates};9h;Halles"])
+        (before,) = (one.records for one in partner.documents.values())
+        for _ in range(2):
+            partner.send([f"{id};ANNULÉ - Marché;{days};9h;Halles"])
+            series, notice = partner.documents.values()
+            assert (series.records, series.entry.gone) == (before, False)
+            assert notice.records[0]["status"] == "cancelled"
+
+
+@pytest.mark.parametrize("row", ["5 mars 2027;20h;;complet", "5 mars 2027;15h;;supprimé", "12 mars 2027;16h"])
+def test_a_row_for_one_sitting_leaves_the_others_and_says_so(row):
+    partner = Partner()
+    partner.send([";Cirque;5 et 12 mars 2027;15h et 20h"])
+    partner.send([f";Cirque;{row}"])
+    first = next(iter(partner.documents.values()))
+    assert (len(first.records), first.entry.gone) == (4, False)
+    assert "the others stay: line 2" in partner.notes[-1]
+
+
+def test_a_doubt_about_an_id_is_said():
+    partner = Partner()
+    partner.send(rows("1 Bal 03-28"))
+    partner.send(rows("1 Bal 04-25"))
+    assert partner.notes == ["Taken as one more date, and not as a move: bal (2027-03-28 to 2027-04-25)."]
+
+
+@pytest.mark.parametrize("cells", ["Cancelled;Halles", "ANNULÉ (grève);Halles", "20h-22h;Annulé", ";;Annulé"])
+def test_a_notice_keeps_the_time_and_venue_that_it_displaces(cells):
+    partner = Partner()
+    partner.send([";Bal;2027-03-05;20h-22h;Halles"])
+    (before,) = (one.records[0] for one in partner.documents.values())
+    for again in ("", ";"):
+        partner.send([f";Bal;2027-03-05;{cells}{again}"])
+        assert [one.records for one in partner.documents.values()] == [[{**before, "status": "cancelled"}]]
+
+
+def test_the_order_of_a_file_tells_the_year_of_its_last_rows():
+    partner = Partner()
+    partner.send([";Bal;13 mars", ";Loto;19 juin", ";Foire;11 décembre"])
+    partner.send([";Bal;13 mars", ";Loto;19 juin", ";Foire;11 décembre"], on="2027-10-05")
+    assert partner.agenda() == ["Bal 03-13", "Loto 06-19", "Foire 12-11"]
+    partner.send([";Bal;13 mars", ";Loto;17 juin", ";Foire;10 décembre"], on="2028-01-10")
+    assert partner.agenda()[3:] == ["Bal 2028-03-13", "Loto 2028-06-17", "Foire 2028-12-10"]
+
+    partner = Partner()
+    partner.send([";Bal;13 mars", ";Loto;19 mars", ";Foire;20 janvier"])
+    assert partner.agenda()[2] == "Foire 01-20"
 
 
 def test_a_person_may_say_what_absence_means():

@@ -9,12 +9,16 @@ from tests.formats.partner import Partner
 from tests.navigator import NOW
 
 STATUSES = {
-    "withheld": "Brouillon, Privé, PRIVÉE, Supprimé, Supprimée hier, Non publié, draft, trash, À valider",
-    "cancelled": "Annulation, Annulation météo, Annulé (pluie), EventCancelled, https://schema.org/EventCancelled",
-    "postponed": "Report, Reporté en attente de date",
+    "withheld": "Brouillon, Privé, PRIVÉE, Supprimé, Supprimée hier, Non publié, draft, trash, À valider, "
+    "Soirée privée, Privé (billets sur invitation), Confirmé - privé",
+    "cancelled": "Déprogrammé, Annulé : billet retiré de la vente, "
+    "Annulation, Annulation météo, "
+    "Annulé (pluie), EventCancelled, https://schema.org/EventCancelled",
+    "postponed": "Ajournée, Report, Reporté en attente de date",
     "sold_out": "Complet, sold_out",
     "scheduled": "Non annulé, not cancelled, Non supprimé, Confirmée, Publié, EventScheduled, Maintenu",
-    "flagged": "Zorglub, À confirmer, Annulé si pluie, Annulation possible, 3",
+    "flagged": "Ouvert au public et au privé, Parking privé, "
+    "Zorglub, À confirmer, Annulé si pluie, Annulation possible, 3",
 }
 
 

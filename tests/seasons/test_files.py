@@ -34,19 +34,29 @@ def test_items_keep_their_ids_and_stay_true(project, clock, send):
     send("1;Hamlet;2027-03-05", "2;Opéra;2027-03-12", site="monthly")
     send(";Bal;2027-03-06", ";Loto;2027-03-28", ";Foire;2027-03-20", ";Gala;2027-03-21", site="season")
     send(";Carnaval;13 mars", site="yearless")
+    send(";Marché bio;6, 13 et 20 mars 2027 à 9h", site="series")
+    fair = ";Dînette;2027-03-02", ";Tombola;2027-03-30"
+    send(*fair, ";Kermesse;2027-03-22;Reporté", site="school")
     before = published(project)
 
     send("1;Cirque;2027-04-02", "2;Dictée;2027-04-09", site="monthly")
     send(";Bal;2027-03-06", ";Loto;2027-04-04", ";Gala;2027-03-21;Privé", site="season")
+    send(";Marché bio;13 mars 2027 à 9h;Annulé", site="series")
+    send(*fair, site="school", options=())
+    send(*fair, ";Kermesse;2027-06-19", site="school")
     after = published(project)
     assert {before[id][0]: after[id][1:] for id in before if after[id] != before[id]} == {
         "Loto": ("2027-04-04", "scheduled"),
+        "Marché bio": ("2027-03-13", "cancelled"),
+        "Kermesse": ("2027-06-19", "scheduled"),
         "Foire": ("2027-03-20", "withdrawn"),
         "Gala": ("2027-03-21", "withdrawn"),
     }
     assert sorted(after[id][0] for id in after.keys() - before.keys()) == ["Cirque", "Dictée"]
 
     send(";Bal;2027-03-06", ";Loto;2027-04-04", ";Foire;2027-03-20", ";Gala;2027-03-21;Publié", site="season")
+    send(";Marché bio;13 mars 2027 à 9h;Confirmé", site="series")
+    project.glaneur("publish")
     clock.set(datetime(2027, 10, 1, tzinfo=UTC))
     send(";Carnaval;13 mars", site="yearless")
     send(";Carnaval;13 mars;Confirmé", site="yearless")

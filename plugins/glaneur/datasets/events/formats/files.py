@@ -20,7 +20,17 @@ from glaneur.capture.occurrences import capture_series
 from glaneur.capture.rows import SHEET, Table, read_csv, read_json_lines
 from glaneur.capture.words import fold
 from glaneur.capture.workbooks import is_workbook, read_workbook
-from glaneur.datasets.events.formats import columns, copies, ical, moments, rows, statuses, written_dates
+from glaneur.datasets.events.formats import (
+    columns,
+    copies,
+    ical,
+    locators,
+    moments,
+    row_order,
+    rows,
+    statuses,
+    written_dates,
+)
 from glaneur.datasets.events.formats.values import text, texts, web_address
 from glaneur.datasets.importing import Contents, Conventions, Problem, some
 from glaneur.errors import CaptureError
@@ -104,6 +114,7 @@ def _rows(raw: Raw, context: Context, asked: Conventions) -> Contents:
 
     ids = Counter((text(values.get("source")), text(values.get("id"))) for values in by_line.values())
     unknown = defaultdict(list)
+    later = row_order.later_contexts(by_line, context, conventions)
     for line, values in by_line.items():
         said = texts({name: values.get(name) for name in ("source", "id", "venue", "city", *statuses.READ)})
         source, own_id, title = (said.get(name, "") for name in ("source", "id", "title"))
@@ -111,7 +122,7 @@ def _rows(raw: Raw, context: Context, asked: Conventions) -> Contents:
         try:
             if not title:
                 raise CaptureError(Message("no_title", "It has no title."))
-            sittings, _flags = rows.dates_of(values, context, conventions)
+            sittings, _flags = rows.dates_of(values, later.get(line, context), conventions)
             first = {name: one.value for name, one in sittings[0].items()}
         except CaptureError as error:
             if not withheld:
@@ -129,7 +140,9 @@ def _rows(raw: Raw, context: Context, asked: Conventions) -> Contents:
             key=own_id if firm else digest((own_id, alike[0]))[:32],
             format="row",
             fetch_id=0,
-            locator=str(line),
+            locator=locators.seen_on(str(line), later[line].fetched_at.date())
+            if line in later
+            else str(line),
             content_hash=recognisable((table.rows[line], contents.content_type), alike),
             provisional=not firm,
         )
@@ -155,10 +168,8 @@ def capture_row(raw: Raw) -> Capture:
             Message("table_as_document", "A table holds many documents: give it to `glaneur import`.")
         )
     table, conventions = _parsed(raw)
-    line, _, day = raw.locator.partition("@")
-    return Capture(
-        url=raw.url, structured=[table.rows[int(line)], conventions, *[{"seen_on": day}] * bool(day)]
-    )
+    line, told = locators.parse(raw.locator)
+    return Capture(url=raw.url, structured=[table.rows[line], conventions, *[told] * bool(told)])
 
 
 @once_per_blob

@@ -29,11 +29,15 @@ def read_row(capture: Capture, context: Context, _model: object = None) -> Readi
 
 
 def unpacked(capture: Capture, context: Context) -> tuple[dict[str, Any], Context, Conventions]:
-    """Return a captured row's values, and how to read them. It may name the day that tells their year."""
-    row, conventions, *seen_on = capture.structured
-    if seen_on:
-        context = replace(context, fetched_at=datetime.fromisoformat(f"{seen_on[0]['seen_on']}T12:00Z"))
-    return values_of(row), context, Conventions(**conventions)
+    """Return a captured row's values, and how to read them. Its locator may have added to them."""
+    row, conventions, *rest = capture.structured
+    values = values_of(row)
+    told: dict[str, str] = dict(*rest)
+    if day := told.pop("seen_on", None):
+        context = replace(context, fetched_at=datetime.fromisoformat(f"{day}T12:00Z"))
+    if told and (notice := statuses.in_another_cell(texts({name: values.get(name) for name in told}))):
+        told[notice["status"].value] = notice["status"].quote
+    return values | told, context, Conventions(**conventions)
 
 
 def read_values(values: Mapping[str, Any], base: str, context: Context, conventions: Conventions) -> Reading:

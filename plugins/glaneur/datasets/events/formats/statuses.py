@@ -35,7 +35,19 @@ USUAL = (
 )
 TAG_ENDS = re.compile(r"[()\[\]:*|!/]| [-–—] ")
 WITHHELD_TAG = re.compile(r"brouillon|privee?|supprimee?|draft|private|deleted")
-AS_VERBS = {"annulation": "annule", "cancellation": "cancelled", "absage": "abgesagt", "report": "reporte"}
+SYNONYMS = {
+    "annule": re.compile(r"^(?:annulation|deprogrammation|(?:deprogramme|abandonne)e?s?)\b"),
+    "reporte": re.compile(r"^(?:report|ajournement|(?:ajourne|differe)e?s?)\b"),
+    "cancelled": re.compile(r"^(?:cancellation|called off)\b"),
+    "abgesagt": re.compile(r"^absage\b"),
+}
+"""Words that give a status only in its own column."""
+OF_SOMETHING_ELSE = re.compile(
+    r"\b(?:billet|billetterie|place|tarif|prix|parking|jardin|navette|lien|photo|affiche|ticket|price|link)s?\b"
+    r"|\b(?:de la vente|from sale)\b"
+    r"|\b(?:public|publique|prive|privee|private)s? (?:et|ou|comme|and|or) (?:\w+ )?(?:publi[cq]|priv)"
+)
+"""A label with these words is about tickets or the like, or is for everyone."""
 TICKED = ("cancelled", "postponed", "sold_out")
 """The statuses that may have a column of their own, with a yes or a no."""
 READ = ("title", "status", "published", "withheld", "sheet")
@@ -75,9 +87,10 @@ def in_another_cell(said: Mapping[str, str]) -> dict[str, Stated]:
 
 def is_withheld(said: Mapping[str, str]) -> bool:
     """Return whether a row is a draft, is private or has been deleted."""
-    labels = _labels(said.get("status", ""))
+    pieces = TAG_ENDS.sub(",", said.get("status", ""))
     return (
-        any(_withheld.search(label) or _undecided.fullmatch(label) for label in labels)
+        any(_withheld.search(label) and not OF_SOMETHING_ELSE.search(label) for label in _labels(pieces))
+        or any(map(_undecided.fullmatch, _labels(said.get("status", ""))))
         or fold(said.get("published", "")) in NO
         or any(label in YES or _withheld.fullmatch(label) for label in _labels(said.get("withheld", "")))
         or bool(_withheld.fullmatch(fold(said.get("published", ""))))
@@ -116,7 +129,9 @@ def _labels(written: str) -> list[str]:
 
 
 def _of_a_label(label: str, context: Context) -> str | None:
-    words = re.sub(r"^\w+", lambda first: AS_VERBS.get(first[0], first[0]), _words(label))
+    words = _words(label)
+    for usual, synonyms in SYNONYMS.items():
+        words = synonyms.sub(usual, words)
     return notices.of_a_label(words, context)
 
 

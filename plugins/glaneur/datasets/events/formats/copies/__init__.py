@@ -8,6 +8,7 @@ from glaneur.acquire.listed import Entry
 from glaneur.acquire.recognition import digest
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.coverage import Coverage
+from glaneur.datasets.events.formats.copies.displaced import keep_displaced
 from glaneur.datasets.events.formats.copies.ids import has_moved, pair_by_id
 from glaneur.datasets.events.formats.copies.moves import pair_moved
 from glaneur.datasets.events.formats.copies.outlines import OUTLINED, Known, Outline, Row
@@ -47,15 +48,26 @@ def plan(update: Update, contents: Contents, read: Read) -> Plan:
             lines = some([contents.where(row.line) for row in dated])
             notes.append(f"A date with no year keeps the one that it was first given, at line {lines}.")
         pair_by_id(pairs, update.imports)
-        copied = {known for one in coverages() if one.repeats for known in one.missing}
-        pair_corrected(pairs, lambda known: known in copied or update.absent == "withdraw")
+        pairs.copied = {known for one in coverages() if one.repeats for known in one.missing}
+        pairs.copied |= set(known if update.absent == "withdraw" else ())
+        pair_corrected(pairs)
+        unsure = []
         if update.absent != "keep":
             unsure = pair_moved(pairs, coverages(), whole=update.absent == "withdraw")
             absent = _absent(pairs, coverages(), update, notes)
-            if added := [
-                _move(row, known) for row, known in unsure if known not in absent and not row.withheld
-            ]:
-                notes.append(f"Taken as one more date, and not as a move: {some(added)}.")
+        if added := [
+            _move(row, known)
+            for row, known in (dict(unsure) | pairs.doubted).items()
+            if known not in absent and not row.withheld and row not in pairs.of_row
+        ]:
+            notes.append(f"Taken as one more date, and not as a move: {some(added)}.")
+        if parts := [
+            contents.where(row.line)
+            for row, known in pairs.parts.items()
+            if row not in pairs.of_row and known not in pairs.of_known and known not in absent
+        ]:
+            notes.append(f"Taken as only some of an event's dates, so the others stay: line {some(parts)}.")
+        keep_displaced(pairs, update, read)
         if moved := [_move(*pair) for pair in pairs.of_row.items() if has_moved(*pair)]:
             notes.append(f"Taken as moved: {some(moved)}.")
     absent |= {known for row, known in pairs.of_row.items() if row.withheld and not known.entry.gone}
@@ -100,11 +112,14 @@ def _pair_unchanged(pairs: Pairs, read: Read) -> None:
 
 def _absent(pairs: Pairs, coverages: Sequence[Coverage], update: Update, notes: list[str]) -> set[Known]:
     """Return the documents whose absence withdraws them, and note those that a person may want withdrawn."""
-    missing = {known: was for known, was in pairs.missing() if was.last >= pairs.today}
+    mentioned = set(pairs.parts.values()) - pairs.copied
+    missing = {
+        known: was for known, was in pairs.missing() if was.last >= pairs.today and known not in mentioned
+    }
     if update.absent == "withdraw":
         absent = set(missing)
     else:
-        absent = {known for one in coverages for known in one.withdrawn}
+        absent = {known for one in coverages for known in one.withdrawn} - mentioned
     doubtful = {known for one in coverages for known in (one.missing if one.repeats else one.within_dates)}
 
     def named(chosen: set[Known]) -> str:
@@ -113,8 +128,11 @@ def _absent(pairs: Pairs, coverages: Sequence[Coverage], update: Update, notes: 
     if absent and update.has_unreadable_rows:
         notes.append(f"Not in the file, and kept until all its rows can be read: {named(absent)}.")
         return set()
-    if absent:
-        notes.append(f"No longer in the file, and withdrawn: {named(absent)}.")
+    postponed = {known for known in absent if known.outline and known.outline.postponed}
+    if absent - postponed:
+        notes.append(f"No longer in the file, and withdrawn: {named(absent - postponed)}.")
+    if postponed:
+        notes.append(f"No longer in the file, and still postponed: {named(postponed)}.")
     if kept := (doubtful - absent) & missing.keys():
         notes.append(
             f"Not in the file, and kept as it may not be meant to list them: {named(kept)}. "

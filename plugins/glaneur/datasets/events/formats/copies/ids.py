@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
+from datetime import timedelta
 
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.outlines import Known, Row, plain_title
@@ -11,6 +12,8 @@ from glaneur.datasets.events.like_titles import are_alike
 from glaneur.store.entries import EarlierImport
 
 NUMBERED = re.compile(r"(\d{1,9})(?:@.*)?$")
+SLIP = timedelta(days=14)
+"""A shorter step into another month is a move, and not that month's date."""
 Pair = tuple[Row, Known]
 
 
@@ -35,6 +38,8 @@ def pair_by_id(pairs: Pairs, imports: Sequence[EarlierImport]) -> None:
     paired = {known.entry.id for known in pairs.of_known}
     files = (one.document_ids for one in imports)
     original = max(files, key=lambda ids: len(ids & paired), default=frozenset[int]())
+    if original & paired and _counts_rows(pairs.rows) and any(len(found) > 1 for found in holders.values()):
+        claims = [(row, known) for row, known in claims if known.entry.id in original or _stays(row, known)]
     latest = dict(sorted(claims, key=lambda claim: (claim[1].entry.id in original, claim[1].entry.id)))
     for row, known in _lasting(pairs, list(latest.items()), original, reused=len(claims) > len(latest)):
         if known.may_move(pairs.today) or not has_moved(row, known):
@@ -62,7 +67,7 @@ def _lasting(pairs: Pairs, claims: list[Pair], original: Set[int], reused: bool)
     others = {row for row, known in claims if _is_other(row, known)}
     if len(others) > max(len(borne_out), 1):
         return []
-    if not any(_number(row) in (0, 1, row.line) for row in pairs.rows):
+    if not _counts_rows(pairs.rows):
         return claims if borne_out or not reused else [claim for claim in claims if claim[0] not in others]
     if borne_out:
         # A position changes hands at the end of a file without shifting any other.
@@ -70,16 +75,36 @@ def _lasting(pairs: Pairs, claims: list[Pair], original: Set[int], reused: bool)
         return [
             (row, known)
             for row, known in claims
-            if row not in others or not row.own_id.isdigit() or (_number(row) or 0) < last
+            if row not in others
+            or not row.own_id.isdigit()
+            or ((_number(row) or 0) < last and known.entry.id in original and not row.withheld)
         ]
     if others or _is_of_another_period(pairs, original | {known.entry.id for _, known in claims}):
         return []
     titles = Counter(one.outline.title for one in pairs.known if one.outline and not one.entry.gone)
+    if any(_number(row) in (0, 1) for row in pairs.rows):
+        pairs.doubted |= {row: known for row, known in claims if _may_be_another_months(row, known)}
     return [
         (row, known)
         for row, known in claims
-        if not (has_moved(row, known) and known.outline and (reused or titles[known.outline.title] > 1))
+        if row not in pairs.doubted
+        and not (has_moved(row, known) and known.outline and (reused or titles[known.outline.title] > 1))
     ]
+
+
+def _counts_rows(rows: Sequence[Row]) -> bool:
+    return any(_number(row) in (0, 1, row.line) for row in rows)
+
+
+def _stays(row: Row, known: Known) -> bool:
+    return not (has_moved(row, known) or _is_other(row, known))
+
+
+def _may_be_another_months(row: Row, known: Known) -> bool:
+    now, was = row.outline, known.outline
+    if not (now and was) or was.postponed or not has_moved(row, known):
+        return False
+    return now.first.replace(day=1) != was.first.replace(day=1) and abs(now.first - was.first) >= SLIP
 
 
 def _is_of_another_period(pairs: Pairs, before: Set[int]) -> bool:

@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from rapidfuzz import fuzz
+
 from glaneur.datasets.events.formats.copies.coverage import Coverage
 from glaneur.datasets.events.formats.copies.outlines import MOST_PAIRS, SHORT, Known, Outline, Row
 from glaneur.datasets.events.formats.copies.pairs import Pairs
 
 FOUR_WEEKS = timedelta(days=28)
+RESPELLED = 90
 
 
 def pair_moved(pairs: Pairs, coverages: Sequence[Coverage], whole: bool) -> list[tuple[Row, Known]]:
@@ -47,7 +50,7 @@ def _gap(row: Row, known: Known) -> timedelta:
 
 def _all_slipped(pairs: Pairs, coverage: Coverage, movers: dict[Known, Row]) -> bool:
     """Return whether the file is the site's whole programme, a little later, and not the next month's."""
-    if not len(movers) == len(pairs.missing()) == len(pairs.new_rows()):
+    if not len(movers) == len(pairs.missing()) == len(pairs.new_rows()) or pairs.doubted:
         return False
     days = [
         (coverage.missing[known].first, row.outline.first) for known, row in movers.items() if row.outline
@@ -67,18 +70,22 @@ def _nearest(pairs: Pairs) -> list[tuple[Row, Known]]:
     for row, now, known, was in _of_like_title(pairs):
         gap = abs(now.first - was.first)
         step = min(
-            _step(old_days[was.title, was.town], was.first), _step(new_days[now.title, now.town], now.first)
+            _step(old_days.get((was.title, was.town), ()), was.first),
+            _step(new_days[now.title, now.town], now.first),
         )
         # A whole series may have gone a little later or earlier. One that starts anew is the next term's.
         overlap = now.first <= was.last and was.first <= now.last
         if gap < step and (len(now.days) == len(was.days) == 1 or overlap or (now.is_short and was.is_short)):
-            found.append(((now.differences(was), gap), row, known))
+            found.append(((known.entry.gone, now.differences(was), gap), row, known))
     trial = Pairs(pairs.rows, pairs.known, pairs.today)
+    trial.copied, trial.parts = pairs.copied, pairs.parts
     return [(row, known) for _, row, known in sorted(found, key=lambda one: one[0]) if trial.add(row, known)]
 
 
 def _of_like_title(pairs: Pairs) -> Iterator[tuple[Row, Outline, Known, Outline]]:
     rows, missing = [pair for pair in pairs.new_rows() if pair[1].last >= pairs.today], pairs.missing()
+    # A postponed event may leave the file until it has a new day.
+    missing += [(known, was) for known, was in pairs.left_over() if known.entry.gone and was.postponed]
     crowded = len(rows) * len(missing) > MOST_PAIRS
     groups = defaultdict(list)
     for known, was in sorted(missing, key=lambda pair: pair[1].first):
@@ -88,13 +95,14 @@ def _of_like_title(pairs: Pairs) -> Iterator[tuple[Row, Outline, Known, Outline]
         at = bisect_left(group, now.first, key=lambda pair: pair[1].first)
         for known, was in group[max(at - 2, 0) : at + 2] if crowded else group:
             same_town = now.town == was.town or not (now.town and was.town)
-            # With another day, a title that is merely alike needs the same hour and place.
-            if (
-                same_town
-                and now.has_title_like(was)
-                and (now.title == was.title or now.differences(was) == 1)
-            ):
+            if same_town and now.has_title_like(was) and _is_close_enough(now, was):
                 yield row, now, known, was
+
+
+def _is_close_enough(now: Outline, was: Outline) -> bool:
+    """A respelled title needs the same hour or place, and one that is merely alike needs both."""
+    allowed = 2 if fuzz.ratio(now.title, was.title) >= RESPELLED else 1
+    return now.title == was.title or now.differences(was) <= allowed
 
 
 def _days_by_title(outlines: Sequence[Outline | None]) -> dict[tuple[str, str], list[date]]:

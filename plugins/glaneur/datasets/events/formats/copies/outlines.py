@@ -7,13 +7,14 @@ from datetime import date, timedelta
 
 from glaneur.acquire.listed import Entry
 from glaneur.capture.words import fold, squeeze
-from glaneur.datasets.events.formats.statuses import without_tags
+from glaneur.datasets.events.formats.statuses import TICKED, without_tags
 from glaneur.datasets.events.like_titles import are_alike
 from glaneur.extract.reading import Fields
 from glaneur.store.entries import KnownEntry
 
-OUTLINED = ("title", "start_date", "start_time", "end_date", "venue", "city", "status")
+OUTLINED = ("title", "start_date", "start_time", "end_date", "end_time", "venue", "city", "status")
 SHORT = timedelta(days=7)
+DAWN = "07:00"
 MOST_PAIRS = 40_000
 """Past this many comparisons, titles must be equal."""
 
@@ -33,6 +34,10 @@ class Outline:
     venue: str
     town: str
     postponed: bool
+    is_notice: bool
+    """Whether all its sittings are cancelled, postponed or sold out."""
+    starts: frozenset[tuple[date, str]]
+    ends_at_night: bool
 
     @classmethod
     def of(cls, records: Sequence[Fields]) -> "Outline | None":
@@ -47,6 +52,9 @@ class Outline:
             squeeze(first["venue"] or ""),
             squeeze(first["city"] or ""),
             any(one["status"] == "postponed" for one in records),
+            all(one["status"] in TICKED for one in records),
+            frozenset((date.fromisoformat(one["start_date"]), one["start_time"] or "") for one in records),
+            (first["end_time"] or DAWN) < DAWN,
         )
 
     @property
@@ -63,6 +71,17 @@ class Outline:
 
     def shares_a_day(self, other: "Outline") -> bool:
         return self.last == other.last or not set(self.days).isdisjoint(other.days)
+
+    def is_within(self, other: "Outline", today: date) -> bool:
+        """Return whether it lies within the other's dates, and lacks some of what is still to come."""
+        if self.first < other.first or self.last > other.last or other.last < today:
+            return False
+        if self.starts < other.starts and any(day >= today for day, _ in other.starts - self.starts):
+            return True
+        if len(other.days) > 1:
+            return any(day >= today for day in set(other.days) - set(self.days))
+        last = other.last - timedelta(days=other.ends_at_night)
+        return self.first > max(other.first, today) or self.last < last
 
     def has_title_like(self, other: "Outline") -> bool:
         return are_alike(self.title, other.title)

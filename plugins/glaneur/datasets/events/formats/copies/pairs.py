@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
+from functools import cached_property
 
 from glaneur.acquire.recognition import TITLE_EDGE
 from glaneur.datasets.events.formats.copies import hashes
@@ -14,13 +15,49 @@ class Pairs:
         self.rows, self.known, self.today = rows, known, today
         self.of_row: dict[Row, Known] = {}
         self.of_known: dict[Known, Row] = {}
+        self.copied: set[Known] = set()
+        """The documents that the file would list in full, as it repeats theirs."""
+        self.parts: dict[Row, Known] = {}
+        """The rows that are about only some of a document's dates, and so do not replace it."""
+        self.doubted: dict[Row, Known] = {}
+        """The rows that have a document's title and id, but may be another month's."""
 
     def add(self, row: Row, known: Known) -> bool:
-        """Pair them, unless either is taken."""
+        """Pair them, unless either is taken or the row would wipe out the document's other dates."""
         if row in self.of_row or known in self.of_known:
+            return False
+        if known not in self.copied and self.is_part(row, known):
+            self.parts[row] = known
+            return False
+        if self._is_another_days_notice(row, known):
             return False
         self.of_row[row], self.of_known[known] = known, row
         return True
+
+    def is_part(self, row: Row, known: Known) -> bool:
+        """Return whether a row is one day of a series or a range, or a notice about some of its days."""
+        now, was = row.outline, known.outline
+        if not (now and was and now.is_within(was, self.today)):
+            return False
+        if hashes.id_of_row(row) == hashes.id_of_known(known):
+            # A calendar cancels a whole series by its id and its start.
+            return now.is_notice and not (row.entry.format == "ical" and now.first == was.first)
+        return now.is_notice or row.withheld or now.first == now.last
+
+    def _is_another_days_notice(self, row: Row, known: Known) -> bool:
+        """Return whether both are notices about a series, each for its own days."""
+        now, was = row.outline, known.outline
+        if not (now and was and now.is_notice and was.is_notice) or now.shares_a_day(was):
+            return False
+        return any(now.is_within(one, self.today) for one in self._series[now.title, now.town])
+
+    @cached_property
+    def _series(self) -> dict[tuple[str, str], list[Outline]]:
+        found = defaultdict(list)
+        for known in self.known:
+            if (one := known.outline) and one.first < one.last and not one.is_notice:
+                found[one.title, one.town].append(one)
+        return found
 
     def new_rows(self) -> list[tuple[Row, Outline]]:
         return [(row, row.outline) for row in self.rows if row.outline and row not in self.of_row]
@@ -43,10 +80,12 @@ class Pairs:
                 if row not in self.of_row and (
                     found := holders.get((of_row(row), with_id and hashes.id_of_row(row)))
                 ):
-                    self.add(row, found.pop())
+                    self.add(row, found[-1])
+                    if row in self.of_row:
+                        found.pop()
 
 
-def pair_corrected(pairs: Pairs, is_copy: Callable[[Known], bool]) -> None:
+def pair_corrected(pairs: Pairs) -> None:
     """Pair the rows that have a document's day, and a title like its own.
 
     A file of additions may hold a second sitting or another branch's. So a row that differs in more than
@@ -88,11 +127,11 @@ def pair_corrected(pairs: Pairs, is_copy: Callable[[Known], bool]) -> None:
                         and not other_town
                         and (alike or len(pairs.rows) == len(pairs.known) or bool(now.hour and now.venue))
                     )
-                    found.append(
-                        ((not alike, count, known.entry.gone, now.hour != was.hour), plain, row, known)
-                    )
+                    partly = pairs.is_part(row, known) or was.is_within(now, pairs.today)
+                    rank = not alike, partly, count, known.entry.gone, now.hour != was.hour
+                    found.append((rank, plain, row, known))
     for _, plain, row, known in sorted(found, key=lambda one: one[0]):
-        if plain or is_copy(known):
+        if plain or known in pairs.copied:
             pairs.add(row, known)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from glaneur.acquire.listed import Entry
+from glaneur.datasets.events.formats import locators
 from glaneur.datasets.events.formats.copies import hashes
 from glaneur.datasets.events.formats.copies.outlines import Known, Outline, Row
 from glaneur.datasets.events.formats.copies.pairs import Pairs
@@ -71,7 +72,7 @@ def _repeats(
         )
         if nearest := min(options, key=lambda pair: now.differences(pair[1]), default=None):
             known, was = nearest
-            entry = replace(row.entry, locator=f"{row.entry.locator}@{was.first}")
+            entry = replace(row.entry, locator=locators.seen_on(row.entry.locator, was.first))
             if (then := outline_of(entry)) and was.first in then.days:
                 repeats[row] = known, entry, then
                 taken.add(known)
