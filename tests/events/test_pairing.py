@@ -44,6 +44,8 @@ def paired(before, after, former=()):
         ("2 !cancelled", "9", [None]),
         ("2 !postponed", "9", [0]),
         ("2, 9", "2 20:30, 9 20:30", [0, 1]),
+        ("5 !cancelled", "40", [0]),
+        ("5 !cancelled", "369", [None]),
         # Titles.
         ("5", "9 ANNULÉ_-_Orage", [0]),
         ("5", "9 Neige", [None]),

@@ -107,10 +107,10 @@ OTHERS = {"orage": "20:00", "brume": "18:00"}
 
 def test_a_cancellation_stands_until_its_source_takes_it_back(project, halle, other_web, clock):
     mairie, day = Venue(project, "mairie", other_web, ""), "2027-03-05T20:00"
-    stays = {name: show(name, day) for name in ("Aube", "Midi", "Soir", "Nuit", "Zenith")}
+    stays = {name: show(name, day) for name in ("Aube", "Midi", "Soir", "Nuit", "Zenith", "Lune", "Astre")}
     names = ("Orage", "Brume", "Givre", "Neige")
     halle.put(**stays, **{name: show(name, day, notice="Spectacle annulé") for name in names})
-    halle.put(Grele=show("Grele", day), Vent=show("Vent", day))
+    halle.put(**{name: show(name, day) for name in ("Grele", "Vent", "Pluie", "Rosee")})
     mairie.put(Orage=show("Orage", day), Neige=show("Neige", day))
     project.run()
     ids = {one["title"]: one["id"] for one in project.export("events")}
@@ -120,20 +120,27 @@ def test_a_cancellation_stands_until_its_source_takes_it_back(project, halle, ot
         assert sorted(one["id"] for one in events) == sorted(ids.values())
         return {one["title"]: one["status"] for one in events if one["status"] != "scheduled"}
 
-    halle.remove(*names, "Vent")
+    project.glaneur("correct", ids["Rosee"], "status", "cancelled")
+    halle.put(Pluie=show("Pluie", day, notice="Spectacle annulé"))
+    project.check("--revisit")
+    halle.remove(*names, "Vent", "Pluie", "Rosee")
     halle.put(Grele=plain("Grele", "Spectacle annulé. Les billets seront remboursés."))
     for _ in range(2):
         clock.advance(days=1)
         project.check()
     clock.advance(days=5)
     project.run(status=1)
-    assert statuses() == {**dict.fromkeys((*names, "Grele"), "cancelled"), "Vent": "withdrawn"}
+    assert statuses() == {
+        **dict.fromkeys((*names, "Grele", "Pluie", "Rosee"), "cancelled"),
+        "Vent": "withdrawn",
+    }
 
     mairie.put(Brume=show("Brume", day), Vent=show("Vent", day))
     halle.put(reprise=show("Neige", day), encore=show("Givre", day), Grele=show("Grele", "2027-03-09T20:00"))
     clock.advance(days=7)
     project.run()
-    assert statuses() == dict.fromkeys(("Orage", "Brume"), "cancelled")
+    project.glaneur("undo", *project.column("select max(id)::text from decisions"))
+    assert statuses() == {**dict.fromkeys(("Orage", "Brume", "Pluie"), "cancelled"), "Rosee": "withdrawn"}
 
 
 def unread(project):
@@ -142,7 +149,9 @@ def unread(project):
     )
 
 
-@pytest.mark.parametrize(("title", "prints_the_time"), [("Merci de patienter", False), ("Un instant", True)])
+@pytest.mark.parametrize(
+    ("title", "prints_the_time"), [("Merci de patienter", False), ("Un instant", True), ("Concert", True)]
+)
 def test_a_waiting_room_replaces_nothing_and_someone_is_told(project, halle, clock, title, prints_the_time):
     shows = {f"n{day}": show(f"Concert {day}", f"2027-03-{day}T20:00") for day in range(10, 22)}
     halle.put(**shows)

@@ -1,6 +1,5 @@
 """Refuses a page that came in place of the one asked for, so that the last reading stands."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from rapidfuzz import fuzz
@@ -40,17 +39,24 @@ def refuse_impostor(
                 Message("records_vanished", "The page gave records before and gives none now, so they stay.")
             )
         return
-    if not (occurrences and is_page) or any(
-        occurrences.is_still_named(one, records, capture.whole) for one in before
-    ):
+    if not (occurrences and is_page):
         return
+    is_named = any(occurrences.is_still_named(one, records, capture.whole) for one in before)
+    keeps_a_date = bool({*map(job.dataset.part, before)} & {*map(job.dataset.part, records)})
     is_marked_up = any(
         proof["from"] == "structured" for one in reading.records for proof in one.evidence.values()
     )
-    tells_the_time = not is_marked_up and _are_of_that_day(job.dataset, records, at)
-    if found == "blocked" and not is_marked_up and (coming or tells_the_time):
+    # A waiting room may name the show, and print the day and the hour.
+    tells_the_time = not (is_marked_up or keeps_a_date) and all(
+        _is_of_that_day(job.dataset, one, at) for one in records
+    )
+    if found == "blocked" and not is_marked_up and (tells_the_time or (coming and not is_named)):
         raise refusal(describe_page(found))
-    if not before:
+    if tells_the_time and coming and not any(_is_of_that_day(job.dataset, one, at) for one in coming):
+        raise refusal(
+            Message("tells_the_time", "The page now gives no date but today's, so its last reading stays.")
+        )
+    if is_named or not before:
         return
     if twin := _twin(job, document, capture, 100 if is_marked_up else SAME_WORDS):
         raise refusal(
@@ -60,16 +66,15 @@ def refuse_impostor(
                 url=twin,
             )
         )
-    # One page alone may have met a waiting room. That prints the day, or is gone by the next night.
-    is_renamed = {*map(job.dataset.part, coming)} & {*map(job.dataset.part, records)}
+    # One page alone may have met a waiting room, which is gone by the next night.
     is_first_look = document.error_class != UnreadableError.__name__
-    if coming and not is_renamed and (tells_the_time or (is_first_look and not is_marked_up)):
+    if coming and not keeps_a_date and (tells_the_time or (is_first_look and not is_marked_up)):
         raise refusal(Message("another_event", "The page no longer names its event. It will be read again."))
 
 
-def _are_of_that_day(dataset: Dataset, records: Sequence[Fields], at: datetime) -> bool:
+def _is_of_that_day(dataset: Dataset, record: Fields, at: datetime) -> bool:
     days = {(at + timedelta(hours=offset)).date().isoformat() for offset in (-12, 14)}
-    return all(dataset.last_day(one) in days for one in records)
+    return dataset.last_day(record) in days
 
 
 def _twin(job: Job, document: Document, capture: Capture, least: int) -> str | None:

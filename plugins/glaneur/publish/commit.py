@@ -7,13 +7,13 @@ from glaneur.messages import Message
 from glaneur.publish.dataset import Published
 from glaneur.publish.identity import Identities, Overlap, identify
 from glaneur.publish.occurrences import Occurrences, keep_notices, keep_the_past, returning
-from glaneur.publish.withdrawals import retire_unstated
+from glaneur.publish.withdrawals import retire_unstated, withdrawn_values
 from glaneur.store import datasets, outbox
 from glaneur.store.database import Db
 from glaneur.store.datasets import DBT_SCHEMA
 from glaneur.store.items import assignment, drafts, past
 from glaneur.store.items.flags import add_flags
-from glaneur.store.items.overrides import apply_decisions, hide_withheld
+from glaneur.store.items.overrides import apply_corrections, apply_decisions, hide_withheld
 from glaneur.store.items.proposals import decisions_digest, members_lack_a_cluster, read_proposals
 
 
@@ -42,10 +42,11 @@ def commit_items(
         keep_the_past(db, occurrences)
         keep_notices(db, dataset, occurrences)
     hide_withheld(db)
+    apply_corrections(db)
     retire_unstated(db, published, allow_withdrawals)
     apply_decisions(db, dataset)
     add_flags(db)
-    if counts := drafts.keep_drafts(db, published.cancelled):
+    if counts := drafts.keep_drafts(db, published.cancelled, withdrawn_values(published)):
         outbox.announce_changes(db)
         datasets.new_edition(db, dataset)
     datasets.note_commit(db, dataset, decisions_digest(db))

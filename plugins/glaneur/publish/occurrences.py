@@ -27,6 +27,8 @@ class Occurrences:
     """Whether a new item is one that had lost all its sources."""
     moved_by: Callable[[Fields, Fields, datetime], timedelta | None]
     """How far an item has moved, if it may be this new one of the same site."""
+    withdrawn: Fields
+    """The values of an item that lost its sources before it took place. Others that have none still count."""
     notices: Sequence[Fields]
     """The values that may outlast the record that gave them."""
     lasting: Callable[[Fields, Fields, Fields], Fields]

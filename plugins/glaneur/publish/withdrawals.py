@@ -1,6 +1,8 @@
 """Retires the items that no record states any more, unless they are too many to believe."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
@@ -14,6 +16,11 @@ LARGEST_SHARE = 0.25
 
 class MassWithdrawalError(GlaneurError):
     """Publishing would withdraw so much that a fault is likelier than news."""
+
+
+def withdrawn_values(published: Published) -> Mapping[str, Any]:
+    """Return the values that, in an item which nothing states, call for the webhook `withdrawn`."""
+    return occurrences.withdrawn if (occurrences := published.occurrences()) else {}
 
 
 def retire_unstated(db: Db, published: Published, allow_many: bool) -> None:

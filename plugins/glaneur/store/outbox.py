@@ -42,7 +42,8 @@ RESEND = """
     ),
     messages as (
         select id, version, rank, case
-            when not stated then 'withdrawn' when fields @> %(cancelled)s then 'cancelled' else 'updated'
+            when not stated and fields @> %(withdrawn)s then 'withdrawn'
+            when fields @> %(cancelled)s then 'cancelled' else 'updated'
         end as kind
         from chosen join published_items using (id) where dataset = %(dataset)s
     ),
@@ -83,10 +84,17 @@ def supersede_unadopted(db: Db) -> None:
     db.execute(SUPERSEDE_UNADOPTED)
 
 
-def resend(db: Db, replay: int, dataset: str, cancelled: Mapping[str, Any] | None, dry_run: bool) -> int:
+def resend(
+    db: Db,
+    replay: int,
+    dataset: str,
+    cancelled: Mapping[str, Any] | None,
+    withdrawn: Mapping[str, Any],
+    dry_run: bool,
+) -> int:
     """Add a message for each item of the replay's documents, and return how many."""
     params = {"replay": replay, "dataset": dataset, "cancelled": Jsonb(cancelled), "really": not dry_run}
-    return int(one(db, RESEND, params)["count"])
+    return int(one(db, RESEND, params | {"withdrawn": Jsonb(withdrawn)})["count"])
 
 
 def delete_messages(db: Db, versions: Sequence[tuple[UUID, int]]) -> None:

@@ -12,6 +12,7 @@ WITHIN_A_WEEK = timedelta(days=5) + NEXT_NIGHT
 """Six nights, so that one may fail."""
 LONG_PAST = timedelta(days=400)
 LATEST_LOOK = timedelta(days=30)
+WITHDRAWN = {"status": "withdrawn"}
 NOTICES = ({"status": "cancelled"}, {"status": "postponed"})
 
 
@@ -63,7 +64,7 @@ def retire(fields: Fields, now: datetime) -> Fields:
 
     Sites drop past events as a matter of course: only one that is still to come is withdrawn.
     """
-    return {**fields, "status": "withdrawn"} if _upcoming(fields, now) else fields
+    return {**fields, **WITHDRAWN} if _upcoming(fields, now) else fields
 
 
 def _next_day(fields: Fields, now: datetime) -> date:

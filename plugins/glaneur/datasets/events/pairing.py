@@ -10,7 +10,7 @@ from typing import NamedTuple
 from glaneur.capture.words import locate, squeeze
 from glaneur.datasets.comparison import Clues
 from glaneur.datasets.events.aspects import same_place
-from glaneur.datasets.events.lifecycle import NOTICES, lasting, part, took_place
+from glaneur.datasets.events.lifecycle import NOTICES, WITHDRAWN, lasting, part, took_place
 from glaneur.datasets.events.like_titles import are_alike
 from glaneur.datasets.events.likeness import likeness
 from glaneur.extract.parts import MOST_PAIRS
@@ -19,6 +19,7 @@ from glaneur.publish.occurrences import Occurrences
 
 SLIGHT = timedelta(days=2)
 NEXT_SESSION = timedelta(days=6)
+NEXT_EDITION = timedelta(days=180)
 FEWEST_NEIGHBOURS = 8
 
 
@@ -69,6 +70,8 @@ def pair_sittings(
         # A series that drops one date and gains a last one has moved nothing.
         is_extension = now_is.start.date() > last_day and last_kept.get(was.name, was.start) > was.start
         if is_extension and gap >= SLIGHT and was.fields.get("status") != "postponed":
+            continue
+        if gap >= NEXT_EDITION and was.fields.get("status") == "cancelled":
             continue
         if gap and max(len(before), len(after)) > 1 and _is_another_stop(was, now_is):
             continue
@@ -152,4 +155,6 @@ def _is_another_stop(was: Sitting, now_is: Sitting) -> bool:
     return was.start.date() != now_is.start.date() and all(towns) and not same_place(*map(str, towns))
 
 
-OCCURRENCES = Occurrences(took_place, pair_sittings, is_still_named, is_same, moved_by, NOTICES, lasting)
+OCCURRENCES = Occurrences(
+    took_place, pair_sittings, is_still_named, is_same, moved_by, WITHDRAWN, NOTICES, lasting
+)

@@ -3,6 +3,7 @@
 from glaneur.datasets import load_dataset
 from glaneur.messages import Message
 from glaneur.operations.replay.jobs import Jobs
+from glaneur.publish.withdrawals import withdrawn_values
 from glaneur.store import datasets, outbox
 from glaneur.store.database import Lock, locked
 from glaneur.store.replays import keep_report
@@ -17,7 +18,8 @@ def resend(jobs: Jobs, dry_run: bool) -> None:
     reports = []
     with locked(db, Lock.BUILD), db.transaction():
         for name in [row["dataset"] for row in db.execute(query, (replay,))]:
-            count = outbox.resend(db, replay, name, load_dataset(name, settings).cancelled, dry_run)
+            dataset = load_dataset(name, settings)
+            count = outbox.resend(db, replay, name, dataset.cancelled, withdrawn_values(dataset), dry_run)
             reports.append({"dataset": name, "items": {"sent again": count}, "fields": []})
             if not dry_run:
                 datasets.new_edition(db, name)

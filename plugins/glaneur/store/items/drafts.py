@@ -1,6 +1,6 @@
 """Drafts each item that a commit may change, in temporary tables, then keeps those that differ."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -18,7 +18,8 @@ PREPARE = """
     create temp table changes (item_id uuid, kind text, fields jsonb, sources jsonb) on commit drop;
     create temp table drafts (
         item_id uuid, stated boolean, digest numeric, fields jsonb, sources jsonb,
-        overridden jsonb default '{}', hidden_by bigint, is_kept boolean default false
+        overridden jsonb default '{}', hidden_by bigint,
+        is_kept boolean default false
     ) on commit drop
 """
 # An item that nothing states is drafted when that begins, and again after each decision.
@@ -37,13 +38,36 @@ DRAFT = """
         on (item_id, item_versions.version) = (id, unstated.version)
         and item_id = any(array(select id from unstated))
 """
+# Corrections are taken off, since they are applied to every draft and may have been undone.
+AS_PUBLISHED = """
+    update drafts set is_kept = drafts.stated, sources = shown.sources,
+        fields = shown.fields || items.overridden || case when shown.fields ? 'field_sources'
+            then jsonb_build_object('field_sources', jsonb_strip_nulls((shown.fields -> 'field_sources') || (
+                select coalesce(jsonb_object_agg(key, (
+                    select credit from item_versions as earlier,
+                        jsonb_extract_path_text(earlier.fields, 'field_sources', key) as credit
+                    where earlier.item_id = items.id and credit is distinct from '(corrected)'
+                    order by earlier.version desc limit 1
+                )), '{}')
+                from jsonb_each(items.overridden)
+            )))
+            else '{}'
+        end
+    from items join item_versions as shown on (shown.item_id, shown.version) = (items.id, items.version)
+    where items.id = drafts.item_id and items.id = any(%(ids)s) and shown.item_id = any(%(ids)s)
+"""
+CORRECTED_AND_UNSTATED = """
+    select id from items where overridden <> '{}'
+        and id = any(array(select item_id from drafts where not stated))
+"""
 NOTE_DIFFERENCES = """
     insert into changes
     select item_id,
         case
             when shown.id is null then 'created'
-            when hidden_by is not null or not drafts.stated then 'withdrawn'
+            when hidden_by is not null then 'withdrawn'
             when drafts.fields @> %(cancelled)s and not shown.fields @> %(cancelled)s then 'cancelled'
+            when not drafts.stated and drafts.fields @> %(withdrawn)s then 'withdrawn'
             else 'updated'
         end,
         drafts.fields, drafts.sources
@@ -64,13 +88,22 @@ KEEP_ITEMS = """
     from drafts full join changes using (item_id)
     where id = item_id and id = any(array(select item_id from drafts union all select item_id from changes))
 """
-# No version is kept while an item is hidden, so it is retired anew when it comes back.
+# No version is kept while an item is hidden, so it is retired anew when it comes back, as it is
+# when a correction is undone.
 # One that was never published, or was erased, has no fields to retire.
 NEWLY_UNSTATED = """
     select item_id, fields, coalesce(items.hidden_by, drafts.hidden_by) is null as shown
     from drafts join items on items.id = item_id
-    where (items.stated or items.hidden_by is not null) and not drafts.stated and fields <> '{}'
+    where (items.stated or items.hidden_by is not null or items.overridden <> '{}')
+        and not drafts.stated and fields <> '{}'
         and items.id = any(array(select item_id from drafts where not stated))
+"""
+# What retiring sets is no longer a person's to correct.
+RETIRE = """
+    update drafts set fields = retired.fields, overridden = overridden - array(
+        select key from jsonb_each(retired.fields) where value is distinct from drafts.fields -> key
+    )
+    from unnest(%s::jsonb[], %s::uuid[]) as retired (fields, id) where item_id = retired.id
 """
 APPEND_VERSIONS = """
     with appended as (
@@ -89,6 +122,12 @@ def begin_commit(db: Db) -> None:
 def draft_items(db: Db) -> None:
     db.execute(DRAFT)
     db.execute("analyze drafts")
+    draft_as_published(db, [row["id"] for row in db.execute(CORRECTED_AND_UNSTATED)])
+
+
+def draft_as_published(db: Db, items: Sequence[UUID]) -> None:
+    if items:
+        db.execute(AS_PUBLISHED, {"ids": list(items)})
 
 
 def newly_unstated(db: Db) -> list[DictRow]:
@@ -97,15 +136,14 @@ def newly_unstated(db: Db) -> list[DictRow]:
 
 def retire(db: Db, fields_by_item: Mapping[UUID, Mapping[str, Any]]) -> None:
     db.execute(
-        "update drafts set fields = retired.fields "
-        "from unnest(%s::jsonb[], %s::uuid[]) as retired (fields, id) where item_id = retired.id",
+        RETIRE,
         (list(map(Jsonb, fields_by_item.values())), list(fields_by_item)),
     )
 
 
-def keep_drafts(db: Db, cancelled: Mapping[str, Any] | None) -> dict[str, int]:
+def keep_drafts(db: Db, cancelled: Mapping[str, Any] | None, withdrawn: Mapping[str, Any]) -> dict[str, int]:
     """Give a new version to each item that differs, note it in `changes`, and count these by kind."""
-    db.execute(NOTE_DIFFERENCES, {"cancelled": Jsonb(cancelled)})
+    db.execute(NOTE_DIFFERENCES, {"cancelled": Jsonb(cancelled), "withdrawn": Jsonb(withdrawn)})
     db.execute("analyze changes")
     db.execute(KEEP_ITEMS)
     return {row["kind"]: row["count"] for row in db.execute(APPEND_VERSIONS)}

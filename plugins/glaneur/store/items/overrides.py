@@ -19,9 +19,12 @@ CORRECT = """
     from (
         select item_id, jsonb_object_agg(field, value) as corrected,
             jsonb_object_agg(field, '(corrected)'::text) as credits
-        from current_corrections group by item_id
+        from current_corrections join drafts using (item_id)
+        -- An item that nothing states keeps only the corrections that it had.
+        where stated or (select overridden ? field from items where id = item_id)
+        group by item_id
     ) as corrections
-    where corrections.item_id = drafts.item_id and (stated or is_kept)
+    where corrections.item_id = drafts.item_id
 """
 DISCARD = """
     update drafts set hidden_by = decisions.id
@@ -67,8 +70,12 @@ def hide_withheld(db: Db) -> None:
     db.execute(WITHHOLD)
 
 
-def apply_decisions(db: Db, dataset: str) -> None:
+def apply_corrections(db: Db) -> None:
     db.execute(CORRECT)
+
+
+def apply_decisions(db: Db, dataset: str) -> None:
+    """Hide the items that people have discarded or excluded, and give them their adopted ids."""
     db.execute(DISCARD)
     db.execute(EXCLUDE, {"dataset": dataset})
     if db.execute("select from external_ids limit 1").rowcount:

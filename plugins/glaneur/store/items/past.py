@@ -6,6 +6,7 @@ from uuid import UUID
 from psycopg.rows import DictRow
 
 from glaneur.store.database import Db
+from glaneur.store.items.drafts import draft_as_published
 
 # It compares the records that an item had with those that it has, so it comes before they are moved.
 NOTE_CAUSES = """
@@ -44,44 +45,21 @@ NOTE_CAUSES = """
     update items set is_final = false
     where is_final and id = any(array(select item_id from causes where is_reopened))
 """
-# One that no record states any more is among them if it has a correction, which may yet be undone.
 CANDIDATES = """
     with candidates as materialized (
-        select id as item_id, version, is_final or is_overtaken or not drafts.stated as is_overtaken,
-            case when drafts.stated then fields else fields || items.overridden end as draft
+        select id as item_id, version, is_final or is_overtaken as is_overtaken, fields as draft
         from drafts join items on id = item_id left join causes using (item_id)
-        where id = any(array(select item_id from drafts)) and case
-            when not drafts.stated then items.overridden <> '{}'
-            else items.hidden_by is null and is_reopened is not true
-                and (is_final or is_overtaken or has_newcomer)
-        end
+        where id = any(array(select item_id from drafts)) and drafts.stated and items.hidden_by is null
+            and is_reopened is not true and (is_final or is_overtaken or has_newcomer)
     )
     select item_id as id, is_overtaken, draft, fields as shown,
         (select min(published_at) from item_versions where item_id = candidates.item_id) as first_published
     from candidates join item_versions as shown using (item_id, version)
     where shown.item_id = any(array(select item_id from candidates))
 """
-# Corrections are taken off, since they are applied to every draft and may have been undone.
-KEEP = """
-    with final as (
-        update items set is_final = id = any(%(final)s)
-        where id = any(%(all)s) and is_final <> (id = any(%(final)s))
-    )
-    update drafts set is_kept = true, sources = shown.sources,
-        fields = shown.fields || items.overridden || case when shown.fields ? 'field_sources'
-            then jsonb_build_object('field_sources', jsonb_strip_nulls((shown.fields -> 'field_sources') || (
-                select coalesce(jsonb_object_agg(key, (
-                    select credit from item_versions as earlier,
-                        jsonb_extract_path_text(earlier.fields, 'field_sources', key) as credit
-                    where earlier.item_id = items.id and credit is distinct from '(corrected)'
-                    order by earlier.version desc limit 1
-                )), '{}')
-                from jsonb_each(items.overridden)
-            )))
-            else '{}'
-        end
-    from items join item_versions as shown on (shown.item_id, shown.version) = (items.id, items.version)
-    where items.id = drafts.item_id and items.id = any(%(final)s) and shown.item_id = any(%(final)s)
+MARK = """
+    update items set is_final = id = any(%(final)s)
+    where id = any(%(all)s) and is_final <> (id = any(%(final)s))
 """
 
 
@@ -96,4 +74,5 @@ def changed_by_later_fetches(db: Db) -> list[DictRow]:
 
 def keep_as_published(db: Db, candidates: Sequence[UUID], final: Sequence[UUID]) -> None:
     """Draft the `final` items as they were published, now and in later commits, and free the others."""
-    db.execute(KEEP, {"all": list(candidates), "final": list(final)})
+    db.execute(MARK, {"all": list(candidates), "final": list(final)})
+    draft_as_published(db, final)

@@ -57,7 +57,10 @@ JUST_LEFT = """
 LAST_WORDS = """
     with vanished as materialized (
         select item_id, document_id, part, reading_id from item_records
-        where item_id = any(array(select item_id from drafts where stated and not is_kept))
+        where item_id = any(array(
+            select item_id from drafts
+            where not is_kept and fields <> '{}' and (stated or (select stated from items where id = item_id))
+        ))
             and not exists (
                 select from members where (document_id, part) = (item_records.document_id, item_records.part)
             )
@@ -67,14 +70,18 @@ LAST_WORDS = """
             select site, own.fetch_id, fields || coalesce((
                 select fields from stand_ins where (reading_id, part) = (last.id, vanished.part)
             ), '{}') as fields
-            from records join live_readings as own on own.id = reading_id
-            join documents on documents.id = own.document_id, lateral (
+            from documents, lateral (
+                select id, fetch_id, fields from live_readings join records on reading_id = id
+                where document_id = documents.id and verdict = 'accepted' and part = vanished.part
+                    and (id = vanished.reading_id or id > vanished.reading_id and waits is null)
+                order by fetch_id desc, id desc limit 1
+            ) as own, lateral (
                 select id, fetch_id from live_readings
-                where document_id = own.document_id and verdict = 'accepted'
+                where document_id = documents.id and verdict = 'accepted'
                 order by fetch_id desc, id desc limit 1
             ) as last
-            where (reading_id, part) = (vanished.reading_id, vanished.part) and own.verdict = 'accepted'
-                and dismissed_at is null and (last.id = own.id or last.fetch_id > own.fetch_id)
+            where documents.id = vanished.document_id and dismissed_at is null
+                and (last.id = own.id or last.fetch_id > own.fetch_id)
             offset 0
         ) as said
         where fields @> any(%(notices)s) and (%(dataset)s, site) not in (table excluded_sites)
