@@ -49,7 +49,7 @@ def returning(db: Db, dataset: str, occurrences: Occurrences) -> list[Overlap]:
         for row in vanished.just_left_near_newcomers(db)
         if (gap := occurrences.moved_by(row["fields"], row["proposed"], now)) is not None
     ]
-    found, taken = [], set()
+    found, taken = [], set[object]()
     for _, row in sorted(pairs, key=lambda pair: (pair[0], pair[1]["seniority"], pair[1]["cluster_id"])):
         if not taken & (ends := {row["cluster_id"], row["id"]}):
             found.append(Overlap(row["cluster_id"], row["id"], 0, row["seniority"], now))
