@@ -211,6 +211,7 @@ models:
       &other_document_id {name: other_document_id, description: The other record's document.},
       *former_of, {name: other_former_of, description: The same for the other.},
       {name: same_site, description: Whether one site lists both.},
+      {name: pinned_apart, description: Whether people have put them in different groups.},
       {name: same_end, description: Whether they end at the same time. Null if one does not say.},
       &same_page {name: same_page, description: "Whether two sites link to one page, under titles of which one holds the other."},
       &minutes_apart {name: minutes_apart, description: The gap between their starts.},

@@ -9,6 +9,7 @@ with pairs as materialized (
         a.former_of,
         b.former_of as other_former_of,
         a.site = b.site as same_site,
+        coalesce(a.pin <> b.pin, false) as pinned_apart,
         coalesce(abs(a.start_minute - b.start_minute), 0) as minutes_apart,
         {{ compare_times() }} as times,
         {{ compare_places() }} as places,
@@ -29,7 +30,7 @@ with pairs as materialized (
     where
         {{ among('a.record_id', 'select record_id from ' ~ ref('int_events__candidates')) }}
         and {{ among('b.record_id', 'select other_id from ' ~ ref('int_events__candidates')) }}
-        and a.document_id <> b.document_id and coalesce(a.pin = b.pin, true)
+        and a.document_id <> b.document_id
         -- What a site lists on a date that it has left is another sitting.
         and (a.site <> b.site or coalesce(a.former_of, b.former_of) is null)
         and {{ compare_times() }} <> 'different'
@@ -43,6 +44,7 @@ select
     former_of,
     other_former_of,
     same_site,
+    pinned_apart,
     same_end,
     same_page and marked < 2 as same_page,
     has_parts or other_has_parts as has_parts,

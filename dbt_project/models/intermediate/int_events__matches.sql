@@ -56,12 +56,15 @@ select
     matches.places,
     matches.same_page,
     case
+        -- People have put each in a group of its own, so only they can join them.
+        when matches.pinned_apart then -1
         when matches.is_former then {{ former_match() }}
         when matches.is_match then matches.score
         when matches.fits then 0
         else -1
     end as score,
-    matches.is_match is not true or matches.times in ('unknown', 'near', 'loose') as is_doubtful,
+    matches.is_match is not true or matches.pinned_apart
+    or matches.times in ('unknown', 'near', 'loose') as is_doubtful,
     {{ this_build() }} as built_at
 from matches,
     lateral (
@@ -75,4 +78,6 @@ from matches,
                 matches.record_id, matches.document_id, matches.former_of
             )
     ) as side (record_id, document_id, former_of, other_id, other_document_id, other_former_of)
-where matches.is_match or not matches.is_former and (matches.fits or matches.is_alike)
+where
+    matches.is_match and not (matches.is_former and matches.pinned_apart)
+    or not matches.is_former and (matches.fits or matches.is_alike)

@@ -49,7 +49,7 @@ unit_tests:
     expect:
       rows: [{other_id: 2, times: inside}]
 
-  - name: records_that_a_person_has_split_are_no_match
+  - name: records_that_a_person_has_split_are_marked
     model: int_events__compared
     given:
       - *pairs
@@ -58,7 +58,7 @@ unit_tests:
         rows: [{<<: *first, pin: 2}, {<<: *second, pin: 3}, {<<: *second, record_id: 3}]
     expect:
       rows: [{other_id: 3}]
-
+      rows: [{other_id: 2, pinned_apart: true}, {other_id: 3, pinned_apart: false}]
   - name: a_room_is_within_its_building_and_a_branch_is_not
     model: int_events__compared
     given:
@@ -181,7 +181,7 @@ unit_tests:
         rows: |
           select 0 as record_id, 0 as document_id, 0 as other_document_id, false as same_site, false as same_page,
               true as has_parts, null::boolean as same_end, null::bigint as former_of, null::bigint as other_former_of,
-              30 as minutes_apart,
+              30 as minutes_apart, false as pinned_apart,
               2 as shared_words, 1 as other_words, *
           from (values
               (1, 'same', 'unknown', 'town'), (2, 'same', 'unknown', 'unknown'), (3, 'within', 'near', 'same'),

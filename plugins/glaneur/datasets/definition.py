@@ -14,6 +14,7 @@ from glaneur.datasets.importing import Importer
 from glaneur.extract.exam import Exam
 from glaneur.extract.model import Model
 from glaneur.extract.reading import Context, Fields, Reading
+from glaneur.messages import Message
 from glaneur.publish.dataset import Exporter
 from glaneur.publish.occurrences import Occurrences
 from glaneur.settings import Settings
@@ -66,6 +67,10 @@ class Dataset:
     """Whether its dbt models read `pinned_records`, which lets people merge and split its items."""
     cancelled: Fields | None = None
     """The values that make an item a cancelled one. They give its webhook's type, and never wait."""
+    implied: Callable[[Fields, Fields], Fields] = lambda fields, corrected: {}
+    """The other values that change when people have corrected some of an item's."""
+    objection: Callable[[Fields, str, Any], Message | None] = lambda fields, field, value: None
+    """Why a field of an item cannot be corrected to a value, if it cannot."""
     revisit: Callable[[Sequence[Fields], datetime], datetime | None] = lambda records, fetched_at: None
     """When a document with these records is due for another look, if ever."""
     runs_out: Callable[[Sequence[Fields], datetime], bool] = lambda records, fetched_at: False

@@ -14,12 +14,13 @@ from glaneur.errors import InputError, first_line
 from glaneur.messages import Message
 from glaneur.operations.items import get_item
 from glaneur.pipeline.screening import screen_documents
+from glaneur.publish.corrections import claims_of
 from glaneur.publish.export import shaped
 from glaneur.publish.selection import columns_of, exporters_of
 from glaneur.settings import Settings
 from glaneur.store.database import Db
 from glaneur.store.datasets import add_dataset
-from glaneur.store.decisions import add_decision, answered_document, undo_decision
+from glaneur.store.decisions import Correction, add_decision, answered_document, corrections_of, undo_decision
 from glaneur.store.items import StoredItem
 from glaneur.store.items.overrides import matches
 from glaneur.store.masking import mask
@@ -104,11 +105,14 @@ def correct(
     by: str | None = None,
 ) -> int:
     item = _stated_item(db, given)
-    value = _parsed(load_dataset(item.dataset, settings), item, field, written)
-    was = item.overridden.get(field, item.fields.get(field))
-    return add_decision(
-        db, item.dataset, "correct", reason, items=[item.id], field=field, value=value, was=was, by=by
-    )
+    dataset = load_dataset(item.dataset, settings)
+    value = _parsed(dataset, item, field, written)
+    # An earlier correction may not have been published yet.
+    if objection := dataset.objection(item.fields | corrections_of(db, item.id), field, value):
+        raise InputError(objection)
+    said = item.fields | item.overridden
+    correction = Correction(field, value, said.get(field), claims_of(said, item.sources, field))
+    return add_decision(db, item.dataset, "correct", reason, items=[item.id], correction=correction, by=by)
 
 
 def discard(db: Db, given: str, reason: str | None, by: str | None = None) -> int:

@@ -23,7 +23,14 @@ DISAGREEMENTS = """
 OVERTAKEN_CORRECTIONS = """
     select id, fields, field, value, was, overridden -> field as now
     from published_items join items using (id) join current_corrections on item_id = id
-    where items.dataset = %s and items.stated and overridden -> field not in (was, value)
+    where items.dataset = %s and items.stated and (
+        overridden -> field not in (was, value)
+        -- A newer cancellation has overruled it, or the sites that it sided with have changed sides.
+        or fields -> field <> value
+        or overridden -> field <> value and claims @> jsonb_build_array(value) and not coalesce(
+            fields -> 'disagreements' -> field @> jsonb_build_array(jsonb_build_object('value', value)), false
+        )
+    )
     order by published_at desc
 """
 PARTINGS = """

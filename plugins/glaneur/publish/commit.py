@@ -4,6 +4,7 @@ from uuid import UUID
 
 from glaneur.errors import GlaneurError
 from glaneur.messages import Message
+from glaneur.publish.corrections import apply_corrections
 from glaneur.publish.dataset import Published
 from glaneur.publish.identity import Identities, Overlap, identify
 from glaneur.publish.occurrences import Occurrences, keep_notices, keep_the_past, returning
@@ -13,7 +14,7 @@ from glaneur.store.database import Db
 from glaneur.store.datasets import DBT_SCHEMA
 from glaneur.store.items import assignment, drafts, past
 from glaneur.store.items.flags import add_flags
-from glaneur.store.items.overrides import apply_corrections, apply_decisions, hide_withheld
+from glaneur.store.items.overrides import apply_decisions, hide_withheld
 from glaneur.store.items.proposals import decisions_digest, members_lack_a_cluster, read_proposals
 
 
@@ -42,7 +43,7 @@ def commit_items(
         keep_the_past(db, occurrences)
         keep_notices(db, dataset, occurrences)
     hide_withheld(db)
-    apply_corrections(db)
+    apply_corrections(db, published)
     retire_unstated(db, published, allow_withdrawals)
     apply_decisions(db, dataset)
     add_flags(db)

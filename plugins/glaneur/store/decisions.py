@@ -11,15 +11,75 @@ from psycopg.types.json import Jsonb
 from glaneur.store import datasets
 from glaneur.store.database import Db, one
 from glaneur.store.items import forget_partings
+from glaneur.store.pins import Grouping, pins_of
 
 Kind = Literal["merge", "split", "correct", "discard", "exclude", "adopt"]
 # What a person typed about a record may repeat it.
 EMPTY_DECISIONS = """
     with dropped as (delete from decision_records where document_id = any(%(ids)s) returning decision_id)
-    update decisions set value = null, was = null, reason = null, undone_at = coalesce(undone_at, now())
+    update decisions set value = null, was = null, claims = null, reason = null,
+        undone_at = coalesce(undone_at, now())
     where id in (select decision_id from dropped) and not exists (
         select from decision_records where decision_id = decisions.id and document_id <> all(%(ids)s)
     )
+"""
+ADD_DECISION = """
+    insert into decisions
+        (dataset, kind, reason, decided_by, item_id, field, value, was, claims, site, pattern)
+    values (
+        %(dataset)s, %(kind)s, %(reason)s, %(by)s, %(item)s, %(field)s, %(value)s, %(was)s,
+        nullif(%(claims)s, 'null'::jsonb), %(site)s, %(pattern)s
+    )
+    returning id
+"""
+ADD_RECORDS = """
+    insert into decision_records
+    select %(decision)s, document_id, part, case %(kind)s::text
+        when 'correct' then not exists (
+            select from records
+            where (reading_id, part) = (own.reading_id, own.part) and fields -> %(field)s::text = %(was)s
+        )
+        else document_id = any(%(apart)s)
+    end
+    from item_records as own
+    -- A commit may have merged one away since it was looked up.
+    where item_id = any(array(select coalesce(merged_into, id) from items where id = any(%(items)s)))
+"""
+RECORDS = (
+    "array(select (document_id, part, apart) from decision_records where decision_id = {}.id order by 1)"
+)
+REPEATED = f"""
+    select last.id from decisions as new, lateral (
+        select * from decisions
+        where id < new.id and undone_at is null and field is not distinct from new.field
+            and (kind = new.kind or kind in ('merge', 'split') and new.kind in ('merge', 'split'))
+            -- Any later merge or split may have overruled it.
+            and (new.kind in ('merge', 'split') or id in (
+                select other.decision_id from decision_records as own
+                join decision_records as other using (document_id, part) where own.decision_id = new.id
+            ))
+        order by id desc limit 1
+    ) as last
+    where new.id = %(decision)s and {RECORDS.format("last")} = {RECORDS.format("new")}
+        and (last.kind, last.value, last.was, last.claims)
+            is not distinct from (new.kind, new.value, new.was, new.claims)
+"""
+GROUPINGS = """
+    select id, jsonb_agg(record order by record) filter (where not apart) as together,
+        jsonb_agg(record order by record) filter (where apart) as apart
+    from decisions join decision_records on decision_id = id, jsonb_build_array(document_id, part) as record
+    where dataset = %s and kind in ('merge', 'split') and undone_at is null
+    group by id
+"""
+SET_PINS = """
+    update decision_records set pin = new.pin
+    from (
+        select (one #>> '{0,0}')::bigint as document_id, one #>> '{0,1}' as part, (one ->> 1)::bigint as pin
+        from jsonb_array_elements(%s) as one
+    ) as new, decisions
+    where (decision_records.document_id, decision_records.part) = (new.document_id, new.part)
+        and id = decision_id and dataset = %s and kind in ('merge', 'split') and undone_at is null
+        and decision_records.pin is distinct from new.pin
 """
 ANSWERS = """
     select record_id, kind, was -> 'values' as fingerprint, was -> 'published_in' as published_in
@@ -51,6 +111,15 @@ class Answer(NamedTuple):
     """The reading that stood in for it then. The answer is not about that one, nor those before."""
 
 
+class Correction(NamedTuple):
+    field: str
+    value: Any
+    was: Any
+    """What the sources said."""
+    claims: Sequence[Any]
+    """What each of them said."""
+
+
 def add_decision(
     db: Db,
     dataset: str,
@@ -59,31 +128,57 @@ def add_decision(
     *,
     items: Sequence[UUID] = (),
     apart: Collection[int] = (),
+    correction: Correction | None = None,
     field: str | None = None,
-    value: Any = None,
-    was: Any = None,
     site: str | None = None,
     pattern: str | None = None,
     by: str | None = None,
 ) -> int:
-    """Keep a decision about the records of `items`, and ask for a build. A split takes those `apart`."""
-    about = (next(iter(items), None), field, Jsonb(value), Jsonb(was), site, pattern)
+    """Keep a decision about the records of `items`, and ask for a build. A split takes those `apart`.
+
+    One that only repeats the last, as a double click does, is that one.
+    """
+    field, *values = correction or (field, None, None, None)
+    params = {
+        **dict(zip(("value", "was", "claims"), map(Jsonb, values), strict=True)),
+        "dataset": dataset,
+        "kind": kind,
+        "reason": reason,
+        "by": by or local_user(),
+        "item": next(iter(items), None),
+        "items": list(items),
+        "apart": list(apart),
+        "field": field,
+        "site": site,
+        "pattern": pattern,
+    }
     with db.transaction():
-        decision = one(
-            db,
-            "insert into decisions "
-            "(dataset, kind, reason, decided_by, item_id, field, value, was, site, pattern) "
-            "values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) returning id",
-            (dataset, kind, reason, by or local_user(), *about),
-        )["id"]
-        db.execute(
-            "insert into decision_records "
-            "select %s, document_id, part, document_id = any(%s) from item_records where item_id = any(%s)",
-            (decision, list(apart), list(items)),
-        )
-        forget_partings(db, items)
+        # This also has decisions take turns.
         datasets.ask_for_build(db, [dataset])
+        decision = one(db, ADD_DECISION, params)["id"]
+        db.execute(ADD_RECORDS, params | {"decision": decision})
+        if items and (same := db.execute(REPEATED, {"decision": decision}).fetchone()):
+            db.execute("delete from decision_records where decision_id = %s", (decision,))
+            db.execute("delete from decisions where id = %s", (decision,))
+            decision = same["id"]
+        forget_partings(db, items)
+        if kind in ("merge", "split"):
+            _pin(db, dataset)
     return int(decision)
+
+
+def _pin(db: Db, dataset: str) -> None:
+    rows = db.execute(GROUPINGS, (dataset,))
+    pins = pins_of(
+        Grouping(row["id"], *([tuple(one) for one in row[side] or ()] for side in ("together", "apart")))
+        for row in rows
+    )
+    db.execute(SET_PINS, (Jsonb([[record, pin] for record, pin in pins.items()]), dataset))
+
+
+def corrections_of(db: Db, item: UUID) -> dict[str, Any]:
+    rows = db.execute("select field, value from current_corrections where item_id = %s", (item,))
+    return {row["field"]: row["value"] for row in rows}
 
 
 def add_answer(
@@ -120,11 +215,13 @@ def undo_decision(db: Db, decision: int) -> bool:
     """Return whether it was in force."""
     with db.transaction():
         row = db.execute(
-            "update decisions set undone_at = now() where id = %s and undone_at is null returning dataset",
+            "update decisions set undone_at = now() where id = %s and undone_at is null returning *",
             (decision,),
         ).fetchone()
         if row:
             datasets.ask_for_build(db, [row["dataset"]])
+            if row["kind"] in ("merge", "split"):
+                _pin(db, row["dataset"])
     return row is not None
 
 

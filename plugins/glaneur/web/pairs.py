@@ -18,15 +18,27 @@ OF_ITEM = """
     where own.item_id = %s order by document_id, other_document_id limit 500
 """
 DOUBTFUL = """
-    with apart as materialized (
+    with pins as materialized (table pinned_records),
+    sides as materialized (
+        select distinct decision_id, apart, pins.pin
+        from decisions join decision_records on decision_id = id join pins using (document_id, part)
+        where kind = 'split' and undone_at is null
+    ),
+    parted as materialized (
+        select own.pin as one, other.pin as another
+        from sides as own join sides as other using (decision_id) where own.apart <> other.apart
+    ),
+    apart as materialized (
         select distinct on (1, 2) least(own.item_id, other.item_id) as id,
             greatest(own.item_id, other.item_id) as other, reasons
         from (select * from {} where is_doubtful order by document_id desc limit %s) as pairs
         join item_records as own using (document_id, part)
         join item_records as other on (other.document_id, other.part) = (other_document_id, other_part)
-        where own.item_id <> other.item_id and not (
-            (own.document_id, own.part) in (select document_id, part from pinned_records)
-            and (other.document_id, other.part) in (select document_id, part from pinned_records)
+        left join pins as own_pin on (own_pin.document_id, own_pin.part) = (own.document_id, own.part)
+        left join pins as other_pin
+            on (other_pin.document_id, other_pin.part) = (other.document_id, other.part)
+        where own.item_id <> other.item_id and (own_pin.pin = other_pin.pin) is not true and not exists (
+            select from parted where (one, another) = (own_pin.pin, other_pin.pin)
         )
     )
     select apart.* from apart join catalogue on item_id = id order by moment desc limit 100

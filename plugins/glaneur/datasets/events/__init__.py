@@ -9,6 +9,7 @@ from glaneur.capture.content import Capture, Raw
 from glaneur.datasets.comparison import Comparison
 from glaneur.datasets.definition import Dataset, Format
 from glaneur.datasets.events.categories import built_in, load_categories
+from glaneur.datasets.events.coherence import implied, objection
 from glaneur.datasets.events.exports import EXPORTERS, FILTERS
 from glaneur.datasets.events.formats import FEEDS, VOCABULARY, import_file
 from glaneur.datasets.events.lifecycle import listed_until, part, retire, revisit, runs_out
@@ -89,6 +90,8 @@ DATASET = Dataset(
     order=("start_date", "start_time", "title"),
     summary=("title", "venue", "city", "price_min"),
     image_fields=("image",),
+    implied=implied,
+    objection=objection,
     revisit=revisit,
     runs_out=runs_out,
     listed_until=listed_until,

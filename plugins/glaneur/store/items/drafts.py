@@ -28,6 +28,8 @@ DRAFT = """
         select * from unclaimed
         where not exists (select from assigned where item_id = id)
             and not exists (select from changes where item_id = id)
+            -- One that was hidden is merged away with no change to tell.
+            and (select merged_into is null from items where items.id = unclaimed.id)
     )
     insert into drafts
     select item_id, true, digest, fields, sources

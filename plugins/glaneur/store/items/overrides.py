@@ -1,5 +1,12 @@
 """Applies people's corrections, discards, exclusions and adopted ids to the drafts of items."""
 
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from psycopg.rows import DictRow
+from psycopg.types.json import Jsonb
+
 from glaneur.store import outbox
 from glaneur.store.database import Db
 
@@ -10,27 +17,47 @@ def matches(text: str, pattern: str) -> str:
     return f"{plain.format(text)} ~* {plain.format(pattern)}"
 
 
-CORRECT = """
-    update drafts set
-        overridden = (select jsonb_object_agg(key, fields -> key) from jsonb_each(corrected)),
-        fields = fields || corrected || case when fields ? 'field_sources' then jsonb_build_object(
-            'field_sources', (fields -> 'field_sources') || credits
-        ) else '{}' end
-    from (
-        select item_id, jsonb_object_agg(field, value) as corrected,
-            jsonb_object_agg(field, '(corrected)'::text) as credits
-        from current_corrections join drafts using (item_id)
+CORRECTED = """
+    select item_id, fields, sources, corrections from drafts join (
+        select item_id, jsonb_agg(to_jsonb(correction)) as corrections
+        from current_corrections as correction join drafts using (item_id)
         -- An item that nothing states keeps only the corrections that it had.
         where stated or (select overridden ? field from items where id = item_id)
         group by item_id
-    ) as corrections
-    where corrections.item_id = drafts.item_id
+    ) as corrected using (item_id)
 """
+CORRECT = """
+    update drafts set
+        overridden = said,
+        fields = fields || corrected || case when fields ? 'field_sources' then jsonb_build_object(
+            'field_sources', (fields -> 'field_sources') || (
+                select coalesce(jsonb_object_agg(key, '(corrected)'::text), '{}') from jsonb_each(corrected)
+            )
+        ) else '{}' end
+    from unnest(%s::uuid[], %s::jsonb[], %s::jsonb[]) as _ (id, corrected, said) where id = item_id
+"""
+# To hide one half of a split says nothing of the whole, once the split is undone.
 DISCARD = """
     update drafts set hidden_by = decisions.id
     from decisions join decision_records on decision_id = decisions.id
     join item_records using (document_id, part)
     where kind = 'discard' and undone_at is null and item_records.item_id = drafts.item_id
+        and not exists (
+            select from decision_records as own join decisions as split on split.id = own.decision_id
+            join decision_records as other on other.decision_id = split.id and other.apart <> own.apart
+            where (own.document_id, own.part) = (decision_records.document_id, decision_records.part)
+                and split.kind = 'split' and split.id < decisions.id
+                and split.undone_at > decisions.decided_at
+                and drafts.item_id = (
+                    select item_id from item_records
+                    where (document_id, part) = (other.document_id, other.part)
+                )
+                and not exists (
+                    select from decision_records as hidden join decisions as hiding on hiding.id = decision_id
+                    where (document_id, part) = (other.document_id, other.part)
+                        and hiding.kind = 'discard' and hiding.undone_at is null
+                )
+        )
 """
 WITHHOLD = """
     update drafts set hidden_by = answer
@@ -70,8 +97,15 @@ def hide_withheld(db: Db) -> None:
     db.execute(WITHHOLD)
 
 
-def apply_corrections(db: Db) -> None:
-    db.execute(CORRECT)
+def corrected_drafts(db: Db) -> list[DictRow]:
+    return db.execute(CORRECTED).fetchall()
+
+
+def correct_drafts(db: Db, corrected: Mapping[UUID, tuple[Mapping[str, Any], Mapping[str, Any]]]) -> None:
+    """Give each draft its new values, and note what its sources say instead."""
+    if corrected:
+        values, said = zip(*corrected.values(), strict=True)
+        db.execute(CORRECT, (list(corrected), list(map(Jsonb, values)), list(map(Jsonb, said))))
 
 
 def apply_decisions(db: Db, dataset: str) -> None:
