@@ -2,7 +2,9 @@
 
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+
+import psutil
 
 from glaneur.local.airflow import access
 from glaneur.local.demo.scheduler import Scheduler
@@ -66,7 +68,9 @@ def test_a_missed_deadline_and_a_killed_scheduler_are_both_told(project, web, ot
 
     (process,) = [p for p in load(project.settings.home, "airflow").processes if "scheduler" in p.name]
     for member in process.family():
-        member.kill()
+        # A child may end with its parent, before its own turn.
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
     until(lambda: not process.find())
     status = project.json("status", status=1)
     assert ([alert["kind"] for alert in status["alerts"]], status["scheduler"]["state"]) == (
